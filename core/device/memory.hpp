@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace holosum {
+
+/// A back end's memory: the host's for the CPU, the card's for CUDA. Calls are ordered with the back end's kernels.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// Uninitialised, and aligned for any vector load or texture. Throws OutOfDeviceMemory.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* data, std::size_t bytes) noexcept = 0;
+  virtual void fill(void* data, std::byte value, std::size_t bytes) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// The host's side may be reused as soon as either of these returns.
+  virtual void upload(void* to, const void* from_host, std::size_t bytes) = 0;
+  virtual void download(void* to_host, const void* from, std::size_t bytes) = 0;
+  /// Waits until the back end has nothing left to do.
+  virtual void finish() = 0;
+
+  [[nodiscard]] virtual std::size_t bytes_in_use() const = 0;
+  [[nodiscard]] virtual std::size_t peak_bytes() const = 0;
+};
+
+/// A span in a back end's memory: only that back end's kernels may look inside.
+template <class T>
+using DeviceSpan = std::span<T>;
+
+template <class T>
+std::vector<std::remove_const_t<T>> download(Memory& memory, DeviceSpan<T> from) {
+  std::vector<std::remove_const_t<T>> host(from.size());
+  memory.download(host.data(), from.data(), from.size_bytes());
+  return host;
+}
+
+/// Owns an array in a back end's memory, which must outlive it.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  explicit Buffer(Memory& memory, std::size_t size = 0) : memory_(&memory) { resize(size); }
+  Buffer(Buffer&& other) noexcept
+      : memory_(other.memory_),
+        data_(std::exchange(other.data_, nullptr)),
+        size_(std::exchange(other.size_, 0)),
+        capacity_(std::exchange(other.capacity_, 0)) {}
+  Buffer& operator=(Buffer&& other) noexcept {
+    std::swap(memory_, other.memory_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+    return *this;
+  }
+  ~Buffer() { release(); }
+
+  /// Keeps the allocation if it is large enough. Otherwise the contents are lost.
+  void resize(std::size_t size) {
+    if (size > capacity_) {
+      release();
+      data_ = static_cast<T*>(memory_->allocate(size * sizeof(T)));
+      capacity_ = size;
+    }
+    size_ = size;
+  }
+  void release() noexcept {
+    if (data_ != nullptr) memory_->release(data_, capacity_ * sizeof(T));
+    data_ = nullptr;
+    size_ = capacity_ = 0;
+  }
+  void assign(std::span<const T> host) {
+    resize(host.size());
+    memory_->upload(data_, host.data(), host.size_bytes());
+  }
+  void zero() { memory_->fill(data_, std::byte{0}, size_ * sizeof(T)); }
+  [[nodiscard]] std::vector<T> to_host() const { return download(*memory_, span()); }
+
+  [[nodiscard]] T* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] DeviceSpan<T> span() const { return {data_, size_}; }
+
+ private:
+  Memory* memory_;
+  T* data_ = nullptr;
+  std::size_t size_ = 0, capacity_ = 0;
+};
+
+}  // namespace holosum

@@ -1,0 +1,7 @@
+#include "core/optics/optics.hpp"
+
+namespace holosum {
+
+std::unique_ptr<Optics> make_cpu_optics(const CpuExecutor& /*executor*/) { return std::make_unique<Optics>(); }
+
+}  // namespace holosum

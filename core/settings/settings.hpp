@@ -1,0 +1,128 @@
+// Everything that a user can set, grouped by the first stage that it affects. Lengths are metres, angles radians.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device/backend.hpp"
+#include "core/engine/evaluator.hpp"
+
+namespace holosum {
+
+enum class Units { kFromFile, kModel, kMetre, kCentimetre, kMillimetre, kMicrometre };
+enum class Side { kBehind, kFront };
+enum class UpAxis { kY, kZ, kX, kMinusY, kMinusZ, kMinusX };
+enum class Encoding { kPhase, kDoublePhase, kOffAxisAmplitude, kBinaryAmplitude };
+enum class Pattern { kNone, kRamp, kCheckerboard, kGrating, kLens, kDots };
+
+using Pair = std::array<double, 2>;
+using Triple = std::array<double, 3>;
+
+/// File -> Cloud.
+struct FileSettings {
+  std::filesystem::path scene;
+  std::string columns;          ///< A table's column names, such as "x,y,z,_,r,g,b".
+  std::filesystem::path depth;  ///< The depth map of a picture.
+  bool operator==(const FileSettings&) const = default;
+};
+
+/// Cloud -> Sources. Only `units`, `seed` and `field_pitch` apply to a scene in physical units.
+struct SceneSettings {
+  Units units = Units::kFromFile;
+  double distance = 0.2;
+  Side side = Side::kBehind;
+  UpAxis up = UpAxis::kY;
+  Triple rotate{};  ///< About x, then y, then z.
+  double fill = 0.8;
+  std::optional<Triple> scale;  ///< Metres per file unit, about the file's origin, in place of centring and `fill`.
+  Pair offset{};
+  double depth_scale = 1;
+  bool surface = true;             ///< Sample a mesh's faces, instead of taking its vertices.
+  std::optional<int64_t> samples;  ///< How many; by default what suits the hologram.
+  bool shade = true, hide = true, compensate = true;
+  std::optional<Pair> field_pitch;  ///< Of a complex field given as the scene; by default the hologram's.
+  int64_t seed = 0;
+  bool operator==(const SceneSettings&) const = default;
+};
+
+/// Where the receiving plane lies among the sources.
+struct PlaneSettings {
+  Triple position{};
+  Triple tilt{};                                 ///< About x, then y, then z.
+  std::optional<std::array<Triple, 4>> corners;  ///< Clockwise from the top left; replaces the pose and the pitch.
+  bool operator==(const PlaneSettings&) const = default;
+};
+
+struct BandLimitSetting {
+  enum class Kind { kFromEncoding, kNone, kGiven };
+  Kind kind = Kind::kFromEncoding;
+  BandLimit given;
+  bool operator==(const BandLimitSetting&) const = default;
+};
+
+/// Sources -> Field.
+struct HologramSettings {
+  std::array<int64_t, 2> size{1920, 1080};
+  Pair pitch{8e-6, 8e-6};
+  std::vector<double> wavelengths{532e-9};
+  BandLimitSetting band_limit;
+  PlaneSettings plane;
+  std::filesystem::path add_to;  ///< A complex field that the sum starts from.
+  int64_t frames = 1;
+  bool operator==(const HologramSettings&) const = default;
+};
+
+/// Field -> the modulator's ideal phase or amplitude.
+struct EncodingSettings {
+  Encoding encoding = Encoding::kPhase;
+  std::optional<Pair> carrier;  ///< Angles in x and y; by default the encoding's.
+  std::optional<double> lens;   ///< Focal length of a digital lens.
+  Pattern pattern = Pattern::kNone;
+  bool operator==(const EncodingSettings&) const = default;
+};
+
+/// Ideal phase or amplitude -> the Frame's grey levels.
+struct CalibrationSettings {
+  std::optional<int64_t> bits;  ///< 1, 8, 10 or 16; by default 8, and 1 for binary amplitude.
+  std::vector<double> two_pi;   ///< The grey level for 2 pi, per wavelength; by default the whole range.
+  std::filesystem::path lut, correction;
+  bool invert = false, flip_x = false, flip_y = false;
+  bool operator==(const CalibrationSettings&) const = default;
+};
+
+/// Frame or Field -> Image.
+struct ReconstructionSettings {
+  std::vector<double>
+      focus;  ///< From the hologram on `side`; several make a focal stack. By default the scene's centre.
+  int64_t oversample = 1;
+  std::optional<double> pupil;  ///< Its diameter; turns on the eye view.
+  std::optional<Triple> eye;    ///< The pupil's centre.
+  bool operator==(const ReconstructionSettings&) const = default;
+};
+
+/// What a render found out, kept in its settings file for `reconstruct` and for the bench.
+struct Recorded {
+  std::vector<double> rms;             ///< Of |U|, per wavelength.
+  std::vector<double> laser_weights;   ///< Relative power per wavelength, the largest being 1.
+  std::optional<double> scene_centre;  ///< z.
+  bool operator==(const Recorded&) const = default;
+};
+
+struct Settings {
+  FileSettings file;
+  SceneSettings scene;
+  HologramSettings hologram;
+  DeviceChoice device;
+  EngineOptions engine;
+  EncodingSettings encoding;
+  CalibrationSettings calibration;
+  bool split_channels = false;  ///< One image file per wavelength, instead of one RGB image.
+  ReconstructionSettings reconstruction;
+  Recorded recorded;
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace holosum

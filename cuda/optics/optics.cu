@@ -1,0 +1,8 @@
+#include "core/optics/optics.hpp"
+#include "cuda/stages.hpp"
+
+namespace holosum::cuda {
+
+std::unique_ptr<Optics> make_optics(Context& /*context*/) { return std::make_unique<Optics>(); }
+
+}  // namespace holosum::cuda

@@ -1,0 +1,93 @@
+#include "cuda/runtime/context.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/stopwatch.hpp"
+#include "cuda/runtime/check.hpp"
+
+namespace holosum::cuda {
+
+Context::Context(int index) : index_(index), scratch_(*this) {
+  check(cudaGetDeviceProperties(&properties_, index), "reading the card's properties");
+  const int capability = 10 * properties_.major + properties_.minor;
+  if (capability < 75) {
+    throw DeviceError(fmt::format("{} is sm_{}, and holosum needs sm_75 or newer", properties_.name, capability));
+  }
+  int watchdog = 0;
+  check(cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, index), "asking about the watchdog");
+  description_.id = fmt::format("cuda:{}", index);
+  description_.name = properties_.name;
+  description_.gpu = {index, capability, properties_.multiProcessorCount, properties_.totalGlobalMem, watchdog != 0};
+  check(cudaSetDevice(index), "starting the card");
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+}
+
+// After a lost device every call fails, so the two functions that must not throw ignore their results.
+Context::~Context() {
+  scratch_.release();
+  static_cast<void>(cudaStreamDestroy(stream_));
+}
+
+void Context::release(void* data, std::size_t bytes) noexcept {
+  const Stopwatch watch;
+  static_cast<void>(cudaSetDevice(index_));
+  static_cast<void>(cudaFree(data));
+  in_use_ -= bytes;
+  allocation_ms_ += watch.elapsed_ms();
+}
+
+cudaStream_t Context::stream() const {
+  check(cudaSetDevice(index_), "selecting the card");
+  return stream_;
+}
+
+void* Context::scratch(std::size_t bytes) {
+  scratch_.resize(std::max<std::size_t>(bytes, 1 << 20));
+  return scratch_.data();
+}
+
+void* Context::allocate(std::size_t bytes) {
+  finish();  // So that the time left out below is the allocation's alone.
+  const Stopwatch watch;
+  void* data = nullptr;
+  try {
+    check(cudaMalloc(&data, bytes), "allocating memory");
+  } catch (const OutOfDeviceMemory&) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    throw OutOfDeviceMemory(
+        fmt::format("{} has {:.0f} MB free, and {:.0f} MB more are needed. Lower --size or --workspace, or use "
+                    "--device cpu",
+                    description_.name, static_cast<double>(free) / 1e6, static_cast<double>(bytes) / 1e6));
+  }
+  in_use_ += bytes;
+  peak_ = std::max(peak_, in_use_);
+  allocation_ms_ += watch.elapsed_ms();
+  return data;
+}
+
+void Context::fill(void* data, std::byte value, std::size_t bytes) {
+  if (bytes > 0) check(cudaMemsetAsync(data, static_cast<int>(value), bytes, stream()), "filling memory");
+}
+
+void Context::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()), "copying on the card");
+}
+
+// From pageable memory, cudaMemcpyAsync returns once it has staged the host's bytes.
+void Context::upload(void* to, const void* from_host, std::size_t bytes) {
+  if (bytes > 0) check(cudaMemcpyAsync(to, from_host, bytes, cudaMemcpyHostToDevice, stream()), "copying to the card");
+}
+
+void Context::download(void* to_host, const void* from, std::size_t bytes) {
+  if (bytes > 0) check(cudaMemcpyAsync(to_host, from, bytes, cudaMemcpyDeviceToHost, stream()), "copying to the host");
+  finish();
+}
+
+void Context::finish() { check(cudaStreamSynchronize(stream()), "waiting for the card"); }
+
+}  // namespace holosum::cuda

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <cub/block/block_reduce.cuh>
+
+#include "core/base/portable.hpp"
+#include "cuda/runtime/check.hpp"
+#include "cuda/runtime/context.hpp"
+
+namespace holosum::cuda {
+
+inline constexpr int kExecutorBlock = 256;
+
+template <class Body>
+__global__ void __launch_bounds__(kExecutorBlock) each_index(int64_t count, Body body) {
+  const int64_t i = int64_t{blockIdx.x} * kExecutorBlock + threadIdx.x;
+  if (i < count) body(i);
+}
+
+template <class Body>
+__global__ void __launch_bounds__(kExecutorBlock) each_texel(int64_t width, int64_t height, Body body) {
+  const int64_t column = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (column >= width) return;
+  for (int64_t row = blockIdx.y * blockDim.y + threadIdx.y; row < height; row += gridDim.y * blockDim.y) {
+    body(column, row);
+  }
+}
+
+template <class T, class Term, class Combine>
+__global__ void __launch_bounds__(kExecutorBlock)
+    reduce_blocks(int64_t count, T total, Term term, Combine combine, T* per_block) {
+  for (int64_t i = blockIdx.x * kExecutorBlock + threadIdx.x; i < count; i += gridDim.x * kExecutorBlock) {
+    total = combine(total, term(i));
+  }
+  using Reduce = cub::BlockReduce<T, kExecutorBlock>;
+  __shared__ typename Reduce::TempStorage storage;
+  total = Reduce(storage).Reduce(total, combine);
+  if (threadIdx.x == 0) per_block[blockIdx.x] = total;
+}
+
+/// CpuExecutor's twin: see there. Only reduce() waits for the card.
+class Executor {
+ public:
+  explicit Executor(Context& context) : context_(&context) {}
+
+  [[nodiscard]] Memory& memory() const { return *context_; }
+  [[nodiscard]] Context& context() const { return *context_; }
+
+  template <class Body>
+  void for_each(const char* name, int64_t count, Body body) const {
+    if (count == 0) return;
+    each_index<<<ceil_div<int64_t>(count, kExecutorBlock), kExecutorBlock, 0, context_->stream()>>>(count, body);
+    check(cudaGetLastError(), name);
+  }
+
+  template <class Body>
+  void for_each(const char* name, int64_t width, int64_t height, Body body) const {
+    if (width == 0 || height == 0) return;
+    const dim3 block(64, kExecutorBlock / 64);
+    const dim3 grid(ceil_div<int64_t>(width, block.x), std::min<int64_t>(ceil_div<int64_t>(height, block.y), 65535));
+    each_texel<<<grid, block, 0, context_->stream()>>>(width, height, body);
+    check(cudaGetLastError(), name);
+  }
+
+  template <class T, class Term, class Combine>
+  T reduce(const char* name, int64_t count, T identity, Term term, Combine combine) const {
+    if (count == 0) return identity;
+    const int64_t blocks = std::min<int64_t>(ceil_div<int64_t>(count, 4 * kExecutorBlock), 1024);
+    T* const per_block = static_cast<T*>(context_->scratch(blocks * sizeof(T)));
+    reduce_blocks<<<blocks, kExecutorBlock, 0, context_->stream()>>>(count, identity, term, combine, per_block);
+    check(cudaGetLastError(), name);
+    for (const T& part : download(*context_, DeviceSpan<T>(per_block, blocks))) identity = combine(identity, part);
+    return identity;
+  }
+
+ private:
+  Context* context_;
+};
+
+}  // namespace holosum::cuda

@@ -1,0 +1,51 @@
+# Everything that holosum builds, tests and lints with, except stb and the tests' X server (see ./dev).
+name: holosum
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx_linux-64=14.4.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - pkg-config=0.29.2
+  - patchelf=0.19.2
+  - cuda-version=13.0
+  - cuda-nvcc=13.0.88
+  - cuda-cudart-dev=13.0.96
+  - cuda-cudart-static=13.0.96
+  - libcufft-dev=12.0.0.61
+  - libcurand-dev=10.4.0.35
+  - fmt=12.2.0
+  - fast_float=8.1.0
+  - glm=1.0.3
+  - libhwy=1.4.0
+  - fftw=3.3.11
+  - nanoflann=1.6.1
+  - tomlplusplus=3.3.0
+  - nlohmann_json=3.12.0
+  - cli11=2.7.2
+  - assimp=6.0.5
+  - laszip=3.4.3
+  - liblzf=3.6
+  - pugixml=1.15
+  - libpng=1.6.59
+  - libtiff=4.7.2
+  - libdeflate=1.25
+  - zlib=1.3.2
+  - libgl-devel=1.7.0
+  - glfw=3.5.1
+  - glad=0.1.36
+  - imgui=1.92.3
+  - implot=0.17
+  - openmpi=5.0.10
+  - python=3.12.15
+  - numpy=2.5.4
+  - nanobind=2.12.0
+  - scikit-build-core=1.1.1
+  - pip=26.2.1
+  - gtest=1.17.0
+  - pytest=9.1.1
+  - clang-tools=22.1.0
+  - ruff=0.16.9
+  - mypy=1.20.0

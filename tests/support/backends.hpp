@@ -1,0 +1,35 @@
+// A fixture that runs each test on the CPU and on the GPU, and skips the second, visibly, where there is none.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <string>
+
+#include "core/base/error.hpp"
+#include "core/device/backend.hpp"
+
+namespace holosum::test {
+
+class OnEachBackend : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    try {
+      backend_ = on_gpu() ? open_gpu(0) : open_cpu();
+    } catch (const DeviceError& error) {
+      GTEST_SKIP() << "no GPU: " << error.what();
+    }
+  }
+
+  static bool on_gpu() { return GetParam() == "gpu"; }
+  Backend& backend() { return *backend_; }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace holosum::test
+
+/// After `using Suite = test::OnEachBackend;` and its TEST_Ps. --gtest_filter='*/gpu' picks the GPU's half.
+#define HOLOSUM_ON_EACH_BACKEND(Suite) \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "gpu"), [](const auto& test) { return test.param; })
