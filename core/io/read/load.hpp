@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <stop_token>
+#include <string_view>
+
+#include "core/scene/cloud.hpp"
+#include "core/settings/settings.hpp"
+
+namespace holosum {
+
+/// Reads a scene in any supported format, on all cores. The result holds at least one point, or a field.
+/// Throws InputError, which names the file, the place in it and the cause; or Cancelled.
+Cloud load_cloud(const FileSettings& file, const std::stop_token& stop = {});
+
+/// The same for a file's bytes in memory. The extension of `name` tells their format.
+Cloud decode_cloud(std::string_view bytes, const std::filesystem::path& name);
+
+/// The extensions of scene files, in lower case and with the dot.
+std::span<const std::string_view> scene_extensions();
+
+}  // namespace holosum

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/io/read/bulk.hpp"
+
+namespace holosum {
+
+struct NumberTable {
+  std::vector<std::string> names;  ///< The header row's cells; empty if there is none.
+  int64_t rows = 0, columns = 0;   ///< Both at least 1.
+  Bulk<double> values;             ///< [row][column], all finite.
+
+  [[nodiscard]] double at(int64_t row, int64_t column) const { return values[row * columns + column]; }
+};
+
+/// Delimited text, such as a look-up table or a frame, with any separator, title rows, comments and empty rows.
+/// Throws InputError, which names the line.
+NumberTable read_number_table(const std::filesystem::path& path);
+
+}  // namespace holosum
