@@ -2,6 +2,6 @@
 
 namespace holosum {
 
-std::unique_ptr<Optics> make_cpu_optics(const CpuExecutor& /*executor*/) { return std::make_unique<Optics>(); }
+std::unique_ptr<Optics> make_cpu_optics(const CpuExecutor& /*executor*/) { return nullptr; }
 
 }  // namespace holosum

@@ -3,6 +3,6 @@
 
 namespace holosum::cuda {
 
-std::unique_ptr<Optics> make_optics(Context& /*context*/) { return std::make_unique<Optics>(); }
+std::unique_ptr<Optics> make_optics(Context& /*context*/) { return nullptr; }
 
 }  // namespace holosum::cuda

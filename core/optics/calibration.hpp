@@ -1,0 +1,52 @@
+// What one particular modulator needs: how its grey levels answer, how flat it is, and which way round it sits.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/optics/frame.hpp"
+#include "core/optics/modulation.hpp"
+
+namespace holosum {
+
+/// A look-up table. Its "value" is a phase in turns, or a transmission, from 0 to 1.
+struct Response {
+  std::vector<uint16_t> grey;  ///< For equal steps of the value: i / size for a phase, i / (size - 1) otherwise.
+  std::vector<float> value;    ///< The inverse, for each grey level.
+};
+
+/// The phase to add at each texel of the frame, in 65536ths of a turn.
+using Correction = std::vector<uint16_t>;
+
+/// The tables are shared and constant, so that a back end uploads each only once.
+struct ChannelCalibration {
+  double two_pi = 256;  ///< The grey level for 2 pi, where there is no look-up table.
+  std::shared_ptr<const Response> response;
+  std::shared_ptr<const Correction> correction;
+};
+
+struct Calibration {
+  int bits = 8;
+  bool invert = false, flip_x = false, flip_y = false;
+  std::vector<ChannelCalibration> channels;
+};
+
+/// Reads the look-up table and the correction image, if any. Throws InputError. Of the settings, it depends on
+/// `calibration`, the encoding, the size and the number of wavelengths.
+Calibration load_calibration(const Settings& settings);
+
+inline FrameShape frame_shape(const Modulation& modulation, const Calibration& calibration) {
+  return {modulation.grid.width, modulation.grid.height, static_cast<int>(modulation.channels.size()),
+          calibration.bits};
+}
+
+/// The part of the hologram whose field gives `rows` rows of the frame from `first_row`: with flip_y, the far end's.
+inline Grid band_grid(const Grid& whole, const Calibration& calibration, int64_t first_row, int64_t rows) {
+  const int64_t top = calibration.flip_y ? whole.height - first_row - rows : first_row;
+  Grid band = whole;
+  band.height = rows;
+  band.centre_y = whole.y(top + 0.5 * (rows - 1));
+  return band;
+}
+
+}  // namespace holosum

@@ -1,0 +1,43 @@
+// How an encoding, a carrier and a lens share out the frequencies that a texel grid can hold.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/settings/settings.hpp"
+
+namespace holosum {
+
+/// One wavelength's part of a hologram. Frequencies are cycles per texel, in x (to the right) and y (up).
+struct Channel {
+  double wavelength = 532e-9;
+  std::optional<BandLimit> band_limit = BandLimit{};  ///< For the sum.
+  Pair carrier{};
+  Pair passband{0.5, 0.5};  ///< The reconstruction filter's half-widths, about the carrier.
+  bool operator==(const Channel&) const = default;
+};
+
+struct Modulation {
+  Grid grid;  ///< The whole hologram, also when it is encoded in bands.
+  Encoding encoding = Encoding::kPhase;
+  std::optional<double> lens;  ///< Focal length; a positive one converges.
+  std::vector<Channel> channels;
+  std::vector<std::string> notes;  ///< For the user: what was narrowed, and why.
+
+  [[nodiscard]] Sum sum(int channel) const {
+    return {grid, channels[channel].wavelength, channels[channel].band_limit};
+  }
+  bool operator==(const Modulation&) const = default;
+};
+
+[[nodiscard]] HOLOSUM_HD inline bool modulates_phase(Encoding encoding) {
+  return encoding == Encoding::kPhase || encoding == Encoding::kDoublePhase;
+}
+
+/// Narrows the encoding's own band limit to make room for the user's carrier and lens. Throws InputError where they
+/// cannot fit, or where a band limit that the user gave would alias. Reads no file, and takes microseconds.
+/// `grid` is the receiving plane's, whose pitch is not the settings' if its corners were given.
+Modulation plan_modulation(const Settings& settings, const Grid& grid);
+
+}  // namespace holosum

@@ -1,0 +1,55 @@
+// Field or Frame -> Image: what a hologram shows when it is lit.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/device/backend.hpp"
+#include "core/optics/optics.hpp"
+
+namespace holosum {
+
+/// The views that the settings ask for. With no focus given, it is the scene's centre: the recorded one, or else
+/// `distance` on `side`, and where a frame's `lens` images that. Throws InputError.
+Views plan_views(const Settings& settings, std::optional<double> lens);
+
+/// Averages the images of any number of holograms. It holds 4 bytes per sample, channel and plane of focus on the
+/// device, so a long focal stack is best taken a few planes at a time.
+class Reconstructor {
+ public:
+  explicit Reconstructor(Backend& backend);
+
+  /// Forgets the holograms so far, and keeps the allocations. Throws InputError if the images would be too large.
+  void start(const Modulation& modulation, const Views& views);
+
+  /// A raw field, channel after channel. The encoding, its filter and the lens play no part.
+  void add_field(DeviceSpan<const Complex> field);
+  /// A frame as it was exported, lit by lasers of these relative powers; all 1 if none are given.
+  void add_frame(const DeviceFrame& frame, const Calibration& calibration, std::span<const double> laser_weights = {});
+
+  [[nodiscard]] int holograms() const { return holograms_; }
+  [[nodiscard]] int64_t width() const { return modulation_.grid.width * views_.oversample; }
+  [[nodiscard]] int64_t height() const { return modulation_.grid.height * views_.oversample; }
+
+  /// Linear, channel after channel.
+  [[nodiscard]] DeviceSpan<const float> intensity(int plane = 0) const;
+  /// The intensity to show as white: one for all planes, so that a focal stack is evenly exposed.
+  double exposure();
+  void paint(int plane, double white, DeviceSpan<Rgba> picture);
+  /// paint(), to the host.
+  std::vector<Rgba> picture(int plane, double white);
+
+ private:
+  void add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power);
+
+  Backend* backend_;
+  Modulation modulation_;
+  std::vector<double> wavelengths_;
+  Views views_;
+  int holograms_ = 0;
+  Buffer<float> images_;
+  Buffer<Complex> light_;
+};
+
+}  // namespace holosum
