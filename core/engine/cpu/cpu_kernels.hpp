@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "core/device/cpu_executor.hpp"
+#include "core/engine/evaluator.hpp"
+
+namespace holosum {
+
+std::unique_ptr<Evaluator> make_cpu_evaluator(const CpuExecutor& executor);
+
+/// The SIMD instructions that the kernels use on this machine, such as "AVX2".
+const char* cpu_instruction_set();
+
+}  // namespace holosum
