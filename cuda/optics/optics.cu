@@ -1,8 +1,13 @@
-#include "core/optics/optics.hpp"
+#include "core/optics/optics_on.hpp"
+#include "cuda/optics/cufft_transform.hpp"
+#include "cuda/optics/wavefront_diffuser.cuh"
+#include "cuda/runtime/executor.cuh"
 #include "cuda/stages.hpp"
 
 namespace holosum::cuda {
 
-std::unique_ptr<Optics> make_optics(Context& /*context*/) { return nullptr; }
+std::unique_ptr<Optics> make_optics(Context& context) {
+  return std::make_unique<OpticsOn<Executor, CufftTransform, WavefrontDiffuser>>(Executor(context));
+}
 
 }  // namespace holosum::cuda

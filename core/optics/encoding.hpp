@@ -1,0 +1,173 @@
+// One texel of a frame: from the field to a value, from a value to a grey level, and back.
+// A "value" is a phase in turns, or a transmission from 0 to 1.
+#pragma once
+
+#include <algorithm>
+
+#include "core/optics/modulation.hpp"
+#include "core/optics/sphere.hpp"
+
+namespace holosum {
+
+/// A, the magnitude that fills a modulator's range, over the rms. The maximum would waste two thirds of the light.
+inline constexpr double kFullScale = 2.5;
+/// A phase frame has no phase to show where |U| is under this share of the rms.
+inline constexpr double kDarkShare = 0.03;
+
+/// arg(u) / 2 pi in [-1/2, 1/2], to a float's rounding. Unlike atan2f, it has no branch for random phases to upset.
+HOLOSUM_HD inline float argument_turns(Complex u) {
+  const float across = fabsf(u.re), up = fabsf(u.im);
+  // The angle from the diagonal has the tangent t, within [-1, 1]; a minimax fit gives atan(t) / 2 pi there.
+  const float t = (up - across) / (up + across + 1e-37F), s = t * t;
+  const float high = 0.0153460275F + s * (-0.0088987147F + s * (0.00347959187F + s * -0.00064530275F));
+  const float fit = 0.159154837F + s * (-0.0530461209F + s * (0.0317459447F + s * (-0.0221362691F + s * high)));
+  return copysignf(0.25F - copysignf(0.125F - t * fit, u.re), u.im);
+}
+
+/// 1 / A.
+inline float per_full_scale(double rms) { return rms > 0 ? static_cast<float>(1 / (kFullScale * rms)) : 0; }
+
+/// The share of full scale that a texel asks for.
+HOLOSUM_HD inline float clipped_magnitude(Complex u, float scale) {
+  return std::min(1.0F, sqrtf(intensity(u * scale)));
+}
+
+/// Values to grey levels and back, for one channel.
+struct GreyScale {
+  bool cyclic, invert;
+  int max_level;
+  float two_pi;
+  int steps = 0;  ///< Of the look-up table, if there is one.
+  const uint16_t* greys = nullptr;
+  const float* values = nullptr;
+
+  [[nodiscard]] HOLOSUM_HD int phase_grey(float turns) const {
+    if (invert) turns = -turns;
+    // The sum with 1 rounds a tiny negative phase to a whole turn, which both branches below take to 0.
+    turns -= static_cast<float>(static_cast<int>(turns));
+    turns = std::min(1.0F, turns + static_cast<float>(turns < 0));
+    if (steps > 0) {
+      const int step = nearest(turns * steps);
+      return greys[step < steps ? step : 0];
+    }
+    // A modulator that falls short of 2 pi shows its top level or 0, whichever is nearer.
+    const float ideal = turns * two_pi;
+    const int grey = std::min(nearest(ideal), max_level);
+    return two_pi - ideal <= fabsf(ideal - grey) ? 0 : grey;
+  }
+
+  [[nodiscard]] HOLOSUM_HD int transmission_grey(float transmission) const {
+    if (invert) transmission = 1 - transmission;
+    return steps > 0 ? greys[nearest(transmission * (steps - 1))] : nearest(transmission * max_level);
+  }
+
+  [[nodiscard]] HOLOSUM_HD float value(int grey) const {
+    grey = std::min(grey, max_level);
+    const float shown = steps > 0 ? values[grey] : grey / (cyclic ? two_pi : max_level);
+    return invert ? 1 - shown : shown;
+  }
+
+ private:
+  HOLOSUM_HD static int nearest(float positive) { return static_cast<int>(2 * positive + 1) >> 1; }
+};
+
+/// A texel of a frame, as the encodings see it.
+struct Site {
+  int64_t column, row;  ///< In the whole hologram, before any flip.
+  int64_t field_texel;  ///< In the band's field.
+  float deflection;     ///< Of the carrier and the lens, in turns.
+  float correction;     ///< In turns.
+
+  [[nodiscard]] HOLOSUM_HD bool odd() const { return ((column + row) & 1) != 0; }
+};
+
+/// Lays the hologram, the carrier, the lens and the correction over a band of a frame.
+struct FrameLayout {
+  int64_t width, height, first_row, rows;
+  bool flip_x, flip_y;
+  const SphereAxis* axes = nullptr;  ///< The columns', then the band's rows'. Null with no carrier and no lens.
+  float lens_scale = 0;
+  const uint16_t* correction = nullptr;  ///< The whole frame's: it belongs to the modulator, so it is never flipped.
+
+  [[nodiscard]] HOLOSUM_HD int64_t hologram_column(int64_t column) const {
+    return flip_x ? width - 1 - column : column;
+  }
+  [[nodiscard]] HOLOSUM_HD int64_t hologram_row(int64_t row) const {
+    return flip_y ? height - 1 - first_row - row : first_row + row;
+  }
+
+  [[nodiscard]] HOLOSUM_HD Site site(int64_t column, int64_t row) const {
+    Site at{hologram_column(column), hologram_row(row), 0, 0, 0};
+    at.field_texel = (flip_y ? rows - 1 - row : row) * width + at.column;
+    if (axes != nullptr) {
+      const SphereAxis x = axes[column], y = axes[width + row];
+      at.deflection = sphere_turns(x, y, sqrtf(sphere_radius_squared(x, y)), lens_scale);
+    }
+    if (correction != nullptr) at.correction = correction[(first_row + row) * width + column] * 0x1p-16F;
+    return at;
+  }
+};
+
+/// arg V. Phase 0 is a mirror, so dark texels get a 0/pi checkerboard, which throws their light out of the band.
+struct PhaseValue {
+  const Complex* field;
+  float dark_intensity;
+
+  HOLOSUM_HD float operator()(const Site& at) const {
+    const Complex u = field[at.field_texel];
+    return (intensity(u) > dark_intensity ? argument_turns(u) + at.deflection : 0.5F * at.odd()) + at.correction;
+  }
+};
+
+/// arg V +- acos(|U| / A): the mean of two neighbours is V / A.
+struct DoublePhaseValue {
+  const Complex* field;
+  float scale;  ///< 1 / A.
+
+  HOLOSUM_HD float operator()(const Site& at) const {
+    const Complex u = field[at.field_texel];
+    const float cosine = clipped_magnitude(u, scale), sine = sqrtf(1 - cosine * cosine);
+    return argument_turns(u) + argument_turns({cosine, at.odd() ? -sine : sine}) + at.deflection + at.correction;
+  }
+};
+
+/// clip(1/2 + Re V / 2A). An amplitude modulator corrects its wavefront by bending the fringes.
+struct AmplitudeValue {
+  const Complex* field;
+  float scale;  ///< 1 / A.
+
+  HOLOSUM_HD float operator()(const Site& at) const {
+    const Complex v = field[at.field_texel] * phasor(at.deflection + at.correction);
+    return std::max(0.0F, std::min(1.0F, 0.5F + 0.5F * scale * v.re));
+  }
+};
+
+/// The grating and the lens are the carrier and the lens alone. The other patterns are figures on top of them.
+struct PatternValue {
+  static constexpr int kDotSpacing = 64, kDotRadius = 4;
+  Pattern pattern;
+  bool cyclic;
+  int64_t width, height;
+
+  HOLOSUM_HD float operator()(const Site& at) const {
+    const float turns = at.deflection + at.correction;
+    if (pattern == Pattern::kGrating || pattern == Pattern::kLens) {
+      return cyclic ? turns : std::max(0.0F, std::min(1.0F, 0.5F + 0.5F * phasor(turns).re));
+    }
+    if (pattern == Pattern::kRamp) {
+      return cyclic ? turns + static_cast<float>(at.column) / width
+                    : static_cast<float>(at.column) / std::max<int64_t>(width - 1, 1);
+    }
+    const bool marked = pattern == Pattern::kCheckerboard ? at.odd() : in_dot(at);
+    return cyclic ? turns + 0.5F * marked : marked;
+  }
+
+  [[nodiscard]] HOLOSUM_HD bool in_dot(const Site& at) const {
+    const auto to_nearest = [](int64_t from_centre) {
+      return ((from_centre + kDotSpacing / 2) & (kDotSpacing - 1)) - kDotSpacing / 2;
+    };
+    return square(to_nearest(at.column - width / 2)) + square(to_nearest(at.row - height / 2)) <= square(kDotRadius);
+  }
+};
+
+}  // namespace holosum

@@ -1,0 +1,191 @@
+#include "core/optics/modulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/settings/quantity.hpp"
+
+namespace holosum {
+namespace {
+
+// Frequencies here are cycles per texel, and a band is its half-width: band_limit / 2.
+constexpr double kNyquist = 0.5;
+constexpr double kDoublePhaseBand = 0.25;  // Half-way to the checkerboard's own copy of the band.
+constexpr double kClearance = 0.9;         // The share of the way to the zero order that a narrowed band takes.
+constexpr double kNarrowestBand = 0.005;   // Narrower, and most of any scene would count as near.
+constexpr double kGratingCarrier = 1.0 / 16;
+constexpr double kRounding = 1e-9;
+
+struct EncodingDefaults {
+  BandLimit band_limit;
+  double carrier_y;
+};
+
+EncodingDefaults defaults_of(Encoding encoding) {
+  switch (encoding) {
+    case Encoding::kDoublePhase:
+      return {{0.5, 0.5}, 0};
+    case Encoding::kOffAxisAmplitude:
+      return {{1, 0.45}, 0.25};
+    case Encoding::kBinaryAmplitude:
+      return {{0.25, 0.25}, 0.15};
+    default:
+      return {{1, 1}, 0};
+  }
+}
+
+std::string length_text(double length) { return describe_quantity(length, Quantity::kLength); }
+
+/// What the carrier and the lens take up at one wavelength, per axis.
+struct Deflection {
+  double wavelength;
+  Pair carrier{};
+  Pair spread{};  ///< The lens's frequency at the hologram's edge.
+
+  /// The widest band that stays on the grid.
+  [[nodiscard]] double room(int axis) const { return kNyquist - std::abs(carrier[axis]) - spread[axis]; }
+  /// The widest band that stays off the zero order.
+  [[nodiscard]] double gap(int axis) const { return std::abs(carrier[axis]) - spread[axis]; }
+  [[nodiscard]] bool has_carrier() const { return carrier != Pair{}; }
+};
+
+Pair lens_spread(const Grid& grid, double wavelength, double focal_length) {
+  const auto at_edge = [&](int64_t texels, double pitch) {
+    const double edge = 0.5 * (texels - 1) * pitch;
+    return edge / std::hypot(edge, focal_length) * pitch / wavelength;
+  };
+  return {at_edge(grid.width, grid.pitch_x), at_edge(grid.height, grid.pitch_y)};
+}
+
+/// The paraxial focal length whose frequency at the edge is the grid's highest.
+double shortest_lens(const Grid& grid, double wavelength) {
+  return std::max(grid.width * square(grid.pitch_x), grid.height * square(grid.pitch_y)) / wavelength;
+}
+
+Pair tilt_frequency(const Pair& angles, const Grid& grid, double wavelength) {
+  return {std::sin(angles[0]) * grid.pitch_x / wavelength, std::sin(angles[1]) * grid.pitch_y / wavelength};
+}
+
+void require_room(const Deflection& deflection, const Grid& grid, double band) {
+  for (const int axis : {0, 1}) {
+    if (deflection.room(axis) >= band - kRounding) continue;
+    const std::string light = length_text(deflection.wavelength);
+    if (deflection.spread[axis] > std::abs(deflection.carrier[axis])) {
+      throw InputError(fmt::format("--lens would alias at {}: this grid needs a focal length well over {}", light,
+                                   length_text(shortest_lens(grid, deflection.wavelength))));
+    }
+    const double pitch = axis == 0 ? grid.pitch_x : grid.pitch_y;
+    const double steepest = std::asin(std::min(1.0, deflection.wavelength / (2 * pitch)));
+    throw InputError(fmt::format("--carrier would alias at {}: in {} it must stay well under {}{}", light, "xy"[axis],
+                                 describe_quantity(steepest, Quantity::kAngle),
+                                 deflection.spread[axis] > 0 ? ", less what --lens takes" : ""));
+  }
+}
+
+/// The encoding's own band, narrowed until it fits the grid and, along one axis, clears the zero order.
+Pair narrowed_band(Encoding encoding, const Deflection& deflection) {
+  const BandLimit limit = defaults_of(encoding).band_limit;
+  Pair band{limit.x / 2, limit.y / 2};
+  for (const int axis : {0, 1}) {
+    if (encoding == Encoding::kDoublePhase) band[axis] -= deflection.spread[axis];
+    band[axis] = std::min(band[axis], deflection.room(axis));
+  }
+  if (std::min(band[0], band[1]) < kNarrowestBand) {
+    throw InputError(fmt::format("--lens is too short for double phase at {}: it leaves no band for the scene",
+                                 length_text(deflection.wavelength)));
+  }
+  if (modulates_phase(encoding) && !deflection.has_carrier()) return band;
+
+  const int axis = deflection.gap(0) / band[0] > deflection.gap(1) / band[1] ? 0 : 1;
+  const double clear = kClearance * deflection.gap(axis);
+  if (clear < kNarrowestBand) {
+    throw InputError(fmt::format("--carrier is too small to clear the zero order at {}: give a steeper one{}",
+                                 length_text(deflection.wavelength),
+                                 deflection.spread[axis] > 0 ? ", or a longer --lens" : ""));
+  }
+  if (clear < band[axis] - kRounding) band[axis] = clear;
+  return band;
+}
+
+bool clears_zero_order(const Pair& band, const Deflection& deflection) {
+  return band[0] < deflection.gap(0) || band[1] < deflection.gap(1);
+}
+
+/// Why the user's own band cannot be encoded, or null if it can.
+const char* objection(const Pair& band, Encoding encoding, const Deflection& deflection) {
+  if (band[0] > deflection.room(0) + kRounding || band[1] > deflection.room(1) + kRounding) {
+    return "with the carrier and the lens, it would alias";
+  }
+  if (encoding == Encoding::kDoublePhase &&
+      std::min(band[0] + deflection.spread[0], band[1] + deflection.spread[1]) > kDoublePhaseBand + kRounding) {
+    return "double phase would fold its checkerboard into the image";
+  }
+  if (!modulates_phase(encoding) && !clears_zero_order(band, deflection)) {
+    return "the image would overlap the zero order and its own twin";
+  }
+  return nullptr;
+}
+
+Pair choose_band(const BandLimitSetting& wanted, Encoding encoding, const Deflection& deflection,
+                 std::vector<std::string>& notes) {
+  const std::string light = length_text(deflection.wavelength);
+  if (wanted.kind == BandLimitSetting::Kind::kFromEncoding) {
+    const Pair band = narrowed_band(encoding, deflection);
+    if (BandLimit{2 * band[0], 2 * band[1]} != defaults_of(encoding).band_limit) {
+      notes.push_back(fmt::format("The band limit at {} is narrowed to {:.3g},{:.3g} to fit the carrier and the lens.",
+                                  light, 2 * band[0], 2 * band[1]));
+    }
+    return band;
+  }
+  const bool given = wanted.kind == BandLimitSetting::Kind::kGiven;
+  const Pair band = given ? Pair{wanted.given.x / 2, wanted.given.y / 2} : Pair{kNyquist, kNyquist};
+  if (const char* reason = objection(band, encoding, deflection)) {
+    const Pair fits = narrowed_band(encoding, deflection);
+    const auto spell = [](double half) { return std::floor(2000 * half + kRounding) / 1000; };
+    throw InputError(fmt::format("--band-limit is too wide at {}: {}. Leave it out, or give {},{}", light, reason,
+                                 spell(fits[0]), spell(fits[1])));
+  }
+  if (deflection.has_carrier() && !clears_zero_order(band, deflection)) {
+    notes.push_back(fmt::format("At {}, the carrier leaves the zero order inside the band limit.", light));
+  }
+  return band;
+}
+
+std::optional<double> choose_lens(const Settings& settings, const Grid& grid) {
+  const EncodingSettings& wanted = settings.encoding;
+  if (wanted.lens == 0.0) throw InputError("--lens needs a focal length other than 0");
+  if (wanted.lens || wanted.pattern != Pattern::kLens) return wanted.lens;
+  return std::max(settings.scene.distance, shortest_lens(grid, std::ranges::min(settings.hologram.wavelengths)));
+}
+
+Pair default_carrier(const EncodingSettings& wanted) {
+  if (wanted.pattern == Pattern::kGrating) return {kGratingCarrier, 0};
+  return {0, wanted.pattern == Pattern::kNone ? defaults_of(wanted.encoding).carrier_y : 0};
+}
+
+}  // namespace
+
+Modulation plan_modulation(const Settings& settings, const Grid& grid) {
+  const EncodingSettings& wanted = settings.encoding;
+  Modulation plan{.grid = grid, .encoding = wanted.encoding, .lens = choose_lens(settings, grid)};
+  for (const double wavelength : settings.hologram.wavelengths) {
+    Deflection deflection{wavelength, default_carrier(wanted)};
+    if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);
+    if (plan.lens) deflection.spread = lens_spread(grid, wavelength, *plan.lens);
+    Channel& channel = plan.channels.emplace_back(Channel{.wavelength = wavelength, .carrier = deflection.carrier});
+
+    const bool is_pattern = wanted.pattern != Pattern::kNone;
+    require_room(deflection, grid, is_pattern ? 0 : kNarrowestBand);
+    if (is_pattern) continue;
+
+    const Pair band = choose_band(settings.hologram.band_limit, wanted.encoding, deflection, plan.notes);
+    channel.band_limit = BandLimit{2 * band[0], 2 * band[1]};
+    if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel.band_limit.reset();
+    channel.passband = {band[0] + deflection.spread[0], band[1] + deflection.spread[1]};
+  }
+  return plan;
+}
+
+}  // namespace holosum

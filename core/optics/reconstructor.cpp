@@ -1,0 +1,128 @@
+#include "core/optics/reconstructor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+
+namespace holosum {
+namespace {
+
+constexpr double kMostSamples = 0x1p32;
+
+/// A thin lens adds its power to the wave's: 1 / z' = 1 / z + 1 / f, where z > 0 converges.
+double imaged_by(double z, std::optional<double> lens) {
+  if (!lens) return z;
+  if (std::abs(z + *lens) < 1e-6 * std::abs(z)) {
+    throw InputError("the lens images the scene's centre at infinity: give --focus");
+  }
+  return z * *lens / (z + *lens);
+}
+
+}  // namespace
+
+Views plan_views(const Settings& settings, std::optional<double> lens) {
+  const ReconstructionSettings& wanted = settings.reconstruction;
+  const double toward_side = settings.scene.side == Side::kBehind ? -1 : 1;
+  Views views{.oversample = wanted.oversample};
+  for (const double focus : wanted.focus) views.focus.push_back(toward_side * focus);
+  if (views.focus.empty()) {
+    const double centre = settings.recorded.scene_centre.value_or(toward_side * settings.scene.distance);
+    views.focus = {settings.encoding.pattern == Pattern::kNone ? imaged_by(centre, lens) : lens.value_or(0)};
+  }
+  if (wanted.pupil || wanted.eye) {
+    views.pupil = Pupil{wanted.pupil.value_or(Pupil{}.diameter), wanted.eye.value_or(Triple{})};
+    if (views.pupil->centre[2] < 0) throw InputError("--eye is behind the hologram: its z must be 0 or more");
+    if (!(views.pupil->diameter > 0)) throw InputError("--pupil must be a positive diameter");
+  }
+  return views;
+}
+
+Reconstructor::Reconstructor(Backend& backend)
+    : backend_(&backend), images_(backend.memory()), light_(backend.memory()) {}
+
+void Reconstructor::start(const Modulation& modulation, const Views& views) {
+  const double samples =
+      square<double>(views.oversample) * modulation.grid.texels() * modulation.channels.size() * views.focus.size();
+  if (views.oversample < 1 || samples > kMostSamples) {
+    throw InputError(fmt::format("--oversample {} and {} planes of focus make {:.3g} samples; the limit is {:.3g}",
+                                 views.oversample, views.focus.size(), samples, kMostSamples));
+  }
+  holograms_ = 0;
+  images_.resize(static_cast<size_t>(samples));
+  modulation_ = modulation;
+  views_ = views;
+  wavelengths_.clear();
+  for (const Channel& channel : modulation.channels) wavelengths_.push_back(channel.wavelength);
+}
+
+void Reconstructor::add_field(DeviceSpan<const Complex> field) {
+  const size_t texels = modulation_.grid.texels();
+  if (field.size() != texels * wavelengths_.size()) {
+    throw InputError(fmt::format("the field has {} texels, but the settings describe {}x{} at {} wavelength(s)",
+                                 field.size(), modulation_.grid.width, modulation_.grid.height, wavelengths_.size()));
+  }
+  for (int channel = 0; channel < std::ssize(wavelengths_); ++channel) {
+    add_channel(field.subspan(channel * texels, texels), channel, Beam{}.passband, 1);
+  }
+  ++holograms_;
+}
+
+void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calibration,
+                              std::span<const double> laser_weights) {
+  const FrameShape given = frame.shape(), expected = frame_shape(modulation_, calibration);
+  if (given != expected) {
+    const auto describe = [](const FrameShape& shape) {
+      return fmt::format("{}x{} with {} channel(s) of {} bits", shape.width, shape.height, shape.channels, shape.bits);
+    };
+    throw InputError(fmt::format("the frame is {}, but the settings describe {}", describe(given), describe(expected)));
+  }
+  if (!laser_weights.empty() && laser_weights.size() != wavelengths_.size()) {
+    throw InputError(
+        fmt::format("there are {} laser weights for {} wavelength(s)", laser_weights.size(), wavelengths_.size()));
+  }
+  light_.resize(modulation_.grid.texels());
+  for (int channel = 0; channel < given.channels; ++channel) {
+    backend_->optics().decode(frame, modulation_, calibration, channel, light_.span());
+    add_channel(light_.span(), channel, modulation_.channels[channel].passband,
+                laser_weights.empty() ? 1 : laser_weights[channel]);
+  }
+  ++holograms_;
+}
+
+void Reconstructor::add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power) {
+  const size_t samples = width() * height();
+  std::vector<DeviceSpan<float>> images(views_.focus.size());
+  for (size_t plane = 0; plane < images.size(); ++plane) {
+    images[plane] = images_.span().subspan((plane * wavelengths_.size() + channel) * samples, samples);
+  }
+  const double share = 1.0 / (holograms_ + 1);
+  backend_->optics().reconstruct(field, Beam{modulation_.grid, wavelengths_[channel], passband}, views_, images,
+                                 Blend{static_cast<float>(1 - share), static_cast<float>(share * power)});
+}
+
+DeviceSpan<const float> Reconstructor::intensity(int plane) const {
+  const size_t samples = width() * height() * wavelengths_.size();
+  return images_.span().subspan(plane * samples, samples);
+}
+
+double Reconstructor::exposure() {
+  double white = 0;
+  for (int plane = 0; plane < std::ssize(views_.focus); ++plane) {
+    white = std::max(white, backend_->optics().expose(intensity(plane), wavelengths_));
+  }
+  return white;
+}
+
+void Reconstructor::paint(int plane, double white, DeviceSpan<Rgba> picture) {
+  backend_->optics().paint_intensity(intensity(plane), wavelengths_, white, picture);
+}
+
+std::vector<Rgba> Reconstructor::picture(int plane, double white) {
+  const Buffer<Rgba> pixels(backend_->memory(), width() * height());
+  paint(plane, white, pixels.span());
+  return pixels.to_host();
+}
+
+}  // namespace holosum

@@ -1,0 +1,30 @@
+// A spherical phase of thousands of turns, with nothing per texel in double.
+#pragma once
+
+#include "core/base/complex.hpp"
+
+namespace holosum {
+
+/// One axis's part of  scale (sqrt(1 + s_x + s_y) - 1)  turns: a lens in space, or a transfer function in frequency.
+struct SphereAxis {
+  float turns;  ///< Of scale * sag and any tilt, reduced in double.
+  float sag;    ///< sqrt(1 + s) - 1.
+};
+
+HOLOSUM_HD inline SphereAxis sphere_axis(double s, double scale, double tilt_turns) {
+  const double sag = s / (sqrt(1 + s) + 1);
+  return {fraction_of_turn(scale * sag + tilt_turns), static_cast<float>(sag)};
+}
+
+/// 1 + s_x + s_y.
+HOLOSUM_HD inline float sphere_radius_squared(SphereAxis x, SphereAxis y) {
+  return square(1 + x.sag + y.sag) - 2 * x.sag * y.sag;
+}
+
+/// With m = 1 + sag_x + sag_y, the radius r has m^2 - r^2 = 2 sag_x sag_y. So what the two axes leave over is
+/// r - m = -2 sag_x sag_y / (r + m), which is small enough for a float.
+HOLOSUM_HD inline float sphere_turns(SphereAxis x, SphereAxis y, float radius, float scale) {
+  return x.turns + y.turns - scale * 2 * x.sag * y.sag / (radius + 1 + x.sag + y.sag);
+}
+
+}  // namespace holosum
