@@ -1,0 +1,223 @@
+#include "core/settings/table.hpp"
+
+#include <charconv>
+
+#include "core/base/error.hpp"
+#include "core/settings/storage.hpp"
+#include "core/settings/text.hpp"
+#include "core/settings/validate.hpp"
+
+namespace holosum {
+namespace {
+
+using storage::choice;
+using storage::numbers;
+using storage::on_off;
+using storage::text;
+using enum Quantity;
+using enum SettingGroup;
+
+constexpr bool kRare = true;
+constexpr double kLargestExactInteger = 0x1p53 - 1;
+constexpr int kMostWavelengths = 64;
+constexpr Setting::Range kOnTheBench{-1e3, 1e3};
+constexpr Setting::Range kOnEarth{-1e8, 1e8};  // Among georeferenced sources.
+constexpr Setting::Range kPitches{1e-9, 1};
+constexpr Setting::Range kAnyTurn{-kTwoPi, kTwoPi};
+
+Setting::Storage band_limit() {
+  using Kind = BandLimitSetting::Kind;
+  return {SettingKind::kReals,
+          {"auto", "none"},
+          {2, 2, true},
+          [](const Settings& settings) -> SettingValue {
+            const auto& [kind, given] = settings.hologram.band_limit;
+            if (kind == Kind::kGiven) return {.numbers = {given.x, given.y}};
+            return {.text = kind == Kind::kNone ? "none" : "auto"};
+          },
+          [](Settings& settings, const SettingValue& value) {
+            BandLimitSetting& limit = settings.hologram.band_limit;
+            limit = {value.text == "none" ? Kind::kNone : Kind::kFromEncoding};
+            if (!value.numbers.empty()) limit = {Kind::kGiven, {value.numbers[0], value.numbers[1]}};
+          }};
+}
+
+Setting::Storage device() {
+  using Kind = DeviceChoice::Kind;
+  return {SettingKind::kText,
+          {"auto", "cpu", "cuda", "cuda:1"},
+          {},
+          [](const Settings& settings) -> SettingValue {
+            const auto& [kind, index, threads] = settings.device;
+            if (kind != Kind::kCuda) return {.text = kind == Kind::kCpu ? "cpu" : "auto"};
+            return {.text = index == 0 ? "cuda" : "cuda:" + std::to_string(index)};
+          },
+          [](Settings& settings, const SettingValue& value) {
+            const std::string word = typed::keyword(value.text);
+            const char* const end = word.data() + word.size();
+            uint8_t index = 0;
+            const bool numbered = word.starts_with("cuda:") &&
+                                  std::from_chars(word.data() + 5, end, index) == std::from_chars_result{end, {}};
+            if (!numbered && word != "auto" && word != "cpu" && word != "cuda") {
+              throw InputError("\"" + value.text + "\" is not auto, cpu, cuda or cuda:N");
+            }
+            settings.device.kind = word == "auto" ? Kind::kAuto : word == "cpu" ? Kind::kCpu : Kind::kCuda;
+            settings.device.index = index;
+          }};
+}
+
+// Each row: name, group, storage, quantity, unit, range, example, help, and whether it is rarely used.
+// clang-format off
+std::vector<Setting> declare_settings() {
+  using S = Settings;
+  using File = FileSettings;
+  using Scene = SceneSettings;
+  using Hologram = HologramSettings;
+  using Calibration = CalibrationSettings;
+  using Reconstruction = ReconstructionSettings;
+  return {
+    {"scene", kFile, text<&S::file, &File::scene>(), kNone, "", {}, "bunny.ply",
+     "The point cloud, mesh, picture, list of sources or complex field. On the command line it is FILE."},
+    {"columns", kFile, text<&S::file, &File::columns>(), kNone, "", {}, "x,y,z,_,r,g,b",
+     "The names of a table's columns, in order, where the file leaves them in doubt. _ skips one.", kRare},
+    {"depth", kFile, text<&S::file, &File::depth>(), kNone, "", {}, "depth.png",
+     "The depth map of a picture.", kRare},
+
+    {"distance", kScene, numbers<&S::scene, &Scene::distance>(), kLength, "mm", {0, 1e3}, "200mm",
+     "From the hologram to a model's centre."},
+    {"side", kScene, choice<&S::scene, &Scene::side>({"behind", "front"}), kNone, "", {}, "front",
+     "Behind the hologram a model is a virtual image, for an eye or a camera. In front it focuses on a screen."},
+    {"units", kScene, choice<&S::scene, &Scene::units>({"auto", "model", "m", "cm", "mm", "um"}), kNone, "", {}, "mm",
+     "The unit of the file's coordinates, which are then summed as they stand. A model is centred and fitted "
+     "instead. With auto, the file's header decides."},
+    {"up", kScene, choice<&S::scene, &Scene::up>({"y", "z", "x", "-y", "-z", "-x"}), kNone, "", {}, "z",
+     "The axis of a model that points up."},
+    {"rotate", kScene, numbers<&S::scene, &Scene::rotate>(), kAngle, "deg", kAnyTurn, "0deg,30deg,0deg",
+     "Turns a model about x, then y, then z."},
+    {"fill", kScene, numbers<&S::scene, &Scene::fill>(), kNone, "", {0.001, 100}, "0.8",
+     "The share of the hologram's width or height that a model fills."},
+    {"offset", kScene, numbers<&S::scene, &Scene::offset>(), kLength, "mm", kOnTheBench, "1mm,0mm",
+     "Moves a model to the right and up."},
+    {"depth-scale", kScene, numbers<&S::scene, &Scene::depth_scale>(), kNone, "", {0, 1000}, "3",
+     "Stretches a model in depth."},
+    {"scale", kScene, numbers<&S::scene, &Scene::scale>({"auto", true}), kLength, "mm", kOnTheBench, "10mm",
+     "The length of one file unit in x, y and z. A model is then scaled about the file's origin, not fitted.", kRare},
+    {"surface", kScene, on_off<&S::scene, &Scene::surface>(), kNone, "", {}, "false",
+     "Sample a mesh's faces, instead of taking its vertices.", kRare},
+    {"samples", kScene, numbers<&S::scene, &Scene::samples>({"auto"}), kNone, "", {1, 250e6}, "100000",
+     "How many points a mesh is sampled at. With auto, as many as suit the hologram.", kRare},
+    {"shade", kScene, on_off<&S::scene, &Scene::shade>(), kNone, "", {}, "false",
+     "Light a model's surface.", kRare},
+    {"hide", kScene, on_off<&S::scene, &Scene::hide>(), kNone, "", {}, "false",
+     "Remove the points of a model that others cover.", kRare},
+    {"compensate", kScene, on_off<&S::scene, &Scene::compensate>(), kNone, "", {}, "false",
+     "Brighten the points of a model whose light partly misses the hologram.", kRare},
+    {"field-pitch", kScene, numbers<&S::scene, &Scene::field_pitch>({"auto", true}), kLength, "um", kPitches, "8um",
+     "The pitch of a complex field that is given as the scene. With auto, the hologram's.", kRare},
+    {"seed", kScene, numbers<&S::scene, &Scene::seed>(), kNone, "", {-kLargestExactInteger, kLargestExactInteger}, "1",
+     "Picks the random phases and surface samples.", kRare},
+
+    {"size", kHologram, numbers<&S::hologram, &Hologram::size>(), kNone, "", {1, kMostTexelsPerSide}, "3840x2160",
+     "The hologram's width and height in texels."},
+    {"pitch", kHologram, numbers<&S::hologram, &Hologram::pitch>({"", true}), kLength, "um", kPitches, "8um,6um",
+     "The distance between texels, or those in x and in y."},
+    {"wavelength", kHologram, numbers<&S::hologram, &Hologram::wavelengths>({.most = kMostWavelengths}), kLength, "nm",
+     {1e-9, 1}, "638nm,520nm,450nm", "One wavelength, or one for each colour channel."},
+    {"frames", kHologram, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
+     "How many frames, each with new random phases. Shown in turn, they average speckle away."},
+    {"band-limit", kHologram, band_limit(), kNone, "", {0.001, 1}, "1,0.45",
+     "The share of the grid's highest frequency that a source may use, or those in x and in y. With auto, the "
+     "encoding's. With none, steep waves alias into ghost images.", kRare},
+    {"add-to", kHologram, text<&S::hologram, &Hologram::add_to>(), kNone, "", {}, "field.npy",
+     "A complex field that the sum starts from.", kRare},
+
+    {"position", kPlane, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::position>(), kLength, "mm", kOnEarth,
+     "0mm,0mm,50mm", "The centre of the receiving plane.", kRare},
+    {"tilt", kPlane, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::tilt>(), kAngle, "deg", kAnyTurn,
+     "0deg,1deg,0deg", "Turns the receiving plane about x, then y, then z.", kRare},
+    {"corners", kPlane, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::corners>({"none"}), kLength, "mm",
+     kOnEarth, "-8mm,4.5mm,0mm,8mm,4.5mm,0mm,8mm,-4.5mm,0mm,-8mm,-4.5mm,0mm",
+     "x, y and z of the plane's four corners, clockwise from the top left. They replace position, tilt and pitch.",
+     kRare},
+
+    {"encoding", kEncoding, choice<&S::encoding, &EncodingSettings::encoding>(
+         {"phase", "double-phase", "off-axis-amplitude", "binary-amplitude"}), kNone, "", {}, "double-phase",
+     "How the complex field becomes a frame that a modulator can show."},
+    {"carrier", kEncoding, numbers<&S::encoding, &EncodingSettings::carrier>({"auto"}), kAngle, "deg",
+     {-kPi / 2, kPi / 2}, "0deg,0.9deg",
+     "The angles in x and y that steer the image away from the zero order. With auto, the encoding's.", kRare},
+    {"lens", kEncoding, numbers<&S::encoding, &EncodingSettings::lens>({"none"}), kLength, "mm", kOnTheBench, "500mm",
+     "The focal length of a digital lens. A positive one converges.", kRare},
+    {"pattern", kEncoding, choice<&S::encoding, &EncodingSettings::pattern>(
+         {"none", "ramp", "checkerboard", "grating", "lens", "dots"}), kNone, "", {}, "grating",
+     "A test pattern in place of the scene.", kRare},
+
+    {"bits", kCalibration, choice<&S::calibration, &Calibration::bits>(
+         {"auto", "1", "8", "10", "16"}, {std::nullopt, 1, 8, 10, 16}), kNone, "", {}, "10",
+     "Bits per texel of the frame. With auto, 8, or 1 for binary amplitude."},
+    {"two-pi", kCalibration, numbers<&S::calibration, &Calibration::two_pi>({"auto", false, kMostWavelengths}), kNone,
+     "", {1, 65536}, "212", "The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits."},
+    {"lut", kCalibration, text<&S::calibration, &Calibration::lut>(), kNone, "", {}, "lut.csv",
+     "A look-up table from the ideal grey level to the one that is written.", kRare},
+    {"correction", kCalibration, text<&S::calibration, &Calibration::correction>(), kNone, "", {}, "flatness.png",
+     "An image of the phase that corrects the modulator's own wavefront.", kRare},
+    {"invert", kCalibration, on_off<&S::calibration, &Calibration::invert>(), kNone, "", {}, "true",
+     "For a modulator whose phase falls as the grey level rises.", kRare},
+    {"flip-x", kCalibration, on_off<&S::calibration, &Calibration::flip_x>(), kNone, "", {}, "true",
+     "Mirror the frame left to right.", kRare},
+    {"flip-y", kCalibration, on_off<&S::calibration, &Calibration::flip_y>(), kNone, "", {}, "true",
+     "Mirror the frame top to bottom.", kRare},
+    {"split-channels", kCalibration, on_off<&S::split_channels>(), kNone, "", {}, "true",
+     "Write one image file for each of three wavelengths, instead of one RGB image.", kRare},
+
+    {"engine", kEngine, choice<&S::engine, &EngineOptions::engine>({"auto", "direct", "envelope"}), kNone, "", {},
+     "direct", "How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster."},
+    {"device", kEngine, device(), kNone, "", {}, "cpu",
+     "Where the work is done. With auto, on the first GPU, or on the CPU where there is no usable one."},
+    {"tolerance", kEngine, numbers<&S::engine, &EngineOptions::tolerance>(), kNone, "", {1e-4, 1e-1}, "0.01",
+     "The largest relative error of the field. Rounding phase to 8 bits alone costs 0.007."},
+    {"launch-budget", kEngine, numbers<&S::engine, &EngineOptions::launch_budget>(), kTime, "ms", {1e-5, 3600}, "8ms",
+     "How long one kernel launch may run, so that the desktop stays alive. The viewer starts at 8ms."},
+    {"block-size", kEngine, choice<&S::engine, &EngineOptions::block_size>(
+         {"32", "64", "128", "256", "512"}, {32, 64, 128, 256, 512}), kNone, "", {}, "128",
+     "Threads per block of the direct kernel.", kRare},
+    {"workspace", kEngine, numbers<&S::engine, &EngineOptions::workspace>(), kBytes, "MB", {1e6, 1e12}, "500MB",
+     "The device memory that the engine may use beyond the sources and the field.", kRare},
+    {"threads", kEngine, numbers<&S::device, &DeviceChoice::threads>(), kNone, "", {0, 4096}, "4",
+     "How many threads the CPU works with. 0 is all of them.", kRare},
+
+    {"focus", kReconstruction, numbers<&S::reconstruction, &Reconstruction::focus>({"auto", false, 1000}), kLength,
+     "mm", kOnTheBench, "200mm",
+     "The distance in focus, from the hologram on the scene's side; a negative one crosses it. Several make a focal "
+     "stack. With auto, the scene's centre."},
+    {"oversample", kReconstruction, numbers<&S::reconstruction, &Reconstruction::oversample>(), kNone, "", {1, 8}, "2",
+     "Pixels of the reconstruction per texel, along each axis."},
+    {"pupil", kReconstruction, numbers<&S::reconstruction, &Reconstruction::pupil>({"none"}), kLength, "mm",
+     {1e-6, 10}, "4mm", "The diameter of an eye's pupil. It turns on the eye view."},
+    {"eye", kReconstruction, numbers<&S::reconstruction, &Reconstruction::eye>({"auto"}), kLength, "mm", kOnTheBench,
+     "2mm,0mm,0mm", "The centre of the pupil."},
+
+    {"rms", kRecorded, numbers<&S::recorded, &Recorded::rms>({"none", false, kMostWavelengths}), kNone, "", {0, 1e300},
+     "12.5", "The root mean square of the field's magnitude, per wavelength."},
+    {"laser-weights", kRecorded, numbers<&S::recorded, &Recorded::laser_weights>({"none", false, kMostWavelengths}),
+     kNone, "", {0, 1}, "1,0.4,0.1", "The relative power that each laser needs for the scene's colours."},
+    {"scene-centre", kRecorded, numbers<&S::recorded, &Recorded::scene_centre>({"none"}), kLength, "mm",
+     {-1e300, 1e300}, "-200mm", "The z of the scene's centre."},
+  };
+}
+// clang-format on
+
+}  // namespace
+
+std::span<const Setting> all_settings() {
+  static const std::vector<Setting> table = declare_settings();
+  return table;
+}
+
+std::string_view title(SettingGroup group) {
+  constexpr std::array kTitles{"File",        "Scene",  "Hologram",       "Receiving plane", "Encoding",
+                               "Calibration", "Engine", "Reconstruction", "Recorded"};
+  return kTitles.at(static_cast<size_t>(group));
+}
+
+}  // namespace holosum

@@ -1,0 +1,28 @@
+#include "core/settings/validate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/settings/table.hpp"
+
+namespace holosum {
+
+void validate(const Settings& settings) {
+  Settings scratch;
+  for (const Setting& setting : all_settings()) setting.set(scratch, setting.get(settings));
+
+  const auto [width, height] = settings.hologram.size;
+  if (width * height > kMostTexels) {
+    throw InputError(fmt::format("size: {}x{} is over the limit of {} texels", width, height, kMostTexels));
+  }
+  const std::vector<double>& wavelengths = settings.hologram.wavelengths;
+  for (const double wavelength : wavelengths) {
+    if (std::ranges::count(wavelengths, wavelength) > 1) {
+      throw InputError(fmt::format("wavelength: {} is given twice", format_quantity(wavelength, "nm")));
+    }
+  }
+}
+
+}  // namespace holosum
