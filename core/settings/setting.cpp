@@ -148,11 +148,11 @@ void Setting::set(Settings& settings, const SettingValue& value) const {
 }
 
 std::string Setting::format(const Settings& settings) const {
-  SettingValue value = get(settings);
+  const SettingValue value = get(settings);
   if (value.numbers.empty()) return value.text;
   const bool all_equal = std::ranges::count(value.numbers, value.numbers.front()) == std::ssize(value.numbers);
-  if (counts().repeats && all_equal) value.numbers.resize(1);
-  return join_numbers(*this, value.numbers);
+  return counts().repeats && all_equal ? format_number(*this, value.numbers.front())
+                                       : join_numbers(*this, value.numbers);
 }
 
 std::string Setting::accepted() const {

@@ -10,6 +10,7 @@
 #include <toml++/toml.h>
 
 #include "core/base/error.hpp"
+#include "core/io/read/samples.hpp"
 #include "core/io/write/output_file.hpp"
 #include "core/settings/table.hpp"
 #include "core/settings/text.hpp"
@@ -27,6 +28,11 @@ constexpr std::string_view kRecordedTable = "recorded";
 /// Paths are written relative to the file, which survives moving a folder that holds both. Where one leads out of
 /// the file's folder, this key holds that folder as it was, which survives moving the file alone.
 constexpr std::string_view kWrittenInKey = "written-in";
+
+/// Neither an empty path nor a built-in sample's name is on the disk.
+bool names_a_file(const Setting& setting, const std::string& text) {
+  return setting.kind() == SettingKind::kPath && !text.empty() && text != kSampleScene;
+}
 
 fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file).parent_path()); }
 
@@ -66,7 +72,7 @@ class Reader {
   void apply(const Setting& setting, const std::string& text, Settings& settings) {
     if (std::ranges::count(seen_, setting.name) > 0) throw InputError(fmt::format("{} is set twice", setting.name));
     seen_.push_back(setting.name);
-    setting.parse(settings, setting.kind() == SettingKind::kPath && !text.empty() ? locate(text).string() : text);
+    setting.parse(settings, names_a_file(setting, text) ? locate(text).string() : text);
   }
 
   [[nodiscard]] fs::path locate(const fs::path& stored) const {
@@ -157,7 +163,7 @@ std::string format_settings(const Settings& settings, const fs::path& file) {
                                                : fmt::format("\n# {}\n", title(setting.group));
     }
     std::string value = toml_value(setting, settings);
-    if (const std::string path = setting.get(settings).text; setting.kind() == SettingKind::kPath && !path.empty()) {
+    if (const std::string path = setting.get(settings).text; names_a_file(setting, path)) {
       const fs::path relative = relative_to(folder, path);
       leaves_folder |= *relative.begin() == "..";
       value = toml_string(relative.generic_string());
