@@ -95,8 +95,8 @@ struct CalibrationSettings {
 
 /// Frame or Field -> Image.
 struct ReconstructionSettings {
-  std::vector<double>
-      focus;  ///< From the hologram on `side`; several make a focal stack. By default the scene's centre.
+  /// From the hologram on `side`; several make a focal stack. By default the scene's centre.
+  std::vector<double> focus;
   int64_t oversample = 1;
   std::optional<double> pupil;  ///< Its diameter; turns on the eye view.
   std::optional<Triple> eye;    ///< The pupil's centre.
@@ -124,5 +124,11 @@ struct Settings {
   Recorded recorded;
   bool operator==(const Settings&) const = default;
 };
+
+/// Bits per texel of the frame.
+inline int frame_bits(const Settings& settings) {
+  const bool binary = settings.encoding.encoding == Encoding::kBinaryAmplitude;
+  return static_cast<int>(settings.calibration.bits.value_or(binary ? 1 : 8));
+}
 
 }  // namespace holosum

@@ -103,7 +103,11 @@ void check_format(const toml::table& root, const fs::path& file) {
 std::string toml_string(const std::string& text) {
   std::ostringstream out;
   out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
-  return out.str();
+  try {
+    if (toml::parse("text = " + out.str())["text"] == text) return out.str();
+  } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): the same refusal follows.
+  }
+  throw InputError(fmt::format("{}: a settings file holds only UTF-8, which this name is not", text));
 }
 
 /// Switches and lone numbers are TOML's own. All else is a string, spelt as on the command line.

@@ -1,0 +1,163 @@
+#include "core/export/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/optics/calibration.hpp"
+#include "core/settings/settings_file.hpp"
+#include "core/settings/table.hpp"
+#include "core/settings/validate.hpp"
+
+namespace holosum {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path with_suffix(const fs::path& file, const std::string& suffix) {
+  return fs::path(file).replace_filename(file.stem().string() + suffix + file.extension().string());
+}
+
+/// What tells the files of one output apart, and which channels each holds.
+struct Part {
+  std::string suffix;
+  std::vector<int> channels;
+};
+
+std::vector<Part> frame_parts(const Settings& settings, FileFormat format) {
+  const std::vector<double>& wavelengths = settings.hologram.wavelengths;
+  std::vector<int> channels(wavelengths.size());
+  std::iota(channels.begin(), channels.end(), 0);
+  if (channels.size() == 1 || (channels.size() == 3 && !settings.split_channels && format != FileFormat::kCsv)) {
+    std::ranges::sort(channels, std::greater(), [&](int channel) { return wavelengths[channel]; });
+    return {{"", channels}};
+  }
+  std::vector<Part> parts;
+  parts.reserve(channels.size());
+  for (const int channel : channels) parts.push_back({"-" + format_quantity(wavelengths[channel], "nm"), {channel}});
+  return parts;
+}
+
+/// The image in a file. For NPY, `bits` are those of a value.
+FrameShape shape_in(const PlannedFile& file, const Settings& settings, Product product) {
+  const auto [width, height] = settings.hologram.size;
+  const int colours = static_cast<int>(settings.hologram.wavelengths.size());
+  const bool is_array = file.format == FileFormat::kNpy;
+  if (product == Product::kReconstruction) {
+    const int64_t oversample = settings.reconstruction.oversample;
+    return {width * oversample, height * oversample, is_array ? colours : 3, is_array ? 32 : 8};
+  }
+  if (is_array) return {width, height, colours, 64};
+  return {width, height, static_cast<int>(file.channels.size()), frame_bits(settings)};
+}
+
+/// PNG may compress to next to nothing.
+double fewest_bytes(FileFormat format, const FrameShape& shape) {
+  const int bits = format == FileFormat::kPng ? 0 : format == FileFormat::kCsv ? 16 : shape.bits;
+  return static_cast<double>(shape.width * shape.height) * shape.channels * bits / 8;
+}
+
+void check_room(const fs::path& folder, double bytes) {
+  std::error_code unknown;
+  const fs::space_info space = fs::space(folder, unknown);
+  // Some network and virtual file systems report no size at all.
+  if (unknown || space.capacity == 0 || bytes <= static_cast<double>(space.available)) return;
+  const std::string problem =
+      fmt::format("the output needs {}, and {} has {} free", describe_quantity(bytes, Quantity::kBytes),
+                  folder.string(), describe_quantity(static_cast<double>(space.available), Quantity::kBytes));
+  if (bytes > static_cast<double>(space.capacity)) throw InputError(problem);
+  throw std::system_error(std::make_error_code(std::errc::no_space_on_device), problem);
+}
+
+}  // namespace
+
+std::vector<PlannedFile> plan_files(const Settings& settings, Product product, const Paths& outputs) {
+  const bool hologram = product == Product::kHologram;
+  const int64_t count =
+      hologram ? settings.hologram.frames : std::max<int64_t>(1, std::ssize(settings.reconstruction.focus));
+  std::vector<PlannedFile> files;
+  for (int64_t number = 0; number < count; ++number) {
+    const std::string numbered = count > 1 ? fmt::format("-{:03}", number) : "";
+    for (const fs::path& output : outputs) {
+      const FileFormat format = format_of(output);
+      const bool is_frame = hologram && format != FileFormat::kNpy;
+      for (const Part& part : is_frame ? frame_parts(settings, format) : std::vector<Part>(1)) {
+        files.push_back({with_suffix(output, numbered + part.suffix), format, number, part.channels});
+      }
+    }
+  }
+  return files;
+}
+
+fs::path output_behind(const Settings& settings, const fs::path& file) {
+  const std::string stem = file.stem().string(), extension = file.extension().string();
+  for (const PlannedFile& planned : plan_files(settings, Product::kHologram, {"x" + extension})) {
+    const std::string suffix = planned.path.stem().string().substr(1);
+    if (stem.ends_with(suffix)) {
+      return fs::path(file).replace_filename(stem.substr(0, stem.size() - suffix.size()) + extension);
+    }
+  }
+  return file;
+}
+
+Paths files_written(const Settings& settings, Product product, const Paths& outputs) {
+  Paths paths;
+  for (const PlannedFile& file : plan_files(settings, product, outputs)) {
+    paths.push_back(file.path);
+    paths.push_back(settings_file_beside(file.path));
+  }
+  return paths;
+}
+
+Paths files_read(const Settings& settings) {
+  Paths paths;
+  for (const Setting& setting : all_settings()) {
+    const std::string text = setting.get(settings).text;
+    if (setting.kind() == SettingKind::kPath && !text.empty()) paths.emplace_back(text);
+  }
+  return paths;
+}
+
+void check_targets(const Paths& files, const Paths& inputs) {
+  std::set<fs::path> seen;
+  for (const fs::path& file : files) {
+    std::error_code absent;
+    if (fs::exists(file, absent) &&
+        std::ranges::any_of(inputs, [&](const fs::path& input) { return fs::equivalent(file, input, absent); })) {
+      throw InputError(fmt::format("cannot write {}: it is an input; choose another name", file.string()));
+    }
+    const OutputFile trial(file);
+    if (!seen.insert(fs::weakly_canonical(fs::absolute(file))).second) {
+      throw InputError(fmt::format("{} would be written twice", file.string()));
+    }
+  }
+}
+
+void check_export(const Settings& settings, Product product, const Paths& outputs, Paths inputs) {
+  validate(settings);
+  std::map<fs::path, double> bytes_by_folder;
+  for (const PlannedFile& file : plan_files(settings, product, outputs)) {
+    const std::string name = file.path.string();
+    if (product == Product::kReconstruction && file.format == FileFormat::kCsv) {
+      throw InputError(name + ": a reconstruction goes to .npy, or as a picture to .png, .bmp or .tif");
+    }
+    if (product == Product::kHologram && file.format == FileFormat::kNpy &&
+        settings.encoding.pattern != Pattern::kNone) {
+      throw InputError(name + ": a test pattern has no field; write it to .png, .bmp, .tif or .csv");
+    }
+    const FrameShape shape = shape_in(file, settings, product);
+    check_format_holds(file.path, shape);
+    bytes_by_folder[fs::absolute(file.path).parent_path()] += fewest_bytes(file.format, shape);
+  }
+  std::ranges::copy(files_read(settings), std::back_inserter(inputs));
+  check_targets(files_written(settings, product, outputs), inputs);
+  for (const auto& [folder, bytes] : bytes_by_folder) check_room(folder, bytes);
+  // A path that TOML cannot hold shows itself here.
+  for (const fs::path& output : outputs) format_settings(settings, output);
+}
+
+}  // namespace holosum

@@ -1,0 +1,47 @@
+// Which files an export writes, and whether it can.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "core/io/write/image.hpp"
+#include "core/settings/settings.hpp"
+
+namespace holosum {
+
+using Paths = std::vector<std::filesystem::path>;
+
+enum class Product {
+  kHologram,        ///< The raw field in NPY, and the frame in any other format.
+  kReconstruction,  ///< Linear intensity in NPY, and a picture in PNG, BMP or TIFF.
+};
+
+struct PlannedFile {
+  std::filesystem::path path;
+  FileFormat format = FileFormat::kPng;
+  int64_t number = 0;         ///< Of the frame, or of the plane of focus.
+  std::vector<int> channels;  ///< Of a frame: one, or those of red, green and blue.
+};
+
+/// OUT.png stands for OUT-000.png and so on where there are several frames or planes of focus, and for OUT-638nm.png
+/// and so on where the wavelengths do not share an RGB image. Looks at no disk. Throws InputError.
+std::vector<PlannedFile> plan_files(const Settings& settings, Product product, const Paths& outputs);
+
+/// The output that a hologram's file was planned for: OUT.png for OUT-002-638nm.png. Otherwise `file` itself.
+std::filesystem::path output_behind(const Settings& settings, const std::filesystem::path& file);
+
+/// Every file that the export would create or replace, settings files included.
+Paths files_written(const Settings& settings, Product product, const Paths& outputs);
+
+/// The files that the settings name: the scene, a look-up table and so on.
+Paths files_read(const Settings& settings);
+
+/// Throws InputError if one of `files` cannot be written, is there twice, or is one of the `inputs`.
+void check_targets(const Paths& files, const Paths& inputs);
+
+/// Finds, before any work is done, what would stop an export: check_targets(), a format that cannot hold the image,
+/// or too little room on the disk. `inputs` are files to protect beyond files_read().
+void check_export(const Settings& settings, Product product, const Paths& outputs, Paths inputs = {});
+
+}  // namespace holosum

@@ -1,0 +1,29 @@
+// Exported holograms, read back.
+#pragma once
+
+#include <variant>
+
+#include "core/export/plan.hpp"
+#include "core/io/read/npy.hpp"
+
+namespace holosum {
+
+class Pipeline;
+class Reconstructor;
+
+/// A frame or a raw field: one file, or one per channel.
+using StoredFiles = std::vector<PlannedFile>;
+using StoredHologram = std::variant<Frame, ComplexArray>;
+
+/// The files of every frame that a render with these settings wrote for `output`.
+std::vector<StoredFiles> stored_frames(const Settings& settings, const std::filesystem::path& output);
+
+Paths paths_of(const std::vector<StoredFiles>& holograms);
+
+/// Its width and height are the files' own. Throws InputError if they do not hold the settings' channels and bits.
+StoredHologram read_stored(const Settings& settings, const StoredFiles& files);
+
+/// read_stored(), then Pipeline::reconstruct_stored().
+Reconstructor& add_stored(Pipeline& pipeline, const StoredFiles& files);
+
+}  // namespace holosum

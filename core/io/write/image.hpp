@@ -1,0 +1,23 @@
+// The file formats of outputs, and images written whole.
+#pragma once
+
+#include <array>
+#include <filesystem>
+
+#include "core/io/write/output_file.hpp"
+#include "core/io/write/raster.hpp"
+
+namespace holosum {
+
+enum class FileFormat { kPng, kBmp, kTiff, kCsv, kNpy };
+
+/// By the extension, in any letter case. Throws InputError.
+FileFormat format_of(const std::filesystem::path& file);
+
+/// Throws InputError, which names a format that would do, if this file's format cannot hold such an image.
+void check_format_holds(const std::filesystem::path& file, const FrameShape& shape);
+
+/// In the format that the file is named for, which is not NPY. TIFF and grey BMP keep the pitch as their resolution.
+void write_image(OutputFile& file, const Raster& raster, std::array<double, 2> pitch);
+
+}  // namespace holosum
