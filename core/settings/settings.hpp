@@ -37,6 +37,7 @@ struct SceneSettings {
   UpAxis up = UpAxis::kY;
   Triple rotate{};  ///< About x, then y, then z.
   double fill = 0.8;
+  bool steady = false;          ///< Fit the bounding sphere, so that a turning model keeps its size and centre.
   std::optional<Triple> scale;  ///< Metres per file unit, about the file's origin, in place of centring and `fill`.
   Pair offset{};
   double depth_scale = 1;

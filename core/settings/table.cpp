@@ -102,6 +102,8 @@ std::vector<Setting> declare_settings() {
      "Stretches a model in depth."},
     {"scale", kScene, numbers<&S::scene, &Scene::scale>({"auto", true}), kLength, "mm", kOnTheBench, "10mm",
      "The length of one file unit in x, y and z. A model is then scaled about the file's origin, not fitted.", kRare},
+    {"steady", kScene, on_off<&S::scene, &Scene::steady>(), kNone, "", {}, "true",
+     "Fit a model's bounding sphere, so that it keeps its size and centre while it turns.", kRare},
     {"surface", kScene, on_off<&S::scene, &Scene::surface>(), kNone, "", {}, "false",
      "Sample a mesh's faces, instead of taking its vertices.", kRare},
     {"samples", kScene, numbers<&S::scene, &Scene::samples>({"auto"}), kNone, "", {1, 250e6}, "100000",
