@@ -57,7 +57,7 @@ std::vector<std::shared_ptr<const Correction>> load_corrections(const std::files
 Calibration load_calibration(const Settings& settings) {
   const CalibrationSettings& wanted = settings.calibration;
   const Encoding encoding = settings.encoding.encoding;
-  const int64_t bits = wanted.bits.value_or(encoding == Encoding::kBinaryAmplitude ? 1 : 8);
+  const int64_t bits = frame_bits(settings);
   if (bits != 1 && bits != 8 && bits != 10 && bits != 16) {
     throw InputError(fmt::format("--bits must be 1, 8, 10 or 16, not {}", bits));
   }

@@ -8,6 +8,7 @@
 
 #include "core/base/complex.hpp"
 #include "core/optics/calibration.hpp"
+#include "core/optics/colour.hpp"
 #include "core/optics/frame.hpp"
 #include "core/optics/modulation.hpp"
 
@@ -57,12 +58,6 @@ struct Views {
 /// image = keep * image + gain * intensity. With a `keep` of 0, the image may be uninitialised.
 struct Blend {
   float keep = 0, gain = 1;
-};
-
-/// A pixel for a screen: sRGB, opaque, laid out as GL_RGBA8.
-struct alignas(4) Rgba {
-  uint8_t r, g, b, a;
-  bool operator==(const Rgba&) const = default;
 };
 
 enum class FieldPicture {

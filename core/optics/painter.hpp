@@ -17,15 +17,6 @@ struct Colour {
   bool operator==(const Colour&) const = default;
 };
 
-HOLOSUM_HD inline uint8_t to_byte(float share) {
-  return static_cast<uint8_t>(static_cast<int>(510 * std::max(0.0F, std::min(1.0F, share)) + 1) >> 1);
-}
-HOLOSUM_HD inline Rgba to_pixel(float r, float g, float b) { return {to_byte(r), to_byte(g), to_byte(b), 255}; }
-
-HOLOSUM_HD inline float srgb_encoded(float linear) {
-  return linear <= 0.0031308F ? 12.92F * linear : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
-}
-
 /// Images, one per wavelength, as linear sRGB.
 struct ColouredLight {
   const float* images;

@@ -1,0 +1,4 @@
+holosum_add_tests(optics)
+
+add_executable(optics_benchmark EXCLUDE_FROM_ALL benchmark/main.cpp)
+target_link_libraries(optics_benchmark PRIVATE holosum_library)
