@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/error.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/optics/response.hpp"
@@ -33,9 +35,10 @@ std::vector<std::shared_ptr<const Response>> load_responses(const std::filesyste
   return shared;
 }
 
-/// A picture's whole range of grey is one turn, as in a phase frame.
+/// As in an exported phase frame, the whole range of grey is one turn, and red is the longest wavelength.
 std::vector<std::shared_ptr<const Correction>> load_corrections(const std::filesystem::path& path,
-                                                                const std::array<int64_t, 2>& size) {
+                                                                const HologramSettings& hologram) {
+  const auto& size = hologram.size;
   const Picture picture = read_picture(path);
   if (picture.width != size[0] || picture.height != size[1]) {
     throw InputError(fmt::format("correction image {} is {}x{}, but the hologram is {}x{}", path.string(),
@@ -43,9 +46,13 @@ std::vector<std::shared_ptr<const Correction>> load_corrections(const std::files
   }
   std::vector<std::shared_ptr<const Correction>> shared;
   for (int channel = 0; channel < picture.channels; ++channel) {
+    int64_t colour = channel;
+    if (std::ssize(hologram.wavelengths) == picture.channels) {
+      colour = std::ranges::count_if(hologram.wavelengths, [&](double w) { return w > hologram.wavelengths[channel]; });
+    }
     Correction correction(picture.width * picture.height);
     for (size_t i = 0; i < correction.size(); ++i) {
-      correction[i] = picture.samples[i * picture.channels + channel] << (16 - picture.bits);
+      correction[i] = picture.samples[i * picture.channels + colour] << (16 - picture.bits);
     }
     shared.push_back(std::make_shared<const Correction>(std::move(correction)));
   }
@@ -81,7 +88,7 @@ Calibration load_calibration(const Settings& settings) {
              "look-up table " + wanted.lut.string(), calibration);
   }
   if (!wanted.correction.empty()) {
-    deal_out(load_corrections(wanted.correction, settings.hologram.size), &ChannelCalibration::correction,
+    deal_out(load_corrections(wanted.correction, settings.hologram), &ChannelCalibration::correction,
              "the colour correction image " + wanted.correction.string(), calibration);
   }
   return calibration;

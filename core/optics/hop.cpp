@@ -85,10 +85,7 @@ Grid pupil_window(const Beam& beam, const Pupil& pupil) {
   if (width * height > kMostPaddedTexels) refuse_size(width, height);
   return {std::llround(width),
           std::llround(height),  //
-          grid.pitch_x,
-          grid.pitch_y,
-          grid.x((columns[0] + columns[1]) / 2),
-          grid.y((rows[0] + rows[1]) / 2)};
+          grid.pitch_x,         grid.pitch_y, grid.x((columns[0] + columns[1]) / 2), grid.y((rows[0] + rows[1]) / 2)};
 }
 
 }  // namespace holosum
