@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/optics/reconstructor.hpp"
-#include "core/pipeline/figures.hpp"
+#include "core/scene/figures.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/scene.hpp"
 #include "core/settings/settings.hpp"

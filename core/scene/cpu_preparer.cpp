@@ -1,7 +1,10 @@
-#include "core/scene/preparer.hpp"
+#include "core/device/cpu_executor.hpp"
+#include "core/scene/preparer_on.hpp"
 
 namespace holosum {
 
-std::unique_ptr<Preparer> make_cpu_preparer(const CpuExecutor& /*executor*/) { return std::make_unique<Preparer>(); }
+std::unique_ptr<Preparer> make_cpu_preparer(const CpuExecutor& executor) {
+  return std::make_unique<PreparerOn<CpuExecutor>>(executor);
+}
 
 }  // namespace holosum

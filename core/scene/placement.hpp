@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
+#include "core/engine/geometry.hpp"
+#include "core/scene/scene.hpp"
 #include "core/settings/settings.hpp"
 
 namespace holosum {
@@ -13,12 +16,15 @@ struct Placement {
   enum class Kind { kModel, kPhysical, kField };
   Kind kind = Kind::kModel;
   Triple min{}, max{};         ///< The sources' bounds, without the points outside.
+  double focus = 0;            ///< The z of the scene's centre, which is the same in every frame.
   double metres_per_unit = 1;  ///< Across; a model's depth may have another scale.
   bool sampled = false;        ///< The points are samples of a mesh's surface.
   int64_t points = 0;
   int64_t outside = 0;  ///< Far outliers, which a model is fitted and lit without.
   int64_t hidden = 0;
   int64_t missing = 0;  ///< Neither of those, but their light misses the hologram at every wavelength.
+  int64_t black = 0;    ///< Of the rest, those with no amplitude at any wavelength.
+  double squash = 1;    ///< Under 1 where a model was too deep, and its depth was scaled by this.
 
   [[nodiscard]] int64_t lit() const { return points - outside - hidden - missing; }
   [[nodiscard]] double size(int axis) const { return max[axis] - min[axis]; }
@@ -27,6 +33,23 @@ struct Placement {
 
 /// For the user: model or physical, the size and the depth range, and what was left out.
 std::string describe(const Placement& placement);
+
+/// Sentences on what the user may not expect.
+std::vector<std::string> placement_notes(const Placement& placement, const Cloud& cloud);
+
+/// Throws InputError, with the reason, if nothing would light the hologram.
+void require_light(const Placement& placement, const Scene& scene, const Grid& grid);
+
+/// What a scene is taken for.
+struct Reading {
+  Placement::Kind kind = Placement::Kind::kModel;
+  double metres_per_unit = 1;  ///< Of a physical scene.
+  bool surface = false;        ///< Of a model: it has faces, and they are to be sampled.
+  bool operator==(const Reading&) const = default;
+};
+
+/// Throws InputError for a list of sources that has no unit.
+Reading read_as(const Scene& scene, const SceneSettings& settings);
 
 enum class Fate : uint8_t { kLit, kHidden, kMissing, kOutside };
 

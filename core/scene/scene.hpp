@@ -13,13 +13,15 @@ namespace holosum {
 /// on any threads may share it.
 class Scene {
  public:
-  /// `name` is what messages call it.
-  explicit Scene(Cloud cloud, std::string name = "the scene") : cloud_(std::move(cloud)), name_(std::move(name)) {}
+  /// `name` is what messages call it. Throws InputError if the cloud is empty, or its arrays do not fit each other.
+  explicit Scene(Cloud cloud, std::string name = "the scene");
 
   [[nodiscard]] const Cloud& cloud() const { return cloud_; }
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// The distinct values of a `wavelength` column, longest first. Empty without one.
+  [[nodiscard]] const std::vector<double>& wavelengths() const { return wavelengths_; }
 
-  /// Each point's distance to its 8th neighbour; null until a back end has measured them.
+  /// Each point's distance to its 8th neighbour, in the survey's unit; null until a back end has measured them.
   [[nodiscard]] std::shared_ptr<const std::vector<float>> spacing() const {
     const std::scoped_lock lock(mutex_);
     return spacing_;
@@ -32,6 +34,7 @@ class Scene {
  private:
   Cloud cloud_;
   std::string name_;
+  std::vector<double> wavelengths_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const std::vector<float>> spacing_;
 };

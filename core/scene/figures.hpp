@@ -12,7 +12,7 @@ struct Figures {
   Pair viewing_angle{};       ///< The full angle of a source's cone of light.
   Pair footprint{};           ///< The part of the hologram that a centred source lights.
   Pair resolution{};          ///< From that source's peak to its first zero.
-  double depth_of_field = 0;  ///< The range of depths over which it keeps 80% of its peak.
+  double depth_of_field = 0;  ///< The range of depths over which its defocus stays under a quarter wave.
   double near_depth = 0;      ///< Sources closer than this are near.
 };
 

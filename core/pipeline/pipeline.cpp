@@ -1,0 +1,148 @@
+// The pipeline's settings, and its stages up to the sources.
+#include "core/pipeline/pipeline.hpp"
+
+#include <algorithm>
+
+#include "core/io/read/load.hpp"
+#include "core/pipeline/stages.hpp"
+#include "core/scene/plane.hpp"
+#include "core/settings/validate.hpp"
+
+namespace holosum {
+
+const Placement& Pipeline::Stages::place(int64_t number) {
+  if (placed_frame && (placed_frame == number || !placement.sampled)) return placement;
+  const Stopwatch watch;
+  placed_frame.reset();
+  if (const Reading wanted = read_as(*scene, settings.scene); !emitter || wanted != reading) {
+    emitter.reset();
+    emitter = backend.preparer().upload(scene, wanted);
+    reading = wanted;
+  }
+  placement = emitter->place({settings.scene, settings.hologram, sums}, number, monitor.stop);
+  placed_frame = number;
+  times.prepare_ms = watch.elapsed_ms();
+  return placement;
+}
+
+Pipeline::Pipeline(Backend& backend, const Settings& settings) : stages_(std::make_unique<Stages>(backend, settings)) {}
+Pipeline::Pipeline(Pipeline&&) noexcept = default;
+Pipeline& Pipeline::operator=(Pipeline&&) noexcept = default;
+Pipeline::~Pipeline() = default;
+
+Backend& Pipeline::backend() const { return stages_->backend; }
+const Settings& Pipeline::settings() const { return stages_->settings; }
+void Pipeline::set_monitor(Monitor monitor) { stages_->monitor = std::move(monitor); }
+
+// Whatever changes a channel's Sum is found by modulation(), which every stage calls first.
+void Pipeline::set_settings(const Settings& settings) {
+  Stages& s = *stages_;
+  const Settings& old = s.settings;
+  const HologramSettings &hologram = settings.hologram, &old_hologram = old.hologram;
+  if (settings.file != old.file) s.forget_scene();
+  if (settings.scene != old.scene || hologram.plane != old_hologram.plane || hologram.pitch != old_hologram.pitch) {
+    s.forget_placement();
+  }
+  if (hologram.add_to != old_hologram.add_to) s.start_field.reset();
+  if (hologram.add_to != old_hologram.add_to || settings.engine != old.engine) s.forget_field();
+  if (settings.calibration != old.calibration || settings.encoding.encoding != old.encoding.encoding ||
+      hologram.size != old_hologram.size || hologram.wavelengths.size() != old_hologram.wavelengths.size()) {
+    s.calibration.reset();
+  }
+  if (settings.encoding != old.encoding || settings.calibration != old.calibration) s.forget_frame();
+  if (settings.reconstruction != old.reconstruction || (s.imaged && s.imaged->stored)) s.forget_images();
+  if (settings != old) s.planned = false;
+  s.settings = settings;
+}
+
+std::shared_ptr<const Scene> Pipeline::scene() {
+  Stages& s = *stages_;
+  if (s.scene) return s.scene;
+  const Stopwatch watch;
+  const std::u8string name = s.settings.file.scene.u8string();
+  s.scene =
+      std::make_shared<const Scene>(load_cloud(s.settings.file, s.monitor.stop), std::string(name.begin(), name.end()));
+  s.times.load_ms = watch.elapsed_ms();
+  return s.scene;
+}
+
+std::shared_ptr<const Scene> Pipeline::loaded_scene() const { return stages_->scene; }
+
+void Pipeline::set_scene(std::shared_ptr<const Scene> scene) {
+  if (scene == stages_->scene) return;
+  stages_->forget_scene();
+  stages_->scene = std::move(scene);
+}
+
+void Pipeline::reload() {
+  stages_->forget_scene();
+  stages_->start_field.reset();
+  stages_->calibration.reset();
+}
+
+const Modulation& Pipeline::modulation() {
+  Stages& s = *stages_;
+  if (s.planned) return s.modulation;
+  validate(s.settings);
+  Modulation next = plan_modulation(s.settings, receiving_plane(s.settings.hologram).grid);
+  std::vector<Sum> sums(next.channels.size());
+  for (int channel = 0; channel < std::ssize(sums); ++channel) sums[channel] = next.sum(channel);
+
+  if (sums != s.sums) s.forget_placement();
+  if (next != s.modulation) s.forget_frame();
+  s.sums = std::move(sums);
+  s.modulation = std::move(next);
+  s.planned = true;
+  return s.modulation;
+}
+
+const Calibration& Pipeline::calibration() {
+  Stages& s = *stages_;
+  modulation();
+  if (!s.calibration) s.calibration = load_calibration(s.settings);
+  return *s.calibration;
+}
+
+Figures Pipeline::figures(int channel) {
+  const Sum sum = modulation().sum(channel);
+  const Stages& s = *stages_;
+  return derive_figures(sum, s.placed_frame ? s.placement.focus : s.settings.scene.distance);
+}
+
+const Placement& Pipeline::placement(int64_t number) {
+  const Grid& grid = modulation().grid;
+  const std::shared_ptr<const Scene> placed = scene();
+  require_light(stages_->place(number), *placed, grid);
+  return stages_->placement;
+}
+
+DeviceSpan<const Source> Pipeline::sources(int channel, int64_t number) {
+  Stages& s = *stages_;
+  s.sources.resize(placement(number).points);
+  s.emitter->emit(channel, number, s.sources.span());
+  return s.sources.span();
+}
+
+std::vector<PreviewPoint> Pipeline::preview(int64_t most, int64_t number) {
+  Stages& s = *stages_;
+  modulation();
+  scene();
+  s.preview.resize(std::min(most, s.place(number).points));
+  s.emitter->preview(s.preview.span());
+  return s.preview.to_host();
+}
+
+const std::vector<Evaluation>& Pipeline::evaluations() const { return stages_->evaluations; }
+const StageTimes& Pipeline::times() const { return stages_->times; }
+
+std::vector<std::string> Pipeline::notes() const {
+  const Stages& s = *stages_;
+  std::vector<std::string> notes;
+  const auto add = [&](const std::vector<std::string>& more) { notes.insert(notes.end(), more.begin(), more.end()); };
+  if (s.scene) add(s.scene->cloud().notes);
+  if (s.placed_frame) add(placement_notes(s.placement, s.scene->cloud()));
+  if (s.planned) add(s.modulation.notes);
+  return notes;
+}
+
+}  // namespace holosum

@@ -1,0 +1,63 @@
+// Counting and previewing placed points, whatever they came from.
+#pragma once
+
+#include "core/device/memory.hpp"
+#include "core/optics/painter.hpp"
+#include "core/scene/picking.hpp"
+#include "core/scene/placement.hpp"
+#include "core/scene/space.hpp"
+
+namespace holosum {
+
+struct PlacedPoint {
+  dvec3 position;  ///< In the receiving plane's own axes.
+  vec3 colour;     ///< In linear light.
+  Fate fate;
+  bool black;
+};
+
+struct Census {
+  Box<double> bounds = Box<double>::empty();
+  int outside = 0, hidden = 0, missing = 0, black = 0;
+
+  HOLOSUM_HD static Census of(const PlacedPoint& point) {
+    if (point.fate == Fate::kOutside) return {.outside = 1};
+    return {.bounds = {point.position, point.position},
+            .hidden = point.fate == Fate::kHidden,
+            .missing = point.fate == Fate::kMissing,
+            .black = point.fate == Fate::kLit && point.black};
+  }
+  HOLOSUM_HD Census operator+(const Census& other) const {
+    return {bounds + other.bounds, outside + other.outside, hidden + other.hidden, missing + other.missing,
+            black + other.black};
+  }
+};
+
+/// Calls place(i), which returns a PlacedPoint, once for each point.
+template <class Executor, class Place>
+Placement take_census(const Executor& executor, int64_t count, Place place) {
+  const Census census = executor.reduce(
+      "place points", count, Census{}, [=] HOLOSUM_HD(int64_t i) { return Census::of(place(i)); }, Add{});
+  const auto& [min, max] = census.bounds;
+  return {.min = {min.x, min.y, min.z},
+          .max = {max.x, max.y, max.z},
+          .focus = census.bounds.centre().z,
+          .points = count,
+          .outside = census.outside,
+          .hidden = census.hidden,
+          .missing = census.missing,
+          .black = census.black};
+}
+
+template <class Executor, class Place>
+void gather_preview(const Executor& executor, int64_t count, Place place, DeviceSpan<PreviewPoint> preview) {
+  executor.for_each("gather preview", std::ssize(preview), [=] HOLOSUM_HD(int64_t i) {
+    const PlacedPoint point = place(pick(i, std::ssize(preview), count));
+    const vec3 at(point.position);
+    const Rgba pixel =
+        to_pixel(srgb_encoded(point.colour.x), srgb_encoded(point.colour.y), srgb_encoded(point.colour.z));
+    preview[i] = {at.x, at.y, at.z, pixel.r, pixel.g, pixel.b, point.fate};
+  });
+}
+
+}  // namespace holosum

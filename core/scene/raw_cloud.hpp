@@ -1,0 +1,69 @@
+// A model whose points are its file's own.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/scene/model_points.hpp"
+#include "core/scene/neighbours.hpp"
+#include "core/scene/outline.hpp"
+#include "core/scene/picking.hpp"
+#include "core/scene/preparer.hpp"
+
+namespace holosum {
+
+/// The median of an even pick of the values.
+inline float usual_value(std::span<const float> values) {
+  std::vector<float> picks(std::min<size_t>(values.size(), 4096));
+  for (int64_t i = 0; i < std::ssize(picks); ++i) picks[i] = values[pick(i, std::ssize(picks), std::ssize(values))];
+  const auto middle = picks.begin() + std::ssize(picks) / 2;
+  std::nth_element(picks.begin(), middle, picks.end());
+  return *middle;
+}
+
+template <class Executor>
+class RawCloud {
+ public:
+  static constexpr bool kSampled = false;
+
+  RawCloud(const Executor& executor, std::shared_ptr<const Scene> scene)
+      : executor_(executor),
+        scene_(std::move(scene)),
+        survey_(survey_points(scene_->cloud())),
+        vertices_(executor, scene_->cloud(), survey_),
+        spacings_(executor.memory()) {}
+
+  [[nodiscard]] const Survey& survey() const { return survey_; }
+  [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), {}, survey_.fence}; }
+
+  ModelPoints points(const Staging& staging, const Fit& /*fit*/, int64_t /*frame*/, const std::stop_token& stop) {
+    const Cloud& cloud = scene_->cloud();
+    require_channels(*scene_, staging.channels);
+    if (staging.scene.hide && usual_spacing_ == 0 && !cloud.from_picture && cloud.size() > kNeighbours) {
+      find_spacings(stop);
+    }
+    const DeviceSpan<const vec3> normals = vertices_.normals.span();
+    return {vertices_.positions.span(), normals, normals, spacings_.span(), usual_spacing_, vertices_.paint.view()};
+  }
+
+ private:
+  void find_spacings(const std::stop_token& stop) {
+    if (const auto known = scene_->spacing()) {
+      spacings_.assign(*known);
+    } else {
+      spacings_.resize(vertices_.positions.size());
+      measure_spacing(executor_, vertices_.positions.span(), survey_.fence, spacings_.span(), stop);
+      scene_->keep_spacing(spacings_.to_host());
+    }
+    usual_spacing_ = std::max(usual_value(*scene_->spacing()), std::numeric_limits<float>::min());
+  }
+
+  Executor executor_;
+  std::shared_ptr<const Scene> scene_;
+  Survey survey_;
+  Vertices<Executor> vertices_;
+  Buffer<float> spacings_;
+  float usual_spacing_ = 0;
+};
+
+}  // namespace holosum

@@ -1,0 +1,128 @@
+// A model whose points are samples of a mesh's surface.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "core/scene/model_points.hpp"
+#include "core/scene/neighbours.hpp"
+#include "core/scene/outline.hpp"
+#include "core/scene/picking.hpp"
+#include "core/scene/plane.hpp"
+#include "core/scene/preparer.hpp"
+#include "core/scene/surface.hpp"
+
+namespace holosum {
+
+struct SurfaceSample {
+  vec3 position, face, normal, colour;
+};
+
+struct Mesh {
+  DeviceSpan<const vec3> positions, normals, colours;
+  DeviceSpan<const Cloud::Uv> uvs;
+  DeviceSpan<const Cloud::Triangle> triangles;
+  DeviceSpan<const uint32_t> triangle_coatings;
+  DeviceSpan<const Coating> coatings;
+  const uint16_t* texture_samples;
+
+  [[nodiscard]] HOLOSUM_HD SurfaceSample at(const SurfacePoint& point) const {
+    const uint32_t a = triangles[point.triangle][0], b = triangles[point.triangle][1], c = triangles[point.triangle][2];
+    const auto blend = [&](const auto& value) {
+      return value(a) + point.weights.y * (value(b) - value(a)) + point.weights.z * (value(c) - value(a));
+    };
+    const vec3 face = unit_or_zero(glm::cross(positions[b] - positions[a], positions[c] - positions[a]));
+    SurfaceSample sample{blend([&](uint32_t i) { return positions[i]; }), face, face, vec3(1)};
+    if (!normals.empty()) {
+      const vec3 smooth = unit_or_zero(blend([&](uint32_t i) { return normals[i]; }));
+      if (const float agreement = glm::dot(smooth, face); agreement != 0)
+        sample.normal = agreement > 0 ? smooth : -smooth;
+    }
+    if (!colours.empty()) sample.colour = blend([&](uint32_t i) { return colours[i]; });
+    if (!triangle_coatings.empty()) {
+      const vec2 uv = uvs.empty() ? vec2(0) : blend([&](uint32_t i) { return vec2(uvs[i][0], uvs[i][1]); });
+      sample.colour *= coatings[triangle_coatings[point.triangle]].at(texture_samples, uv);
+    }
+    return sample;
+  }
+};
+
+template <class Executor>
+class SampledMesh {
+ public:
+  static constexpr bool kSampled = true;
+
+  SampledMesh(const Executor& executor, const Cloud& cloud, const Surface& surface)
+      : executor_(executor),
+        survey_(surface.survey),
+        local_area_(surface.local_area),
+        vertices_(executor, cloud, survey_) {
+    areas_.assign(surface.areas);
+    coatings_.assign(surface.coatings);
+    triangles_.assign(cloud.triangles);
+    triangle_coatings_.assign(cloud.triangle_materials);
+    uvs_.assign(cloud.uvs);
+    texture_samples_.resize(surface.texture_starts.back());
+    for (size_t i = 0; i < cloud.textures.size(); ++i) {
+      const std::span samples(cloud.textures[i].samples);
+      executor.memory().upload(texture_samples_.data() + surface.texture_starts[i], samples.data(),
+                               samples.size_bytes());
+    }
+  }
+
+  [[nodiscard]] const Survey& survey() const { return survey_; }
+  [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), triangles_.span(), survey_.fence}; }
+
+  ModelPoints points(const Staging& staging, const Fit& fit, int64_t frame, const std::stop_token& /*stop*/) {
+    const double area = local_area_ * std::abs(fit.scale.x * fit.scale.y);
+    const double distance = receiving_plane(staging.hologram).own({0, 0, centre_depth(staging.scene)}).z;
+    const int64_t count = staging.scene.samples.value_or(suitable_samples(area, distance, staging.channels));
+    sample(count, surface_seed(staging.scene.seed, frame));
+    // The radius of a disc that holds kNeighbours of the samples.
+    const auto spacing = static_cast<float>(std::sqrt(kNeighbours * local_area_ / (kPi * count)));
+    return {positions_.span(), faces_.span(), normals_.span(), {}, spacing, {.colours = colours_.span()}};
+  }
+
+  void sample(int64_t count, uint64_t seed) {
+    if (sampled_ == std::pair(count, seed)) return;
+    sampled_.reset();
+    for (Buffer<vec3>* buffer : {&positions_, &faces_, &normals_, &colours_}) buffer->resize(count);
+    const Mesh mesh{vertices_.positions.span(),
+                    vertices_.normals.span(),
+                    vertices_.paint.colours.span(),
+                    uvs_.span(),
+                    triangles_.span(),
+                    triangle_coatings_.span(),
+                    coatings_.span(),
+                    texture_samples_.data()};
+    const DeviceSpan<const double> areas = areas_.span();
+    vec3 *const positions = positions_.data(), *const faces = faces_.data();
+    vec3 *const normals = normals_.data(), *const colours = colours_.data();
+    executor_.for_each("sample surface", count, [=] HOLOSUM_HD(int64_t i) {
+      const SurfaceSample taken = mesh.at(surface_point(areas, i, count, seed));
+      positions[i] = taken.position;
+      faces[i] = taken.face;
+      normals[i] = taken.normal;
+      colours[i] = taken.colour;
+    });
+    sampled_ = {count, seed};
+  }
+
+ private:
+  Executor executor_;
+  Survey survey_;
+  double local_area_;
+  Vertices<Executor> vertices_;
+  Buffer<double> areas_{executor_.memory()};
+  Buffer<Coating> coatings_{executor_.memory()};
+  Buffer<Cloud::Triangle> triangles_{executor_.memory()};
+  Buffer<uint32_t> triangle_coatings_{executor_.memory()};
+  Buffer<Cloud::Uv> uvs_{executor_.memory()};
+  Buffer<uint16_t> texture_samples_{executor_.memory()};
+
+  std::optional<std::pair<int64_t, uint64_t>> sampled_;  ///< The count and the seed of the samples below.
+  Buffer<vec3> positions_{executor_.memory()}, faces_{executor_.memory()};
+  Buffer<vec3> normals_{executor_.memory()}, colours_{executor_.memory()};
+};
+
+}  // namespace holosum
