@@ -33,7 +33,8 @@ TEST_P(NearSources, ContinueThePhaseOfTheOrdinaryOnesOnBothSides) {
     const Field near = sum({source_at(30, 33, side * inside)}), far = sum({source_at(30, 33, side * outside)});
     std::complex<double> overlap;
     for (size_t i = 0; i < near.size(); ++i) overlap += exact(near[i] * conjugate(far[i]));
-    EXPECT_NEAR(std::arg(overlap), 0, 0.1);
+    // A footprint of 8 texels is too small to be a clean spherical wave. A wrong sign would give pi.
+    EXPECT_NEAR(std::arg(overlap), 0, 0.25);
   }
 }
 
@@ -49,7 +50,13 @@ TEST_P(NearSources, AreAddedOnceBesideTheOthersAndAtTheEdge) {
   const double peak = std::abs(exact(sum({source_at(40, 30, 0)})[30 * 96 + 40]));
   for (size_t i = 0; i < together.size(); ++i) ASSERT_LT(std::abs(exact(together[i] - expected[i])), 1e-3 * peak);
   EXPECT_NEAR(std::abs(exact(together[63 * 96])), peak, 0.01 * peak);
-  for (const Complex stray : sum({sources[2]})) ASSERT_LT(std::abs(exact(stray)), 0.01 * peak);
+
+  // Nothing wraps round from beyond the edge: the field is the middle of a wider one.
+  resize(3 * 96, 64);
+  const Field wider = sum(sources);
+  for (int i = 0; i < 96 * 64; ++i) {
+    ASSERT_LT(std::abs(exact(together[i] - wider[i / 96 * 3 * 96 + 96 + i % 96])), 0.01 * peak) << i;
+  }
 }
 
 HOLOSUM_ON_EACH_BACKEND(NearSources);

@@ -21,12 +21,12 @@ TEST_P(Reconstruct, OneSourceFocusesOnItsOwnTexelOnEitherSideThroughEachEncoding
 }
 
 TEST_P(Reconstruct, TwoSourcesGiveYoungsFringes) {
-  resize(257, 129);
-  const double separation = 20 * 8e-6, distance = 0.04;
-  const Image image = image_of(sum({source_at(118, 64, -0.015), source_at(138, 64, -0.015)}), {{distance - 0.015}});
-  for (int column = 98; column <= 158; ++column) {
+  resize(513, 513);
+  const double separation = 40 * 8e-6, distance = 0.09;
+  const Image image = image_of(sum({source_at(236, 256, -0.055), source_at(276, 256, -0.055)}), {{distance - 0.055}});
+  for (int column = 206; column <= 306; ++column) {
     const double fringes = grid().x(column) * separation / (532e-9 * distance);
-    EXPECT_NEAR(image[64 * 257 + column] * square(distance) / 4, square(std::cos(kPi * fringes)), 0.04) << column;
+    ASSERT_NEAR(image[256 * 513 + column] * square(distance) / 4, square(std::cos(kPi * fringes)), 0.04) << column;
   }
 }
 
@@ -48,18 +48,18 @@ TEST_P(Reconstruct, ASquarePupilGivesASinc) {
 }
 
 TEST_P(Reconstruct, PropagationGivesTheSumInAnotherPlaneAtSteepAngles) {
-  resize(200, 200);
+  resize(400, 400);
   settings.hologram.pitch = {0.5e-6, 0.5e-6};
   settings.hologram.band_limit = {BandLimitSetting::Kind::kGiven, {0.8, 0.8}};
-  const Source source = source_at(97.3, 101.6, -80e-6);
-  const Grid there{40, 30, 0.5e-6, 0.5e-6, 20.2e-6, -15e-6};
+  const Source source = source_at(197.3, 201.6, -200e-6);
+  const Grid there{40, 30, 0.5e-6, 0.5e-6, 40.2e-6, -35e-6};
   Buffer<Complex> light(backend().memory(), there.texels());
   light.zero();
   optics().propagate(upload(sum({source})).span(), {grid(), 532e-9}, 150e-6, there, light.span());
   const Field field = light.to_host();
   for (int i = 0; i < there.texels(); ++i) {
     const int row = i / 40;
-    const double r = std::hypot(there.x(i % 40) - source.x, there.y(row) - source.y, 230e-6);
+    const double r = std::hypot(there.x(i % 40) - source.x, there.y(row) - source.y, 350e-6);
     ASSERT_LT(std::abs(exact(field[i]) * r - std::polar(1.0, kTwoPi * r / 532e-9)), 0.02) << i;
   }
 }
