@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 #include <vector>
 
 #include "core/base/complex.hpp"
@@ -25,5 +26,6 @@ RealArray read_real_npy(const std::filesystem::path& path);
 
 /// A complex array of shape (H, W) or (colours, H, W).
 ComplexArray read_complex_npy(const std::filesystem::path& path);
+ComplexArray decode_complex_npy(std::string_view bytes);
 
 }  // namespace holosum

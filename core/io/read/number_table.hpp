@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/io/read/bulk.hpp"
@@ -20,5 +21,8 @@ struct NumberTable {
 /// Delimited text, such as a look-up table or a frame, with any separator, title rows, comments and empty rows.
 /// Throws InputError, which names the line.
 NumberTable read_number_table(const std::filesystem::path& path);
+
+/// The same for a file's bytes in memory.
+NumberTable decode_number_table(std::string_view bytes);
 
 }  // namespace holosum

@@ -1,0 +1,217 @@
+#include "core/io/read/columns.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numbers>
+#include <ranges>
+
+#include "core/io/read/cells.hpp"
+#include "core/io/read/input.hpp"
+
+namespace holosum {
+namespace {
+
+/// Names for the roles from `first` on. They count only together, and an earlier entry wins over a later one.
+struct Spelling {
+  Role first;
+  std::array<std::string_view, 3> keys;
+};
+
+constexpr auto kSpellings = std::to_array<Spelling>({
+    {kRoleX, {"x", "y", "z"}},
+    {kRoleX, {"posx", "posy", "posz"}},
+    {kRoleX, {"xpos", "ypos", "zpos"}},
+    {kRoleX, {"positionx", "positiony", "positionz"}},
+    {kRoleX, {"pointx", "pointy", "pointz"}},
+    {kRoleX, {"points0", "points1", "points2"}},
+    {kRoleX, {"coordx", "coordy", "coordz"}},
+    {kRoleX, {"xcoord", "ycoord", "zcoord"}},
+    {kRoleX, {"xcoordinate", "ycoordinate", "zcoordinate"}},
+    {kRoleX, {"px", "py", "pz"}},
+    {kRoleX, {"easting", "northing", "elevation"}},
+    {kRoleX, {"easting", "northing", "height"}},
+    {kRoleRed, {"red", "green", "blue"}},
+    {kRoleRed, {"r", "g", "b"}},
+    {kRoleRed, {"rf", "gf", "bf"}},
+    {kRoleRed, {"diffusered", "diffusegreen", "diffuseblue"}},
+    {kRoleRed, {"colorr", "colorg", "colorb"}},
+    {kRoleRed, {"colourr", "colourg", "colourb"}},
+    {kRoleRed, {"rgb0", "rgb1", "rgb2"}},
+    {kRoleRed, {"fdc0", "fdc1", "fdc2"}},
+    {kRoleRed, {"ambientred", "ambientgreen", "ambientblue"}},
+    {kRoleNormalX, {"nx", "ny", "nz"}},
+    {kRoleNormalX, {"normalx", "normaly", "normalz"}},
+    {kRoleNormalX, {"normals0", "normals1", "normals2"}},
+    {kRoleU, {"s", "t"}},
+    {kRoleU, {"u", "v"}},
+    {kRoleU, {"textureu", "texturev"}},
+    {kRolePackedColour, {"rgb"}},
+    {kRolePackedColour, {"rgba"}},
+    {kRoleAmplitude, {"amplitude"}},
+    {kRoleAmplitude, {"amp"}},
+    {kRolePhase, {"phase"}},
+    {kRoleWavelength, {"wavelength"}},
+    {kRoleWavelength, {"lambda"}},
+});
+
+struct Unit {
+  std::string_view name;
+  double size;
+};
+
+// Micrometres have both of Unicode's mus, and Latin-1's.
+constexpr auto kLengths = std::to_array<Unit>({{"m", 1},
+                                               {"metres", 1},
+                                               {"meters", 1},
+                                               {"km", 1e3},
+                                               {"cm", 1e-2},
+                                               {"mm", 1e-3},
+                                               {"um", 1e-6},
+                                               {"\xC2\xB5m", 1e-6},
+                                               {"\xCE\xBCm", 1e-6},
+                                               {"\xB5m", 1e-6},
+                                               {"micron", 1e-6},
+                                               {"microns", 1e-6},
+                                               {"nm", 1e-9},
+                                               {"millimetres", 1e-3},
+                                               {"millimeters", 1e-3},
+                                               {"in", 0.0254},
+                                               {"inch", 0.0254},
+                                               {"ft", 0.3048}});
+
+constexpr double kDegree = std::numbers::pi / 180;
+constexpr auto kAngles = std::to_array<Unit>(
+    {{"rad", 1}, {"radians", 1}, {"deg", kDegree}, {"degrees", kDegree}, {"\xC2\xB0", kDegree}, {"\xB0", kDegree}});
+
+std::optional<double> find_unit(std::span<const Unit> units, std::string_view name) {
+  const auto unit = std::ranges::find(units, name, &Unit::name);
+  return unit == units.end() ? std::nullopt : std::optional(unit->size);
+}
+
+/// "Normal_X" has the key "normalx"; "X [mm]", "x (mm)", "x/mm" and "x_mm" have the key "x" and the unit "mm".
+struct Name {
+  std::string key, unit;
+
+  explicit Name(std::string_view written) {
+    std::string text = lower_case(trimmed(written));
+    if (text.starts_with("scalar_")) text.erase(0, 7);  // CloudCompare's prefix for its own fields.
+    if (const size_t open = text.find_first_of("[("); open != std::string::npos) {
+      unit = trimmed(std::string_view(text).substr(open + 1, text.find_first_of("])", open) - open - 1));
+      text.resize(open);
+    } else if (const size_t gap = text.find_last_of("_ /"); gap != std::string::npos) {
+      const std::string last = text.substr(gap + 1);
+      if (find_unit(kLengths, last) || find_unit(kAngles, last)) {
+        unit = last;
+        text.resize(gap);
+      }
+    }
+    std::ranges::copy_if(text, std::back_inserter(key), [](char c) { return is_digit(c) || (c >= 'a' && c <= 'z'); });
+  }
+};
+
+void match(const Spelling& spelling, std::span<const Column> columns, std::span<const Name> names, Layout& layout) {
+  const auto keys = std::span(spelling.keys.begin(), std::ranges::find(spelling.keys, ""));
+  const auto count = [&](std::string_view key) { return std::ranges::count(names, key, &Name::key); };
+  if (layout.has(spelling.first) || !std::ranges::all_of(keys, count)) return;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (count(keys[i]) > 1) refuse("more than one column is named {}", excerpt(keys[i]));
+    const auto column = static_cast<int>(std::ranges::find(names, keys[i], &Name::key) - names.begin());
+    if (columns[column].list_count) refuse("{} is a list, not one number", excerpt(columns[column].name));
+    layout.sources[spelling.first + i] = {.column = column, .type = columns[column].type};
+  }
+}
+
+void apply_position_units(std::span<const Name> names, Layout& layout) {
+  std::array<std::optional<double>, 3> units;
+  for (int axis = 0; axis < 3; ++axis) units[axis] = find_unit(kLengths, names[layout.sources[axis].column].unit);
+  const auto missing = std::ranges::count(units, std::optional<double>());
+  if (missing == 3) return;
+  if (missing > 0) refuse("some of x, y and z have a unit and some have none; give each its own, as in x_mm,y_mm,z_mm");
+  layout.metres_per_unit = units[0];
+  for (int axis = 0; axis < 3; ++axis) layout.sources[axis].scale = *units[axis] / *units[0];
+}
+
+/// Scales a role by the unit in its name, and says whether there was one.
+bool apply_unit(Role role, std::span<const Unit> units, std::span<const Name> names, Layout& layout) {
+  if (!layout.has(role)) return false;
+  const Name& name = names[layout.sources[role].column];
+  if (name.unit.empty()) return false;
+  const std::optional<double> size = find_unit(units, name.unit);
+  if (!size) refuse("{} is not a known unit of {}", excerpt(name.unit), name.key);
+  layout.sources[role].scale = *size;
+  return true;
+}
+
+/// A Gaussian splat's colour is its spherical harmonic of degree 0, about mid-grey.
+void apply_harmonic_colour(Layout& layout) {
+  for (int role = kRoleRed; role <= kRoleBlue; ++role) {
+    layout.sources[role].scale = std::numbers::inv_sqrtpi / 2;
+    layout.sources[role].offset = 0.5;
+  }
+  layout.white = 1;
+}
+
+}  // namespace
+
+Layout layout_of(std::span<const Column> columns) {
+  std::vector<Name> names;
+  names.reserve(columns.size());
+  for (const Column& column : columns) names.emplace_back(column.name);
+
+  Layout layout;
+  for (const Spelling& spelling : kSpellings) match(spelling, columns, names, layout);
+  if (layout.has(kRoleX)) apply_position_units(names, layout);
+  apply_unit(kRolePhase, kAngles, names, layout);
+  layout.wavelength_has_unit = apply_unit(kRoleWavelength, kLengths, names, layout);
+  if (layout.has(kRoleRed)) {
+    layout.sources[kRolePackedColour] = {};
+    if (names[layout.sources[kRoleRed].column].key == "fdc0") apply_harmonic_colour(layout);
+  }
+  return layout;
+}
+
+bool has_role(std::string_view name) {
+  const std::string key = Name(name).key;
+  return !key.empty() && std::ranges::any_of(kSpellings, [&](const Spelling& spelling) {
+    return spelling.first != kRoleU && std::ranges::count(spelling.keys, key) > 0;
+  });
+}
+
+std::optional<double> length_unit(std::string_view text) {
+  if (text.size() > 2 && (text.front() == '[' || text.front() == '(')) text = text.substr(1, text.size() - 2);
+  return find_unit(kLengths, lower_case(text));
+}
+
+void require_position(const Layout& layout, std::span<const Column> columns) {
+  if (layout.has(kRoleX)) return;
+  refuse("the points need x, y and z, but have {}",
+         excerpt(fmt::format("{}", fmt::join(columns | std::views::transform(&Column::name), ", "))));
+}
+
+std::vector<Column> columns_named(std::span<const std::string> names) {
+  std::vector<Column> columns;
+  columns.reserve(names.size());
+  for (const std::string& name : names) columns.push_back({.name = name});
+  return columns;
+}
+
+std::vector<std::string> given_names(std::string_view setting, int64_t width) {
+  const auto cells = split_cells(setting, {.separator = setting.find(',') == std::string_view::npos ? ' ' : ','});
+  std::vector<std::string> names(cells.begin(), cells.end());
+  if (std::ssize(names) > width) refuse("--columns names {} columns, but the table has {}", names.size(), width);
+
+  const Layout layout = layout_of(columns_named(names));
+  if (!layout.has(kRoleX)) refuse("--columns must name x, y and z, as in x,y,z,_,r,g,b");
+  constexpr auto kSkipped = std::to_array<std::string_view>({"", "i", "intensity", "a", "alpha", "id", "skip"});
+  for (int column = 0; column < std::ssize(names); ++column) {
+    if (std::ranges::count(layout.sources, column, &Layout::Source::column) > 0) continue;
+    if (std::ranges::count(kSkipped, Name(names[column]).key) > 0) continue;
+    refuse("--columns cannot use {}; it knows x,y,z, r,g,b, nx,ny,nz, amplitude, phase, wavelength, and _ to skip one",
+           excerpt(names[column]));
+  }
+  names.resize(width, "_");
+  return names;
+}
+
+}  // namespace holosum

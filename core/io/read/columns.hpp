@@ -1,0 +1,75 @@
+// What the columns of a table of points mean, whichever format holds the table.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/io/read/scalar.hpp"
+
+namespace holosum {
+
+struct Column {
+  std::string name;
+  Scalar type = Scalar::kDouble;
+  int64_t repeat = 1;                ///< How many values each row holds; only the first has a meaning.
+  std::optional<Scalar> list_count;  ///< For a PLY list, whose rows each start with their own `repeat`.
+};
+
+enum Role {
+  kRoleX,
+  kRoleY,
+  kRoleZ,
+  kRoleRed,
+  kRoleGreen,
+  kRoleBlue,
+  kRoleNormalX,
+  kRoleNormalY,
+  kRoleNormalZ,
+  kRoleU,
+  kRoleV,
+  kRolePackedColour,  ///< 0xRRGGBB.
+  kRoleAmplitude,
+  kRolePhase,
+  kRoleWavelength,
+  kRoleCount
+};
+
+/// Which column plays each role, and how its numbers become the Cloud's.
+struct Layout {
+  struct Source {
+    int column = -1;
+    Scalar type = Scalar::kDouble;
+    double scale = 1, offset = 0;
+  };
+
+  std::array<Source, kRoleCount> sources;
+  std::optional<double> metres_per_unit;
+  std::optional<double> white;  ///< Full colour, where the format fixes it; otherwise the values tell.
+  bool wavelength_has_unit = false;
+
+  [[nodiscard]] bool has(int role) const { return sources[role].column >= 0; }
+};
+
+/// From the columns' names, in any letter case and with any unit. Roles that no column names stay empty.
+Layout layout_of(std::span<const Column> columns);
+
+/// Whether a name is one that layout_of() knows.
+bool has_role(std::string_view name);
+
+/// Metres, for "mm" or "[mm]" and their kin.
+std::optional<double> length_unit(std::string_view text);
+
+/// Throws unless the layout has x, y and z.
+void require_position(const Layout& layout, std::span<const Column> columns);
+
+std::vector<Column> columns_named(std::span<const std::string> names);
+
+/// The names that a user gave for a table of `width` columns, checked and padded to that width.
+std::vector<std::string> given_names(std::string_view setting, int64_t width);
+
+}  // namespace holosum

@@ -1,0 +1,131 @@
+#include "core/io/read/delimited.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "core/io/read/lines.hpp"
+
+namespace holosum {
+namespace {
+
+using Sample = std::span<const std::string_view>;
+
+constexpr size_t kLongestLine = size_t{1} << 20;
+
+std::vector<std::string_view> first_rows(std::string_view text, char ending) {
+  constexpr size_t kSampleRows = 200;
+  constexpr size_t kSampleBytes = size_t{1} << 16;
+  std::vector<std::string_view> rows;
+  size_t bytes = 0;
+  while (!text.empty() && rows.size() < kSampleRows && (bytes < kSampleBytes || rows.size() < 4)) {
+    const std::string_view line = take_line(text, ending);
+    if (line.size() > kLongestLine) refuse_at(line, "the line is longer than the limit of 1 MB");
+    if (!is_row(line)) continue;
+    rows.push_back(line);
+    bytes += line.size();
+  }
+  return rows;
+}
+
+struct RowShape {
+  int64_t cells = 0, numbers = 0;
+  bool starts_with_number = false;
+
+  RowShape(std::string_view row, Dialect dialect) {
+    for (const std::string_view cell : split_cells(row, dialect)) {
+      const bool number = parse_number(cell, dialect.decimal).has_value();
+      if (cells++ == 0) starts_with_number = number;
+      numbers += number ? 1 : 0;
+    }
+  }
+};
+
+/// Columns aligned with runs of tabs are separated by white space; a tab-separated table has equal tabs in each row.
+bool has_equal_tabs(Sample rows) {
+  const auto tabs = [](std::string_view row) { return std::ranges::count(row, '\t'); };
+  return std::ranges::all_of(rows.last((rows.size() + 1) / 2),
+                             [&](std::string_view row) { return tabs(row) > 0 && tabs(row) == tabs(rows.back()); });
+}
+
+/// The dialect in which the most cells are numbers.
+Dialect best_dialect(Sample rows) {
+  Dialect best;
+  int64_t most = 0;
+  for (const char separator : kSeparators) {
+    if (separator == '\t' && !has_equal_tabs(rows)) continue;
+    for (const char decimal : {'.', ','}) {
+      int64_t numbers = 0;
+      for (const std::string_view row : rows) numbers += RowShape(row, {separator, decimal}).numbers;
+      if (numbers <= most) continue;
+      most = numbers;
+      best = {separator, decimal};
+    }
+  }
+  if (most == 0) refuse_at(rows.back(), "{} is not a row of numbers, and none comes before it", excerpt(rows.back()));
+  return best;
+}
+
+/// The shape whose rows hold the most numbers in all.
+RowShape usual_shape(Sample rows, Dialect dialect) {
+  std::map<int64_t, int64_t> numbers_by_width;
+  RowShape usual("", dialect);
+  for (const std::string_view row : rows) {
+    const RowShape shape(row, dialect);
+    const int64_t numbers = numbers_by_width[shape.cells] += shape.numbers;
+    if (shape.cells == usual.cells ? shape.numbers > usual.numbers : numbers > numbers_by_width[usual.cells]) {
+      usual = shape;
+    }
+  }
+  return usual;
+}
+
+/// A first row with a mistake in it must be reported, not passed over as a title.
+bool is_data(const RowShape& row, const RowShape& usual) {
+  if (row.cells == 1 && usual.cells > 1) return false;
+  if (row.numbers == row.cells || (row.starts_with_number && row.cells == usual.cells)) return true;
+  return 2 * row.numbers > usual.numbers && (2 * row.numbers > row.cells || row.cells == usual.cells);
+}
+
+}  // namespace
+
+void require_text(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) refuse("this is UTF-16 text; save it as UTF-8");
+  if (const size_t zero = bytes.substr(0, 4096).find('\0'); zero != std::string_view::npos) {
+    refuse("this is not UTF-8 text, nor another known format: byte {} is zero", zero);
+  }
+}
+
+std::string_view uncommented(std::string_view line) {
+  return line.substr(std::min(line.find_first_not_of("#%/ "), line.size()));
+}
+
+DelimitedText find_table(std::string_view bytes) {
+  require_text(bytes);
+  DelimitedText table{.ending = line_ending(bytes), .body = without_byte_order_mark(bytes)};
+  const std::vector<std::string_view> rows = first_rows(table.body, table.ending);
+  if (rows.empty()) refuse("the file holds no rows of numbers");
+  table.dialect = best_dialect(rows);
+  const RowShape usual = usual_shape(rows, table.dialect);
+  table.width = usual.cells;
+
+  const auto first = std::ranges::find_if(rows, [&](auto row) { return is_data({row, table.dialect}, usual); });
+  if (first == rows.end()) refuse("the file holds no rows of numbers");
+  while (table.body.data() != first->data()) {
+    const std::string_view line = take_line(table.body, table.ending);
+    if (is_row(uncommented(line))) table.preamble.push_back(line);
+  }
+
+  // The first rows may all be whole numbers; then the first mark further on decides.
+  if (table.dialect.separator != ',' && table.dialect.decimal == '.') {
+    const std::string_view before_point = table.body.substr(0, table.body.find('.'));
+    const size_t comma = before_point.find(',');
+    if (comma != std::string_view::npos && comma > 0 && is_digit(before_point[comma - 1]) &&
+        &before_point[comma] > rows.back().data()) {
+      table.dialect.decimal = ',';
+    }
+  }
+  return table;
+}
+
+}  // namespace holosum

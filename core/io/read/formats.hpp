@@ -1,0 +1,37 @@
+// The reader of each scene format. load_cloud() picks one, and tidies what it returns.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "core/io/read/input.hpp"
+#include "core/scene/cloud.hpp"
+#include "core/settings/settings.hpp"
+
+namespace holosum {
+
+struct SceneFile {
+  std::string_view bytes;
+  const FileSettings& settings;
+  Workers& workers;
+
+  [[nodiscard]] std::string extension() const { return lower_case(path_text(settings.scene.extension())); }
+};
+
+Cloud read_ply(const SceneFile& file);
+Cloud read_pcd(const SceneFile& file);
+Cloud read_text_cloud(const SceneFile& file);
+Cloud read_npy_cloud(const SceneFile& file);
+Cloud read_las(const SceneFile& file);
+Cloud read_mesh(const SceneFile& file);
+
+/// With settings.depth read already, or null for a flat scene.
+Cloud picture_as_cloud(const Picture& picture, const Picture* depth, Workers& workers);
+
+// These throw what the readers would for a header alone, given only the start of a file.
+void check_ply_header(std::string_view start);
+void check_pcd_header(std::string_view start);
+void check_npy_cloud_header(std::string_view start);
+void check_las_header(std::string_view start);
+
+}  // namespace holosum

@@ -1,0 +1,113 @@
+#include "core/io/read/load.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/io/read/delimited.hpp"
+#include "core/io/read/formats.hpp"
+#include "core/io/read/samples.hpp"
+#include "core/io/read/tidy.hpp"
+
+namespace holosum {
+namespace {
+
+Cloud read_picture_cloud(const SceneFile& file) {
+  const Picture picture = decode_picture(file.bytes);
+  if (file.settings.depth.empty()) return picture_as_cloud(picture, nullptr, file.workers);
+  const Picture depth = read_picture(file.settings.depth);
+  return picture_as_cloud(picture, &depth, file.workers);
+}
+
+void check_nothing(std::string_view /*start*/) {}
+
+struct Format {
+  std::string_view extension;
+  Cloud (*read)(const SceneFile&);
+  void (*check_start)(std::string_view) = check_nothing;
+  std::string_view signature;  ///< First bytes that tell the format whatever the file is called.
+};
+
+constexpr auto kFormats = std::to_array<Format>({
+    {".ply", read_ply, check_ply_header, "ply\n"},
+    {".pcd", read_pcd, check_pcd_header, "# .PCD"},
+    {".npy", read_npy_cloud, check_npy_cloud_header, "\x93NUMPY"},
+    {".las", read_las, check_las_header, "LASF"},
+    {".laz", read_las, check_las_header},
+    {".xyz", read_text_cloud, require_text},
+    {".xyzn", read_text_cloud, require_text},
+    {".xyzrgb", read_text_cloud, require_text},
+    {".txt", read_text_cloud, require_text},
+    {".csv", read_text_cloud, require_text},
+    {".tsv", read_text_cloud, require_text},
+    {".pts", read_text_cloud, require_text},
+    {".asc", read_text_cloud, require_text},
+    {".dat", read_text_cloud, require_text},
+    {".obj", read_mesh},
+    {".stl", read_mesh},
+    {".off", read_mesh},
+    {".gltf", read_mesh},
+    {".glb", read_mesh},
+    {".png", read_picture_cloud},
+    {".jpg", read_picture_cloud},
+    {".jpeg", read_picture_cloud},
+    {".bmp", read_picture_cloud},
+    {".tif", read_picture_cloud},
+    {".tiff", read_picture_cloud},
+});
+
+const Format& format_of(const SceneFile& file) {
+  const auto* format = std::ranges::find_if(kFormats, [&](const Format& candidate) {
+    return !candidate.signature.empty() && file.bytes.starts_with(candidate.signature);
+  });
+  if (format == kFormats.end()) format = std::ranges::find(kFormats, file.extension(), &Format::extension);
+  if (format != kFormats.end()) return *format;
+  if (file.extension() == ".xml") refuse("an Openholo configuration holds no points; give it with --config");
+  refuse("the extension {} is not a scene's; those are {}", excerpt(file.extension()),
+         fmt::join(scene_extensions(), " "));
+}
+
+Cloud decode(const SceneFile& file) {
+  const Format& format = format_of(file);
+  Cloud cloud = format.read(file);
+  tidy(cloud, file.workers);
+  if (!file.settings.columns.empty() && format.read != read_text_cloud && format.read != read_npy_cloud) {
+    cloud.notes.emplace_back("--columns is ignored: it applies to delimited text and NPY.");
+  }
+  if (!file.settings.depth.empty() && !cloud.from_picture) {
+    cloud.notes.emplace_back("--depth is ignored: it applies to a picture.");
+  }
+  return cloud;
+}
+
+}  // namespace
+
+Cloud load_cloud(const FileSettings& file, const std::stop_token& stop) {
+  if (file.scene.empty()) refuse("no scene file is given");
+  if (file.scene == kSampleScene) return decode_cloud(sample_scene_bytes(), file.scene);
+  Workers workers(stop);
+  Cloud cloud;
+  decode_file(
+      file.scene, workers, [&](std::string_view bytes) { cloud = decode({bytes, file, workers}); },
+      [&](std::string_view start) { format_of({start, file, workers}).check_start(start); });
+  return cloud;
+}
+
+Cloud decode_cloud(std::string_view bytes, const std::filesystem::path& name) {
+  Workers workers;
+  Cloud cloud;
+  naming_file(name, bytes, [&] { cloud = decode({bytes, {.scene = name}, workers}); });
+  return cloud;
+}
+
+std::span<const std::string_view> scene_extensions() {
+  static constexpr auto kExtensions = [] {
+    std::array<std::string_view, kFormats.size()> extensions;
+    std::ranges::transform(kFormats, extensions.begin(), &Format::extension);
+    return extensions;
+  }();
+  return kExtensions;
+}
+
+}  // namespace holosum

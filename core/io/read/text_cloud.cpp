@@ -1,0 +1,167 @@
+// XYZ, TXT, CSV, PTS and COLMAP's points3D.txt.
+#include <algorithm>
+#include <limits>
+#include <ranges>
+
+#include "core/io/read/delimited.hpp"
+#include "core/io/read/formats.hpp"
+#include "core/io/read/guess_columns.hpp"
+#include "core/io/read/text_points.hpp"
+
+namespace holosum {
+namespace {
+
+using Names = std::vector<std::string>;
+
+struct Header {
+  std::string_view line;
+  Names names;
+};
+
+Names header_names(std::string_view line, char separator) {
+  std::string_view text = uncommented(line);
+  if (const size_t colon = text.find(": "); colon < text.find_first_of(",;\t")) text.remove_prefix(colon + 1);
+  Names names;
+  for (const std::string_view cell : split_cells(text, {.separator = separator})) {
+    const bool is_unit = separator == ' ' && !names.empty() && (cell.starts_with('[') || cell.starts_with('('));
+    (is_unit ? names.back() : names.emplace_back()) += cell;
+  }
+  return names;
+}
+
+bool names_position(const Names& names, std::string_view line) {
+  try {
+    return layout_of(columns_named(names)).has(kRoleX);
+  } catch (const InputError& error) {
+    if (!is_row(line)) return false;
+    refuse_at(line, "{}", error.what());
+  }
+}
+
+/// Instruments put the units on a line of their own, under the names.
+void add_units(Names& names, std::string_view line, char separator) {
+  const std::vector<std::string_view> units = split_cells(uncommented(line), {.separator = separator});
+  if (units.size() > names.size() || std::ranges::count_if(units, [](auto u) { return !!length_unit(u); }) < 3) return;
+  for (size_t i = 0; i < units.size(); ++i) {
+    const bool bracketed = units[i].starts_with('[') || units[i].starts_with('(');
+    names[i] += bracketed ? std::string(units[i]) : fmt::format("[{}]", units[i]);
+  }
+}
+
+/// The last line before the numbers that names x, y and z. numpy.savetxt and COLMAP give it a separator of its own.
+std::optional<Header> find_header(const DelimitedText& table) {
+  constexpr int64_t kMostLines = 100;
+  const int64_t lines = std::ssize(table.preamble);
+  for (int64_t index = lines - 1; index >= std::max(int64_t{0}, lines - kMostLines); --index) {
+    const std::string_view line = table.preamble[index];
+    for (const char separator : {table.dialect.separator, ',', ';', '\t', ' '}) {
+      Names names = header_names(line, separator);
+      if (!names_position(names, line)) continue;
+      // Prose that only mentions x, y and z.
+      if (std::ssize(names) != table.width && !has_role(names[0]) && !has_role(names[1])) continue;
+      if (index + 1 < lines) add_units(names, table.preamble[index + 1], separator);
+      return Header{line, names};
+    }
+  }
+  return std::nullopt;
+}
+
+/// A header such as "x,y,intensity" must not be passed over as a title, and its third column taken for z.
+void refuse_partial_header(const DelimitedText& table) {
+  if (table.preamble.empty()) return;
+  const Names names = header_names(table.preamble.back(), table.dialect.separator);
+  if (std::ssize(names) != table.width || std::ranges::count_if(names, has_role) < 2) return;
+  refuse_at(table.preamble.back(), "the header does not name x, y and z; say which columns they are with --columns");
+}
+
+/// The header's names, one for each column of the rows.
+Names fitted(const Header& header, const DelimitedText& table) {
+  Names names = header.names;
+  const bool separated = table.dialect.separator != ' ';
+  // Separated rows may end in empty cells; between spaces, extra words are a remark.
+  if (!separated || !is_row(header.line)) {
+    while (std::ssize(names) > table.width && !has_role(names.back())) names.pop_back();
+  }
+  if (std::ssize(names) == table.width || (separated && std::ssize(names) > table.width)) return names;
+  refuse_at(header.line, "the header names {} columns, but the rows have {}; name them with --columns",
+            header.names.size(), table.width);
+}
+
+/// POINT3D_ID X Y Z R G B ERROR, and then a track of any length, in pairs.
+bool is_colmap(const std::optional<Header>& header, std::span<const std::string_view> sample, Dialect dialect) {
+  if (header) return lower_case(header->names.front()).starts_with("point3d_id");
+  bool ragged = false;
+  const size_t first_width = split_cells(sample.front(), dialect).size();
+  for (const std::string_view row : sample) {
+    const std::vector<std::string_view> cells = split_cells(row, dialect);
+    if (cells.size() < 8 || cells.size() % 2 != 0) return false;
+    if (!parse_count(cells[0]) || !parse_count(cells[4]) || !parse_count(cells[5]) || !parse_count(cells[6]))
+      return false;
+    ragged |= cells.size() != first_width;
+  }
+  return ragged;
+}
+
+TableSample sample_values(std::span<const std::string_view> rows, const DelimitedText& table) {
+  constexpr int64_t kMostCells = 1 << 18;
+  TableSample sample(table.width);
+  for (const std::string_view row : rows | std::views::take(1 + kMostCells / table.width)) {
+    Cells cells(row, table.dialect);
+    for (std::vector<double>& column : sample) {
+      column.push_back(
+          parse_number(cells.next(), table.dialect.decimal).value_or(std::numeric_limits<double>::quiet_NaN()));
+    }
+  }
+  return sample;
+}
+
+/// A count stands alone, just before the rows or just before their header.
+std::optional<std::string_view> find_count(const DelimitedText& table, const std::optional<Header>& header) {
+  for (const std::string_view line : table.preamble | std::views::reverse) {
+    if (!is_row(line) || (header && line.data() == header->line.data())) continue;
+    const std::vector<std::string_view> cells = split_cells(line, table.dialect);
+    if (cells.size() == 1 && parse_count(cells[0])) return cells[0];
+    break;
+  }
+  return std::nullopt;
+}
+
+void check_count(std::string_view count, const Rows& rows) {
+  const uint64_t stated = static_cast<uint64_t>(*parse_count(count)) + rows.sum_of_counts();
+  if (std::cmp_not_equal(stated, rows.size())) {
+    refuse_at(count, "the file counts {} points, but holds {}", stated, rows.size());
+  }
+}
+
+}  // namespace
+
+Cloud read_text_cloud(const SceneFile& file) {
+  const DelimitedText table = find_table(file.bytes);
+  const bool given = !file.settings.columns.empty();
+  const std::optional<Header> header = given ? std::nullopt : find_header(table);
+  const std::optional<std::string_view> count = table.width >= 3 ? find_count(table, header) : std::nullopt;
+  const Rows rows(table.body, table.ending, file.workers, count.has_value());
+  if (count) check_count(*count, rows);
+  if (rows.size() == 0) refuse("the file holds no points");
+
+  const std::vector<std::string_view> sample = rows.sample();
+  const bool colmap = is_colmap(header, sample, table.dialect);
+  const bool guessed = !given && !colmap && !header;
+  if (guessed) refuse_partial_header(table);
+  Names names = given    ? given_names(file.settings.columns, table.width)
+                : colmap ? Names{"_", "x", "y", "z", "r", "g", "b", "error"}
+                : header ? fitted(*header, table)
+                         : guess_names(sample_values(sample, table), file.extension() == ".pts");
+  if (colmap && given) names.resize(8, "_");
+
+  const std::vector<Column> columns = columns_named(names);
+  const Layout layout = layout_of(columns);
+  require_position(layout, columns);
+  CloudWriter writer(layout, rows.size(), file.workers);
+  put_text_rows(rows, 0, {.columns = columns, .dialect = table.dialect, .open_ended = colmap}, writer);
+  Cloud cloud = writer.finish();
+  if (guessed && table.width > 3) cloud.notes.push_back(note_on_guess(names));
+  return cloud;
+}
+
+}  // namespace holosum

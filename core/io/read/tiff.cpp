@@ -1,0 +1,149 @@
+#include <tiffio.h>
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <memory>
+#include <vector>
+
+#include "core/io/read/input.hpp"
+#include "core/io/read/picture_codecs.hpp"
+#include "core/io/read/scalar.hpp"
+
+namespace holosum {
+namespace {
+
+/// A file in memory, and the last error about it, as libtiff's callbacks see them.
+struct Source {
+  std::string_view bytes;
+  toff_t position = 0;
+  std::array<char, 256> error{"the data is truncated or damaged"};
+
+  static Source& of(void* handle) { return *static_cast<Source*>(handle); }
+
+  static tmsize_t read(thandle_t handle, void* to, tmsize_t count) {
+    Source& source = of(handle);
+    if (source.position >= source.bytes.size()) return 0;
+    const size_t copied = source.bytes.copy(static_cast<char*>(to), count, source.position);
+    source.position += copied;
+    return static_cast<tmsize_t>(copied);
+  }
+
+  static toff_t seek(thandle_t handle, toff_t offset, int from) {
+    Source& source = of(handle);
+    return source.position = offset + (from == SEEK_SET ? 0 : from == SEEK_CUR ? source.position : source.bytes.size());
+  }
+
+  static int on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/, const char* format, va_list arguments) {
+    std::vsnprintf(of(handle).error.data(), of(handle).error.size(), format, arguments);
+    return 1;
+  }
+};
+
+class TiffReader {
+ public:
+  explicit TiffReader(std::string_view bytes) : source_{bytes} {
+    const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                               TIFFOpenOptionsFree);
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), Source::on_error, &source_);
+    TIFFOpenOptionsSetWarningHandlerExtR(
+        options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+    tiff_.reset(TIFFClientOpenExt(
+        "TIFF", "rm", &source_, Source::read, [](thandle_t, void*, tmsize_t) { return tmsize_t{0}; }, Source::seek,
+        [](thandle_t) { return 0; }, [](thandle_t handle) { return toff_t{Source::of(handle).bytes.size()}; }, nullptr,
+        nullptr, options.get()));
+    if (!tiff_) fail();
+  }
+
+  Picture read() {
+    const int64_t width = field<uint32_t>(TIFFTAG_IMAGEWIDTH), height = field<uint32_t>(TIFFTAG_IMAGELENGTH);
+    const int bits = field<uint16_t>(TIFFTAG_BITSPERSAMPLE), channels = field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+    const int model = field<uint16_t>(TIFFTAG_PHOTOMETRIC);
+    if (field<uint16_t>(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP || bits > 16) {
+      refuse("the TIFF holds floating-point or {}-bit samples; save it with 8 or 16 bits", bits);
+    }
+    const bool grey = (model == PHOTOMETRIC_MINISBLACK || model == PHOTOMETRIC_MINISWHITE) && channels <= 2;
+    const bool rgb = model == PHOTOMETRIC_RGB && (channels == 3 || channels == 4);
+    const bool plain = (grey || rgb) && (bits == 1 || bits == 8 || bits == 16);
+    Picture picture = plain ? blank_picture(width, height, channels, bits) : blank_picture(width, height, 4, 8);
+    plain ? read_blocks(picture, channels) : read_as_rgba(picture);
+    if (plain && model == PHOTOMETRIC_MINISWHITE) {
+      for (uint16_t& sample : picture.samples) sample = picture.white() - sample;
+    }
+    if (plain) orient(picture, field<uint16_t>(TIFFTAG_ORIENTATION));
+    return picture;
+  }
+
+ private:
+  /// Samples as they are, from tiles or from strips, which are tiles as wide as the picture.
+  void read_blocks(Picture& picture, int channels) {
+    TIFF* const tiff = tiff_.get();
+    const bool tiled = TIFFIsTiled(tiff) != 0;
+    const int64_t width = tiled ? field<uint32_t>(TIFFTAG_TILEWIDTH) : picture.width;
+    const int64_t height = tiled ? field<uint32_t>(TIFFTAG_TILELENGTH)
+                                 : std::min<int64_t>(field<uint32_t>(TIFFTAG_ROWSPERSTRIP), picture.height);
+    check_picture_size(width, height);
+    const int planes = field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
+    const int64_t row_bytes = (width * (channels / planes) * picture.bits + 7) / 8;
+    Bulk<char> block(planes * height * row_bytes);
+    Bulk<uint16_t> pixels(width * channels);
+    for (int64_t top = 0; top < picture.height; top += height) {
+      const int64_t rows = std::min(height, picture.height - top);
+      for (int64_t left = 0; left < picture.width; left += width) {
+        for (int plane = 0; plane < planes; ++plane) {
+          read_block(left, top, plane, std::span(block).subspan(plane * height * row_bytes, rows * row_bytes));
+        }
+        for (int64_t row = 0; row < rows; ++row) {
+          for (int plane = 0; plane < planes; ++plane) {
+            unpack(&block[(plane * height + row) * row_bytes], picture.bits, std::span(pixels).subspan(plane), planes);
+          }
+          put_pixels(picture, (top + row) * picture.width + left, pixels.data(), std::min(width, picture.width - left));
+        }
+      }
+    }
+  }
+
+  void read_block(int64_t left, int64_t top, int plane, std::span<char> to) {
+    TIFF* const tiff = tiff_.get();
+    const tmsize_t read =
+        TIFFIsTiled(tiff) != 0
+            ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), to.data(), std::ssize(to))
+            : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), to.data(), std::ssize(to));
+    if (read < std::ssize(to)) fail();
+  }
+
+  static void unpack(const char* row, int bits, std::span<uint16_t> samples, size_t step) {
+    for (size_t i = 0; i * step < samples.size(); ++i) {
+      samples[i * step] = bits == 16  ? load<uint16_t>(row + 2 * i)
+                          : bits == 8 ? load<uint8_t>(row + i)
+                                      : (load<uint8_t>(row + i / 8) >> (7 - i % 8)) & 1;
+    }
+  }
+
+  /// Palettes, YCbCr, CMYK and odd depths, converted by libtiff.
+  void read_as_rgba(Picture& picture) {
+    Bulk<uint32_t> pixels(picture.width * picture.height);
+    if (TIFFReadRGBAImageOriented(tiff_.get(), picture.width, picture.height, pixels.data(), ORIENTATION_TOPLEFT, 1) ==
+        0)
+      fail();
+    put_pixels(picture, 0, reinterpret_cast<const uint8_t*>(pixels.data()), std::ssize(pixels));
+  }
+
+  template <typename T>
+  [[nodiscard]] T field(uint32_t tag) const {
+    T value = 0;
+    TIFFGetFieldDefaulted(tiff_.get(), tag, &value);
+    return value;
+  }
+
+  [[noreturn]] void fail() const { refuse("the TIFF cannot be read: {}", source_.error.data()); }
+
+  Source source_;
+  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+};
+
+}  // namespace
+
+Picture decode_tiff(std::string_view bytes) { return TiffReader(bytes).read(); }
+
+}  // namespace holosum
