@@ -167,15 +167,21 @@ std::string Setting::accepted() const {
                      kind() == SettingKind::kText ? fmt::format("{} and so on", words().back()) : words().back());
 }
 
-const Setting& find_setting(std::string_view name) {
-  const std::string word = typed::keyword(name);
-  const auto table = all_settings();
-  if (const auto exact = std::ranges::find(table, word, &Setting::name); exact != table.end()) return *exact;
+const Setting* closest_setting(std::string_view name) {
+  constexpr size_t kMostEdits = 2, kLongestName = 64;
+  const std::string word = typed::keyword(name.substr(0, kLongestName));
+  const auto distance = [&](const Setting& setting) { return edits_between(word, setting.name); };
+  const Setting& closest = *std::ranges::min_element(all_settings(), {}, distance);
+  return distance(closest) <= std::min(kMostEdits, word.size() / 3) ? &closest : nullptr;
+}
 
-  const auto distance = [&](const Setting& setting) { return edits_between(word.substr(0, 64), setting.name); };
-  const Setting& closest = *std::ranges::min_element(table, {}, distance);
-  const std::string hint = distance(closest) <= 2 ? fmt::format("; did you mean \"{}\"?", closest.name) : "";
-  throw InputError(fmt::format("there is no setting \"{}\"{}", name, hint));
+const Setting& find_setting(std::string_view name) {
+  const auto table = all_settings();
+  const auto exact = std::ranges::find(table, typed::keyword(name), &Setting::name);
+  if (exact != table.end()) return *exact;
+  const Setting* meant = closest_setting(name);
+  throw InputError(fmt::format("there is no setting \"{}\"{}", name,
+                               meant == nullptr ? "" : fmt::format("; did you mean \"{}\"?", meant->name)));
 }
 
 }  // namespace holosum

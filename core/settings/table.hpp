@@ -92,6 +92,9 @@ std::span<const Setting> all_settings();
 /// Takes "band-limit" or "band_limit", in any letter case. Throws InputError, which suggests the closest name.
 const Setting& find_setting(std::string_view name);
 
+/// The setting that a slip of the fingers would turn into `name`, or null.
+const Setting* closest_setting(std::string_view name);
+
 std::string_view title(SettingGroup group);
 
 }  // namespace holosum

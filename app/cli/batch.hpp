@@ -1,0 +1,42 @@
+// What render and reconstruct share: a device that starts while files are read, and an export with its report.
+#pragma once
+
+#include <future>
+
+#include "app/cli/arguments.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/interrupt.hpp"
+#include "app/cli/report.hpp"
+#include "core/export/export.hpp"
+
+namespace holosum::cli {
+
+class Batch {
+ public:
+  /// Checks the outputs, and begins to start the device. `job` has its product, and any stored holograms.
+  Batch(const Arguments& arguments, const Settings& settings, ExportJob job);
+
+  [[nodiscard]] std::stop_token stop() const { return job_.stop; }
+  Console& console() { return console_; }
+  Report& report() { return report_; }
+
+  /// Waits for the device, and says why if it is the CPU in place of a GPU.
+  Pipeline& open_pipeline(const Settings& settings);
+  /// Says the pipeline's notes that it has not said yet.
+  void say_notes();
+  /// Writes the outputs and the report.
+  void write(std::function<void(int64_t number)> on_frame = {});
+
+ private:
+  Interrupt interrupt_;
+  Console console_;
+  ExportJob job_;
+  std::filesystem::path report_file_;
+  Report report_;
+  std::vector<std::string> said_;
+  std::future<OpenedBackend> starting_;
+  std::unique_ptr<Backend> backend_;
+  std::optional<Pipeline> pipeline_;
+};
+
+}  // namespace holosum::cli

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/batch.hpp"
+#include "app/cli/commands.hpp"
+#include "core/base/error.hpp"
+#include "core/settings/settings_file.hpp"
+
+namespace holosum::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_there(const fs::path& file) {
+  std::error_code unreadable;
+  return fs::exists(file, unreadable);
+}
+
+/// The file itself, the one that a settings file lies beside, or the first of those that were rendered as `-o name`.
+fs::path find_hologram(fs::path name) {
+  if (is_settings_file(name)) name.replace_extension();
+  if (is_there(name)) return name;
+  Paths found;
+  std::error_code no_folder;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(name).parent_path(), no_folder)) {
+    const fs::path file = name.parent_path() / entry.path().stem();
+    if (is_settings_file(entry.path()) && file.extension() == name.extension() &&
+        file.filename().string().starts_with(name.stem().string() + "-")) {
+      found.push_back(file);
+    }
+  }
+  std::ranges::sort(found);
+  for (const fs::path& file : found) {
+    if (output_behind(read_settings_file(settings_file_beside(file)), file) == name) return file;
+  }
+  throw InputError(name.string() + ": no such file");
+}
+
+/// The frames of the render that `file` came from, its own first. A file that was renamed stands alone.
+std::vector<StoredFiles> frames_around(Settings rendered, const fs::path& file) {
+  std::vector<StoredFiles> frames = stored_frames(rendered, output_behind(rendered, file));
+  const auto own = std::ranges::find_if(
+      frames, [&](const StoredFiles& files) { return std::ranges::count(files, file, &PlannedFile::path) > 0; });
+  if (own != frames.end()) {
+    std::rotate(frames.begin(), own, frames.end());
+    return frames;
+  }
+  rendered.hologram.frames = 1;
+  return stored_frames(rendered, output_behind(rendered, file));
+}
+
+std::vector<StoredFiles> frames_to_average(const Paths& named, const Settings& rendered, int64_t most) {
+  std::vector<StoredFiles> frames;
+  if (named.size() == 1) {
+    frames = frames_around(rendered, named.front());
+    frames.resize(std::min(most, std::ssize(frames)));
+  } else {
+    for (const fs::path& file : named) {
+      if (std::ranges::count(paths_of(frames), file) == 0) frames.push_back(frames_around(rendered, file).front());
+    }
+  }
+  for (const fs::path& file : paths_of(frames)) {
+    if (is_there(file)) continue;
+    throw InputError(fmt::format("{} is missing, and belongs with {}{}", file.string(), named.front().string(),
+                                 frames.size() > 1 ? "; --frames 1 takes one frame alone" : ""));
+  }
+  return frames;
+}
+
+std::array<int64_t, 2> size_of(const StoredHologram& hologram) {
+  if (const auto* frame = std::get_if<Frame>(&hologram)) return {frame->shape.width, frame->shape.height};
+  const auto& field = std::get<ComplexArray>(hologram);
+  return {field.width, field.height};
+}
+
+}  // namespace
+
+void run_reconstruct(const Arguments& given) {
+  Arguments arguments = given;
+  for (fs::path& hologram : arguments.holograms) hologram = find_hologram(hologram);
+  const fs::path beside = settings_file_beside(arguments.holograms.front());
+  if (arguments.file.empty() && is_there(beside)) arguments.file = beside;
+  const bool described = !arguments.file.empty();
+  if (described && !is_settings_file(arguments.file)) throw InputError("--settings: the name must end in .toml");
+
+  Settings settings = resolve_settings(arguments);
+  if (!described && arguments.options.empty() && settings == Settings{}) {
+    throw InputError(beside.string() +
+                     " is missing; give --settings, or --pitch, --wavelength, --encoding and --focus");
+  }
+  // Options change how the hologram is lit, not what its files are called.
+  const Settings rendered = described ? read_settings_file(arguments.file) : settings;
+  if (settings.hologram.wavelengths.size() != rendered.hologram.wavelengths.size()) {
+    throw InputError(fmt::format("--wavelength: the hologram has {}", rendered.hologram.wavelengths.size()));
+  }
+  const std::vector<StoredFiles> frames = frames_to_average(arguments.holograms, rendered, settings.hologram.frames);
+  if (!described) settings.hologram.size = size_of(read_stored(settings, frames.front()));
+
+  Batch batch(arguments, settings, {.product = Product::kReconstruction, .stored = frames});
+  if (!described) {
+    batch.console().say(fmt::format("There is no {}. Taking a pitch of {} and light of {}.", beside.string(),
+                                    find_setting("pitch").format(settings),
+                                    find_setting("wavelength").format(settings)));
+  }
+  if (frames.size() > 1) batch.console().say(fmt::format("Averaging {} frames.", frames.size()));
+  batch.open_pipeline(settings);
+  batch.write();
+}
+
+}  // namespace holosum::cli

@@ -1,0 +1,73 @@
+#include "app/cli/report.hpp"
+
+#include <algorithm>
+
+#include "app/cli/json.hpp"
+#include "core/settings/table.hpp"
+
+namespace holosum::cli {
+namespace {
+
+Json scene_json(const Placement& placement) {
+  constexpr std::array kKinds{"model", "physical", "field"};
+  return {{"kind", kKinds.at(static_cast<size_t>(placement.kind))},
+          {"min_m", placement.min},
+          {"max_m", placement.max},
+          {"lit", placement.lit()},
+          {"hidden", placement.hidden},
+          {"outside", placement.outside},
+          {"missing", placement.missing}};
+}
+
+}  // namespace
+
+void Report::add(const Evaluation& evaluation) {
+  ++evaluations;
+  if (evaluation.engine == Engine::kEnvelope) total.engine = Engine::kEnvelope;
+  total.direct_sources += evaluation.direct_sources;
+  total.envelope_sources += evaluation.envelope_sources;
+  total.near_sources += evaluation.near_sources;
+  total.source_texels += evaluation.source_texels;
+  total.evaluate_ms += evaluation.evaluate_ms;
+  launches += std::ssize(evaluation.launches);
+  for (const Launch& launch : evaluation.launches) longest_launch_ms = std::max(longest_launch_ms, launch.duration_ms);
+  for (const KernelReport& kernel : evaluation.kernels) {
+    std::erase_if(total.kernels, [&](const KernelReport& earlier) { return earlier.name == kernel.name; });
+    total.kernels.push_back(kernel);
+  }
+}
+
+std::string format_report(const Report& report, const Pipeline& pipeline) {
+  const DeviceDescription& device = pipeline.backend().description();
+  const Evaluation& total = report.total;
+  Json json{{"engine", report.evaluations > 0 ? Json(engine_name(total.engine)) : Json()},
+            {"device", device.id},
+            {"points", report.placement ? report.placement->points : 0},
+            {"evaluations", report.evaluations},
+            {"evaluate_ms", total.evaluate_ms},
+            {"source_texels_per_s", total.evaluate_ms > 0 ? 1000 * total.source_texels / total.evaluate_ms : 0},
+            {"launches", report.launches},
+            {"longest_launch_ms", report.longest_launch_ms},
+            {"launch_budget_ms", 1000 * pipeline.settings().engine.launch_budget},
+            {"peak_device_mb", static_cast<double>(pipeline.backend().memory().peak_bytes()) / 1e6},
+            {"direct_sources", total.direct_sources},
+            {"envelope_sources", total.envelope_sources},
+            {"near_sources", total.near_sources},
+            {"hardware", as_json(device)}};
+  if (device.gpu) json["watchdog"] = device.gpu->watchdog;
+  if (!report.why_not_gpu.empty()) json["why_not_gpu"] = report.why_not_gpu;
+  if (report.error) json["error"] = *report.error;
+  if (report.placement) json["scene"] = scene_json(*report.placement);
+  const StageTimes& times = pipeline.times();
+  json["stages_ms"] = {{"prepare", times.prepare_ms},
+                       {"sum", times.sum_ms},
+                       {"encode", times.encode_ms},
+                       {"reconstruct", times.reconstruct_ms}};
+  json["kernels"] = Json::array();
+  for (const KernelReport& kernel : total.kernels) json["kernels"].push_back(as_json(kernel));
+  return as_text(json);
+}
+
+std::string engine_name(Engine engine) { return find_setting("engine").format({.engine = {engine}}); }
+
+}  // namespace holosum::cli

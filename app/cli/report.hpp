@@ -1,0 +1,27 @@
+// What --report writes.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/pipeline/pipeline.hpp"
+
+namespace holosum::cli {
+
+struct Report {
+  std::optional<Placement> placement;  ///< Of the first frame.
+  Evaluation total;                    ///< Over all channels and frames, without the launches.
+  int64_t evaluations = 0, launches = 0;
+  double longest_launch_ms = 0;
+  std::optional<double> error;  ///< The worst that --verify found.
+  std::string why_not_gpu;
+
+  void add(const Evaluation& evaluation);
+};
+
+std::string format_report(const Report& report, const Pipeline& pipeline);
+
+/// "direct" or "envelope".
+std::string engine_name(Engine engine);
+
+}  // namespace holosum::cli

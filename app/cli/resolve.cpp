@@ -1,0 +1,37 @@
+#include <fmt/ranges.h>
+
+#include "app/cli/arguments.hpp"
+#include "app/cli/console.hpp"
+#include "core/base/error.hpp"
+#include "core/io/read/openholo.hpp"
+#include "core/settings/presets.hpp"
+#include "core/settings/settings_file.hpp"
+
+namespace holosum::cli {
+
+Settings resolve_settings(const Arguments& arguments, Settings settings) {
+  if (is_settings_file(arguments.file)) {
+    settings = read_settings_file(arguments.file, settings);
+  } else {
+    settings.file.scene = arguments.file;
+  }
+  if (!arguments.config.empty()) {
+    const std::vector<std::string> ignored = apply_openholo_config(arguments.config, settings);
+    if (!ignored.empty()) {
+      Console(arguments.quiet)
+          .say(fmt::format("Ignored in {}: {}.", arguments.config.string(), fmt::join(ignored, ", ")));
+    }
+  }
+  if (!arguments.slm.empty()) apply_preset(settings, PresetKind::kSlm, arguments.slm);
+  if (!arguments.laser.empty()) apply_preset(settings, PresetKind::kLaser, arguments.laser);
+  for (const auto& [setting, text] : arguments.options) {
+    try {
+      setting->parse(settings, text);
+    } catch (const InputError& error) {
+      throw InputError(std::string("--") + error.what());
+    }
+  }
+  return settings;
+}
+
+}  // namespace holosum::cli
