@@ -42,6 +42,15 @@ Setting::Storage band_limit() {
           }};
 }
 
+Setting::Storage carrier() {
+  Setting::Storage both = numbers<&Settings::encoding, &EncodingSettings::carrier>({"auto"});
+  both.counts.least = 1;
+  both.write = [write = both.write](Settings& settings, const SettingValue& value) {
+    write(settings, value.numbers.size() == 1 ? SettingValue{.numbers = {0, value.numbers[0]}} : value);
+  };
+  return both;
+}
+
 Setting::Storage device() {
   using Kind = DeviceChoice::Kind;
   return {SettingKind::kText,
@@ -145,9 +154,9 @@ std::vector<Setting> declare_settings() {
     {"encoding", kEncoding, choice<&S::encoding, &EncodingSettings::encoding>(
          {"phase", "double-phase", "off-axis-amplitude", "binary-amplitude"}), kNone, "", {}, "double-phase",
      "How the complex field becomes a frame that a modulator can show."},
-    {"carrier", kEncoding, numbers<&S::encoding, &EncodingSettings::carrier>({"auto"}), kAngle, "deg",
-     {-kPi / 2, kPi / 2}, "0deg,0.9deg",
-     "The angles in x and y that steer the image away from the zero order. With auto, the encoding's.", kRare},
+    {"carrier", kEncoding, carrier(), kAngle, "deg", {-kPi / 2, kPi / 2}, "0deg,0.9deg",
+     "The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the "
+     "encoding's.", kRare},
     {"lens", kEncoding, numbers<&S::encoding, &EncodingSettings::lens>({"none"}), kLength, "mm", kOnTheBench, "500mm",
      "The focal length of a digital lens. A positive one converges.", kRare},
     {"pattern", kEncoding, choice<&S::encoding, &EncodingSettings::pattern>(
