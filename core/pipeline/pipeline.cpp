@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/io/read/input.hpp"
 #include "core/io/read/load.hpp"
 #include "core/pipeline/stages.hpp"
 #include "core/scene/plane.hpp"
@@ -59,9 +60,8 @@ std::shared_ptr<const Scene> Pipeline::scene() {
   Stages& s = *stages_;
   if (s.scene) return s.scene;
   const Stopwatch watch;
-  const std::u8string name = s.settings.file.scene.u8string();
   s.scene =
-      std::make_shared<const Scene>(load_cloud(s.settings.file, s.monitor.stop), std::string(name.begin(), name.end()));
+      std::make_shared<const Scene>(load_cloud(s.settings.file, s.monitor.stop), path_text(s.settings.file.scene));
   s.times.load_ms = watch.elapsed_ms();
   return s.scene;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/device/memory.hpp"
-#include "core/optics/painter.hpp"
+#include "core/optics/colour.hpp"
 #include "core/scene/picking.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/space.hpp"

@@ -1,0 +1,57 @@
+// A fixture that stages a cloud in a pipeline.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <optional>
+
+#include "core/pipeline/pipeline.hpp"
+#include "tests/scene/shapes.hpp"
+#include "tests/support/backends.hpp"
+
+namespace holosum::test {
+
+inline constexpr double kDegree = kPi / 180;
+
+inline auto refused_with(const std::string& words) {
+  return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
+}
+
+class Staged : public OnEachBackend {
+ protected:
+  void stage(Cloud cloud) { scene = std::make_shared<const Scene>(std::move(cloud), "scene.ply"); }
+
+  /// With the current `settings` and `scene`.
+  Pipeline& pipeline() {
+    if (!pipeline_) pipeline_.emplace(backend());
+    pipeline_->set_settings(settings);
+    pipeline_->set_scene(scene);
+    return *pipeline_;
+  }
+  Placement placement() { return pipeline().placement(); }
+  std::vector<Source> sources(int channel = 0, int64_t frame = 0) {
+    return download(backend().memory(), pipeline().sources(channel, frame));
+  }
+  std::vector<Complex> field(int64_t frame = 0) { return download(backend().memory(), pipeline().field(frame)); }
+
+  /// Leaves each amplitude as the file gives it.
+  void turn_lighting_off() { settings.scene.hide = settings.scene.shade = settings.scene.compensate = false; }
+
+  Settings settings;
+  std::shared_ptr<const Scene> scene;
+
+ private:
+  std::optional<Pipeline> pipeline_;
+};
+
+/// |a - b| / |b|.
+inline double relative_difference(std::span<const Complex> a, std::span<const Complex> b) {
+  double difference = 0, norm = 0;
+  for (size_t i = 0; i < b.size(); ++i) {
+    difference += intensity(a[i] - b[i]);
+    norm += intensity(b[i]);
+  }
+  return std::sqrt(difference / norm);
+}
+
+}  // namespace holosum::test
