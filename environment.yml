@@ -38,6 +38,8 @@ dependencies:
   - glad=0.1.36
   - imgui=1.92.3
   - implot=0.17
+  - font-inter=4.1
+  - font-ttf-dejavu=2.37
   - openmpi=5.0.10
   - python=3.12.15
   - numpy=2.5.4
@@ -47,5 +49,6 @@ dependencies:
   - gtest=1.17.0
   - pytest=9.1.1
   - clang-tools=22.1.0
+  - clang-22=22.1.0  # The built-in headers that clang-tidy needs, and libFuzzer.
   - ruff=0.16.9
   - mypy=1.20.0

@@ -81,7 +81,9 @@ def write_focus_rings(count: int = 120) -> None:
 
 def write_two_sources() -> None:
     """Young's experiment: at 532 nm, fringes 106.4 um apart."""
-    write_table("two_sources.csv", "x_mm,y_mm,z_mm,amplitude,phase", np.array([[x, 0, -200, 1, 0] for x in (-0.5, 0.5)]))
+    write_table(
+        "two_sources.csv", "x_mm,y_mm,z_mm,amplitude,phase", np.array([[x, 0, -200, 1, 0] for x in (-0.5, 0.5)])
+    )
 
 
 if __name__ == "__main__":

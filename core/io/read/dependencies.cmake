@@ -1,13 +1,5 @@
-find_package(FastFloat REQUIRED)
-find_package(assimp REQUIRED)
-find_package(LASzip REQUIRED)
-find_package(liblzf REQUIRED)
-find_package(PNG REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(Stb REQUIRED)
-find_package(TIFF REQUIRED)
-target_link_libraries(holosum_core PRIVATE FastFloat::fast_float assimp::assimp LASzip::LASzip liblzf::liblzf PNG::PNG
-                                           pugixml::pugixml Stb::Stb TIFF::TIFF)
+include(${CMAKE_CURRENT_LIST_DIR}/libraries.cmake)
+target_link_libraries(holosum_core PRIVATE ${reader_libraries})
 
 include(Embed)
 holosum_embed(holosum_core ${PROJECT_SOURCE_DIR}/assets/scenes/knot.ply)
