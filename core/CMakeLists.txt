@@ -1,6 +1,5 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(HOLOSUM_CUDA)
@@ -8,7 +7,7 @@ if(HOLOSUM_CUDA)
 endif()
 add_library(holosum_core OBJECT ${sources})
 target_include_directories(holosum_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(holosum_core PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy)
+target_link_libraries(holosum_core PUBLIC fmt::fmt Threads::Threads)
 
 # Each part names the libraries that it needs, in a file beside its sources.
 file(GLOB_RECURSE parts CONFIGURE_DEPENDS dependencies.cmake)

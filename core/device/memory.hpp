@@ -63,9 +63,11 @@ class Buffer {
   /// Keeps the allocation if it is large enough. Otherwise the contents are lost.
   void resize(std::size_t size) {
     if (size > capacity_) {
+      // A small array that has grown once will grow again, and on a GPU each time costs a wait for all queued work.
+      const std::size_t capacity = capacity_ > 0 && size * sizeof(T) < (8U << 20) ? 2 * size : size;
       release();
-      data_ = static_cast<T*>(memory_->allocate(size * sizeof(T)));
-      capacity_ = size;
+      data_ = static_cast<T*>(memory_->allocate(capacity * sizeof(T)));
+      capacity_ = capacity;
     }
     size_ = size;
   }

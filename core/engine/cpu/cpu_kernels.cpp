@@ -1,69 +1,118 @@
 #include "core/engine/cpu/cpu_kernels.hpp"
 
-#include "core/base/error.hpp"
+#include <mutex>
+#include <numeric>
+
 #include "core/base/stopwatch.hpp"
+#include "core/engine/cpu/simd.hpp"
+#include "core/engine/run/kernels.hpp"
 
 namespace holosum {
-namespace {
+namespace engine::cpu {
 
-Complex term(const Source& s, double x, double y, double wavelength, const Cone& cone) {
-  const double dx = x - s.x, dy = y - s.y, z = std::abs(s.z);
-  const double w = footprint_weight(dx, z * cone.tan_x) * footprint_weight(dy, z * cone.tan_y);
-  if (w == 0) return {};
-  const double r = -std::copysign(std::sqrt(dx * dx + dy * dy + z * z), s.z);
-  return phasor(fraction_of_turn(r / wavelength + s.phase / kTwoPi)) * static_cast<float>(s.amplitude * w / r);
+template <class ScalarWork>
+  requires std::invocable<ScalarWork, int64_t, int>
+void run_unit(const ScalarWork& work, int64_t unit) {
+  for (int lane = 0; lane < kLanes; ++lane) work(unit, lane);
 }
 
-class ScalarEvaluator final : public Evaluator {
- public:
-  explicit ScalarEvaluator(const CpuExecutor& executor) : executor_(executor) {}
+namespace {
 
-  Evaluation evaluate(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<Complex> field, const EngineOptions&,
-                      Start start, const Monitor& monitor) override {
-    const Stopwatch watch;
-    const Grid& grid = sum.grid;
-    const Cone cone = light_cone(grid, sum.wavelength, sum.band_limit);
-    Evaluation result;
-    for (const Source& s : sources) {
-      if (s.amplitude != 0) ++(std::abs(s.z) < near_depth(grid, cone) ? result.near_sources : result.direct_sources);
-    }
-    if (start == Start::kFromZero) std::ranges::fill(field, Complex{});
-    executor_.pool().run(grid.height, [&](int64_t row) {
-      if (monitor.stop.stop_requested()) throw Cancelled();
-      for (const Source& s : sources) {
-        const double z = std::abs(s.z);
-        if (s.amplitude == 0 || z < near_depth(grid, cone) || std::abs(grid.y(row) - s.y) >= z * cone.tan_y) continue;
-        const double last = std::min<double>(grid.width - 1, grid.column(s.x + z * cone.tan_x));
-        for (int64_t i = std::clamp<double>(grid.column(s.x - z * cone.tan_x), 0, grid.width); i <= last; ++i) {
-          Complex& texel = field[row * grid.width + i];
-          texel = texel + term(s, grid.x(i), grid.y(row), sum.wavelength, cone);
-        }
+// Plans are made for one fixed processor, so that the bytes do not depend on the number of threads.
+constexpr int kPlannedThreads = 8;
+constexpr int kPlannedLanes = 16;
+constexpr double kCycleMs = 1 / (4e6 * kPlannedThreads);
+constexpr Machine kProcessor{.direct_term = 0.55 * kCycleMs,
+                             .candidate = 40 * kCycleMs,
+                             .patch_source = 340 * kCycleMs,
+                             .cell_source = 340 * kCycleMs,
+                             .envelope = 1800 * kCycleMs,
+                             .block_product = 2300 * kCycleMs,
+                             .field_texel = 4 * kCycleMs,
+                             .reference_term = 40 * kCycleMs,
+                             .launch = 0.02,
+                             .list_entry = 4e-6,
+                             .rounding = 1e-5,
+                             .workers = 4 * kPlannedThreads,
+                             .block_bytes = sizeof(Block),
+                             .step_bytes = 16 << 20};
+
+struct PlainAtomics {
+  static void add(uint32_t& to, uint32_t value) { to += value; }
+  static void max(uint32_t& to, uint32_t value) { to = std::max(to, value); }
+};
+
+class CpuKernels final : public Kernels {
+ public:
+  explicit CpuKernels(const CpuExecutor& executor)
+      : executor_(executor), cells_(executor.memory()), order_(executor.memory()) {}
+
+  [[nodiscard]] const Machine& machine() const override { return kProcessor; }
+  [[nodiscard]] double allocation_ms() const override { return 0; }
+  std::vector<KernelReport> report(std::span<const Launch> /*launches*/) override { return {}; }
+
+  void start_survey(DeviceSpan<const Source> sources, const Space& space) override {
+    constexpr size_t kPiece = 1 << 15;
+    survey_ = {};
+    std::mutex mutex;
+    executor_.pool().run(ceil_div(sources.size(), kPiece), [&](size_t piece) {
+      const auto part = std::make_unique<Survey>();
+      double texels = 0;
+      for (size_t i = piece * kPiece; i < std::min(sources.size(), (piece + 1) * kPiece); ++i) {
+        texels += part->tally<PlainAtomics>(sources[i], space);
       }
+      const std::scoped_lock lock(mutex);
+      survey_.merge<PlainAtomics>(*part, 0, 1);
+      survey_.texels += static_cast<uint64_t>(texels);
     });
-    result.evaluate_ms = watch.elapsed_ms();
-    return result;
   }
-  double measure_error(DeviceSpan<const Source>, const Sum&, DeviceSpan<const Complex>, const std::stop_token&) override {
-    throw DeviceError("measuring the error is not built yet");
+  const Survey& finish_survey() override { return survey_; }
+
+  std::span<const uint32_t> sort(DeviceSpan<const Source> sources, const CellFinder& finder, DeviceSpan<Wave> waves,
+                                 DeviceSpan<uint32_t> cell_starts) override {
+    cells_.resize(sources.size());
+    order_.resize(sources.size());
+    uint32_t* const cells = cells_.data();
+    uint32_t* const order = order_.data();
+    executor_.for_each("cells", std::ssize(sources), [&](int64_t i) { cells[i] = finder.cell_of(sources[i]); });
+    std::ranges::fill(cell_starts, 0);
+    for (const uint32_t cell : cells_.span()) ++cell_starts[cell];
+    std::inclusive_scan(cell_starts.begin(), cell_starts.end(), cell_starts.begin());
+    for (auto i = static_cast<uint32_t>(sources.size()); i-- > 0;) order[--cell_starts[cells[i]]] = i;
+    executor_.for_each("gather", cell_starts.back(),
+                       [&](int64_t i) { waves[i] = finder.space.wave(sources[order[i]], finder.scale); });
+    return cell_starts;
   }
-  std::vector<Complex> sample(DeviceSpan<const Source>, const Sum&, std::span<const int64_t>,
-                              const std::stop_token&) override {
-    throw DeviceError("sampling the sum is not built yet");
+
+  [[nodiscard]] Pace pace() const override {
+    const int threads = executor_.pool().size();
+    return {1, threads, static_cast<double>(kPlannedThreads * kPlannedLanes) / (threads * simd_target().lanes)};
   }
-  double evaluate_textbook(DeviceSpan<const Source>, const Sum&, DeviceSpan<Complex>) override {
-    throw DeviceError("the textbook kernel is not built yet");
+  void restart_clock() override { clock_ = {}; }
+  void launch(const Work& work, int64_t begin, int64_t end) override {
+    const double start_ms = clock_.elapsed_ms();
+    std::visit(
+        [&](const auto& kind) { executor_.pool().run(end - begin, [&](int64_t i) { run_unit(kind, begin + i); }); },
+        work);
+    timing_ = {start_ms, clock_.elapsed_ms() - start_ms, std::nullopt};
   }
+  Timing wait() override { return timing_; }
 
  private:
   CpuExecutor executor_;
+  Survey survey_{};
+  Buffer<uint32_t> cells_, order_;
+  Stopwatch clock_;
+  Timing timing_{};
 };
 
 }  // namespace
+}  // namespace engine::cpu
 
 std::unique_ptr<Evaluator> make_cpu_evaluator(const CpuExecutor& executor) {
-  return std::make_unique<ScalarEvaluator>(executor);
+  return engine::make_evaluator(executor.memory(), std::make_unique<engine::cpu::CpuKernels>(executor));
 }
 
-const char* cpu_instruction_set() { return "scalar"; }
+const char* cpu_instruction_set() { return engine::cpu::simd_target().name; }
 
 }  // namespace holosum

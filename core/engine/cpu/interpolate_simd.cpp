@@ -1,0 +1,94 @@
+// From nodes to texels on the CPU, one axis at a time:  out(texel, n) = sum of chirp(texel) weights(texel, node)
+// in(node, n).
+#include "core/engine/cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/engine/cpu/interpolate_simd.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/engine/cpu/vectors_inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace holosum::engine::cpu::HWY_NAMESPACE {
+namespace {
+
+class Interpolation {
+ public:
+  Interpolation(const AxisTables& tables, int block) {
+    const float* const weights = tables.weights + block * kNodes * kNodes;
+    for (int texel = 0; texel < kNodes; ++texel) {
+      for (int node = 0; node < kNodes; ++node) by_node_[node][texel] = weights[texel * kNodes + node];
+    }
+  }
+
+  void add(const Block& in, const Complex* chirp) {
+    for (int texel = 0; texel < kNodes; texel += kPanelRows) {
+      for (int n = 0; n < kNodes; n += kWidth) {
+        Vec panel[kPanelRows][2];
+        for (auto& row : panel) row[0] = row[1] = all(0);
+        multiply_panel(panel, &by_node_[0][texel], &in.at[0][0][n], kNodes, 2 * kNodes, kNodes);
+        for (int r = 0; r < kPanelRows; ++r) {
+          const Vec cosine = all(chirp[texel + r].re);
+          const Vec sine = all(chirp[texel + r].im);
+          float* const re = &sum_.at[texel + r][0][n];
+          float* const im = &sum_.at[texel + r][1][n];
+          hn::Store(hn::NegMulAdd(sine, panel[r][1], hn::MulAdd(cosine, panel[r][0], hn::Load(kFloats, re))), kFloats,
+                    re);
+          hn::Store(hn::MulAdd(sine, panel[r][0], hn::MulAdd(cosine, panel[r][1], hn::Load(kFloats, im))), kFloats, im);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] Complex at(int texel, int n) const { return {sum_.at[texel][0][n], sum_.at[texel][1][n]}; }
+
+ private:
+  Block sum_{};
+  float by_node_[kNodes][kNodes];
+};
+
+void nodes_to_rows(const RowWork& work, int64_t unit) {
+  const Column& column = work.columns[unit / work.blocks(1)];
+  const int block = static_cast<int>(unit % work.blocks(1));
+  Interpolation rows(work.tables[1], block);
+  for (int i = 0; i < column.count; ++i) {
+    rows.add(reinterpret_cast<const Block*>(work.envelopes)[column.first_envelope + i],
+             work.chirp(1, work.chunks[column.first_chunk + i].chirps, column.tile[1], block));
+  }
+  Block& out = reinterpret_cast<Block*>(work.rows)[unit];
+  for (int node = 0; node < kNodes; ++node) {
+    for (int row = 0; row < kNodes; ++row) {
+      out.at[node][0][row] = rows.at(row, node).re;
+      out.at[node][1][row] = rows.at(row, node).im;
+    }
+  }
+}
+
+void rows_to_texels(const TexelWork& work, int64_t unit) {
+  const auto [tile, block] = work.locate(static_cast<int>(unit));
+  Interpolation texels(work.tables[0], block[0]);
+  for (int i = tile.first; i < tile.first + tile.count; ++i) {
+    texels.add(reinterpret_cast<const Block*>(work.rows)[i * work.blocks(1) + block[1]],
+               work.chirp(0, work.columns[i].chirps, tile.tile[0], block[0]));
+  }
+  for (int j = 0; j < kNodes; ++j) {
+    for (int i = 0; i < kNodes; ++i)
+      work.pass.add(tile.tile, block[0] * kNodes + i, block[1] * kNodes + j, texels.at(i, j));
+  }
+}
+
+}  // namespace
+}  // namespace holosum::engine::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace holosum::engine::cpu {
+
+HWY_EXPORT(nodes_to_rows);
+HWY_EXPORT(rows_to_texels);
+
+void run_unit(const RowWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(nodes_to_rows)(work, unit); }
+void run_unit(const TexelWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(rows_to_texels)(work, unit); }
+
+}  // namespace holosum::engine::cpu
+#endif

@@ -1,0 +1,59 @@
+#include "core/engine/maths/interpolator.hpp"
+
+#include <array>
+
+namespace holosum::engine {
+namespace {
+
+constexpr double kDesignCycles = 12;
+constexpr double kCrowding = 0.97;  // 1 spaces the nodes evenly, and 0 crowds them at the rim like Chebyshev's.
+constexpr double kRidge = 1e-7;     // Keeps the weights small, so that they do not amplify rounding.
+constexpr int kTerms = Interpolator::kTerms;
+
+/// The correlation between two points of a signal whose spectrum is flat up to the design frequency.
+double correlation(double distance) {
+  const double angle = kPi * kDesignCycles * distance;
+  return angle == 0 ? 1 : std::sin(angle) / angle;
+}
+
+double chebyshev_angle(int point, int points) { return kPi * (point + 0.5) / points; }
+
+// The least-squares weights w(t) solve G w = g(t), where G correlates the nodes with each other and g with t.
+Interpolator design() {
+  Interpolator out{};
+  for (int i = 0; i < kNodes; ++i) {
+    const double t =
+        std::asin(kCrowding * std::cos(chebyshev_angle(i / 16 * 8 + i % 8, kNodes))) / std::asin(kCrowding);
+    out.nodes[i] = static_cast<float>(i / 8 % 2 == 0 ? t : -t);
+  }
+  std::array<std::array<double, kNodes + kTerms>, kNodes> system{};
+  for (int i = 0; i < kNodes; ++i) {
+    const double node = out.nodes[i];
+    for (int j = 0; j < kNodes; ++j) system[i][j] = correlation(node - out.nodes[j]) + (i == j ? kRidge : 0);
+    for (int j = 0; j < kTerms; ++j) system[i][kNodes + j] = correlation(node - std::cos(chebyshev_angle(j, kTerms)));
+  }
+  for (int pivot = 0; pivot < kNodes; ++pivot) {  // G is positive definite, so no rows need swapping.
+    for (int row = 0; row < kNodes; ++row) {
+      const double factor = row == pivot ? 0 : system[row][pivot] / system[pivot][pivot];
+      for (int j = 0; j < kNodes + kTerms; ++j) system[row][j] -= factor * system[pivot][j];
+    }
+  }
+  for (int k = 0; k < kTerms; ++k) {
+    std::array<double, kNodes> total{};
+    for (int j = 0; j < kTerms; ++j) {
+      const double basis = std::cos(k * chebyshev_angle(j, kTerms)) * (k == 0 ? 1 : 2) / kTerms;
+      for (int i = 0; i < kNodes; ++i) total[i] += basis * system[i][kNodes + j];
+    }
+    for (int i = 0; i < kNodes; ++i) out.chebyshev[k][i] = static_cast<float>(total[i] / system[i][i]);
+  }
+  return out;
+}
+
+}  // namespace
+
+const Interpolator& interpolator() {
+  static const Interpolator designed = design();
+  return designed;
+}
+
+}  // namespace holosum::engine

@@ -1,0 +1,109 @@
+// The engines' frame of reference. Lengths are wavelengths, so that a distance is a phase in turns. Texel (i, j) lies
+// at (i step_x, j step_y), which makes the two axes alike: 0 runs along a row and 1 down a column.
+#pragma once
+
+#include "core/base/complex.hpp"
+#include "core/engine/evaluator.hpp"
+
+namespace holosum::engine {
+
+inline constexpr float kRadiansPerTurn = static_cast<float>(kTwoPi);
+
+/// The tangent of an axis with no band limit. Finite, so that it needs no case of its own in the kernels.
+inline constexpr double kUnlimited = 1e12;
+
+/// A footprint's edge is this many times narrower than its reach.
+inline constexpr int kEdgesPerReach = 5;
+
+struct Axis {
+  int texels;
+  double step, tangent;
+  float edges_per_slope;  ///< offset / depth times this is the offset in edge widths.
+
+  [[nodiscard]] HOLOSUM_HD double last() const { return (texels - 1) * step; }
+};
+
+/// A source in this frame. One in front of the plane has its phase and amplitude negated: its field is then the
+/// conjugate of the same sum as for one behind, and only the final addition to the field needs to know the side.
+struct alignas(16) Wave {
+  double at[2], depth;
+  float amplitude, turns;
+};
+
+struct Space {
+  Axis axis[2];
+  double left, top, per_metre;  ///< Texel (0, 0) in metres, and wavelengths per metre.
+  double near_z;                ///< In metres: closer sources are near, or refused if there is no band limit.
+
+  [[nodiscard]] HOLOSUM_HD Wave wave(const Source& source, float scale) const {
+    const float sign = source.z > 0 ? -1.0F : 1.0F;
+    return {{(source.x - left) * per_metre, (top - source.y) * per_metre},
+            std::abs(source.z) * per_metre,
+            sign * scale * source.amplitude,
+            sign * source.phase * (1 / kRadiansPerTurn)};
+  }
+  [[nodiscard]] bool band_limited() const { return std::min(axis[0].tangent, axis[1].tangent) < kUnlimited; }
+};
+
+inline Space make_space(const Sum& sum) {
+  const Grid& grid = sum.grid;
+  const Cone cone = light_cone(grid, sum.wavelength, sum.band_limit);
+  const double near_z = near_depth(grid, cone);
+  const auto axis = [&](int64_t texels, double pitch, double tangent) {
+    tangent = std::min(tangent, kUnlimited);
+    return Axis{static_cast<int>(texels), pitch / sum.wavelength, tangent,
+                static_cast<float>(kEdgesPerReach / tangent)};
+  };
+  return {{axis(grid.width, grid.pitch_x, cone.tan_x), axis(grid.height, grid.pitch_y, cone.tan_y)},
+          grid.x(0),
+          grid.y(0),
+          1 / sum.wavelength,
+          near_z > 0 ? near_z : sum.wavelength};
+}
+
+/// Equal tiles along one axis. What they overhang the grid by is shared between its two ends, since every
+/// approximation is at its worst at a tile's rim.
+struct Tiling {
+  int size, count, overhang;
+
+  [[nodiscard]] HOLOSUM_HD int first_texel(int tile) const { return tile * size - overhang; }
+  [[nodiscard]] HOLOSUM_HD double centre(int tile) const { return first_texel(tile) + 0.5 * (size - 1); }
+};
+
+inline Tiling make_tiling(const Axis& axis, int size) {
+  const int count = ceil_div(axis.texels, size);
+  return {size, count, (count * size - axis.texels) / 2};
+}
+
+HOLOSUM_HD inline float saturate(float x) {
+#ifdef __CUDA_ARCH__
+  return __saturatef(x);
+#else
+  return std::min(std::max(x, 0.0F), 1.0F);
+#endif
+}
+
+/// The band limit's weight, `edges` edge widths inside the footprint.
+HOLOSUM_HD inline float edge_weight(float edges) {
+  const float q = saturate(edges);
+  return q * q * (3 - 2 * q);
+}
+
+/// To 2 units in the last place.
+HOLOSUM_HD inline float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(1, x);
+#else
+  return 1 / x;
+#endif
+}
+
+HOLOSUM_HD inline double inverse_root(double x) {
+#ifdef __CUDA_ARCH__
+  return rsqrt(x);
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+}  // namespace holosum::engine

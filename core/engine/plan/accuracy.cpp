@@ -1,0 +1,210 @@
+#include "core/engine/plan/accuracy.hpp"
+
+#include "core/engine/maths/interpolator.hpp"
+
+namespace holosum::engine {
+namespace {
+
+constexpr double kMargin =
+    0.92;  // Of the tolerance, since an error measured at 1,000 texels scatters by a few percent.
+constexpr double kFloat = 1.5e-7;  // The relative error of a coefficient after a few operations in float.
+constexpr int kMostLayers = 512;
+
+// Rounding errors are random, and a handful of texels would not average them.
+constexpr int64_t kFewestTexels = 256;
+
+// The interpolator, measured: a tone of B cycles per tile under an edge of width L leaves an error whose energy is
+// L (kEdgeError (T / L / (kEdgeCycles - B))^kEdgePower)^2, for tiles of length T at their worst alignment.
+constexpr double kEdgeError = 1.45e-2;
+constexpr double kEdgeCycles = 13.3;
+constexpr double kEdgePower = 2.35;
+constexpr double kFewestCycles = 5.5;
+
+// Root mean squares over the tile, for t and s uniform in [-1, 1].
+constexpr double kRmsLinear = 0.58;   // t
+constexpr double kRmsSquare = 0.45;   // t^2
+constexpr double kRmsSkew = 0.18;     // t (s^2 - 1/3)
+constexpr double kRmsQuartic = 0.95;  // (t^2 + s^2)^2
+
+double remaining(double total, double spent2) { return std::sqrt(std::max(0.0, square(total) - spent2)); }
+
+/// The integral of the squared weight, from a footprint's rim to `edges` edge widths inside it.
+double lit_length(double edges) {
+  const double q = std::clamp(edges, 0.0, 1.0);
+  return std::pow(q, 5) * (9.0 / 5 - 2 * q + 4.0 / 7 * q * q) + std::max(0.0, edges - 1);
+}
+
+/// The distances along an axis between a swarm's sources and the points of the tiles that they light.
+Interval offsets(const Interval& across, const Axis& axis, const Tiling& tiling, double reach) {
+  const double rim = (tiling.overhang + 1) * axis.step;
+  return {std::max({0.0, across.low - axis.last() - rim, -rim - across.high}),
+          std::min(reach, std::max(across.high, axis.last() - across.low) + rim)};
+}
+
+double sine(double offset, double depth) { return offset / std::sqrt(square(offset) + square(depth)); }
+
+}  // namespace
+
+double chirp_depth2(const Swarm& swarm, const Space& space, const Layout& layout, const Layer& layer, int axis) {
+  const int other = 1 - axis;
+  const Axis& along = space.axis[other];
+  const double reach = layer.back * along.tangent + layout.tiling[other].size * along.step / 2;
+  const Interval range = offsets(swarm.across[other], along, layout.tiling[other], reach);
+  return square(middle_depth(layer)) + (square(range.low) + square(range.high)) / 2;
+}
+
+/// A layout, with its geometry at the slab's front, where every error is largest.
+struct Accuracy::Trial {
+  Layout layout;
+  double depth_spread = 0;        // A layer's half-depth, over its depth.
+  std::array<double, 2> half{};   // A tile's half-length.
+  std::array<double, 2> sine{};   // The steepest ray.
+  std::array<double, 2> slide{};  // A cell's half-side, over its depth.
+};
+
+Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding)
+    : swarm_(swarm),
+      space_(space),
+      patch_budget_(remaining(kMargin * tolerance, 4 * square(rounding))),
+      envelope_budget_(remaining(kMargin * tolerance, 6 * square(rounding) + 2 * square(kToneError))) {
+  if (swarm.rank == kRanks - 1 || int64_t{space.axis[0].texels} * space.axis[1].texels < kFewestTexels) {
+    patch_budget_ = envelope_budget_ = 0;
+  }
+  if (std::min(space.axis[0].texels, space.axis[1].texels) < kNodes) envelope_budget_ = 0;
+  for (int a = 0; a < 2; ++a) {
+    const Axis& axis = space.axis[a];
+    const double edge = swarm.depth.low * axis.tangent / kEdgesPerReach;
+    const double farthest = std::max(swarm.across[a].high, axis.last() - swarm.across[a].low);
+    if (farthest + 0.2 * axis.last() + kNodes * axis.step < (kEdgesPerReach - 1) * edge) continue;
+    const double outside = std::max({0.0, -swarm.across[a].low, swarm.across[a].high - axis.last()});
+    const double overlap = std::max<double>(least_overlap(swarm.rank), kEdgesPerReach - outside / edge);
+    if (overlap < least_overlap(1)) envelope_budget_ = 0;
+    if (overlap < least_overlap(0)) rim_factor_ = 2.2;
+    edge_exposure_[a] = 1 / std::sqrt(lit_length(overlap) - lit_length(overlap - axis.texels * axis.step / edge));
+  }
+}
+
+bool Accuracy::holds_patches() const {
+  const double depth = swarm_.depth.low;
+  std::array<double, 2> stretch{};  // rho / r at the patch's rim.
+  double error2 = 0;
+  for (int a = 0; a < 2; ++a) {
+    const Axis& axis = space_.axis[a];
+    const double half = kNodes * axis.step / 2;
+    const double angle = half / depth;
+    const double reach = depth * axis.tangent + half;
+    const double steepest = sine(offsets(swarm_.across[a], axis, make_tiling(axis, kNodes), reach).high, depth);
+    stretch[a] = angle * (steepest + angle / 2);
+    const double truncation = kTwoPi * depth * std::pow(angle, 5) * (3 * steepest / 8 + angle / 16);
+    error2 += square(truncation) + square(kFloat * kTwoPi * depth * stretch[a]) + square(square(stretch[a]));
+  }
+  const double cross = kTwoPi * depth * stretch[0] * stretch[1];
+  error2 += square(rim_factor_ * kRmsSquare * square(cross) / 2) + square(cross * (stretch[0] + stretch[1])) +
+            square(2 * stretch[0] * stretch[1]);
+  return std::sqrt(error2) < patch_budget_;
+}
+
+double Accuracy::edge_cycles(int axis, double tile_length, double error) const {
+  if (edge_exposure_[axis] == 0) return kMostCycles;
+  const double edge = swarm_.depth.low * space_.axis[axis].tangent / kEdgesPerReach;
+  const double lost = tile_length / edge * std::pow(kEdgeError * edge_exposure_[axis] / error, 1 / kEdgePower);
+  return std::min(kMostCycles, kEdgeCycles - lost);
+}
+
+double Accuracy::largest_tile(int axis) const {
+  if (envelope_budget_ == 0) return 0;
+  if (edge_exposure_[axis] == 0) return kUnlimited;
+  const double probe = swarm_.depth.low * kUnlimited;  // Long enough that kMostCycles does not cap the answer.
+  const double lost = kEdgeCycles - edge_cycles(axis, probe, envelope_budget_ / std::numbers::sqrt2);
+  return probe * (kEdgeCycles - kFewestCycles) / lost / space_.axis[axis].step;
+}
+
+// A source's frequency differs from its cell's chirp by its offset in the cell, by its depth in the layer, and by its
+// offset along the other axis. The cell's shared cross term adds some more. Together they must fit in `cycles`.
+std::optional<Accuracy::Trial> Accuracy::spend_cycles(const std::array<Tiling, 2>& tiling,
+                                                      const std::array<double, 2>& cycles) const {
+  const double depth = swarm_.depth.low;
+  Trial trial{{Method::kEnvelope, tiling}};
+  std::array<double, 2> sway{};  // How far the other axis's chirp can be from its middle, relatively.
+  for (int a = 0; a < 2; ++a) {
+    const Axis& axis = space_.axis[a];
+    trial.half[a] = tiling[a].size * axis.step / 2;
+    const Interval range = offsets(swarm_.across[a], axis, tiling[a], depth * axis.tangent + trial.half[a]);
+    trial.sine[a] = sine(std::min(range.high, depth * axis.tangent), depth);
+    const double nearest = std::min(range.low * depth / swarm_.depth.high, range.high);
+    sway[a] = (square(range.high) - square(nearest)) / (4 * (square(depth) + square(nearest)));
+  }
+  std::array<double, 2> spare{};
+  double most_spread = kUnlimited;
+  for (int a = 0; a < 2; ++a) {
+    const int b = 1 - a;
+    const double angle = trial.half[b] / depth;
+    spare[a] = cycles[a] / (2 * trial.half[a]) - trial.sine[a] * (sway[b] + angle * (trial.sine[b] + angle / 2));
+    if (spare[a] * trial.half[a] < 0.5) return std::nullopt;
+    const double one_cell = 1.001 * swarm_.across[a].length() / (2 * depth);
+    most_spread = std::min(most_spread, std::max(spare[a] / 3, 0.98 * spare[a] - one_cell) / trial.sine[a]);
+  }
+  const double log_ratio = std::log(swarm_.depth.high / depth);
+  const double layers = std::max(1.0, std::ceil(log_ratio / std::log1p(2 * std::min(most_spread, 0.1)) - 0.15));
+  if (layers > kMostLayers) return std::nullopt;
+  trial.layout.layers = static_cast<int>(layers);
+  trial.depth_spread = std::expm1(log_ratio / layers) / 2 + kFloat;
+  for (int a = 0; a < 2; ++a) {
+    const double slide = spare[a] - trial.sine[a] * trial.depth_spread;
+    if (slide <= 0) return std::nullopt;
+    trial.layout.cell[a] = 2 * depth * slide;
+    trial.slide[a] = std::min(slide, swarm_.across[a].length() / (2 * depth));
+  }
+  return trial;
+}
+
+// What two ranks and a cubic leave out of the difference between a source and its cell's centre.
+double Accuracy::separation_error(const Trial& trial) const {
+  const double depth = swarm_.depth.low;
+  const double spread = trial.depth_spread;
+  const std::array angle = {trial.half[0] / depth, trial.half[1] / depth};
+  const std::array steep = {trial.sine[0] + angle[0], trial.sine[1] + angle[1]};
+  const double phase = kTwoPi * depth;
+  const double cross = phase * angle[0] * angle[1] *
+                       (trial.slide[0] * steep[1] + trial.slide[1] * steep[0] + 3 * spread * steep[0] * steep[1]);
+  const double shared = angle[0] * steep[0] * angle[1] * steep[1];
+  const double flattening = 3 * (spread + trial.slide[0] * steep[0] + trial.slide[1] * steep[1]);
+  const double obliquity = 3.0 / 4 * (square(steep[0]) + square(steep[1]));
+  const double quartic = phase * square(square(angle[0]) + square(angle[1])) / 32 * (flattening + obliquity);
+  double error2 =
+      square(square(kRmsSquare) * square(cross) / 2 + kRmsQuartic * quartic) + square(shared * (1 + phase * shared));
+  for (int a = 0; a < 2; ++a) {
+    const int b = 1 - a;
+    const double skew = phase * angle[a] * square(angle[b]) / 2 * (trial.slide[a] + 3 * spread * trial.sine[a]);
+    const double fading = angle[a] * (trial.slide[a] + 2 * spread * steep[a]);
+    error2 += square(kRmsSkew * skew * (1 + 3 * square(steep[b]))) + square(kRmsLinear * fading) +
+              square(kFloat * phase * square(angle[a]));
+  }
+  return rim_factor_ * std::sqrt(error2);
+}
+
+std::optional<Layout> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tiling) const {
+  if (envelope_budget_ == 0) return std::nullopt;
+  const int edges = std::max(1, (edge_exposure_[0] > 0) + (edge_exposure_[1] > 0));
+  double edge_budget = 0.97 * envelope_budget_;
+  double most_cycles = kMostCycles;
+  // Narrower cells lower both kinds of error, so a few rounds of giving each what the other leaves will settle.
+  for (int round = 0; round < 4; ++round) {
+    std::array<double, 2> cycles{};
+    for (int a = 0; a < 2; ++a) {
+      const double length = tiling[a].size * space_.axis[a].step;
+      cycles[a] = std::min(most_cycles, edge_cycles(a, length, edge_budget / std::sqrt(edges)));
+    }
+    const std::optional<Trial> trial = spend_cycles(tiling, cycles);
+    if (!trial) return std::nullopt;
+    const double separation = separation_error(*trial);
+    if (edge_exposure_[0] + edge_exposure_[1] == 0) edge_budget = 0;
+    if (square(separation) + square(edge_budget) <= square(envelope_budget_)) return trial->layout;
+    const double allowed = (edge_budget == 0 ? 0.97 : 0.85) * envelope_budget_;
+    if (separation > allowed) most_cycles = 0.97 * std::max(cycles[0], cycles[1]) * allowed / separation;
+    edge_budget = std::min(edge_budget, remaining(envelope_budget_, square(1.02 * std::min(separation, allowed))));
+  }
+  return std::nullopt;
+}
+
+}  // namespace holosum::engine

@@ -1,0 +1,113 @@
+#include "core/engine/plan/cost.hpp"
+
+#include "core/engine/maths/node_wave.hpp"
+
+namespace holosum::engine {
+namespace {
+
+constexpr double kMostCells = 1 << 18;
+
+// Tensor cores truncate as they accumulate, and float sums of equal terms drift, so no job adds more than this.
+constexpr int kMostJobSources = 2048;
+constexpr int kMostDirectJobSources = 512;
+
+/// A swarm and a layout along one axis.
+struct AxisLoad {
+  double lines;         // Of cells, in a typical layer.
+  double lit_tiles;     // That one source lights.
+  double seen_tiles;    // That one source's cell lights.
+  double swarm_tiles;   // That any source lights.
+  double window_lines;  // That one tile sees, at most.
+};
+
+/// How many tiles a stretch of `reach` to either side meets, averaged over its place in `across`.
+double tiles_met(const Interval& across, double reach, const Tiling& tiling, double step) {
+  constexpr int kPlaces = 4;
+  const double tile = tiling.size * step;
+  double total = 0;
+  for (int i = 0; i < kPlaces; ++i) {
+    const double x = across.low + across.length() * (i + 0.5) / kPlaces + tiling.overhang * step;
+    total += std::max(tile, std::min(x + reach + tile / 2, tiling.count * tile) - std::max(x - reach - tile / 2, 0.0));
+  }
+  return total / (kPlaces * tile);
+}
+
+AxisLoad axis_load(const Layout& layout, const Swarm& swarm, const Axis& axis, int a) {
+  const Interval& across = swarm.across[a];
+  const Tiling& tiling = layout.tiling[a];
+  const double depth = std::sqrt(swarm.depth.low * swarm.depth.high);
+  const double growth = layout.layers > 1 ? depth / swarm.depth.low : 1;
+  const double lines = std::max(1.0, across.length() / (layout.cell[a] * growth) + 0.5);
+  const double reach = depth * axis.tangent;
+  const double cell_reach = (layout.layers > 1 ? reach : swarm.depth.high * axis.tangent) + across.length() / lines / 2;
+  const double middle = (across.low + across.high) / 2;
+  const double window = 2 * swarm.depth.high * axis.tangent + tiling.size * axis.step;
+  return {lines, tiles_met(across, reach, tiling, axis.step), tiles_met(across, cell_reach, tiling, axis.step),
+          tiles_met({middle, middle}, reach + across.length() / 2, tiling, axis.step),
+          std::min(across.length(), window) / layout.cell[a] + 2};
+}
+
+/// How many of `places` get at least one of `things` that are dropped at random.
+double occupied(double places, double things) { return -places * std::expm1(-things / places); }
+
+/// Jobs small enough that each worker gets several, and the last to finish keeps no one waiting long.
+int job_sources(double source_tiles, const Machine& machine, int fewest, int most) {
+  return kNodes * static_cast<int>(std::clamp<double>(source_tiles / (6 * machine.workers), fewest, most) / kNodes);
+}
+
+/// A kernel's time, where too few jobs leave part of the device idle.
+double kernel_ms(double busy_ms, double jobs, const Machine& machine) {
+  return machine.launch + busy_ms * std::max(1.0, machine.workers / 4.0 / std::max(jobs, 1.0));
+}
+
+}  // namespace
+
+Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace) {
+  const AxisLoad x = axis_load(layout, swarm, space.axis[0], 0);
+  const AxisLoad y = axis_load(layout, swarm, space.axis[1], 1);
+  const auto sources = static_cast<double>(swarm.count);
+  const double cells = layout.layers * x.lines * y.lines;
+  const double seen = x.seen_tiles * y.seen_tiles;
+  const double tiles = occupied(x.swarm_tiles * y.swarm_tiles, 2 * sources * seen);
+  const double tile_texels = static_cast<double>(layout.tiling[0].size) * layout.tiling[1].size;
+  const double tile_blocks = tile_texels / square(kNodes);
+  layout.cost_ms = tiles * tile_texels * machine.field_texel + (cells + tiles) * machine.list_entry;
+
+  if (layout.method != Method::kEnvelope) {
+    const bool direct = layout.method == Method::kDirect;
+    layout.job_sources = direct ? job_sources(4 * sources * seen, machine, 32, kMostDirectJobSources)
+                                : job_sources(sources * seen, machine, 128, kMostJobSources);
+    const double each = direct ? tile_texels * machine.direct_term : machine.patch_source;
+    const double jobs = std::max(tiles, sources * seen / layout.job_sources);
+    const double busy = sources * (seen * machine.candidate + x.lit_tiles * y.lit_tiles * each);
+    layout.cost_ms += kernel_ms(busy, direct ? 8 * jobs : jobs, machine);
+    if (jobs > tiles)
+      layout.cost_ms += machine.launch + jobs * (tile_texels * machine.field_texel + machine.list_entry);
+    return layout;
+  }
+
+  layout.job_sources = job_sources(sources * seen, machine, 128, kMostJobSources);
+  const double chunks = std::max(occupied(cells, sources), sources / layout.job_sources);
+  const double envelopes = chunks * seen;
+  const double columns = occupied(layout.layers * x.lines * x.seen_tiles * y.swarm_tiles, envelopes);
+  const double row_blocks = static_cast<double>(layout.tiling[1].size) / kNodes;
+  const double chirps = layout.layers * (x.lines * (x.seen_tiles + 1) * layout.tiling[0].size +
+                                         y.lines * (y.seen_tiles + 1) * layout.tiling[1].size);
+  layout.cost_ms +=
+      machine.launch + chirps * machine.reference_term + (chunks + columns) * machine.list_entry +
+      kernel_ms(sources * seen * machine.cell_source + envelopes * machine.envelope, envelopes, machine) +
+      kernel_ms((envelopes + columns) * row_blocks * machine.block_product, columns * row_blocks, machine) +
+      kernel_ms(columns * tile_blocks * machine.block_product, tiles * tile_blocks, machine);
+
+  const double most_envelopes =
+      std::min(sources, layout.layers * x.window_lines * y.window_lines) + sources / layout.job_sources;
+  const double most_columns = std::min(sources, layout.layers * x.window_lines) + most_envelopes / kMostColumnEnvelopes;
+  const double tile_bytes = (most_envelopes + most_columns * row_blocks) * machine.block_bytes;
+  const auto budget = static_cast<double>(workspace);
+  if (cells > kMostCells || tile_bytes > budget / 3 || 2 * chirps * sizeof(Complex) > budget / 8) {
+    layout.cost_ms = kUnaffordable;
+  }
+  return layout;
+}
+
+}  // namespace holosum::engine

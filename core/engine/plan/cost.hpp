@@ -1,0 +1,27 @@
+#pragma once
+
+#include <limits>
+
+#include "core/engine/plan/plan.hpp"
+
+namespace holosum::engine {
+
+inline constexpr double kUnaffordable = std::numeric_limits<double>::infinity();
+
+/// A column of more envelopes than this is interpolated in pieces, so that no job runs long.
+inline constexpr int kMostColumnEnvelopes = 64;
+
+/// The workspace is shared out so: half for sorting a batch of sources, an eighth for chirps, the rest for one step.
+inline constexpr int kSortBytesPerSource = 56;
+inline int64_t batch_sources(int64_t workspace) {
+  return std::clamp<int64_t>(workspace / 2 / kSortBytesPerSource, 1024, 1 << 24);
+}
+inline int64_t step_bytes(int64_t workspace, const Machine& machine) {
+  return std::min(workspace / 3, machine.step_bytes);
+}
+
+/// Fills in a layout's job size and its cost, for sources spread evenly over the swarm's bounds. The cost is
+/// kUnaffordable if one tile would not fit in the workspace.
+Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace);
+
+}  // namespace holosum::engine

@@ -1,0 +1,95 @@
+// A plan cuts the sources into slabs, each with its own method and tiles, and each slab into layers of cells.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/engine/plan/machine.hpp"
+#include "core/engine/plan/survey.hpp"
+
+namespace holosum::engine {
+
+enum class Method { kDirect, kPatch, kEnvelope };
+
+struct Interval {
+  double low, high;
+
+  [[nodiscard]] double length() const { return high - low; }
+};
+
+/// Sources on one side of the plane, of one rank, within a factor of 1.6 in depth.
+struct Swarm {
+  int64_t count = 0;
+  bool in_front = false;
+  int rank = 0;
+  std::array<Interval, 2> across;
+  Interval depth;
+};
+
+/// One way to sum a swarm.
+struct Layout {
+  Method method = Method::kDirect;
+  std::array<Tiling, 2> tiling;
+  int layers = 1;                ///< Geometric in depth.
+  std::array<double, 2> cell{};  ///< The largest side of a cell in the first layer. It grows with depth.
+  int job_sources = 0;           ///< The most sources in one job.
+  double cost_ms = 0;
+};
+
+/// A lattice of cells, numbered down its columns from `first_cell`.
+struct Layer {
+  float origin[2], per_length[2];
+  int cells[2];
+  uint32_t first_cell;
+  double front, back;
+
+  [[nodiscard]] HOLOSUM_HD uint32_t cell(int column, int row) const { return first_cell + column * cells[1] + row; }
+  /// The line of cells that holds position x, or the nearest.
+  [[nodiscard]] HOLOSUM_HD int line(int axis, float x) const {
+    return static_cast<int>(std::min(std::max((x - origin[axis]) * per_length[axis], 0.0F), cells[axis] - 1.0F));
+  }
+};
+
+struct Slab {
+  Swarm swarm;
+  Layout layout;
+  int first_layer = 0;
+};
+
+/// The layers of the slab that holds a bin of the survey.
+struct BinLayers {
+  int first, count;
+  float per_front, per_octave;
+};
+
+struct Plan {
+  std::vector<Slab> slabs;
+  std::vector<Layer> layers;
+  std::vector<BinLayers> bins;
+  uint32_t cells = 0;
+  float scale = 1;  ///< A power of two on every amplitude, which puts the sum at the top of half precision's range.
+};
+
+/// A plan as the sort's kernels read it.
+struct CellFinder {
+  Space space;
+  const BinLayers* bins;
+  const Layer* layers;
+  uint32_t cells;
+  float scale;
+
+  /// `cells` for a source that is in none, which sorts it last.
+  [[nodiscard]] HOLOSUM_HD uint32_t cell_of(const Source& source) const {
+    const Sighting seen = sight(source, space);
+    if (seen.bin >= kBins) return cells;
+    const BinLayers& slab = bins[seen.bin];
+    const float index = log2f(seen.at[2] * slab.per_front) * slab.per_octave;
+    const Layer& layer = layers[slab.first + static_cast<int>(std::min(std::max(index, 0.0F), slab.count - 1.0F))];
+    return layer.cell(layer.line(0, seen.at[0]), layer.line(1, seen.at[1]));
+  }
+};
+
+/// Gives each swarm the cheapest layout that the options allow and that holds the tolerance.
+Plan make_plan(const Survey& survey, const Space& space, const EngineOptions& options, const Machine& machine);
+
+}  // namespace holosum::engine

@@ -1,0 +1,175 @@
+#include <utility>
+
+#include "core/engine/maths/direct_wave.hpp"
+#include "core/engine/maths/node_wave.hpp"
+#include "core/engine/plan/accuracy.hpp"
+#include "core/engine/plan/cost.hpp"
+#include "core/engine/plan/plan.hpp"
+
+namespace holosum::engine {
+namespace {
+
+constexpr double kSlabDepthRatio = 1.6;
+constexpr int64_t kFewSources = 2048;  // Cheaper to cull in every tile than to give a pass of their own.
+constexpr int kLargestTile = 2048;
+
+/// A swarm, and the bins of the survey that it covers.
+struct Gathered {
+  Swarm swarm;
+  int first_bin, last_bin;
+  Layout layout;
+};
+
+Swarm swarm_of_bin(const Survey& survey, int bin) {
+  const auto interval = [&](int coordinate) {
+    const uint32_t* const bounds = &survey.bounds[6 * bin + 2 * coordinate];
+    return Interval{-from_ordered(bounds[0]), from_ordered(bounds[1])};
+  };
+  const int group = bin / kDepthBins;
+  return {survey.counts[bin], group >= kRanks, group % kRanks, {interval(0), interval(1)}, interval(2)};
+}
+
+void absorb(Gathered& into, const Gathered& other) {
+  const auto widen = [](Interval& a, const Interval& b) { a = {std::min(a.low, b.low), std::max(a.high, b.high)}; };
+  into.swarm.count += other.swarm.count;
+  widen(into.swarm.across[0], other.swarm.across[0]);
+  widen(into.swarm.across[1], other.swarm.across[1]);
+  widen(into.swarm.depth, other.swarm.depth);
+  into.last_bin = other.last_bin;
+}
+
+std::vector<Gathered> gather_swarms(const Survey& survey) {
+  std::vector<Gathered> swarms;
+  for (int bin = 0; bin < kBins; ++bin) {
+    if (survey.counts[bin] == 0) continue;
+    const Gathered next{swarm_of_bin(survey, bin), bin, bin};
+    if (!swarms.empty() && swarms.back().first_bin / kDepthBins == bin / kDepthBins &&
+        next.swarm.depth.high <= kSlabDepthRatio * swarms.back().swarm.depth.low) {
+      absorb(swarms.back(), next);
+    } else {
+      swarms.push_back(next);
+    }
+  }
+  return swarms;
+}
+
+/// For the direct and patch methods, cells serve only to spare a tile the sources that are far from it.
+Layout culling_layout(Method method, const Swarm& swarm, const Space& space) {
+  const int tile = method == Method::kDirect ? kDirectTile : kNodes;
+  const double most_lines = std::clamp(std::sqrt(static_cast<double>(swarm.count)), 1.0, 256.0);
+  Layout layout{method, {make_tiling(space.axis[0], tile), make_tiling(space.axis[1], tile)}};
+  for (int a = 0; a < 2; ++a) {
+    const Axis& axis = space.axis[a];
+    layout.cell[a] =
+        std::max({swarm.depth.high * axis.tangent / 4, tile * axis.step / 2, swarm.across[a].length() / most_lines});
+  }
+  return layout;
+}
+
+/// The smallest tile, in whole blocks, that cuts an axis into no more pieces than one of `most` texels would.
+Tiling even_tiling(const Axis& axis, double most) {
+  const int blocks = ceil_div(axis.texels, kNodes);
+  const int most_blocks = static_cast<int>(std::clamp<double>(most / kNodes, 1, kLargestTile / kNodes));
+  return make_tiling(axis, kNodes * ceil_div(blocks, ceil_div(blocks, most_blocks)));
+}
+
+class Chooser {
+ public:
+  Chooser(const Space& space, const EngineOptions& options, const Machine& machine)
+      : space_(space), options_(options), machine_(machine) {}
+
+  [[nodiscard]] Layout direct(const Swarm& swarm) const {
+    return priced(culling_layout(Method::kDirect, swarm, space_), swarm, space_, machine_, options_.workspace);
+  }
+
+  [[nodiscard]] Layout best(const Swarm& swarm) const {
+    Layout best = direct(swarm);
+    if (options_.engine == Engine::kDirect) return best;
+    double to_beat = options_.engine == Engine::kAuto ? best.cost_ms : kUnaffordable;
+    const auto consider = [&](const Layout& candidate) {
+      const Layout layout = priced(candidate, swarm, space_, machine_, options_.workspace);
+      if (layout.cost_ms >= to_beat) return;
+      best = layout;
+      to_beat = layout.cost_ms;
+    };
+    const Accuracy accuracy(swarm, space_, options_.tolerance, machine_.rounding);
+    if (accuracy.holds_patches()) consider(culling_layout(Method::kPatch, swarm, space_));
+
+    const Axis& x = space_.axis[0];
+    const Axis& y = space_.axis[1];
+    const double most[2] = {accuracy.largest_tile(0), accuracy.largest_tile(1)};
+    std::array<int, 2> previous{};
+    double length = kLargestTile * std::max(x.step, y.step);
+    while (length >= 1.5 * kNodes * std::min(x.step, y.step)) {
+      const std::array tiling = {even_tiling(x, std::min(length / x.step, most[0])),
+                                 even_tiling(y, std::min(length / y.step, most[1]))};
+      length /= 1.12;
+      if (std::exchange(previous, {tiling[0].size, tiling[1].size}) == std::array{tiling[0].size, tiling[1].size})
+        continue;
+      if (const auto layout = accuracy.coarsest_cells(tiling)) consider(*layout);
+    }
+    return best;
+  }
+
+ private:
+  const Space& space_;
+  const EngineOptions& options_;
+  const Machine& machine_;
+};
+
+void add_slab(Plan& plan, const Gathered& gathered) {
+  const Swarm& swarm = gathered.swarm;
+  const Layout& layout = gathered.layout;
+  const int first_layer = static_cast<int>(plan.layers.size());
+  const double octaves = std::log2(swarm.depth.high / swarm.depth.low) / layout.layers;
+  for (int i = 0; i < layout.layers; ++i) {
+    const double growth = std::exp2(i * octaves);
+    Layer layer{.first_cell = plan.cells, .front = swarm.depth.low * growth};
+    layer.back = layer.front * std::exp2(octaves);
+    for (int a = 0; a < 2; ++a) {
+      const double length = std::max(swarm.across[a].length(), 1e-3);
+      layer.cells[a] = static_cast<int>(std::ceil(length / (layout.cell[a] * growth)));
+      layer.origin[a] = static_cast<float>(swarm.across[a].low);
+      layer.per_length[a] = static_cast<float>(layer.cells[a] / length);
+    }
+    plan.cells += layer.cells[0] * layer.cells[1];
+    plan.layers.push_back(layer);
+  }
+  plan.slabs.push_back({swarm, layout, first_layer});
+  std::fill(plan.bins.begin() + gathered.first_bin, plan.bins.begin() + gathered.last_bin + 1,
+            BinLayers{first_layer, layout.layers, static_cast<float>(1 / swarm.depth.low),
+                      layout.layers > 1 ? static_cast<float>(1 / octaves) : 0});
+}
+
+// With every source in phase the sum stays under 2^13, and interpolation overshoots it by at most 3.5 times, so nothing
+// overflows half precision. A source keeps all its digits down to 1e-8 of that total.
+float amplitude_scale(const Survey& survey) {
+  double total = 0;
+  for (int exponent = 0; exponent < Survey::kExponents; ++exponent) {
+    if (survey.brightness[exponent] != 0) total += std::ldexp(survey.brightness[exponent], exponent - 126);
+  }
+  return total == 0 ? 1 : std::ldexp(1.0F, std::clamp(12 - std::ilogb(total), -126, 126));
+}
+
+}  // namespace
+
+Plan make_plan(const Survey& survey, const Space& space, const EngineOptions& options, const Machine& machine) {
+  const Chooser chooser(space, options, machine);
+  std::vector<Gathered> chosen;
+  for (Gathered& next : gather_swarms(survey)) {
+    next.layout = chooser.best(next.swarm);
+    Gathered* const last = chosen.empty() ? nullptr : &chosen.back();
+    if (last != nullptr && last->layout.method == Method::kDirect && next.layout.method == Method::kDirect &&
+        last->swarm.in_front == next.swarm.in_front && last->swarm.count + next.swarm.count <= kFewSources) {
+      absorb(*last, next);
+      last->layout = chooser.direct(last->swarm);
+    } else {
+      chosen.push_back(next);
+    }
+  }
+  Plan plan{.bins = std::vector<BinLayers>(kBins), .scale = amplitude_scale(survey)};
+  for (const Gathered& gathered : chosen) add_slab(plan, gathered);
+  return plan;
+}
+
+}  // namespace holosum::engine

@@ -1,0 +1,161 @@
+#include "core/engine/run/envelope_runner.hpp"
+
+#include "core/engine/plan/accuracy.hpp"
+#include "core/engine/plan/cost.hpp"
+
+namespace holosum::engine {
+
+EnvelopeRunner::EnvelopeRunner(Memory& memory)
+    : lines_{Lines(memory), Lines(memory)},
+      interpolator_(memory),
+      device_chunks_(memory),
+      device_columns_(memory),
+      device_tiles_(memory) {
+  interpolator_.assign({&interpolator(), 1});
+}
+
+void EnvelopeRunner::run(const SlabRun& run) {
+  const TableWork tables{run.pass, {list_lines(run, 0), list_lines(run, 1)}, interpolator_.data()};
+  const UnitRun table_cost{ceil_div(tables.entries(0) + tables.entries(1), kLanes),
+                           kLanes * run.machine.reference_term};
+  run.scheduler.run(tables, {&table_cost, 1}, run.share.part(0, 0));
+
+  list_chunks(run);
+  step_ = {run.pass, {tables.tables[0], tables.tables[1]}, interpolator_.data(), device_chunks_.data()};
+  clear_step();
+  done_ = 0;
+  for (int row = 0; row < run.pass.tiling[1].count; ++row) {
+    for (int column = 0; column < run.pass.tiling[0].count; ++column) add_tile(run, column, row);
+  }
+  launch_step(run, 1);
+}
+
+AxisTables EnvelopeRunner::list_lines(const SlabRun& run, int axis) {
+  Lines& lines = lines_[axis];
+  lines.all.clear();
+  lines.first.clear();
+  lines.seen.clear();
+  lines.span = 1;
+  for (const Layer& layer : run.layers) {
+    const int first = static_cast<int>(lines.all.size());
+    const double depth2 = chirp_depth2(run.slab.swarm, run.pass.space, run.slab.layout, layer, axis);
+    for (int line = 0; line < layer.cells[axis]; ++line) {
+      lines.all.push_back({layer.origin[axis] + (line + 0.5) / layer.per_length[axis], depth2,
+                           static_cast<float>(middle_depth(layer)), 0});
+    }
+    lines.first.push_back(first);
+    const auto& seen = lines.seen.emplace_back(run.lines_seen(layer, axis));
+    int reached = 0;  // Lines come into sight in order.
+    for (int tile = 0; tile < run.pass.tiling[axis].count; ++tile) {
+      const auto [begin, end] = seen[tile];
+      if (begin == end) continue;
+      for (; reached < end; ++reached) lines.all[first + reached].first_tile = tile;
+      lines.span = std::max(lines.span, tile + 1 - lines.all[first + begin].first_tile);
+    }
+  }
+  const int size = run.pass.tiling[axis].size;
+  lines.device.assign(lines.all);
+  lines.chirps.resize(lines.all.size() * lines.span * size);
+  lines.weights.resize(static_cast<size_t>(size) * kNodes);
+  return {lines.device.data(), static_cast<int>(lines.all.size()), lines.span, lines.chirps.data(),
+          lines.weights.data()};
+}
+
+void EnvelopeRunner::list_chunks(const SlabRun& run) {
+  const auto most = static_cast<uint32_t>(run.slab.layout.job_sources);
+  chunks_.clear();
+  chunk_starts_.clear();
+  for (size_t index = 0; index < run.layers.size(); ++index) {
+    const Layer& layer = run.layers[index];
+    const uint32_t* start = &run.cell_starts[layer.first_cell];
+    for (int column = 0; column < layer.cells[0]; ++column) {
+      for (int row = 0; row < layer.cells[1]; ++row, ++start) {
+        chunk_starts_.push_back(static_cast<int>(chunks_.size()));
+        const int line = lines_[1].first[index] + row;
+        for (uint32_t first = start[0]; first < start[1];) {
+          const uint32_t left = start[1] - first;
+          const uint32_t count = left <= most ? left : kNodes * ceil_div<uint32_t>(left / ceil_div(left, most), kNodes);
+          chunks_.push_back({first, count, line, lines_[1].chirps_of(line)});
+          first += count;
+        }
+      }
+    }
+  }
+  chunk_starts_.push_back(static_cast<int>(chunks_.size()));
+  device_chunks_.assign(chunks_);
+}
+
+void EnvelopeRunner::add_tile(const SlabRun& run, int column, int row) {
+  const uint32_t first_cell = run.layers.front().first_cell;
+  tile_columns_.clear();
+  int envelopes = 0;
+  double sources = 0;
+  for (size_t index = 0; index < run.layers.size(); ++index) {
+    const Layer& layer = run.layers[index];
+    const auto [left, right] = lines_[0].seen[index][column];
+    const auto [top, bottom] = lines_[1].seen[index][row];
+    for (int x = left; x < right; ++x) {
+      const int line = lines_[0].first[index] + x;
+      const int end = chunk_starts_[layer.cell(x, bottom) - first_cell];
+      for (int chunk = chunk_starts_[layer.cell(x, top) - first_cell]; chunk < end; chunk += kMostColumnEnvelopes) {
+        const int count = std::min(end - chunk, int{kMostColumnEnvelopes});
+        tile_columns_.push_back({{column, row}, line, lines_[0].chirps_of(line), chunk, count, envelopes});
+        envelopes += count;
+      }
+      sources += run.cell_starts[layer.cell(x, bottom)] - run.cell_starts[layer.cell(x, top)];
+    }
+  }
+  if (envelopes == 0) return;
+
+  const Machine& machine = run.machine;
+  const auto columns = static_cast<int64_t>(tile_columns_.size());
+  const int64_t blocks = envelopes_ + envelopes + (std::ssize(columns_) + columns) * step_.blocks(1);
+  if (blocks * machine.block_bytes > step_bytes(run.options.workspace, machine)) {
+    launch_step(run, run.tiles_before(column, row));
+  }
+  tiles_.push_back({{column, row}, static_cast<int>(columns_.size()), static_cast<int>(columns)});
+  for (Column& added : tile_columns_) added.first_envelope += envelopes_;
+  columns_.insert(columns_.end(), tile_columns_.begin(), tile_columns_.end());
+  envelopes_ += envelopes;
+
+  const Region region = run.region(column, row);
+  const auto products = static_cast<double>(columns);
+  envelope_costs_.push_back({envelopes, machine.envelope + machine.cell_source * sources / envelopes, region});
+  row_costs_.push_back({columns * step_.blocks(1), machine.block_product * (envelopes / products + 1), region});
+  texel_costs_.push_back({step_.blocks(0) * step_.blocks(1),
+                          machine.block_product * products + square(kNodes) * machine.field_texel, region});
+}
+
+void EnvelopeRunner::launch_step(const SlabRun& run, double done) {
+  if (tiles_.empty()) return;
+  const size_t block_bytes = run.machine.block_bytes;
+  run.workspace.resize((envelopes_ + columns_.size() * step_.blocks(1)) * block_bytes);
+  device_columns_.assign(columns_);
+  device_tiles_.assign(tiles_);
+  step_.columns = device_columns_.data();
+  step_.column_count = static_cast<int>(columns_.size());
+  step_.tiles = device_tiles_.data();
+  step_.envelopes = run.workspace.data();
+  step_.rows = step_.envelopes + envelopes_ * block_bytes;
+
+  const Share share = run.share.part(done_, done);
+  const double summed = total_ms(envelope_costs_);
+  const double in_rows = summed + total_ms(row_costs_);
+  const double whole = in_rows + total_ms(texel_costs_);
+  run.scheduler.run(EnvelopeWork{step_}, envelope_costs_, share.part(0, summed / whole));
+  run.scheduler.run(RowWork{step_}, row_costs_, share.part(summed / whole, in_rows / whole));
+  run.scheduler.run(TexelWork{step_}, texel_costs_, share.part(in_rows / whole, 1));
+  clear_step();
+  done_ = done;
+}
+
+void EnvelopeRunner::clear_step() {
+  columns_.clear();
+  tiles_.clear();
+  envelope_costs_.clear();
+  row_costs_.clear();
+  texel_costs_.clear();
+  envelopes_ = 0;
+}
+
+}  // namespace holosum::engine

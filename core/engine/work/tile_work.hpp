@@ -1,0 +1,96 @@
+// The direct and patch methods: each unit gives one tile some of the sources in the cells that it sees.
+#pragma once
+
+#include "core/engine/maths/direct_wave.hpp"
+#include "core/engine/work/pass.hpp"
+
+namespace holosum::engine {
+
+struct TileJob {
+  int tile[2];
+  uint32_t first_cell, rows;  ///< The top left of the cells that it sees, and their number down a column.
+  uint32_t skip, count;       ///< Its share of their sources.
+  int slot;                   ///< Where its sum goes if the tile has several jobs; -1 for the field.
+};
+
+struct TileWork {
+  Pass pass;
+  const TileJob* jobs;
+  const uint32_t* cell_starts;
+  uint32_t column_cells;
+  Complex* slots;
+
+  /// Where a job's sum for texel (i, j) goes.
+  HOLOSUM_HD void deliver(const TileJob& job, int i, int j, Complex value) const {
+    const int size = pass.tiling[0].size;
+    if (job.slot < 0) return pass.add(job.tile, i, j, value);
+    slots[(int64_t{job.slot} * size + j) * size + i] = value;
+  }
+};
+
+/// Walks a job's sources: each column of cells is one run of the sorted waves.
+class JobSources {
+ public:
+  HOLOSUM_HD JobSources(const TileWork& work, const TileJob& job)
+      : starts_(work.cell_starts + job.first_cell), stride_(work.column_cells), rows_(job.rows), shift_(job.skip) {}
+
+  /// The index of the job's nth wave. `n` must be under the job's count, and must not fall from call to call.
+  HOLOSUM_HD uint32_t operator[](uint32_t n) {
+    while (shift_ + n >= starts_[rows_] - starts_[0]) {
+      shift_ -= starts_[rows_] - starts_[0];  // Wraps below zero, and back when n is added.
+      starts_ += stride_;
+    }
+    return starts_[0] + shift_ + n;
+  }
+
+ private:
+  const uint32_t* starts_;
+  uint32_t stride_, rows_, shift_;
+};
+
+struct DirectWork : TileWork {
+  static constexpr const char* kName = "direct";
+  int block_size;
+
+  HOLOSUM_HD void find_middle(const TileJob& job, double (&middle)[2]) const {
+    for (int a = 0; a < 2; ++a) {
+      middle[a] = (pass.tiling[a].first_texel(job.tile[a]) + 0.5 * kDirectTile) * pass.space.axis[a].step;
+    }
+  }
+};
+
+struct PatchWork : TileWork {
+  static constexpr const char* kName = "patches";
+};
+
+struct SlotRun {
+  int tile[2];
+  int first, count;
+};
+
+/// Adds each tile's slots to the field, in order.
+struct CollectWork {
+  static constexpr const char* kName = "collect";
+  Pass pass;
+  const SlotRun* runs;
+  const Complex* slots;
+
+  HOLOSUM_HD void operator()(int64_t unit, int lane) const {
+    constexpr int kGroup = 64;  // Summing in two levels keeps thousands of equal terms from drifting.
+    const int size = pass.tiling[0].size;
+    const int texels = size * size;
+    const int index = static_cast<int>(unit) * kLanes + lane;
+    const SlotRun& run = runs[index / texels];
+    const Complex* const first = slots + int64_t{run.first} * texels + index % texels;
+    Complex total{};
+    for (int group = 0; group < run.count; group += kGroup) {
+      Complex part{};
+      const int end = std::min(run.count, group + kGroup);
+      for (int slot = group; slot < end; ++slot) part = part + first[int64_t{slot} * texels];
+      total = total + part;
+    }
+    pass.add(run.tile, index % size, index % texels / size, total);
+  }
+};
+
+}  // namespace holosum::engine

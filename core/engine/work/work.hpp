@@ -1,0 +1,16 @@
+// What a back end is asked to launch. Each kind of work is a numbered list of units that do not depend on each other,
+// so any range of them can be one launch, and how they are packed cannot change a byte.
+#pragma once
+
+#include <variant>
+
+#include "core/engine/work/envelope_work.hpp"
+#include "core/engine/work/reference_work.hpp"
+#include "core/engine/work/tile_work.hpp"
+
+namespace holosum::engine {
+
+using Work = std::variant<DirectWork, PatchWork, CollectWork, TableWork, EnvelopeWork, RowWork, TexelWork,
+                          ReferenceWork, PickWork, TextbookWork>;
+
+}  // namespace holosum::engine
