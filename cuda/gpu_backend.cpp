@@ -1,9 +1,61 @@
+#include <fmt/format.h>
+
 #include "core/base/error.hpp"
-#include "core/device/backend.hpp"
+#include "core/optics/optics.hpp"
+#include "core/scene/preparer.hpp"
+#include "cuda/engine/gpu_kernels.hpp"
+#include "cuda/stages.hpp"
 
 namespace holosum {
+namespace {
 
-int count_gpus() { throw DeviceError("the CUDA evaluator is not built yet"); }
-std::unique_ptr<Backend> open_gpu(int /*index*/) { throw DeviceError("the CUDA evaluator is not built yet"); }
+class GpuBackend final : public Backend {
+ public:
+  explicit GpuBackend(int index) : context_(index) {
+    auto kernels = std::make_unique<cuda::GpuKernels>(context_);
+    kernels_ = kernels.get();
+    evaluator_ = engine::make_evaluator(context_, std::move(kernels));
+    preparer_ = cuda::make_preparer(context_);
+    optics_ = cuda::make_optics(context_);
+  }
+
+  [[nodiscard]] const DeviceDescription& description() const override { return context_.description(); }
+  std::vector<KernelReport> kernels() override { return kernels_->all_reports(); }
+  [[nodiscard]] void* stream() const override { return context_.stream(); }
+  Memory& memory() override { return context_; }
+  Preparer& preparer() override { return *preparer_; }
+  Evaluator& evaluator() override { return *evaluator_; }
+  Optics& optics() override { return *optics_; }
+
+ private:
+  cuda::Context context_;
+  const cuda::GpuKernels* kernels_ = nullptr;
+  std::unique_ptr<Evaluator> evaluator_;
+  std::unique_ptr<Preparer> preparer_;
+  std::unique_ptr<Optics> optics_;
+};
+
+}  // namespace
+
+int count_gpus() {
+  int driver = 0;
+  cuda::check(cudaDriverGetVersion(&driver), "asking for the driver");
+  if (driver == 0) throw DeviceError("no NVIDIA driver is installed");
+  if (driver / 1000 < CUDART_VERSION / 1000) {
+    throw DeviceError(fmt::format("the NVIDIA driver is for CUDA {}.{}, and holosum needs one for CUDA {}",
+                                  driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000));
+  }
+  int count = 0;
+  cuda::check(cudaGetDeviceCount(&count), "looking for a card");
+  return count;
+}
+
+std::unique_ptr<Backend> open_gpu(int index) {
+  if (const int count = count_gpus(); index < 0 || index >= count) {
+    throw DeviceError(
+        fmt::format("there is no cuda:{}; this machine has {} NVIDIA cards, numbered from 0", index, count));
+  }
+  return std::make_unique<GpuBackend>(index);
+}
 
 }  // namespace holosum

@@ -22,18 +22,14 @@ Context::Context(int index) : index_(index), scratch_(*this) {
   description_.name = properties_.name;
   description_.gpu = {index, capability, properties_.multiProcessorCount, properties_.totalGlobalMem, watchdog != 0};
   check(cudaSetDevice(index), "starting the card");
-  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+  stream_ = make_stream();
 }
 
-// After a lost device every call fails, so the two functions that must not throw ignore their results.
-Context::~Context() {
-  scratch_.release();
-  static_cast<void>(cudaStreamDestroy(stream_));
-}
-
+// After a lost device every call fails, so this ignores their results.
 void Context::release(void* data, std::size_t bytes) noexcept {
-  const Stopwatch watch;
   static_cast<void>(cudaSetDevice(index_));
+  static_cast<void>(cudaStreamSynchronize(stream_.get()));
+  const Stopwatch watch;
   static_cast<void>(cudaFree(data));
   in_use_ -= bytes;
   allocation_ms_ += watch.elapsed_ms();
@@ -41,7 +37,7 @@ void Context::release(void* data, std::size_t bytes) noexcept {
 
 cudaStream_t Context::stream() const {
   check(cudaSetDevice(index_), "selecting the card");
-  return stream_;
+  return stream_.get();
 }
 
 void* Context::scratch(std::size_t bytes) {

@@ -6,6 +6,7 @@
 
 #include "core/device/description.hpp"
 #include "core/device/memory.hpp"
+#include "cuda/runtime/handles.hpp"
 
 namespace holosum::cuda {
 
@@ -15,7 +16,7 @@ class Context final : public Memory {
   explicit Context(int index);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
-  ~Context() override;
+  ~Context() override { scratch_.release(); }
 
   [[nodiscard]] const DeviceDescription& description() const { return description_; }
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
@@ -43,7 +44,7 @@ class Context final : public Memory {
   int index_;
   cudaDeviceProp properties_{};
   DeviceDescription description_;
-  cudaStream_t stream_ = nullptr;
+  Stream stream_;
   std::size_t in_use_ = 0, peak_ = 0;
   double allocation_ms_ = 0;
   Buffer<std::byte> scratch_;

@@ -1,0 +1,164 @@
+#include "cuda/engine/gpu_kernels.hpp"
+
+#include "cuda/runtime/occupancy.hpp"
+
+namespace holosum::cuda {
+namespace {
+
+constexpr std::array kBlockSizes = {32, 64, 128, 256, 512};
+
+// Cycles of one of a multiprocessor's four partitions. Those of the data-centre cards are from profiles on an H100.
+// The others' are from their data sheets: tensor cores with a quarter of the rate, and doubles with a thirty-second.
+engine::Machine describe_machine(const Context& context) {
+  const cudaDeviceProp& card = context.properties();
+  int kilohertz = 0;
+  check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, context.description().gpu->index),
+        "reading the clock rate");
+  const double cycle = 1.0 / (4.0 * card.multiProcessorCount * kilohertz);
+  const bool data_centre = card.minor == 0 && card.major >= 8 && card.major <= 10;
+  return {.direct_term = 0.5 * cycle,
+          .candidate = (data_centre ? 6 : 50) * cycle,
+          .patch_source = (data_centre ? 65 : 90) * cycle,
+          .cell_source = (data_centre ? 45 : 90) * cycle,
+          .envelope = (data_centre ? 1300 : 2500) * cycle,
+          .block_product = (data_centre ? 280 : 560) * cycle,
+          .field_texel = (data_centre ? 6 : 12) * cycle,
+          .reference_term = (data_centre ? 6 : 100) * cycle,
+          .launch = 0.015,
+          .list_entry = 4e-6,
+          .rounding = 2e-4,
+          .workers = 16 * card.multiProcessorCount,
+          .block_bytes = kBlockBytes,
+          .step_bytes = 640 << 20};
+}
+
+}  // namespace
+
+GpuKernels::GpuKernels(Context& context)
+    : context_(context),
+      machine_(describe_machine(context)),
+      sorter_(context),
+      residency_(context, size_t{kInFlight} * kMostMultiprocessors) {
+  residency_.zero();
+  for (const int size : kBlockSizes) load(engine::DirectWork::kName, kernel_for(engine::DirectWork{{}, size}));
+  std::vector<OccupancyPoint> direct_points;
+  for (const int size : kBlockSizes) {
+    const Loaded& variant = loaded_.at(kernel_for(engine::DirectWork{{}, size}).function);
+    direct_points.push_back(theoretical_occupancy(context.properties(), variant.attributes, size));
+  }
+  for (auto& [function, variant] : loaded_) variant.report.by_block_size = direct_points;
+
+  const auto list = [this](const auto&... work) {
+    (latest_.emplace_back(work.kName, &load(work.kName, kernel_for(work))), ...);
+  };
+  list(engine::DirectWork{{}, EngineOptions{}.block_size}, engine::PatchWork{}, engine::CollectWork{},
+       engine::TableWork{}, engine::EnvelopeWork{}, engine::RowWork{}, engine::TexelWork{});
+}
+
+GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
+  if (const auto found = loaded_.find(kernel.function); found != loaded_.end()) return found->second;
+  const cudaDeviceProp& card = context_.properties();
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel.function), "loading a kernel");
+  check_fit(name, card, attributes, kernel.block_size);
+  const OccupancyPoint point = theoretical_occupancy(card, attributes, kernel.block_size);
+  KernelReport report{
+      name,         {kernel.block_size, 1, 1}, {}, attributes.numRegs, attributes.sharedSizeBytes, point.occupancy,
+      point.limiter};
+  for (const int size : kBlockSizes) report.by_block_size.push_back(theoretical_occupancy(card, attributes, size));
+  return loaded_[kernel.function] = {attributes, std::move(report)};
+}
+
+std::span<const uint32_t> GpuKernels::sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                                           DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
+  waves_.bind(std::as_bytes(waves));  // The survey has waited for every earlier launch.
+  return sorter_.sort(sources, finder, waves, cell_starts);
+}
+
+void GpuKernels::restart_clock() { check(cudaEventRecord(epoch_.get(), context_.stream()), "recording an event"); }
+
+void GpuKernels::launch(const engine::Work& work, int64_t begin, int64_t end) {
+  const int slot = static_cast<int>(launched_ % kInFlight);
+  cudaStream_t stream = context_.stream();
+  std::visit(
+      [&](auto kind) {
+        const Kernel kernel = kernel_for(kind);
+        Loaded& loaded = load(kind.kName, kernel);
+        const auto blocks = static_cast<int>(ceil_div<int64_t>((end - begin) * kernel.unit_threads, kernel.block_size));
+        Range range{begin, end, residency_.data() + slot * kMostMultiprocessors, waves_.get()};
+        std::array<void*, 2> arguments{&kind, &range};
+        check(cudaEventRecord(in_flight_[slot].started.get(), stream), "recording an event");
+        check(cudaLaunchKernel(kernel.function, dim3(blocks), dim3(kernel.block_size), arguments.data(), 0, stream),
+              kind.kName);
+        loaded.report.grid = {blocks, 1, 1};
+        for (auto& [name, latest] : latest_) {
+          if (name == kind.kName) latest = &loaded;
+        }
+      },
+      work);
+  check(cudaEventRecord(in_flight_[slot].ended.get(), stream), "recording an event");
+  // Asking makes Windows submit the launch now.
+  if (const cudaError_t status = cudaEventQuery(in_flight_[slot].ended.get()); status != cudaErrorNotReady) {
+    check(status, "starting a launch");
+  }
+  ++launched_;
+}
+
+GpuKernels::Timing GpuKernels::wait() {
+  const int slot = static_cast<int>(waited_++ % kInFlight);
+  const InFlight& events = in_flight_[slot];
+  check(cudaEventSynchronize(events.ended.get()), "summing the field");
+  float start_ms = 0;
+  float duration_ms = 0;
+  check(cudaEventElapsedTime(&start_ms, epoch_.get(), events.started.get()), "timing a launch");
+  check(cudaEventElapsedTime(&duration_ms, events.started.get(), events.ended.get()), "timing a launch");
+  return {start_ms, duration_ms, take_occupancy(slot)};
+}
+
+// As Nsight Compute defines it: resident warps per cycle in which a multiprocessor is active, over the most it can
+// hold.
+std::optional<double> GpuKernels::take_occupancy(int slot) {
+  constexpr size_t kBytes = kMostMultiprocessors * sizeof(Residency);
+  Residency* const records = residency_.data() + slot * kMostMultiprocessors;
+  check(cudaMemcpyAsync(host_residency_.get(), records, kBytes, cudaMemcpyDeviceToHost, side_stream_.get()),
+        "reading occupancy");
+  check(cudaMemsetAsync(records, 0, kBytes, side_stream_.get()), "clearing occupancy");
+  check(cudaStreamSynchronize(side_stream_.get()), "reading occupancy");
+  double warp_ticks = 0;
+  double active_ticks = 0;
+  for (const Residency& record : std::span(host_residency_.get(), kMostMultiprocessors)) {
+    if (record.last_exit == 0) continue;
+    warp_ticks += static_cast<double>(record.warp_ticks);
+    active_ticks += static_cast<double>(record.last_exit - ~record.first_entry);
+  }
+  const double occupancy = 32 * warp_ticks / active_ticks / context_.properties().maxThreadsPerMultiProcessor;
+  // A warp that was preempted and came back on another multiprocessor leaves a record that means nothing.
+  return occupancy > 0 && occupancy <= 1 ? std::optional(occupancy) : std::nullopt;
+}
+
+std::vector<KernelReport> GpuKernels::report(std::span<const Launch> launches) {
+  std::vector<KernelReport> reports;
+  for (const auto& [name, loaded] : latest_) {
+    bool ran = false;
+    double weighted = 0;
+    double measured_ms = 0;
+    for (const Launch& launch : launches) {
+      if (name != launch.kernel) continue;
+      ran = true;
+      weighted += launch.duration_ms * launch.achieved_occupancy.value_or(0);
+      measured_ms += launch.achieved_occupancy ? launch.duration_ms : 0;
+    }
+    if (measured_ms > 0) loaded->report.achieved_occupancy = weighted / measured_ms;
+    if (ran) reports.push_back(loaded->report);
+  }
+  return reports;
+}
+
+std::vector<KernelReport> GpuKernels::all_reports() const {
+  std::vector<KernelReport> reports;
+  reports.reserve(latest_.size());
+  for (const auto& [name, loaded] : latest_) reports.push_back(loaded->report);
+  return reports;
+}
+
+}  // namespace holosum::cuda

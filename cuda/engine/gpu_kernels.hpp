@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+
+#include "core/engine/run/kernels.hpp"
+#include "cuda/engine/kernel.hpp"
+#include "cuda/engine/sorter.hpp"
+
+namespace holosum::cuda {
+
+/// The card's side of the sum: launches kernels, times them, and measures their occupancy.
+class GpuKernels final : public engine::Kernels {
+ public:
+  explicit GpuKernels(Context& context);
+
+  [[nodiscard]] const engine::Machine& machine() const override { return machine_; }
+  [[nodiscard]] double allocation_ms() const override { return context_.allocation_ms(); }
+
+  void start_survey(DeviceSpan<const Source> sources, const engine::Space& space) override {
+    sorter_.start_survey(sources, space);
+  }
+  const engine::Survey& finish_survey() override { return sorter_.finish_survey(); }
+  std::span<const uint32_t> sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                                 DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) override;
+
+  [[nodiscard]] Pace pace() const override { return {kInFlight, context_.properties().multiProcessorCount, 1}; }
+  void restart_clock() override;
+  void launch(const engine::Work& work, int64_t begin, int64_t end) override;
+  Timing wait() override;
+
+  std::vector<KernelReport> report(std::span<const Launch> launches) override;
+  /// The engines' kernels, each as it last ran.
+  [[nodiscard]] std::vector<KernelReport> all_reports() const;
+
+ private:
+  static constexpr int kInFlight = 2;  // Windows batches launches, and its watchdog times the batch.
+
+  struct Loaded {
+    cudaFuncAttributes attributes;
+    KernelReport report;
+  };
+  struct InFlight {
+    Event started = make_event(), ended = make_event();
+  };
+
+  Loaded& load(const char* name, const Kernel& kernel);
+  std::optional<double> take_occupancy(int slot);
+
+  Context& context_;
+  engine::Machine machine_;
+  Sorter sorter_;
+  Texture waves_;
+  std::map<const void*, Loaded> loaded_;
+  std::vector<std::pair<std::string_view, Loaded*>> latest_;  ///< By name: the direct kernel has one per block size.
+  Event epoch_ = make_event();
+  std::array<InFlight, kInFlight> in_flight_;
+  int64_t launched_ = 0, waited_ = 0;
+  Buffer<Residency> residency_;
+  Pinned<Residency> host_residency_ = make_pinned<Residency>(kMostMultiprocessors);
+  Stream side_stream_ = make_stream();  ///< Reads one launch's records while the next is running.
+};
+
+}  // namespace holosum::cuda

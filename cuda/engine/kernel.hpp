@@ -1,0 +1,43 @@
+// The sum's kernels, as the host sees them.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "core/engine/work/work.hpp"
+
+namespace holosum::cuda {
+
+/// One multiprocessor's record of one launch, in its own clock's ticks. Starts as zeros.
+struct alignas(32) Residency {
+  unsigned long long warp_ticks;   ///< From entry to exit, over all its warps.
+  unsigned long long first_entry;  ///< Complemented, so that it too is a maximum.
+  unsigned long long last_exit;
+};
+inline constexpr int kMostMultiprocessors = 256;
+
+/// Every kernel takes its work, then this.
+struct Range {
+  int64_t begin, end;
+  Residency* residency;
+  cudaTextureObject_t waves;
+};
+
+struct Kernel {
+  const void* function;
+  int block_size;
+  int unit_threads;  ///< The threads that share one unit.
+};
+
+Kernel kernel_for(const engine::DirectWork& work);
+Kernel kernel_for(const engine::PatchWork& work);
+Kernel kernel_for(const engine::EnvelopeWork& work);
+Kernel kernel_for(const engine::RowWork& work);
+Kernel kernel_for(const engine::TexelWork& work);
+
+template <class ScalarWork>
+Kernel kernel_for(const ScalarWork& work);
+
+/// A block of 32 x 32 complex values in half precision.
+inline constexpr int kBlockBytes = 4096;
+
+}  // namespace holosum::cuda

@@ -1,0 +1,157 @@
+#include "cuda/engine/sorter.hpp"
+
+#include <cub/device/device_radix_sort.cuh>
+
+#include "cuda/engine/residency.cuh"
+#include "cuda/runtime/executor.cuh"
+
+namespace holosum::cuda {
+namespace {
+
+using engine::Survey;
+
+constexpr int kSurveyBlock = 512;
+
+struct DeviceAtomics {
+  static __device__ void add(uint32_t& to, uint32_t value) { atomicAdd(&to, value); }
+  static __device__ void max(uint32_t& to, uint32_t value) { atomicMax(&to, value); }
+};
+
+__global__ void __launch_bounds__(kSurveyBlock)
+    survey_sources(const Source* sources, int count, const engine::Space space, Survey* whole) {
+  __shared__ Survey part;
+  for (size_t i = threadIdx.x; i < sizeof part / sizeof(uint32_t); i += kSurveyBlock) {
+    reinterpret_cast<uint32_t*>(&part)[i] = 0;
+  }
+  __syncthreads();
+  float texels = 0;
+  for (int64_t i = blockIdx.x * kSurveyBlock + threadIdx.x; i < count; i += gridDim.x * kSurveyBlock) {
+    texels += part.tally<DeviceAtomics>(Source(sources[i]), space);
+  }
+  for (int apart = kWarp / 2; apart > 0; apart /= 2) texels += __shfl_xor_sync(kWholeWarp, texels, apart);
+  if (threadIdx.x % kWarp == 0) atomicAdd(&whole->texels, static_cast<unsigned long long>(texels));
+  __syncthreads();
+  whole->merge<DeviceAtomics>(part, static_cast<int>(threadIdx.x), kSurveyBlock);
+}
+
+struct FindCell {
+  const Source* sources;
+  engine::CellFinder finder;
+  uint32_t *cells, *order;
+
+  __device__ void operator()(int64_t i) const {
+    cells[i] = finder.cell_of(Source(sources[i]));
+    order[i] = static_cast<uint32_t>(i);
+  }
+};
+
+struct FindStart {
+  const uint32_t* cells;
+  uint32_t count;
+  uint32_t* starts;
+
+  __device__ void operator()(int64_t cell) const {
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
+      const uint32_t middle = (low + high) / 2;
+      if (cells[middle] < cell) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    starts[cell] = low;
+  }
+};
+
+struct Gather {
+  const Source* sources;
+  const uint32_t* order;
+  engine::CellFinder finder;
+  engine::Wave* waves;
+
+  __device__ void operator()(int64_t i) const { waves[i] = finder.space.wave(Source(sources[order[i]]), finder.scale); }
+};
+
+template <class Function>
+void load(Function* kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+}
+
+}  // namespace
+
+Sorter::Sorter(Context& context)
+    : context_(context),
+      survey_(context, 1),
+      host_survey_(make_pinned<Survey>(1)),
+      keys_(context),
+      scratch_(context),
+      host_capacity_(1 << 16),
+      host_starts_(make_pinned<uint32_t>(host_capacity_)),
+      downloaded_(make_event(cudaEventDisableTiming)) {
+  // CUDA loads a kernel when it is first used, which would count toward the first evaluation's time. The sort has one
+  // set of kernels for few keys and another for many.
+  load(survey_sources);
+  load(each_index<FindCell>);
+  load(each_index<FindStart>);
+  load(each_index<Gather>);
+  for (const int count : {1 << 15, 2}) {
+    keys_.resize(4 * count);
+    keys_.zero();
+    sort_keys(count, 1);
+  }
+}
+
+void Sorter::start_download(void* to, const void* from, size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, context_.stream()), "copying to the host");
+  check(cudaEventRecord(downloaded_.get(), context_.stream()), "recording an event");
+}
+
+void Sorter::start_survey(DeviceSpan<const Source> sources, const engine::Space& space) {
+  const int count = static_cast<int>(sources.size());
+  const int blocks = std::clamp(count / (2 * kSurveyBlock), 1, 3 * context_.properties().multiProcessorCount);
+  survey_.zero();
+  survey_sources<<<blocks, kSurveyBlock, 0, context_.stream()>>>(sources.data(), count, space, survey_.data());
+  check(cudaGetLastError(), "surveying the sources");
+  start_download(host_survey_.get(), survey_.data(), sizeof(Survey));
+}
+
+const Survey& Sorter::finish_survey() {
+  check(cudaEventSynchronize(downloaded_.get()), "surveying the sources");
+  return host_survey_[0];
+}
+
+Sorter::Sorted Sorter::sort_keys(int count, int bits) {
+  cub::DoubleBuffer<uint32_t> cells(keys_.data(), keys_.data() + 2 * count);
+  cub::DoubleBuffer<uint32_t> order(keys_.data() + count, keys_.data() + 3 * count);
+  size_t bytes = 0;
+  check(cub::DeviceRadixSort::SortPairs(nullptr, bytes, cells, order, count, 0, bits, context_.stream()),
+        "sizing a sort");
+  scratch_.resize(bytes);
+  check(cub::DeviceRadixSort::SortPairs(scratch_.data(), bytes, cells, order, count, 0, bits, context_.stream()),
+        "sorting the sources");
+  return {cells.Current(), order.Current()};
+}
+
+std::span<const uint32_t> Sorter::sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                                       DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
+  const Executor executor(context_);
+  const int count = static_cast<int>(sources.size());
+  if (cell_starts.size() > host_capacity_) {
+    host_starts_ = make_pinned<uint32_t>(2 * cell_starts.size());
+    host_capacity_ = 2 * cell_starts.size();
+  }
+  keys_.resize(4 * sources.size());
+  executor.for_each("finding cells", count, FindCell{sources.data(), finder, keys_.data(), keys_.data() + count});
+  const Sorted sorted = sort_keys(count, std::bit_width(finder.cells));
+  executor.for_each("finding the cells' starts", std::ssize(cell_starts),
+                    FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts.data()});
+  start_download(host_starts_.get(), cell_starts.data(), cell_starts.size_bytes());
+  // The host lists the jobs while the card gathers.
+  executor.for_each("gathering the sources", count, Gather{sources.data(), sorted.order, finder, waves.data()});
+  check(cudaEventSynchronize(downloaded_.get()), "sorting the sources");
+  return {host_starts_.get(), cell_starts.size()};
+}
+
+}  // namespace holosum::cuda

@@ -1,0 +1,78 @@
+// Owners of CUDA's handles. After a lost device every release fails, so their results are ignored.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <span>
+
+#include "cuda/runtime/check.hpp"
+
+namespace holosum::cuda {
+
+template <auto kRelease>
+struct Releaser {
+  template <class Handle>
+  void operator()(Handle handle) const noexcept {
+    static_cast<void>(kRelease(handle));
+  }
+};
+
+using Event = std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>>;
+using Stream = std::unique_ptr<CUstream_st, Releaser<cudaStreamDestroy>>;
+
+inline Event make_event(unsigned flags = cudaEventDefault) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  return Event(event);
+}
+
+inline Stream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return Stream(stream);
+}
+
+/// Host memory that the card can write while the host does something else.
+template <class T>
+using Pinned = std::unique_ptr<T[], Releaser<cudaFreeHost>>;
+
+template <class T>
+Pinned<T> make_pinned(std::size_t count) {
+  void* data = nullptr;
+  check(cudaMallocHost(&data, count * sizeof(T)), "allocating pinned memory");
+  return Pinned<T>(static_cast<T*>(data));
+}
+
+/// A texture over an array in device memory, read in elements of 16 bytes.
+class Texture {
+ public:
+  Texture() = default;
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  ~Texture() { release(); }
+
+  /// No kernel may still be reading through it.
+  void bind(std::span<const std::byte> array) {
+    if (array.data() == array_.data() && array.size() == array_.size()) return;
+    release();
+    cudaResourceDesc resource{.resType = cudaResourceTypeLinear};
+    resource.res.linear = {
+        const_cast<std::byte*>(array.data()), {32, 32, 32, 32, cudaChannelFormatKindSigned}, array.size()};
+    const cudaTextureDesc sampling{};
+    check(cudaCreateTextureObject(&object_, &resource, &sampling, nullptr), "creating a texture");
+    array_ = array;
+  }
+  [[nodiscard]] cudaTextureObject_t get() const { return object_; }
+
+ private:
+  void release() noexcept {
+    if (!array_.empty()) static_cast<void>(cudaDestroyTextureObject(object_));
+    array_ = {};
+  }
+
+  cudaTextureObject_t object_ = 0;
+  std::span<const std::byte> array_;
+};
+
+}  // namespace holosum::cuda

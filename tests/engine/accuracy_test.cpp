@@ -1,0 +1,247 @@
+// The promise: no engine returns a field outside the tolerance. HOLOSUM_SWEEP multiplies the number of random cases.
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "core/engine/standard_scenes.hpp"
+#include "tests/engine/exact_sum.hpp"
+
+namespace holosum::test {
+namespace {
+
+struct Case {
+  Sum sum;
+  double z;  // The nearest source's.
+  double tolerance;
+
+  [[nodiscard]] std::string describe() const {
+    return fmt::format("{}x{} pitch {:.3g},{:.3g} wavelength {:.3g} limit {:.2},{:.2} z {:.4g} tolerance {:.2g}",
+                       sum.grid.width, sum.grid.height, sum.grid.pitch_x, sum.grid.pitch_y, sum.wavelength,
+                       sum.band_limit ? sum.band_limit->x : 0, sum.band_limit ? sum.band_limit->y : 0, z, tolerance);
+  }
+};
+
+Case draw_case(Draw& draw, double longest_side) {
+  Case drawn{};
+  Grid& grid = drawn.sum.grid;
+  const auto side = [&] { return static_cast<int64_t>(draw.spread(draw.chance(0.2) ? 1 : 100, longest_side)); };
+  grid = {side(), side(), draw.spread(0.5e-6, 20e-6)};
+  grid.pitch_y = draw.chance(0.6) ? grid.pitch_x : std::clamp(grid.pitch_x * draw.spread(0.4, 2.5), 0.5e-6, 20e-6);
+  drawn.sum.wavelength = draw.spread(400e-9, 1600e-9);
+  if (draw.chance(0.25)) {
+    drawn.sum.band_limit.reset();
+  } else if (draw.chance(0.5)) {
+    drawn.sum.band_limit = {draw.uniform(0.2, 1), draw.uniform(0.2, 1)};
+  }
+  const double near = near_depth(grid, light_cone(grid, drawn.sum.wavelength, drawn.sum.band_limit));
+  drawn.z = draw.spread(std::max(1e-3, 1.01 * near), draw.chance(0.8) ? 0.5 : 10) * (draw.chance(0.5) ? 1 : -1);
+  drawn.tolerance = draw.chance(0.6) ? 1e-3 : draw.spread(1e-4, 1e-1);
+  return drawn;
+}
+
+int cases(int usual) {
+  const char* const factor = std::getenv("HOLOSUM_SWEEP");
+  return usual * (factor == nullptr ? 1 : std::stoi(factor));
+}
+
+class Accuracy : public EngineTest {
+ protected:
+  void expect_error(double error, double tolerance) {
+    EXPECT_LE(error, tolerance);
+    worst_ = std::max(worst_, error / tolerance);
+  }
+
+  Evaluation expect_within(const std::vector<Source>& sources, const Sum& sum, Engine engine, double tolerance) {
+    Result result = evaluate(sources, sum, {.engine = engine, .tolerance = tolerance});
+    expect_error(exact_error(sources, sum, result.field), tolerance);
+    return std::move(result.evaluation);
+  }
+
+  /// For scenes too large to sum on the host.
+  void expect_verified(const std::vector<Source>& sources, const Sum& sum, Engine engine, double tolerance) {
+    Buffer<Source> on_device(backend().memory());
+    on_device.assign(sources);
+    Buffer<Complex> field(backend().memory(), sum.grid.texels());
+    const Evaluation evaluation =
+        backend().evaluator().evaluate(on_device.span(), sum, field.span(), {engine, tolerance});
+    EXPECT_EQ(evaluation.engine, engine);
+    EXPECT_LE(backend().evaluator().measure_error(on_device.span(), sum, field.span()), tolerance);
+  }
+
+  void TearDown() override {
+    if (worst_ > 0) fmt::print("largest error: {:.2f} of the tolerance\n", worst_);
+  }
+
+ private:
+  double worst_ = 0;
+};
+
+TEST_P(Accuracy, DirectAtEveryGeometry) {
+  for (int seed = 0; seed < cases(300); ++seed) {
+    Draw draw(seed);
+    const Case drawn = draw_case(draw, 700);
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
+    const auto sources =
+        draw.cloud(draw.chance(0.6) ? 1 : 20, drawn.sum.grid, draw.spread(0.5, 10), drawn.z, 2 * drawn.z);
+    EXPECT_EQ(expect_within(sources, drawn.sum, Engine::kDirect, 1e-4).engine, Engine::kDirect);
+  }
+}
+
+TEST_P(Accuracy, RandomClouds) {
+  int through_envelopes = 0;
+  for (int seed = 0; seed < cases(120); ++seed) {
+    Draw draw(1'000'000 + seed);
+    const Case drawn = draw_case(draw, 900);
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
+    auto sources = draw.cloud(static_cast<int>(draw.spread(1, 600)), drawn.sum.grid, draw.spread(0.2, 5), drawn.z,
+                              drawn.z * (draw.chance(0.2) ? 1 : draw.spread(1, 6)));
+    if (draw.chance(0.2)) sources.front().z *= -1;
+    const Engine engine = draw.chance(0.8) ? Engine::kEnvelope : Engine::kAuto;
+    through_envelopes += expect_within(sources, drawn.sum, engine, drawn.tolerance).engine == Engine::kEnvelope;
+  }
+  EXPECT_GT(through_envelopes, cases(120) / 2);
+}
+
+// A crowd of all but dark sources makes the planner choose large tiles, and one bright source carries the whole error.
+// It stands at a corner of the crowd's bounds, and so at the corner of a cell and the edge of a layer.
+TEST_P(Accuracy, OneSourceAtACellsCorner) {
+  for (int seed = 0; seed < cases(60); ++seed) {
+    Draw draw(2'000'000 + seed);
+    const Case drawn = draw_case(draw, on_gpu() ? 3000 : 1500);
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
+    const Grid& grid = drawn.sum.grid;
+    const double fill = draw.spread(0.05, 3);
+    const double far = drawn.z * (draw.chance(0.2) ? 1 : draw.spread(1, 1.5));
+    auto sources = draw.cloud(on_gpu() ? 300'000 : 12'000, grid, fill, drawn.z, far);
+    for (Source& source : sources) source.amplitude = 1e-20F;
+    const auto rim = [&](int64_t texels, double pitch) {
+      return (draw.chance(0.5) ? 0.5 : -0.5) * fill * static_cast<double>(texels) * pitch;
+    };
+    const Source bright{rim(grid.width, grid.pitch_x), rim(grid.height, grid.pitch_y), draw.chance(0.7) ? drawn.z : far,
+                        1, 0};
+    if (exact_error({bright}, drawn.sum, std::vector<Complex>(grid.texels())) == 0) continue;  // It misses the grid.
+    sources.push_back(bright);
+    const Result result = evaluate(sources, drawn.sum, {.engine = Engine::kEnvelope, .tolerance = drawn.tolerance});
+    expect_error(exact_error({bright}, drawn.sum, result.field), drawn.tolerance);
+  }
+}
+
+TEST_P(Accuracy, OneSourceAtTheCornerOfEachStandardScene) {
+  for (const StandardScene& scene : kStandardScenes) {
+    if (!on_gpu() && scene.name != "hd" && scene.name != "shallow") continue;
+    SCOPED_TRACE(scene.name);
+    auto sources = scene.sources(on_gpu() ? std::min<int64_t>(scene.count, 2'000'000) : 30'000);
+    for (Source& source : sources) source.amplitude = 1e-20F;
+    const Source bright{0.4 * static_cast<double>(scene.width) * scene.pitch,
+                        0.4 * static_cast<double>(scene.height) * scene.pitch, -scene.nearest, 1, 0};
+    sources.push_back(bright);
+    const Result result = evaluate(sources, scene.sum(), {.engine = Engine::kEnvelope});
+    EXPECT_EQ(result.evaluation.direct_sources, 0);
+    expect_error(exact_error({bright}, scene.sum(), result.field), 1e-3);
+  }
+}
+
+const Sum kSmall{{320, 200}};
+
+TEST_P(Accuracy, APlaneAtALayersEdge) {
+  Draw draw(1);
+  auto sources = draw.cloud(3000, kSmall.grid, 0.8, -0.1, -0.1);
+  sources.push_back({0, 0, -0.15, 1e-3F, 0});
+  EXPECT_EQ(expect_within(sources, kSmall, Engine::kEnvelope, 1e-3).direct_sources, 0);
+}
+
+TEST_P(Accuracy, EverythingInPhaseAtOneTexel) {
+  Draw draw(2);
+  auto sources = draw.cloud(on_gpu() ? 1'000'000 : 50'000, kSmall.grid, 0.8, -0.2, -0.21);
+  for (Source& source : sources) {
+    const double r = std::hypot(source.x - kSmall.grid.x(100), source.y - kSmall.grid.y(100), source.z);
+    source.phase = static_cast<float>(-kTwoPi * std::remainder(r / kSmall.wavelength, 1));
+  }
+  const Result result = evaluate(sources, kSmall, {.engine = Engine::kEnvelope});
+  std::complex<double> focus;
+  for (const Source& source : sources) focus += exact_term(source, kSmall, 100 * 320 + 100);
+  const Complex got = result.field[100 * 320 + 100];
+  EXPECT_LE(std::abs(focus - std::complex<double>(got.re, got.im)), 1e-3 * std::abs(focus));
+  expect_verified(sources, kSmall, Engine::kEnvelope, 1e-3);
+}
+
+TEST_P(Accuracy, EverythingAtOneSpot) {
+  const Sum sum{{64, 64}};
+  const int count = on_gpu() ? 10'000'000 : 200'000;
+  const Source one{1e-4, -2e-4, -0.1, 1, 0.3F};
+  const Source all{one.x, one.y, one.z, static_cast<float>(count), one.phase};
+  for (const auto& [engine, tolerance] : {std::pair{Engine::kEnvelope, 1e-3}, {Engine::kDirect, 1e-4}}) {
+    const Result result = evaluate(std::vector(count, one), sum, {engine, tolerance});
+    EXPECT_EQ(result.evaluation.engine, engine);
+    expect_error(exact_error({all}, sum, result.field), tolerance);
+  }
+}
+
+TEST_P(Accuracy, AllInPhaseOnLargeTiles) {
+  const Source one{1e-4, -2e-4, 0.3, 1, 0.3F};
+  const int count = on_gpu() ? 3'000'000 : 100'000;
+  const Result result = evaluate(std::vector(count, one), kSmall, {.engine = Engine::kEnvelope});
+  EXPECT_GT(result.evaluation.tile_sizes.front(), 32);
+  expect_error(exact_error({{one.x, one.y, one.z, static_cast<float>(count), one.phase}}, kSmall, result.field), 1e-3);
+}
+
+TEST_P(Accuracy, ASceneMostlyOutside) {
+  Draw draw(3);
+  const Evaluation evaluation =
+      expect_within(draw.cloud(6000, kSmall.grid, 12, -0.1, -0.15), kSmall, Engine::kEnvelope, 1e-3);
+  EXPECT_GT(evaluation.missing_sources, 3000);
+  EXPECT_EQ(evaluation.missing_sources + evaluation.direct_sources + evaluation.envelope_sources, 6000);
+}
+
+TEST_P(Accuracy, SourcesThatOnlyGrazeTheGrid) {
+  const double z = 0.1;
+  const double reach = z * light_cone(kSmall.grid, kSmall.wavelength, kSmall.band_limit).tan_x;
+  for (const double edges : {0.03, 0.07, 0.3, 0.51, 0.8, 1.2, 2.9, 3.1}) {
+    SCOPED_TRACE(edges);
+    const Source source{kSmall.grid.x(0) - reach * (1 - edges / 5), 0, -z, 1, 0};
+    const Result result = evaluate(std::vector(4096, source), kSmall, {.engine = Engine::kEnvelope});
+    expect_error(exact_error({{source.x, 0, -z, 4096, 0}}, kSmall, result.field), 1e-3);
+  }
+}
+
+TEST_P(Accuracy, OneSourceAMillionTimesBrighterLeavesTheRestIntact) {
+  Draw draw(4);
+  const Sum sum{{1600, 128}};
+  auto sources = draw.cloud(3000, sum.grid, 0.9, -0.1, -0.11);
+  sources.push_back({sum.grid.x(0), 0, -0.1, 1e6F, 0});
+  const Result result = evaluate(sources, sum, {.engine = Engine::kEnvelope});
+  expect_error(exact_error(sources, sum, result.field), 1e-3);
+
+  const Sum far_end{{400, 128, 8e-6, 8e-6, 600 * 8e-6}};
+  std::vector<Complex> part;
+  for (int row = 0; row < 128; ++row) {
+    part.insert(part.end(), result.field.begin() + row * 1600 + 1200, result.field.begin() + (row + 1) * 1600);
+  }
+  expect_error(exact_error(sources, far_end, part), 1e-3);
+}
+
+TEST_P(Accuracy, OneFarOutlier) {
+  Draw draw(5);
+  for (const Source& outlier :
+       {Source{40, -3, -0.1, 400, 0}, Source{0, 0, -900, 9000, 0}, Source{1e25, 0, 0.1, 1, 0}}) {
+    auto sources = draw.cloud(2000, kSmall.grid, 0.8, -0.1, -0.12);
+    sources.push_back(outlier);
+    for (const Sum& sum : {kSmall, Sum{kSmall.grid, 532e-9, std::nullopt}}) {
+      EXPECT_GE(expect_within(sources, sum, Engine::kEnvelope, 1e-3).envelope_sources, 2000);
+    }
+  }
+}
+
+TEST_P(Accuracy, AmplitudesOfAnyScale) {
+  for (const float scale : {1e-18F, 1e18F}) {
+    Draw draw(6);
+    auto sources = draw.cloud(1000, kSmall.grid, 0.8, 0.1, 0.12);
+    for (Source& source : sources) source.amplitude *= scale;
+    EXPECT_EQ(expect_within(sources, kSmall, Engine::kEnvelope, 1e-3).direct_sources, 0);
+  }
+}
+
+HOLOSUM_ON_EACH_BACKEND(Accuracy);
+
+}  // namespace
+}  // namespace holosum::test
