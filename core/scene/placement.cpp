@@ -56,8 +56,9 @@ std::string describe(const Placement& placement) {
   if (placement.hidden > 0) counts.push_back(fmt::format("{} hidden", placement.hidden));
   if (placement.missing > 0) counts.push_back(fmt::format("{} missing the hologram", placement.missing));
   if (placement.outside > 0) counts.push_back(fmt::format("{} outside the fit", placement.outside));
-  return fmt::format("{}: {} wide, {} high, {}; {}.", how, length(placement.size(0)), length(placement.size(1)),
-                     depth_range(placement), fmt::join(counts, ", "));
+  return fmt::format("{}: {} wide, {} high and {} deep, {}; {}.", how, length(placement.size(0)),
+                     length(placement.size(1)), length(placement.size(2)), depth_range(placement),
+                     fmt::join(counts, ", "));
 }
 
 std::vector<std::string> placement_notes(const Placement& placement, const Cloud& cloud) {

@@ -28,8 +28,9 @@ struct Mesh {
 
   [[nodiscard]] HOLOSUM_HD SurfaceSample at(const SurfacePoint& point) const {
     const uint32_t a = triangles[point.triangle][0], b = triangles[point.triangle][1], c = triangles[point.triangle][2];
+    const vec3 weights = point.weights(positions[a], positions[b], positions[c]);
     const auto blend = [&](const auto& value) {
-      return value(a) + point.weights.y * (value(b) - value(a)) + point.weights.z * (value(c) - value(a));
+      return value(a) + weights.y * (value(b) - value(a)) + weights.z * (value(c) - value(a));
     };
     const vec3 face = unit_or_zero(glm::cross(positions[b] - positions[a], positions[c] - positions[a]));
     SurfaceSample sample{blend([&](uint32_t i) { return positions[i]; }), face, face, vec3(1)};

@@ -9,8 +9,9 @@ namespace {
 
 constexpr double kFewestSamples = 1 << 12, kMostSamples = 1 << 22;
 
-dvec3 corner(const Cloud& cloud, int64_t triangle, int which) {
-  return to_vector(cloud.positions[cloud.triangles[triangle][which]]);
+std::array<dvec3, 3> corners(const Cloud& cloud, int64_t triangle) {
+  const auto [a, b, c] = cloud.triangles[triangle];
+  return {to_vector(cloud.positions[a]), to_vector(cloud.positions[b]), to_vector(cloud.positions[c])};
 }
 
 std::vector<Coating> coatings_of(const Cloud& cloud, std::span<const int64_t> texture_starts) {
@@ -40,8 +41,8 @@ Surface measure_surface(const Cloud& cloud) {
   double total = 0;
   surface.areas.resize(cloud.triangles.size());
   for (int64_t t = 0; t < std::ssize(cloud.triangles); ++t) {
-    const dvec3 first = corner(cloud, t, 0);
-    total += 0.5 * glm::length(glm::cross(corner(cloud, t, 1) - first, corner(cloud, t, 2) - first));
+    const auto [a, b, c] = corners(cloud, t);
+    total += 0.5 * glm::length(glm::cross(b - a, c - a));
     surface.areas[t] = total;
   }
   if (!(total > 0 && std::isfinite(total))) return {};
@@ -49,10 +50,10 @@ Surface measure_surface(const Cloud& cloud) {
   // Surveyed by area, a floor of two triangles is no outlier, and a speck of a thousand is one.
   std::vector<Cloud::Position> picks(kSurveyPoints);
   for (int64_t i = 0; i < kSurveyPoints; ++i) {
-    const auto [t, weights] = surface_point(surface.areas, i, kSurveyPoints, 0);
-    const dvec3 first = corner(cloud, t, 0);
-    const dvec3 at =
-        first + double{weights.y} * (corner(cloud, t, 1) - first) + double{weights.z} * (corner(cloud, t, 2) - first);
+    const SurfacePoint point = surface_point(surface.areas, i, kSurveyPoints, 0);
+    const auto [a, b, c] = corners(cloud, point.triangle);
+    const dvec3 weights(point.weights(a, b, c));
+    const dvec3 at = a + weights.y * (b - a) + weights.z * (c - a);
     picks[i] = {at.x, at.y, at.z};
   }
   surface.survey = survey_model(cloud, picks);

@@ -11,10 +11,36 @@
 
 namespace holosum {
 
-/// A place on a mesh: a triangle, and the weights of its corners.
+/// A place on a mesh: a triangle, and two shares of it from 0 to 1.
 struct SurfacePoint {
   int64_t triangle;
-  vec3 weights;
+  float along;   ///< Of its area, swept along its longest edge.
+  float across;  ///< Of its height there.
+
+  /// The weights of the corners. Any other sweep would shear the samples of a thin triangle into streaks.
+  template <class T>
+  [[nodiscard]] HOLOSUM_HD vec3 weights(const glm::vec<3, T>& a, const glm::vec<3, T>& b,
+                                        const glm::vec<3, T>& c) const {
+    const T ab = glm::dot(b - a, b - a), bc = glm::dot(c - b, c - b), ca = glm::dot(a - c, a - c);
+    if (ab >= bc && ab >= ca) return above_base(ab, ca, bc);
+    if (bc >= ca) {
+      const vec3 turned = above_base(bc, ab, ca);
+      return {turned.z, turned.x, turned.y};
+    }
+    const vec3 turned = above_base(ca, bc, ab);
+    return {turned.y, turned.z, turned.x};
+  }
+
+  /// The weights of the base's left end, its right end and the apex, from the squares of the sides.
+  template <class T>
+  [[nodiscard]] HOLOSUM_HD vec3 above_base(T base, T left, T right) const {
+    const float foot = base > 0 ? static_cast<float>((base + left - right) / (2 * base)) : 0;
+    const bool rising = along < foot;
+    const float height = sqrtf(rising ? along / foot : (1 - along) / larger(1 - foot, 1e-30F));
+    const float x = rising ? height * foot : 1 - height * (1 - foot);
+    const float apex = across * height, right_end = x - apex * foot;
+    return {1 - right_end - apex, right_end, apex};
+  }
 };
 
 /// Sample `index` of `count`. `areas` is the running sum of the triangles'. The samples take equal steps along that
@@ -33,10 +59,10 @@ HOLOSUM_HD inline SurfacePoint surface_point(std::span<const double> areas, int6
     }
   }
   const double before = low > 0 ? areas[low - 1] : 0;
-  const float along = sqrtf(smaller(static_cast<float>((area - before) / (areas[low] - before)), 1));
+  const float along = smaller(static_cast<float>((area - before) / (areas[low] - before)), 1);
   constexpr uint32_t kGoldenStep = 0x9E3779B9;
   const float across = static_cast<uint32_t>(index * kGoldenStep + random_bits(seed, 1)) * 0x1p-32F;
-  return {low, {1 - along, along * (1 - across), along * across}};
+  return {low, along, across};
 }
 
 /// A material, with its texture's place among all the textures' samples.

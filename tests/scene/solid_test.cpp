@@ -132,6 +132,18 @@ TEST_P(Solid, SamplesAreSpreadByArea) {
   EXPECT_EQ(placement().points, 8);
 }
 
+TEST_P(Solid, ThinTrianglesLeaveNoGaps) {
+  Cloud fan = cloud_of({{-1, -1, 0}});
+  for (uint32_t i = 0; i <= 20; ++i) fan.positions.push_back({0.1 * i - 1, 1, 0});
+  for (uint32_t i = 1; i <= 20; ++i) fan.triangles.push_back({i, i + 1, 0});
+  const auto behind = static_cast<uint32_t>(fan.size());
+  fan.positions.insert(fan.positions.end(), {{-1, -1, -1}, {-1, 1, -1}, {1, 1, -1}});
+  fan.triangles.push_back({behind, behind + 1, behind + 2});
+  stage(fan);
+  settings.scene.samples = 100000;
+  EXPECT_LT(lit_share(sources(), [](const Source& s) { return s.z < -0.2; }), 0.002);
+}
+
 TEST_P(Solid, TheNumberOfSamplesSuitsTheHologram) {
   Cloud mesh;
   add_square(mesh, 1, 0);
