@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/io/read/input.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/optics/response.hpp"
 
@@ -30,7 +31,7 @@ std::vector<std::shared_ptr<const Response>> load_responses(const std::filesyste
       shared.push_back(std::make_shared<const Response>(std::move(response)));
     }
   } catch (const InputError& error) {
-    throw InputError(fmt::format("look-up table {}: {}", path.string(), error.what()));
+    throw InputError(fmt::format("look-up table {}: {}", path_text(path), error.what()));
   }
   return shared;
 }
@@ -41,7 +42,7 @@ std::vector<std::shared_ptr<const Correction>> load_corrections(const std::files
   const auto& size = hologram.size;
   const Picture picture = read_picture(path);
   if (picture.width != size[0] || picture.height != size[1]) {
-    throw InputError(fmt::format("correction image {} is {}x{}, but the hologram is {}x{}", path.string(),
+    throw InputError(fmt::format("correction image {} is {}x{}, but the hologram is {}x{}", path_text(path),
                                  picture.width, picture.height, size[0], size[1]));
   }
   std::vector<std::shared_ptr<const Correction>> shared;
@@ -85,11 +86,11 @@ Calibration load_calibration(const Settings& settings) {
   }
   if (!wanted.lut.empty()) {
     deal_out(load_responses(wanted.lut, encoding, calibration.bits), &ChannelCalibration::response,
-             "look-up table " + wanted.lut.string(), calibration);
+             "look-up table " + path_text(wanted.lut), calibration);
   }
   if (!wanted.correction.empty()) {
     deal_out(load_corrections(wanted.correction, settings.hologram), &ChannelCalibration::correction,
-             "the colour correction image " + wanted.correction.string(), calibration);
+             "the colour correction image " + path_text(wanted.correction), calibration);
   }
   return calibration;
 }

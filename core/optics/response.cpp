@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/base/error.hpp"
+#include "core/io/read/input.hpp"
 
 namespace holosum {
 namespace {
@@ -21,13 +21,13 @@ Column column_of(const NumberTable& table, int64_t index, double scale = 1) {
 }
 
 /// What turns a column's numbers into values, if its heading says that it holds phase or transmission.
-std::optional<double> value_scale(std::string heading, bool cyclic) {
-  std::ranges::transform(heading, heading.begin(), [](unsigned char c) { return std::tolower(c); });
-  const auto has = [&](std::string_view word) { return heading.find(word) != std::string::npos; };
+std::optional<double> value_scale(const std::string& heading, bool cyclic) {
+  const std::string words = lower_case(heading);
+  const auto has = [&](std::string_view word) { return words.find(word) != std::string::npos; };
   if (has("grey") || has("gray") || has("level") || has("index")) return std::nullopt;
   if (!has("phase") && !has("transmission")) return std::nullopt;
   if (has("phase") != cyclic) {
-    throw InputError(fmt::format("its column '{}' does not suit the encoding, which modulates {}", heading,
+    throw InputError(fmt::format("its column {} does not suit the encoding, which modulates {}", excerpt(heading),
                                  cyclic ? "phase" : "transmission"));
   }
   if (!cyclic || has("turn") || has("wave")) return 1;
@@ -98,6 +98,21 @@ Response from_steps(const Column& greys, bool cyclic, int max_level) {
   return response;
 }
 
+/// A curve that turns back by more than noise would give two grey levels for one value.
+void require_steady(const Column& samples, double range) {
+  constexpr double kNoise = 0.05;
+  double lowest = samples[0], highest = samples[0], rise = 0, fall = 0;
+  for (const double sample : samples) {
+    lowest = std::min(lowest, sample);
+    highest = std::max(highest, sample);
+    rise = std::max(rise, sample - lowest);
+    fall = std::max(fall, highest - sample);
+  }
+  if (std::min(rise, fall) > kNoise * range) {
+    throw InputError("its curve both rises and falls: unwrap the phase, or keep only the rows up to the turn");
+  }
+}
+
 /// A measured curve. Its lowest phase counts as 0, since a constant phase changes nothing.
 Response from_curve(Column values, const Column& greys, bool cyclic, int max_level) {
   const auto [lowest, highest] = std::ranges::minmax(values);
@@ -111,9 +126,10 @@ Response from_curve(Column values, const Column& greys, bool cyclic, int max_lev
   for (int i = 0; cyclic && i < kCurveSteps; ++i) {
     if (i > kCurveSteps * (1 + highest - lowest) / 2) steps[i] = steps[0];
   }
+  const Column inverse = resample(greys, values, max_level + 1, 1);
+  require_steady(inverse, std::ranges::max(values));
   Response response;
   for (const double grey : steps) response.grey.push_back(static_cast<uint16_t>(std::lround(grey)));
-  const Column inverse = resample(greys, values, max_level + 1, 1);
   response.value.assign(inverse.begin(), inverse.end());
   return response;
 }

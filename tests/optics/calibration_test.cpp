@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 
-#include <fstream>
-
 #include "core/optics/response.hpp"
 #include "tests/optics/optical_bench.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace holosum::test {
 namespace {
@@ -44,6 +43,7 @@ TEST(LookUpTable, IsRefusedWithItsCause) {
   EXPECT_THAT([] { responses({}, 1, {0, 300}); }, refused("300 in data row 2"));
   EXPECT_THAT([] { responses({}, 2, {0, 0, 1, 0.03, 2, 0.07}); }, refused("head it 'phase'"));
   EXPECT_THAT([] { responses({}, 1, {7, 7}); }, refused("two grey levels"));
+  EXPECT_THAT([] { responses({"grey", "phase"}, 2, {0, 3, 100, 6, 110, 0, 255, 3}); }, refused("unwrap"));
   EXPECT_THAT([] { responses({"grey", "phase"}, 2, {0, 0, 255, 360}); }, refused("degrees"));
   EXPECT_THAT([] { responses({"grey", "phase"}, 2, {0, 0, 255, 6}, Encoding::kOffAxisAmplitude); },
               refused("does not suit"));
@@ -100,10 +100,9 @@ TEST_P(Calibrate, AddsTheCorrectionWhereItLiesOnTheModulator) {
 }
 
 TEST_P(Calibrate, ReadsALookUpTableFromAFile) {
-  settings.calibration.lut = testing::TempDir() + "optics_lut_" + GetParam() + ".csv";
-  std::ofstream(settings.calibration.lut) << "step;grey\r\n0;10\r\n1;20\r\n2;40\r\n3;80\r\n";
+  const Scratch folder;
+  settings.calibration.lut = folder.write("lut.csv", "step;grey\r\n0;10\r\n1;20\r\n2;40\r\n3;80\r\n");
   EXPECT_THAT(greys(), ElementsAre(10, 20, 40, 80, 10, 10));
-  std::filesystem::remove(settings.calibration.lut);
 }
 
 TEST_P(Calibrate, IsUndoneByDecoding) {
