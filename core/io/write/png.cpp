@@ -15,8 +15,8 @@ using Compressor = std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_f
 
 Compressor make_compressor(int level) { return {libdeflate_alloc_compressor(level), libdeflate_free_compressor}; }
 
-/// Most holograms are noise to a compressor, which then takes fifty times as long as storing them and saves nothing.
-/// So a few pieces are tried first.
+/// Most holograms are noise to a compressor, which then takes ten times as long as storing them and saves nothing.
+/// So a few pieces are tried first, and must shrink by a third.
 int compression_level(std::span<const uint8_t> bytes) noexcept {
   constexpr size_t kPieces = 8, kPieceBytes = 16384;
   const Compressor compressor = make_compressor(1);
@@ -29,7 +29,7 @@ int compression_level(std::span<const uint8_t> bytes) noexcept {
         libdeflate_deflate_compress(compressor.get(), start, kPieceBytes, compressed.data(), kPieceBytes);
     total += size == 0 ? kPieceBytes : size;
   }
-  return total < kPieces * kPieceBytes * 4 / 5 ? 1 : 0;
+  return total < kPieces * kPieceBytes * 2 / 3 ? 1 : 0;
 }
 
 /// stb frees the result.
