@@ -7,6 +7,7 @@
 
 #include "app/cli/commands.hpp"
 #include "core/base/error.hpp"
+#include "core/io/read/samples.hpp"
 #include "core/settings/presets.hpp"
 
 namespace holosum::cli {
@@ -49,6 +50,10 @@ void add_settings(CLI::App& app, Arguments& arguments, const Groups& listed) {
   const auto heading = [&](SettingGroup group) {
     return std::string(std::ranges::count(listed, group) > 0 ? title(group) : "");
   };
+  for (const Setting& setting : all_settings()) {
+    if (setting.name == "scene" || setting.group == kRecorded) continue;
+    add_setting(app, setting, arguments)->take_last()->group(heading(setting.group));
+  }
   app.add_option("--config", arguments.config, "Take the settings from Openholo's XML. Options override it.")
       ->option_text("FILE")
       ->group(heading(kScene));
@@ -56,10 +61,6 @@ void add_settings(CLI::App& app, Arguments& arguments, const Groups& listed) {
   app.add_option("--laser", arguments.laser, preset_help(PresetKind::kLaser))
       ->option_text("NAME")
       ->group(heading(kHologram));
-  for (const Setting& setting : all_settings()) {
-    if (setting.name == "scene" || setting.group == kRecorded) continue;
-    add_setting(app, setting, arguments)->take_last()->group(heading(setting.group));
-  }
 }
 
 CLI::Option* add_file(CLI::App& app, Arguments& arguments) {
@@ -183,7 +184,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw InputError(fmt::format("{}; usage: {} {}", error.what(), invocation(command), command.usage));
   }
   std::error_code unreadable;
-  if (viewer && !arguments.file.empty() && !arguments.file.has_extension() && !exists(arguments.file, unreadable)) {
+  if (viewer && !arguments.file.empty() && arguments.file != kSampleScene && !exists(arguments.file, unreadable)) {
     throw InputError(
         fmt::format("\"{}\" is neither a command nor a file; see holosum --help", arguments.file.string()));
   }

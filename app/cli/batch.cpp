@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/scene/plane.hpp"
 #include "core/settings/settings_file.hpp"
 
 namespace holosum::cli {
@@ -41,7 +42,11 @@ Batch::Batch(const Arguments& arguments, const Settings& settings, ExportJob job
 }
 
 Pipeline& Batch::open_pipeline(const Settings& settings) {
+  // What the settings alone rule out need not wait for a GPU.
+  plan_modulation(settings, receiving_plane(settings.hologram).grid);
+  const Stopwatch waiting;
   OpenedBackend opened = starting_.get();
+  report_.await_device_ms = waiting.elapsed_ms();
   backend_ = std::move(opened.backend);
   report_.why_not_gpu = opened.why_not_gpu;
   if (!opened.why_not_gpu.empty()) console_.say("Using the CPU: " + opened.why_not_gpu);
@@ -58,7 +63,9 @@ void Batch::say_notes() {
 
 void Batch::write(std::function<void(int64_t number)> on_frame) {
   job_.on_frame = std::move(on_frame);
+  const Stopwatch exporting;
   const Paths written = export_files(*pipeline_, job_);
+  report_.export_ms = exporting.elapsed_ms();
   say_notes();
   if (!report_file_.empty()) {
     OutputFile file(report_file_);

@@ -5,8 +5,8 @@
 
 namespace holosum::cli {
 
-/// While it lives, Ctrl-C or a request to terminate asks for a stop, so that unfinished files are removed. A second
-/// one ends the process at once.
+/// While it lives, Ctrl-C or a request to terminate asks for a stop, so that unfinished files are removed. If that
+/// takes over a second, another one ends the process at once.
 class Interrupt {
  public:
   Interrupt();

@@ -33,13 +33,15 @@ void render_scene(const Arguments& arguments, Settings settings, bool wavelength
                                             : arguments.file.string() + " names neither a scene nor a pattern");
   }
   Batch batch(arguments, settings, {});
+  Report& report = batch.report();
+  const Stopwatch loading;
   const auto scene =
       std::make_shared<const Scene>(load_cloud(settings.file, batch.stop()), settings.file.scene.string());
+  report.load_ms = loading.elapsed_ms();
   if (!wavelengths_given && !scene->wavelengths().empty()) settings.hologram.wavelengths = scene->wavelengths();
 
   Pipeline& pipeline = batch.open_pipeline(settings);
   pipeline.set_scene(scene);
-  Report& report = batch.report();
   report.placement = pipeline.placement();
   batch.say_notes();
   batch.console().say(describe(*report.placement));

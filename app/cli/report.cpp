@@ -59,10 +59,10 @@ std::string format_report(const Report& report, const Pipeline& pipeline) {
   if (report.error) json["error"] = *report.error;
   if (report.placement) json["scene"] = scene_json(*report.placement);
   const StageTimes& times = pipeline.times();
-  json["stages_ms"] = {{"prepare", times.prepare_ms},
-                       {"sum", times.sum_ms},
-                       {"encode", times.encode_ms},
-                       {"reconstruct", times.reconstruct_ms}};
+  json["stages_ms"] = {{"load", report.load_ms},      {"await_device", report.await_device_ms},
+                       {"prepare", times.prepare_ms}, {"sum", times.sum_ms},
+                       {"encode", times.encode_ms},   {"reconstruct", times.reconstruct_ms},
+                       {"export", report.export_ms}};
   json["kernels"] = Json::array();
   for (const KernelReport& kernel : total.kernels) json["kernels"].push_back(as_json(kernel));
   return as_text(json);

@@ -15,6 +15,7 @@ struct Report {
   double longest_launch_ms = 0;
   std::optional<double> error;  ///< The worst that --verify found.
   std::string why_not_gpu;
+  double load_ms = 0, await_device_ms = 0, export_ms = 0;
 
   void add(const Evaluation& evaluation);
 };

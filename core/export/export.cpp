@@ -12,8 +12,6 @@ namespace {
 
 /// A field is downloaded in pieces of this many values, which stay in the cache on their way to the file.
 constexpr size_t kPieceValues = 1 << 18;
-/// A focal stack is reconstructed in batches of about this size.
-constexpr int64_t kFocalBatchBytes = int64_t{1} << 29;
 
 class Export {
  public:
@@ -32,6 +30,7 @@ class Export {
   }
 
   void write_holograms() {
+    if (has_images()) pipeline_.calibration();  // Its files are refused before the sum, not after it.
     steps_ = settings_.hologram.frames;
     for (int64_t number = 0; number < steps_; ++number) {
       std::optional<Frame> frame;
@@ -55,8 +54,9 @@ class Export {
     const int64_t planes = plan_.back().number + 1;
     const int64_t plane_bytes = grid().texels() * square(settings_.reconstruction.oversample) *
                                 std::ssize(settings_.hologram.wavelengths) * int64_t{sizeof(float)};
-    const int64_t batch = std::max<int64_t>(1, kFocalBatchBytes / plane_bytes);
-    const bool pictures = std::ranges::any_of(plan_, [](const auto& file) { return file.format != FileFormat::kNpy; });
+    // The Fourier transforms take the rest of the workspace.
+    const int64_t batch = std::max<int64_t>(1, settings_.engine.workspace / 4 / plane_bytes);
+    const bool pictures = has_images();
     // One exposure serves the whole stack, so a stack of several batches is looked through first.
     const bool preview = pictures && batch < planes;
     steps_ = planes + (preview ? 2 : 1) * ceil_div(planes, batch) * holograms();
@@ -83,6 +83,9 @@ class Export {
 
  private:
   const Grid& grid() { return pipeline_.modulation().grid; }
+  [[nodiscard]] bool has_images() const {
+    return std::ranges::any_of(plan_, [](const PlannedFile& file) { return file.format != FileFormat::kNpy; });
+  }
   [[nodiscard]] int64_t holograms() const {
     return job_.stored.empty() ? settings_.hologram.frames : std::ssize(job_.stored);
   }

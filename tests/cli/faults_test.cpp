@@ -34,11 +34,13 @@ class Faults : public test::Program {
   /// Sends the signal to a long render, once its first frames are written and waiting for their names.
   [[nodiscard]] test::Outcome interrupt(int signal) const {
     const size_t waiting = folder_.names().size() + 6;
-    const pid_t process = start("exec holosum render model.xyz -o b.png --size 512x512 --frames 2000 --device cpu");
+    const pid_t process = start("exec holosum render model.xyz -o b.png --size 256x256 --frames 1000 --device cpu");
     for (int tries = 0; tries < 6000 && folder_.names().size() < waiting; ++tries) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     kill(process, signal);
+    std::this_thread::yield();
+    kill(process, signal);  // As timeout(1) does.
     return finish(process);
   }
 };
@@ -64,6 +66,9 @@ TEST_F(Faults, BadUsageHasStatusTwo) {
            {"reconstruct a.png -o seen.png --laser rgb", "--wavelength"},
            {"reconstruct nothing.png -o seen.png", "nothing.png"},
            {"info nothing.ply", "nothing.ply"},
+           {"nothing.ply", "nothing.ply"},
+           {"render points.csv -o a.png --carrier 30deg", "carrier"},
+           {"render points.csv -o a.npy -o a.png --lut nothing.csv", "nothing.csv"},
            {"points.csv --distance 20", "20mm"}}) {
     expect_failure("holosum " + arguments, 2, message);
   }

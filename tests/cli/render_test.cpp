@@ -89,7 +89,7 @@ TEST_F(Render, DrawsAPatternWithNoScene) {
 
 TEST_F(Render, SaysWhatBecameOfTheScene) {
   EXPECT_THAT(render("model.xyz -o a.png").err, HasSubstr("a model"));
-  EXPECT_THAT(render("points.csv -o a.png").err, HasSubstr("physical"));
+  EXPECT_THAT(render("points.csv -o a.png").err, HasSubstr("Physical units"));
   EXPECT_THAT(succeed("CUDA_VISIBLE_DEVICES= holosum render points.csv -o a.png --size 8x8").err,
               HasSubstr("Using the CPU: "));
   EXPECT_EQ(render("points.csv -o a.png --quiet").err, "");
