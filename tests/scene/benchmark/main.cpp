@@ -26,8 +26,9 @@ double median_ms(Backend& backend, int runs, const std::function<void()>& work) 
 
 void measure(Backend& backend, const char* name, Cloud cloud, int64_t points) {
   cloud.colours.assign(cloud.size(), {0.9F, 0.6F, 0.3F});
-  Settings settings{.scene = {.samples = points, .hide = false},
-                    .hologram = {.size = {3840, 2160}, .pitch = {3.74e-6, 3.74e-6}, .wavelengths = {638e-9, 520e-9, 450e-9}}};
+  Settings settings{
+      .scene = {.samples = points, .hide = false},
+      .hologram = {.size = {3840, 2160}, .pitch = {3.74e-6, 3.74e-6}, .wavelengths = {638e-9, 520e-9, 450e-9}}};
   Pipeline pipeline(backend, settings);
   pipeline.set_scene(std::make_shared<const Scene>(std::move(cloud)));
   const auto turn = [&] {
@@ -52,8 +53,8 @@ void run(const std::vector<std::string>& arguments) {
   for (size_t i = 1; i < arguments.size(); ++i) counts.push_back(std::stoll(arguments[i]));
   if (counts.empty()) counts = {100'000, 1'000'000};
 
-  fmt::print("{}, in ms\n{:8}{:>10}{:>10}{:>12}{:>10}{:>12}{:>12}{:>10}{:>8}\n", backend->description().name, "", "points",
-             "upload", "neighbours", "turn", "with hiding", "3 channels", "preview", "MB");
+  fmt::print("{}, in ms\n{:8}{:>10}{:>10}{:>12}{:>10}{:>12}{:>12}{:>10}{:>8}\n", backend->description().name, "",
+             "points", "upload", "neighbours", "turn", "with hiding", "3 channels", "preview", "MB");
   for (const int64_t points : counts) {
     measure(*backend, "volume", scattered(points, in_cube), points);
     measure(*backend, "surface", scattered(points, on_sphere), points);

@@ -1,0 +1,254 @@
+#include <algorithm>
+#include <numeric>
+
+#include "core/io/write/npy_writer.hpp"
+#include "tests/scene/staged.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace holosum::test {
+namespace {
+
+class Stages : public Staged {
+ protected:
+  void SetUp() override {
+    Staged::SetUp();
+    settings.hologram.size = {96, 64};
+    settings.scene.distance = 0.02;
+    Cloud ball = scattered(60, on_sphere);
+    ball.colours.assign(60, {1, 0.5F, 0.2F});
+    stage(ball);
+  }
+
+  Frame frame(int64_t number = 0) { return pipeline().frame(number).to_host(); }
+  std::vector<float> image(int64_t frames = 1, Lit lit = Lit::kFrame) {
+    return download(backend().memory(), pipeline().reconstruction(frames, lit).intensity());
+  }
+
+  /// Whether an image with the current settings takes a sum.
+  bool sums() {
+    bool launched = false;
+    pipeline().set_monitor({.on_launch = [&](const Launch&, double) { launched = true; }});
+    image();
+    pipeline().set_monitor({});
+    return launched;
+  }
+
+  void expect_the_bytes_of_a_fresh_pipeline() {
+    Pipeline fresh(backend(), settings);
+    fresh.set_scene(std::make_shared<const Scene>(scene->cloud()));
+    EXPECT_TRUE(frame() == fresh.frame().to_host());
+    EXPECT_TRUE(image() == download(backend().memory(), fresh.reconstruction().intensity()));
+  }
+
+  void write_field(const std::filesystem::path& path, const std::vector<Complex>& values) const {
+    OutputFile file(path);
+    const NpyWriter<Complex> npy(1, settings.hologram.size[1], settings.hologram.size[0]);
+    npy.write_header(file);
+    npy.write_values(file, 0, values);
+    file.commit();
+  }
+};
+
+TEST_P(Stages, AChangeRecomputesTheStagesAfterItAndNoOthers) {
+  struct Change {
+    bool takes_a_sum;
+    std::function<void(Settings&)> make;
+  };
+  const Change changes[] = {
+      {true, [](Settings&) {}},
+      {false, [](Settings&) {}},
+      {false, [](Settings& s) { s.reconstruction.focus = {0.03}; }},
+      {true, [](Settings& s) { s.scene.side = Side::kFront; }},
+      {false, [](Settings& s) { s.calibration.invert = true; }},
+      {false, [](Settings& s) { s.calibration.bits = 10; }},
+      {false, [](Settings& s) { s.hologram.frames = 4; }},
+      {true, [](Settings& s) { s.scene.seed = 7; }},
+      {true, [](Settings& s) { s.scene.rotate[1] = 1; }},
+      {true, [](Settings& s) { s.hologram.wavelengths = {638e-9, 520e-9}; }},
+      {true, [](Settings& s) { s.hologram.size = {70, 81}; }},
+      {true, [](Settings& s) { s.hologram.pitch[1] = 6e-6; }},
+      {true, [](Settings& s) { s.hologram.plane.position[0] = 1e-4; }},
+      {true, [](Settings& s) { s.engine.engine = Engine::kDirect; }},
+      {true, [](Settings& s) { s.encoding.encoding = Encoding::kDoublePhase; }},
+      {true, [](Settings& s) { s.hologram.band_limit = {BandLimitSetting::Kind::kGiven, {0.3, 0.3}}; }},
+      {false, [](Settings& s) { s.encoding.encoding = Encoding::kPhase; }},
+      {false, [](Settings& s) { s.encoding.carrier = {{0.004, 0}}; }},
+      {false, [](Settings& s) { s.encoding.pattern = Pattern::kRamp; }},
+      {true,
+       [](Settings& s) {
+         s.encoding = {.encoding = Encoding::kBinaryAmplitude};
+         s.hologram.band_limit = {};
+         s.calibration = {};
+       }},
+  };
+  for (const Change& change : changes) {
+    SCOPED_TRACE(&change - changes);
+    change.make(settings);
+    EXPECT_EQ(sums(), change.takes_a_sum);
+    expect_the_bytes_of_a_fresh_pipeline();
+  }
+}
+
+TEST_P(Stages, DraggingAllocatesNothingAndKeepsTheNeighbours) {
+  stage(scattered(3000, [](double u, double v, double w) { return Cloud::Position{u, 0.1 * v, 3 * w}; }));
+  sources();
+  const auto spacing = scene->spacing();
+  const size_t bytes = backend().memory().bytes_in_use();
+  for (int step = 1; step < 8; ++step) {
+    settings.scene.rotate = {0.3 * step, 0.2 * step, 0};
+    settings.hologram.wavelengths[0] += 10e-9;
+    sources();
+    EXPECT_EQ(backend().memory().bytes_in_use(), bytes);
+  }
+  EXPECT_EQ(scene->spacing(), spacing);
+}
+
+TEST_P(Stages, SourcesNeedNoField) {
+  settings.hologram.size = {65536, 65536};
+  settings.hologram.pitch = {1e-6, 1e-6};
+  const size_t before = backend().memory().peak_bytes();
+  EXPECT_EQ(sources().size(), 60);
+  EXPECT_LT(backend().memory().peak_bytes() - before, 5'000'000);
+}
+
+TEST_P(Stages, TheSceneOutlastsItsBackEnd) {
+  const int64_t hidden = placement().hidden;
+  const auto cpu = open_cpu(1);
+  Pipeline successor(*cpu, settings);
+  const auto spacing = scene->spacing();
+  successor.set_scene(pipeline().loaded_scene());
+  EXPECT_EQ(successor.placement().hidden, hidden);
+  EXPECT_EQ(successor.scene()->spacing(), spacing);
+}
+
+TEST_P(Stages, ProgressRisesOverAllChannels) {
+  settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  Pipeline& running = pipeline();
+  std::vector<double> progress;
+  running.set_monitor({.on_launch = [&](const Launch&, double done) {
+    progress.push_back(done);
+    EXPECT_GE(3 * done, running.channel_in_progress());
+    EXPECT_EQ(running.field_in_progress().size(), 96 * 64);
+  }});
+  running.field();
+  ASSERT_FALSE(progress.empty());
+  EXPECT_TRUE(std::ranges::is_sorted(progress));
+  EXPECT_NEAR(progress.back(), 1, 1e-9);
+  EXPECT_EQ(running.evaluations().size(), 3);
+  EXPECT_GT(running.times().sum_ms, 0);
+}
+
+TEST_P(Stages, ItIsUsableAfterACancellationOrAnError) {
+  settings.hologram.wavelengths = {638e-9, 520e-9};
+  std::stop_source stop;
+  pipeline().set_monitor({stop.get_token(), [&](const Launch&, double) { stop.request_stop(); }});
+  EXPECT_THROW(frame(), Cancelled);
+  pipeline().set_monitor({});
+  expect_the_bytes_of_a_fresh_pipeline();
+
+  const Settings good = settings;
+  settings.hologram.size = {0, 0};
+  EXPECT_THAT([&] { frame(); }, refused_with("size"));
+  settings = good;
+  settings.scene.offset = {1, 0};
+  EXPECT_THAT([&] { frame(); }, refused_with("nothing would light"));
+  settings = good;
+  expect_the_bytes_of_a_fresh_pipeline();
+}
+
+TEST_P(Stages, AFileIsReadOnceUntilItIsReloaded) {
+  const Scratch folder;
+  settings.file.scene = folder.write("points.xyz", "0 0 0\n1 1 1\n");
+  Pipeline reader(backend(), settings);
+  EXPECT_EQ(reader.placement().points, 2);
+  folder.write("points.xyz", "0 0 0\n1 1 1\n2 0 1\n");
+  settings.scene.fill = 0.5;
+  reader.set_settings(settings);
+  EXPECT_EQ(reader.placement().points, 2);
+  reader.reload();
+  EXPECT_EQ(reader.placement().points, 3);
+}
+
+TEST_P(Stages, TheSumStartsFromTheFieldToAddTo) {
+  const Scratch folder;
+  std::vector<Complex> expected = field();
+  settings.hologram.add_to = folder / "start.npy";
+  write_field(settings.hologram.add_to, std::vector(expected.size(), Complex{100, -50}));
+  for (Complex& value : expected) value = value + Complex{100, -50};
+  EXPECT_LT(relative_difference(field(), expected), 1e-5);
+  EXPECT_LT(pipeline().verify(), 1e-3);
+
+  settings.hologram.size = {64, 96};
+  EXPECT_THAT([&] { field(); }, refused_with("add-to: the field is 96x64"));
+}
+
+TEST_P(Stages, VerifyingNoticesAWrongField) {
+  EXPECT_LT(pipeline().verify(), 1e-3);
+  const DeviceSpan<const Complex> summed = pipeline().field();
+  backend().memory().fill(const_cast<Complex*>(summed.data()), std::byte{0}, summed.size_bytes() / 2);
+  EXPECT_GT(pipeline().verify(), 0.3);
+}
+
+TEST_P(Stages, AModelMayStraddleTheHologram) {
+  settings.scene.distance = 0;
+  settings.scene.depth_scale = 20;
+  settings.scene.hide = false;
+  EXPECT_TRUE(std::isfinite(pipeline().strengths()[0].rms));
+  EXPECT_GT(pipeline().evaluations()[0].near_sources, 0);
+  EXPECT_LT(pipeline().verify(), 1e-3);
+}
+
+TEST_P(Stages, AStoredHologramShowsWhatTheLiveOneDoes) {
+  settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  settings.scene.scale = {{2e-4, 2e-4, 5e-3}};
+  const std::vector<float> live = image(2), raw = image(1, Lit::kField);
+  const std::vector<Complex> values = field();
+
+  Settings stored = settings;
+  stored.recorded = pipeline().recorded();
+  Pipeline reader(backend(), stored);
+  const ComplexArray array{3, 64, 96, {values.begin(), values.end()}};
+  EXPECT_TRUE(download(backend().memory(), reader.reconstruct_stored(array).intensity()) == raw);
+  EXPECT_TRUE(download(backend().memory(), reader.reconstruct_stored(frame(0)).intensity()) == image(1));
+  EXPECT_EQ(reader.reconstruct_stored(frame(1)).holograms(), 2);
+  EXPECT_FALSE(live == image(1));
+  reader.set_settings(stored);
+  EXPECT_EQ(reader.reconstruct_stored(frame(1)).holograms(), 1);
+}
+
+TEST_P(Stages, AModelsColourComesBackFromItsFrame) {
+  Cloud sheet = scattered(300, [](double u, double v, double) { return Cloud::Position{u, v, 0}; });
+  sheet.colours.assign(300, {1, 0.5F, 0.25F});
+  stage(sheet);
+  settings.scene.distance = 0.005;
+  settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  const std::vector<float> light = image();
+  const auto total = [&](int channel) {
+    return std::accumulate(&light[channel * 96 * 64], &light[channel * 96 * 64] + 96 * 64, 0.0);
+  };
+  EXPECT_NEAR(total(1) / total(0), 0.214, 0.03);
+  EXPECT_NEAR(total(2) / total(0), 0.051, 0.008);
+}
+
+TEST_P(Stages, ATestPatternNeedsNoScene) {
+  scene.reset();
+  settings.encoding.pattern = Pattern::kRamp;
+  EXPECT_EQ(frame().shape.width, 96);
+  EXPECT_EQ(pipeline().recorded(), Recorded{});
+  EXPECT_THAT([&] { field(); }, refused_with("test pattern"));
+}
+
+HOLOSUM_ON_EACH_BACKEND(Stages);
+
+TEST(Figures, FollowFromThePitchAndTheAperture) {
+  const Figures close = derive_figures({}, 0.01), distant = derive_figures({}, -1);
+  EXPECT_NEAR(close.viewing_angle[0] / kDegree, 3.811, 1e-3);
+  EXPECT_NEAR(close.resolution[1], 8e-6, 1e-12);
+  EXPECT_NEAR(close.footprint[0], 0.665e-3, 1e-6);
+  EXPECT_NEAR(close.depth_of_field, 532e-9 / square(532e-9 / 16e-6), 1e-9);
+  EXPECT_NEAR(distant.resolution[1], 532e-9 / 8.64e-3, 1e-8);
+  EXPECT_EQ(distant.footprint, distant.hologram_size);
+}
+
+}  // namespace
+}  // namespace holosum::test
