@@ -54,7 +54,7 @@ class Painter {
   /// The geometric mean of the brightness, weighted by brightness, is that of the lit parts whatever their share of
   /// the picture, and unlike the peak it does not follow the odd speckle.
   double expose(DeviceSpan<const float> intensity, std::span<const double> wavelengths) {
-    constexpr double kHeadroom = 3;
+    constexpr double kHeadroom = 2;  // It clips a twentieth of a fully developed speckle.
     const ColouredLight light = in_colour(intensity, wavelengths);
     const Moments sums = executor_.reduce(
         "exposure", light.samples, Moments{0, 0, 0},
