@@ -51,9 +51,9 @@ class Encoder {
     require_texels(field.size(), frame.shape());
     const Target target = aim(modulation, calibration, channel, frame, band);
     if (modulation.encoding == Encoding::kPhase) {
-      write_phase(PhaseValue{field.data(), static_cast<float>(square(kDarkShare * rms))}, target);
+      write_phase(PhaseValue<false>{field.data(), per_full_scale(rms)}, target);
     } else if (modulation.encoding == Encoding::kDoublePhase) {
-      write_phase(DoublePhaseValue{field.data(), per_full_scale(rms)}, target);
+      write_phase(PhaseValue<true>{field.data(), per_full_scale(rms)}, target);
     } else {
       write_transmission(AmplitudeValue{field.data(), per_full_scale(rms)}, modulation.encoding, target, band);
     }

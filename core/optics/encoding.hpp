@@ -43,7 +43,7 @@ struct GreyScale {
 
   [[nodiscard]] HOLOSUM_HD int phase_grey(float turns) const {
     if (invert) turns = -turns;
-    // The sum with 1 rounds a tiny negative phase to a whole turn, which both branches below take to 0.
+    // A tiny negative phase rounds to a whole turn here, which both branches below take to 0.
     turns -= static_cast<float>(static_cast<int>(turns));
     turns = std::min(1.0F, turns + static_cast<float>(turns < 0));
     if (steps > 0) {
@@ -108,26 +108,22 @@ struct FrameLayout {
   }
 };
 
-/// arg V. Phase 0 is a mirror, so dark texels get a 0/pi checkerboard, which throws their light out of the band.
+/// arg V or, for double phase, arg V +- acos(|U| / A), so that the mean of two neighbours is V / A.
+/// Phase 0 is a mirror, so dark texels get a 0/pi checkerboard, which throws their light out of the band.
+template <bool kDouble>
 struct PhaseValue {
-  const Complex* field;
-  float dark_intensity;
-
-  HOLOSUM_HD float operator()(const Site& at) const {
-    const Complex u = field[at.field_texel];
-    return (intensity(u) > dark_intensity ? argument_turns(u) + at.deflection : 0.5F * at.odd()) + at.correction;
-  }
-};
-
-/// arg V +- acos(|U| / A): the mean of two neighbours is V / A.
-struct DoublePhaseValue {
   const Complex* field;
   float scale;  ///< 1 / A.
 
   HOLOSUM_HD float operator()(const Site& at) const {
-    const Complex u = field[at.field_texel];
-    const float cosine = clipped_magnitude(u, scale), sine = sqrtf(1 - cosine * cosine);
-    return argument_turns(u) + argument_turns({cosine, at.odd() ? -sine : sine}) + at.deflection + at.correction;
+    constexpr auto kDark = static_cast<float>(square(kDarkShare / kFullScale));
+    const Complex u = field[at.field_texel] * scale;
+    float turns = argument_turns(u) + at.deflection;
+    if constexpr (kDouble) {
+      const float share = std::min(1.0F, intensity(u)), sine = sqrtf(1 - share);
+      turns += argument_turns({sqrtf(share), at.odd() ? -sine : sine});
+    }
+    return (intensity(u) >= kDark ? turns : 0.5F * at.odd()) + at.correction;
   }
 };
 

@@ -153,6 +153,15 @@ Pair choose_band(const BandLimitSetting& wanted, Encoding encoding, const Deflec
   return band;
 }
 
+/// The filter stops just short of the checkerboard in a phase frame's dark parts. The band has faded out by there.
+Pair filter_for(const Pair& band, Encoding encoding, const Deflection& deflection) {
+  const double share = modulates_phase(encoding) ? 0.96 : 1;
+  const auto along = [&](int axis) {
+    return std::min(band[axis] + deflection.spread[axis], share * (kNyquist - std::abs(deflection.carrier[axis])));
+  };
+  return {along(0), along(1)};
+}
+
 std::optional<double> choose_lens(const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
   if (wanted.lens == 0.0) throw InputError("--lens needs a focal length other than 0");
@@ -182,8 +191,8 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
 
     const Pair band = choose_band(settings.hologram.band_limit, wanted.encoding, deflection, plan.notes);
     channel.band_limit = BandLimit{2 * band[0], 2 * band[1]};
-    if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel.band_limit.reset();
-    channel.passband = {band[0] + deflection.spread[0], band[1] + deflection.spread[1]};
+    channel.passband = filter_for(band, wanted.encoding, deflection);
+    if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel = {wavelength, std::nullopt};
   }
   return plan;
 }

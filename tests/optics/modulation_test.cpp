@@ -27,8 +27,8 @@ TEST_F(PlanModulation, EachEncodingHasItsBandLimitCarrierAndFilter) {
                                                  {Encoding::kOffAxisAmplitude, {1, 0.45}, 0.25},
                                                  {Encoding::kBinaryAmplitude, {0.25, 0.25}, 0.15}}) {
     settings.encoding.encoding = encoding;
-    EXPECT_THAT(plan().channels,
-                testing::ElementsAre(Channel{532e-9, limit, {0, carrier}, {limit.x / 2, limit.y / 2}}));
+    const Pair filter = encoding == Encoding::kPhase ? Pair{0.48, 0.48} : Pair{limit.x / 2, limit.y / 2};
+    EXPECT_THAT(plan().channels, testing::ElementsAre(Channel{532e-9, limit, {0, carrier}, filter}));
     EXPECT_THAT(plan().notes, testing::IsEmpty());
   }
 }
@@ -56,7 +56,7 @@ TEST_F(PlanModulation, ALensTakesItsShareOfTheBand) {
   settings.encoding.lens = -0.5;
   const Channel channel = plan().channels[0];
   EXPECT_NEAR(channel.band_limit->x, 1 - 1920 * 8e-6 * 8e-6 / (532e-9 * 0.5), 1e-3);
-  EXPECT_NEAR(channel.passband[0], 0.5, 1e-12);
+  EXPECT_NEAR(channel.passband[0], 0.48, 1e-12);
 }
 
 TEST_F(PlanModulation, RefusesWhatWouldAlias) {

@@ -124,6 +124,17 @@ TEST_P(Reconstruct, AnEyeCollectsItsSolidAngleAndSeesParallax) {
   EXPECT_THROW(image_of(field, {{source.z}, 1, Pupil{1e-3, {0.05, 0, 0.1}}}), InputError);
 }
 
+TEST_P(Reconstruct, TheDarkPartsOfAPhaseFrameStayDark) {
+  resize(400, 300);
+  for (const Encoding encoding : {Encoding::kPhase, Encoding::kDoublePhase}) {
+    settings.encoding.encoding = encoding;
+    const Image image = image_of(encode(sum({source_at(200, 150, -0.015)})), {{-0.015}});
+    double spot = 0;
+    for (int row = 140; row <= 160; ++row) spot += total(std::span(image).subspan(row * 400 + 190, 21));
+    EXPECT_GT(spot, 0.9 * total(image));
+  }
+}
+
 TEST_P(Reconstruct, HologramsAreAveraged) {
   resize(5, 3);
   Reconstructor reconstructor(backend());
