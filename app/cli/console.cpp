@@ -23,7 +23,7 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 std::string progress_line(double done, double elapsed_ms) {
   const std::string bar(static_cast<size_t>(done * kBarWidth), '#');
   const auto left = done > 0 ? static_cast<int64_t>(std::min(elapsed_ms / 1000 * (1 - done) / done + 1, 1e9)) : 0;
-  const std::string estimate = done > 0 && done < 1 ? fmt::format(", {}:{:02} left", left / 60, left % 60) : "";
+  const std::string estimate = done > 0 ? fmt::format(", {}:{:02} left", left / 60, left % 60) : "";
   return fmt::format("[{:.<{}}] {:3}%{}", bar, kBarWidth, static_cast<int>(100 * done), estimate);
 }
 
@@ -38,8 +38,8 @@ void Console::say(std::string_view line) {
 
 void Console::progress(double done) {
   const double now = clock_.elapsed_ms();
-  if (quiet_ || now < kShortWorkMs || now - shown_ms_ < (terminal_ ? kRedrawMs : kLogLineMs)) return;
-  done = std::clamp(done, 0.0, 1.0);
+  if (quiet_ || done >= 1 || now < kShortWorkMs || now - shown_ms_ < (terminal_ ? kRedrawMs : kLogLineMs)) return;
+
   const int tenths = static_cast<int>(10 * done);
   if (!terminal_ && tenths <= shown_tenths_) return;
   const std::string line = progress_line(done, now);

@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/json.hpp"
@@ -10,7 +12,8 @@ namespace holosum::cli {
 namespace {
 
 Json describe(const Cloud& cloud) {
-  const CloudSummary summary = summarise(cloud);
+  CloudSummary summary = summarise(cloud);
+  for (double& level : summary.mean_rgb) level = std::round(1000 * level) / 1000;
   Json json{{"points", summary.points},
             {"min", summary.min},
             {"max", summary.max},

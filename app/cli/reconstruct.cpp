@@ -20,6 +20,7 @@ bool is_there(const fs::path& file) {
 /// The file itself, the one that a settings file lies beside, or the first of those that were rendered as `-o name`.
 fs::path find_hologram(fs::path name) {
   if (is_settings_file(name)) name.replace_extension();
+  format_of(name);
   if (is_there(name)) return name;
   Paths found;
   std::error_code no_folder;

@@ -14,10 +14,17 @@ void verify(Pipeline& pipeline, int64_t number, Batch& batch) {
   const double error = pipeline.verify(number), tolerance = pipeline.settings().engine.tolerance;
   batch.console().erase_bar();
   fmt::print("error {:.2e}\n", error);
+  std::fflush(stdout);
   if (std::isnan(error) || error > tolerance) {
     throw std::runtime_error(fmt::format("the error is over the tolerance of {}; no file was changed", tolerance));
   }
   batch.report().error = std::max(error, batch.report().error.value_or(0));
+}
+
+std::string summary(const Report& report, const DeviceDescription& device) {
+  return fmt::format(
+      "Summed in {} by the {} engine on {}.", describe_quantity(report.total.evaluate_ms / 1000, Quantity::kTime),
+      engine_name(report.total.engine), device.gpu ? fmt::format("{} ({})", device.id, device.name) : "the CPU");
 }
 
 void render_pattern(const Arguments& arguments, const Settings& settings) {
@@ -47,12 +54,8 @@ void render_scene(const Arguments& arguments, Settings settings, bool wavelength
   batch.console().say(describe(*report.placement));
   batch.write([&](int64_t number) {
     for (const Evaluation& evaluation : pipeline.evaluations()) report.add(evaluation);
+    if (number + 1 == settings.hologram.frames) batch.console().say(summary(report, pipeline.backend().description()));
     if (arguments.verify) verify(pipeline, number, batch);
-    if (number + 1 < settings.hologram.frames) return;
-    const DeviceDescription& device = pipeline.backend().description();
-    batch.console().say(fmt::format("Summed in {} by the {} engine on {} ({}).",
-                                    describe_quantity(report.total.evaluate_ms / 1000, Quantity::kTime),
-                                    engine_name(report.total.engine), device.id, device.name));
   });
 }
 

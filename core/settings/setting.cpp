@@ -124,6 +124,12 @@ std::string accepted_numbers(const Setting& setting) {
   return fmt::format("{} from {} to {}", count, bound(setting.range.least), bound(setting.range.most));
 }
 
+/// As in "3,74um".
+bool has_decimal_comma(std::string_view text) {
+  const size_t comma = text.find_first_not_of("+-0123456789");
+  return comma != std::string_view::npos && text[comma] == ',' && text.find('.') == std::string_view::npos;
+}
+
 /// Levenshtein's distance.
 size_t edits_between(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -143,7 +149,8 @@ void Setting::set(Settings& settings, const SettingValue& value) const {
   try {
     storage.write(settings, checked(*this, value));
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", name, error.what()));
+    const bool hint = kind() == SettingKind::kReals && has_decimal_comma(value.text);
+    throw InputError(fmt::format("{}: {}{}", name, error.what(), hint ? "; the decimal mark is a point" : ""));
   }
 }
 

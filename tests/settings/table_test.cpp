@@ -131,6 +131,7 @@ TEST(Setting, SaysWhatItTakes) {
   EXPECT_THAT(refusal_of("frames", "1.5"), HasSubstr("whole number"));
   EXPECT_THAT(refusal_of("side", "left"), HasSubstr("behind or front"));
   EXPECT_THAT(refusal_of("pitch", "8ms"), HasSubstr("nm, um, mm, cm, m"));
+  EXPECT_THAT(refusal_of("pitch", "3,74um"), HasSubstr("the decimal mark is a point"));
   EXPECT_THAT(refusal_of("device", "cuda:x"), HasSubstr("cuda:N"));
   EXPECT_THAT(refusal_of("wavelenght", "1nm"), HasSubstr("did you mean \"wavelength\""));
   for (const char* text : {"", "nan", "infmm", "1e999mm", "-1mm", "1mm,", "3,5mm", "1mm:2mm:3", "+-1mm"}) {
