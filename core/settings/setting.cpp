@@ -112,11 +112,11 @@ std::string accepted_numbers(const Setting& setting) {
   constexpr std::array kNouns{"number", "length", "angle", "time", "size"};
   const bool whole = setting.kind() == SettingKind::kIntegers && setting.unit.empty();
   const std::string_view noun = whole ? "whole number" : kNouns.at(static_cast<size_t>(setting.quantity));
-  const std::string count = most == 1          ? fmt::format("a {}", noun)
-                            : is_size(setting) ? "WxH, each"
-                            : repeats          ? fmt::format("1 or {} {}s", most, noun)
-                            : least == most    ? fmt::format("{} {}s", most, noun)
-                                               : fmt::format("{} to {} {}s", least, most, noun);
+  std::string count = most == 1          ? fmt::format("a {}", noun)
+                      : is_size(setting) ? "WxH, each"
+                      : repeats          ? fmt::format("1 or {} {}s", most, noun)
+                      : least == most    ? fmt::format("{} {}s", most, noun)
+                                         : fmt::format("{} to {} {}s", least, most, noun);
   const auto bound = [&](double number) {
     return setting.unit.empty() ? format_number(setting, number) : describe_quantity(number, setting.quantity);
   };

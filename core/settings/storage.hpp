@@ -95,8 +95,8 @@ Setting::Storage choice(const Words& words, const std::vector<Member<Members...>
 /// An enumeration, its words in the order of its values.
 template <auto... Members>
 Setting::Storage choice(const Words& words) {
-  std::vector<Member<Members...>> values;
-  for (size_t i = 0; i < words.size(); ++i) values.push_back(static_cast<Member<Members...>>(i));
+  std::vector<Member<Members...>> values(words.size());
+  for (size_t i = 0; i < words.size(); ++i) values[i] = static_cast<Member<Members...>>(i);
   return choice<Members...>(words, values);
 }
 
