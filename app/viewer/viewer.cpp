@@ -1,11 +1,12 @@
 #include "app/viewer/viewer.hpp"
 
-#include <stdexcept>
+#include "app/viewer/application.hpp"
 
 namespace holosum::viewer {
 
-void run(const Settings& /*settings*/, const std::filesystem::path& /*settings_file*/) {
-  throw std::runtime_error("this build has no window yet");
+void run(const Settings& settings, const std::filesystem::path& settings_file) {
+  Application application({settings, settings_file, preferences_file()});
+  while (!application.workbench().has_quit()) application.step();
 }
 
 }  // namespace holosum::viewer

@@ -1,0 +1,68 @@
+#include "app/viewer/model/painting.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+
+namespace holosum::viewer {
+namespace {
+
+// Its padded transforms take up to 32 bytes a pixel, which is as much as a live view may ask of a laptop.
+constexpr int64_t kMostReconstructedPixels = int64_t{8192} * 8192;
+
+FieldPicture field_picture(HologramKind kind) {
+  if (kind == HologramKind::kPhase) return FieldPicture::kPhase;
+  return kind == HologramKind::kMagnitude ? FieldPicture::kMagnitude : FieldPicture::kSpectrum;
+}
+
+Grid oversampled(Grid grid, int64_t factor) {
+  grid.width *= factor;
+  grid.height *= factor;
+  grid.pitch_x /= static_cast<double>(factor);
+  grid.pitch_y /= static_cast<double>(factor);
+  return grid;
+}
+
+}  // namespace
+
+void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchange& to) {
+  Backend& backend = pipeline.backend();
+  const Grid grid = pipeline.modulation().grid;
+  const int channels = static_cast<int>(pipeline.modulation().channels.size());
+  const int channel = std::min(view.channel, channels - 1);
+
+  if (view.kind == HologramKind::kFrame || pipeline.settings().encoding.pattern != Pattern::kNone) {
+    const DeviceFrame& frame = pipeline.frame();
+    const auto only = view.all_channels && is_rgb(pipeline.settings()) ? std::nullopt : std::optional(channel);
+    to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) { backend.optics().paint_frame(frame, only, picture); });
+    return;
+  }
+  const auto field = pipeline.field().subspan(channel * grid.texels(), grid.texels());
+  const double rms = pipeline.strengths()[channel].rms;
+  to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) {
+    backend.optics().paint_field(field, grid, field_picture(view.kind), rms, picture);
+  });
+}
+
+void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to) {
+  Backend& backend = pipeline.backend();
+  const auto field = pipeline.field_in_progress();
+  const double rms = backend.optics().measure(field, Encoding::kPhase).rms;
+  if (rms == 0) return;
+  to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) {
+    backend.optics().paint_field(field, grid, FieldPicture::kMagnitude, rms, picture);
+  });
+}
+
+void paint_reconstruction(Pipeline& pipeline, int64_t frames, double exposure, PictureExchange& to) {
+  const Grid grid = oversampled(pipeline.modulation().grid, pipeline.settings().reconstruction.oversample);
+  if (grid.texels() > kMostReconstructedPixels || std::max(grid.width, grid.height) > kMostShownPerSide) {
+    throw InputError(fmt::format("{} × {} pixels are too many to reconstruct live. Lower the size or the oversampling.",
+                                 grid.width, grid.height));
+  }
+  Reconstructor& reconstructor = pipeline.reconstruction(frames);
+  const double white = reconstructor.exposure() / std::exp2(exposure);
+  to.publish(pipeline.backend(), grid, [&](DeviceSpan<Rgba> picture) { reconstructor.paint(0, white, picture); });
+}
+
+}  // namespace holosum::viewer

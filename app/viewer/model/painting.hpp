@@ -1,0 +1,19 @@
+// A pipeline's results as pictures for the window.
+#pragma once
+
+#include "app/viewer/model/picture_exchange.hpp"
+#include "app/viewer/model/request.hpp"
+#include "core/pipeline/pipeline.hpp"
+
+namespace holosum::viewer {
+
+/// A test pattern has no field, and is always painted as its frame.
+void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchange& to);
+
+/// From Monitor::on_launch: the channel that is being summed, black where nothing has been added yet.
+void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to);
+
+/// The mean over `frames` frames, `exposure` stops brighter than it would be.
+void paint_reconstruction(Pipeline& pipeline, int64_t frames, double exposure, PictureExchange& to);
+
+}  // namespace holosum::viewer

@@ -1,0 +1,290 @@
+#include "app/viewer/model/renderer.hpp"
+
+#include <fmt/format.h>
+
+#include "app/viewer/model/painting.hpp"
+#include "app/viewer/model/performance_log.hpp"
+#include "core/base/error.hpp"
+#include "core/export/plan.hpp"
+
+namespace holosum::viewer {
+namespace {
+
+constexpr int64_t kSketchedPoints = 150'000;
+constexpr double kQuietMs = 300;  // A sum this short is not worth watching fill in.
+constexpr int64_t kIdleFrames = 16;
+constexpr double kIdleAveragingMs = 6000;
+constexpr size_t kMostSlmBytes = size_t{2} << 30;
+
+void check_shown_size(const Settings& settings) {
+  const auto [width, height] = settings.hologram.size;
+  if (std::max(width, height) <= kMostShownPerSide) return;
+  throw InputError(fmt::format("size: the window shows up to {} texels a side. {} × {} can still be exported.",
+                               kMostShownPerSide, width, height));
+}
+
+/// The window shows one plane of a focal stack.
+Settings with_one_focus(Settings settings) {
+  if (settings.reconstruction.focus.size() > 1) settings.reconstruction.focus.resize(1);
+  return settings;
+}
+
+}  // namespace
+
+Renderer::Renderer(std::unique_ptr<Backend> backend, Board& board, Hook between_launches)
+    : backend_(std::move(backend)),
+      board_(&board),
+      between_launches_(std::move(between_launches)),
+      pipeline_(*backend_) {
+  Performance performance{.kernels = backend_->kernels()};
+  board.post([&](Results& results) {
+    results.device = backend_->description();
+    results.performance = std::move(performance);
+  });
+}
+
+Renderer::~Renderer() {
+  board_->hologram.release();
+  board_->reconstruction.release();
+}
+
+void Renderer::render(const Request& request, const std::stop_token& stop) {
+  check_shown_size(request.settings);
+  if (request.reloads != request_.reloads) {
+    pipeline_.reload();
+    further_.reset();
+  }
+  request_ = request;
+  pipeline_.set_settings(with_one_focus(request.settings));
+  pipeline_.set_monitor({stop, [this](const Launch& launch, double done) { on_launch(launch, done); }});
+
+  const bool new_field = !framed_ || !same_field(*framed_, request);
+  if (new_field || !same_frame(*framed_, request)) {
+    framed_.reset();
+    frame_ = nullptr;
+    grid_ = pipeline_.modulation().grid;
+    if (new_field) sum();
+    finish_frame();
+  }
+  if (request.hologram && !(painted_ && same_frame(*painted_, request) && painted_->view == request.view)) {
+    paint_hologram(pipeline_, request.view, board_->hologram);
+    painted_ = request;
+  }
+  if (request.slm && slm_frames_ == 0) add_slm_frame(*frame_);
+  if (!request.slm) {
+    slm_frames_ = 0;
+    board_->note([](Results& results) { results.slm_images.clear(); });
+  }
+  if (request.reconstruction) reconstruct(stop);
+
+  board_->note([&](Results& results) {
+    results.performance.times = pipeline_.times();
+    results.performance.bytes_in_use = backend_->memory().bytes_in_use();
+    results.performance.peak_bytes = backend_->memory().peak_bytes();
+  });
+}
+
+void Renderer::load_scene() {
+  LoadedScene loaded;
+  board_->note([&](const Results& results) { loaded = results.loaded; });
+  if (loaded.scene && loaded.file == request_.settings.file && loaded.reloads == request_.reloads) {
+    pipeline_.set_scene(loaded.scene);
+    return;
+  }
+  set_activity(Activity::kLoading);
+  loaded = {request_.settings.file, request_.reloads, pipeline_.scene()};
+  board_->post([&](Results& results) {
+    results.loaded = std::move(loaded);
+    results.activity = Activity::kPreparing;
+  });
+}
+
+// The points are posted even if they light nothing, since seeing where they are is how that gets put right.
+void Renderer::sketch_scene() {
+  Sketch sketch{.points = pipeline_.preview(kSketchedPoints), .grid = grid_};
+  const auto post = [&] {
+    sketch.figures = pipeline_.figures();
+    auto shared = std::make_shared<const Sketch>(std::move(sketch));
+    board_->post([&](Results& results) {
+      results.sketch = std::move(shared);
+      results.activity = Activity::kSumming;
+      results.done = 0;
+    });
+  };
+  try {
+    sketch.placement = pipeline_.placement();
+  } catch (const InputError&) {
+    post();
+    throw;
+  }
+  post();
+}
+
+void Renderer::sum() {
+  field_ = {};
+  verified_ = !has_field();
+  board_->note([&](Results& results) {
+    results.verified_error.reset();
+    if (!has_field()) results.sketch.reset();
+  });
+  if (!has_field()) return;
+
+  load_scene();
+  sketch_scene();
+  sum_clock_ = {};
+  channel_ = -1;
+  next_post_ms_ = kQuietMs / 3;
+  next_picture_ms_ = kQuietMs;
+  field_ = pipeline_.field();
+  board_->note(
+      [&](Results& results) { record_evaluations(results.performance, pipeline_.evaluations(), board_->seconds()); });
+}
+
+void Renderer::on_launch(const Launch& launch, double done) {
+  board_->note([&](Results& results) {
+    Performance& performance = results.performance;
+    if (channel_ != pipeline_.channel_in_progress()) {
+      if (channel_ < 0) begin_evaluation(performance);
+      const auto& earlier = performance.launches;
+      channel_start_ms_ = earlier.empty() ? 0 : earlier.back().start_ms + earlier.back().duration_ms;
+      channel_ = pipeline_.channel_in_progress();
+    }
+    record_launch(performance, launch, channel_start_ms_);
+    results.done = done;
+    ++results.launches;
+  });
+  const Progress progress{sum_clock_.elapsed_ms(), done};
+  between_launches_(progress);
+  if (progress.elapsed_ms >= next_post_ms_) show_progress(progress);
+}
+
+void Renderer::show_progress(const Progress& progress) {
+  if (request_.hologram && progress.elapsed_ms >= next_picture_ms_ && progress.remaining_ms() > kQuietMs) {
+    painted_.reset();
+    paint_unfinished(pipeline_, grid_, board_->hologram);
+    const double cost_ms = sum_clock_.elapsed_ms() - progress.elapsed_ms;
+    next_picture_ms_ = progress.elapsed_ms + std::max(100.0, 20 * cost_ms);  // At most 5% of the sum's time.
+  }
+  const std::vector<KernelReport> kernels = backend_->kernels();
+  board_->post([&](Results& results) { record_kernels(results.performance, kernels, board_->seconds()); });
+  // Drawing the window may take the very cores that the CPU sums on.
+  next_post_ms_ = progress.elapsed_ms + (backend_->description().gpu ? 30 : 200);
+}
+
+void Renderer::finish_frame() {
+  frame_ = &pipeline_.frame();
+  framed_ = request_;
+  slm_frames_ = 0;
+  std::vector<std::string> notes = pipeline_.notes();
+  board_->note([&](Results& results) {
+    results.notes = std::move(notes);
+    results.readout.reset();
+    ++results.holograms;
+  });
+}
+
+void Renderer::add_slm_frame(const DeviceFrame& frame) {
+  Settings one_frame = request_.settings;
+  one_frame.hologram.frames = 1;
+  const std::vector<PlannedFile> images = plan_files(one_frame, Product::kHologram, {"slm.png"});
+  const auto on_host = std::make_shared<const Frame>(frame.to_host());
+  board_->post([&](Results& results) {
+    if (slm_frames_ == 0) results.slm_images.clear();
+    for (const PlannedFile& image : images) results.slm_images.push_back({on_host, image.channels});
+  });
+  ++slm_frames_;
+}
+
+void Renderer::reconstruct(const std::stop_token& stop) {
+  const bool same = reconstructed_ && same_image(*reconstructed_, request_) && (request_.average || averaged_ == 1);
+  if (same && reconstructed_->exposure == request_.exposure) return;
+  reconstructed_.reset();
+  if (!same) {
+    averaged_ = 1;
+    averaging_ms_ = 0;
+  }
+  if (!backend_->description().gpu) set_activity(Activity::kReconstructing);  // Long enough to show the hologram first.
+
+  std::string error;
+  try {
+    Pipeline& holder = averaged_ > 1 ? further_frames(stop) : pipeline_;
+    paint_reconstruction(holder, averaged_, request_.exposure, board_->reconstruction);
+    reconstructed_ = request_;
+  } catch (const InputError& failure) {
+    error = failure.what();
+  } catch (const OutOfDeviceMemory& failure) {
+    error = failure.what();
+  }
+  board_->note([&](Results& results) {
+    results.reconstruction_error = std::move(error);
+    results.averaged_frames = averaged_;
+  });
+}
+
+void Renderer::set_activity(Activity activity) {
+  board_->post([&](Results& results) { results.activity = activity; });
+}
+
+bool Renderer::refine(const std::stop_token& stop) {
+  if (!framed_) return false;
+  if (slm_frames_ < slm_frames_wanted()) {
+    add_slm_frame(further_frames(stop).frame(slm_frames_));
+  } else if (!verified_) {
+    pipeline_.set_monitor({stop});
+    const double error = pipeline_.verify();
+    verified_ = true;
+    board_->post([&](Results& results) { results.verified_error = error; });
+  } else if (wants_averaging()) {
+    const Stopwatch clock;
+    paint_reconstruction(further_frames(stop), averaged_ + 1, request_.exposure, board_->reconstruction);
+    ++averaged_;
+    averaging_ms_ += clock.elapsed_ms();
+    board_->post([&](Results& results) { results.averaged_frames = averaged_; });
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Pipeline& Renderer::further_frames(const std::stop_token& stop) {
+  if (!further_) further_.emplace(*backend_);
+  further_->set_settings(pipeline_.settings());
+  further_->set_scene(pipeline_.loaded_scene());
+  further_->set_monitor({stop, [this](const Launch& /*launch*/, double /*done*/) {
+                           board_->note([](Results& results) { ++results.launches; });
+                           between_launches_(std::nullopt);
+                         }});
+  return *further_;
+}
+
+int64_t Renderer::slm_frames_wanted() const {
+  if (!request_.slm || !has_field()) return 0;
+  return std::min<int64_t>(request_.settings.hologram.frames, kMostSlmBytes / frame_->shape().bytes());
+}
+
+// With several frames set, the mean is what the modulator will show. Otherwise it is a preview, which a slow device
+// is not kept busy with for long.
+bool Renderer::wants_averaging() const {
+  const bool shown = request_.reconstruction && reconstructed_ && same_image(*reconstructed_, request_);
+  if (!shown || !request_.average || !has_field()) return false;
+  const int64_t frames = request_.settings.hologram.frames;
+  return frames > 1 ? averaged_ < frames : averaged_ < kIdleFrames && averaging_ms_ < kIdleAveragingMs;
+}
+
+void Renderer::read_out(Texel texel) {
+  if (frame_ == nullptr || texel.column >= grid_.width || texel.row >= grid_.height) return;
+  const FrameShape& shape = frame_->shape();
+  const int64_t index = texel.row * grid_.width + texel.column;
+  Memory& memory = backend_->memory();
+
+  Readout readout{texel};
+  for (int channel = 0; channel < shape.channels; ++channel) {
+    const int64_t at = channel * grid_.texels() + index;
+    auto bytes = download(memory, frame_->bytes().subspan(at * shape.texel_bytes(), shape.texel_bytes()));
+    readout.levels.push_back(Levels{bytes.data(), shape.bits > 8}.get(0));
+    if (!field_.empty()) readout.field.push_back(download(memory, field_.subspan(at, 1)).front());
+  }
+  board_->post([&](Results& results) { results.readout = std::move(readout); });
+}
+
+}  // namespace holosum::viewer

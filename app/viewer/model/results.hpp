@@ -1,0 +1,89 @@
+// What the worker tells the window. All of it is on the host.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "app/viewer/model/request.hpp"
+#include "core/pipeline/pipeline.hpp"
+
+namespace holosum::viewer {
+
+enum class Activity { kIdle, kStarting, kLoading, kPreparing, kSumming, kReconstructing, kRefining, kStopped };
+
+/// The latest scene that could be read. It outlasts a device, and a failed attempt at another file.
+struct LoadedScene {
+  FileSettings file;
+  int64_t reloads = 0;
+  std::shared_ptr<const Scene> scene;
+};
+
+/// The sources as the 3D view draws them, and what follows from the settings.
+struct Sketch {
+  std::vector<PreviewPoint> points;
+  std::optional<Placement> placement;  ///< None if nothing would light the hologram.
+  Grid grid;
+  Figures figures;
+};
+
+/// The values at one texel.
+struct Readout {
+  Texel texel;
+  std::vector<int> levels;     ///< Of the frame, per channel.
+  std::vector<Complex> field;  ///< Per channel; none for a test pattern.
+};
+
+/// One image for a modulator, as an export would write it.
+struct SlmImage {
+  std::shared_ptr<const Frame> frame;
+  std::vector<int> channels;  ///< One, or those of red, green and blue.
+  bool operator==(const SlmImage&) const = default;
+};
+
+struct OccupancySample {
+  double seconds = 0;  ///< Since the window opened.
+  double theoretical = 0, achieved = 0;
+};
+
+/// How the device did. The launches are those of the running evaluation, or else of the latest.
+struct Performance {
+  std::deque<Launch> launches;  ///< The last few thousand, with the channels end to end.
+  int64_t launch_count = 0;
+  double longest_launch_ms = 0;
+  std::vector<KernelReport> kernels;
+  std::deque<OccupancySample> occupancy;
+
+  // Of the latest finished field.
+  std::optional<Engine> engine;
+  int tile_size = 0;
+  double source_texels_per_second = 0;
+  StageTimes times;
+  std::size_t bytes_in_use = 0, peak_bytes = 0;
+};
+
+struct Results {
+  int64_t answered = 0;  ///< The number of the latest request that was finished, or that failed.
+  Activity activity = Activity::kStarting;
+  double done = 0;    ///< The share of the sum.
+  std::string error;  ///< Why that request failed. Everything else is then as it was before.
+
+  DeviceDescription device;
+  std::string why_not_gpu;
+  std::string lost_gpu;  ///< What happened to it.
+
+  LoadedScene loaded;
+  std::shared_ptr<const Sketch> sketch;  ///< Null for a test pattern.
+  std::vector<std::string> notes;
+  std::optional<double> verified_error;
+  std::optional<Readout> readout;
+
+  std::string reconstruction_error;
+  int64_t averaged_frames = 1;
+
+  std::vector<SlmImage> slm_images;  ///< Of finished frames only, in the order that they are shown.
+
+  int64_t holograms = 0, launches = 0;  ///< Since the window opened.
+  Performance performance;
+};
+
+}  // namespace holosum::viewer

@@ -1,0 +1,238 @@
+#include "app/viewer/model/workbench.hpp"
+
+#include <fmt/format.h>
+
+#include "app/viewer/viewer.hpp"
+#include "core/base/error.hpp"
+#include "core/io/read/samples.hpp"
+#include "core/settings/settings_file.hpp"
+
+namespace holosum::viewer {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_default_wavelength(const Settings& settings) {
+  return settings.hologram.wavelengths == HologramSettings{}.wavelengths;
+}
+
+/// With nothing to open, the sample; and in colour, unless a wavelength was asked for.
+Settings first_settings(Settings settings) {
+  if (!settings.file.scene.empty() || settings.encoding.pattern != Pattern::kNone) return settings;
+  settings.file.scene = kSampleScene;
+  if (has_default_wavelength(settings)) settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  return settings;
+}
+
+std::string name_files(const Paths& files) {
+  const std::string first = files.front().string();
+  if (files.size() == 1) return first;
+  return fmt::format("{} and {} more {}", first, files.size() - 1, files.size() == 2 ? "file" : "files");
+}
+
+}  // namespace
+
+Workbench::Workbench(Startup startup, std::function<void()> wake)
+    : history(first_settings(startup.settings)),
+      preferences(read_preferences(startup.preferences)),
+      startup_(std::move(startup)),
+      wake_(std::move(wake)),
+      settings_file_(startup_.settings_file),
+      remembered_(preferences),
+      adopt_wavelengths_(settings_file_.empty() && has_default_wavelength(startup_.settings)),
+      board_(wake_),
+      worker_(board_, startup_.open_device) {
+  if (!settings_file_.empty()) preferences.add_recent(fs::absolute(settings_file_));
+}
+
+bool Workbench::advance() {
+  bool changed = watch_files();
+  changed = collect_results() || changed;
+  changed = collect_export() || changed;
+  submit();
+  remember();
+  return changed;
+}
+
+bool Workbench::is_idle() const {
+  return is_answered() && !export_ && (results_.activity == Activity::kIdle || results_.activity == Activity::kStopped);
+}
+
+void Workbench::attempt(const std::function<void()>& action) {
+  error.clear();
+  try {
+    action();
+  } catch (const std::exception& failure) {
+    error = failure.what();
+  }
+}
+
+void Workbench::edit(const std::function<void(Settings&)>& change) {
+  attempt([&] {
+    Settings changed = settings();
+    change(changed);
+    history.edit(changed);
+    notice.clear();
+  });
+}
+
+void Workbench::open(const fs::path& file) {
+  edit([&](Settings& settings) {
+    if (is_settings_file(file)) {
+      settings = first_settings(read_settings_file(file, {.engine = {.launch_budget = kLaunchBudget}}));
+      settings_file_ = fs::absolute(file);
+      preferences.add_recent(settings_file_);
+      adopt_wavelengths_ = false;
+      return;
+    }
+    // Colours that only the sample asked for do not carry over to the user's own scene.
+    if (settings == first_settings(startup_.settings)) settings = startup_.settings;
+    const FileSettings opened{.scene = file == kSampleScene ? file : fs::absolute(file)};
+    if (opened.scene == settings.file.scene) {
+      reload();
+    } else {
+      settings.file = opened;
+      settings_file_.clear();
+      adopt_wavelengths_ = true;
+    }
+  });
+  history.commit();
+}
+
+void Workbench::reload() {
+  ++wanted.reloads;
+  stopped_at_.reset();
+}
+
+void Workbench::probe(Texel texel) {
+  const std::pair wanted_probe(texel, results_.holograms);
+  if (std::exchange(probed_, wanted_probe) != wanted_probe) worker_.probe(texel);
+}
+
+void Workbench::save_settings(const fs::path& file) {
+  const auto save = [this, file] {
+    write_settings_file(settings(), file);
+    settings_file_ = file;
+    preferences.add_recent(fs::absolute(file));
+    notice = "Saved " + file.string();
+  };
+  attempt([&] {
+    check_targets({file}, files_read(settings()));
+    confirm_replacing(file == settings_file_ ? Paths{} : Paths{file}, save);
+  });
+}
+
+void Workbench::export_to(Product product, const fs::path& output) {
+  attempt([&] {
+    if (export_) throw InputError("An export is still running. Wait for it, or cancel it.");
+    check_export(settings(), product, {output});
+    // The files that were asked about are those of these settings, whatever happens before the answer.
+    confirm_replacing(files_written(settings(), product, {output}),
+                      [this, product, output, asked = settings()] { start_export(product, output, asked); });
+  });
+}
+
+void Workbench::start_export(Product product, const fs::path& output, const Settings& settings) {
+  ExportOrder order{product, output, settings, settings.device};
+  if (!results_.lost_gpu.empty()) order.device.kind = DeviceChoice::Kind::kCpu;
+  const LoadedScene& loaded = results_.loaded;
+  if (loaded.file == settings.file && loaded.reloads == wanted.reloads) order.scene = loaded.scene;
+  export_ = std::make_unique<BackgroundExport>(std::move(order), startup_.open_device, wake_);
+  if (product == Product::kHologram) last_output_ = output;
+  notice.clear();
+}
+
+void Workbench::confirm_replacing(const Paths& files, std::function<void()> act) {
+  Paths existing;
+  std::ranges::copy_if(files, std::back_inserter(existing), [](const fs::path& file) { return fs::exists(file); });
+  if (existing.empty()) {
+    act();
+  } else {
+    question = {"Replace what is there?", name_files(existing) + " will be overwritten.", "Replace", std::move(act)};
+  }
+}
+
+std::string Workbench::command_line() const {
+  return last_output_.empty() ? as_command_line(settings()) : as_command_line(settings(), last_output_);
+}
+
+void Workbench::quit() {
+  if (!export_) {
+    quit_ = true;
+    return;
+  }
+  question = {"Quit during an export?", export_->output().string() + " will not be written.", "Quit",
+              [this] { quit_ = true; }};
+}
+
+void Workbench::answer(bool yes) {
+  const std::optional<Question> asked = std::exchange(question, std::nullopt);
+  if (asked && yes) attempt(asked->act);
+}
+
+bool Workbench::watch_files() {
+  if (since_watch_.elapsed_ms() < 0.9e3 * kWatchSeconds) return false;
+  since_watch_ = {};
+  if (!watch_.poll()) return false;
+  reload();
+  notice = "Reloaded a file that changed on disk";
+  return true;
+}
+
+void Workbench::submit() {
+  if (stopped_at_ != settings()) stopped_at_.reset();
+  wanted.settings = settings();
+  wanted.stopped = stopped_at_.has_value();
+  wanted.slm = slm.on;
+  if (wanted == submitted_) return;
+  watch_.follow(settings());
+  submitted_ = wanted;
+  submitted_number_ = worker_.submit(wanted);
+}
+
+bool Workbench::collect_results() {
+  const std::shared_ptr<const Scene> scene = results_.loaded.scene;
+  const bool had_gpu = results_.lost_gpu.empty();
+  if (!board_.collect(results_)) return false;
+
+  if (results_.loaded.scene != scene) welcome(results_.loaded);
+  if (had_gpu && !results_.lost_gpu.empty()) {
+    error = fmt::format(
+        "The GPU was lost: {}. The scene and the settings are kept, and the CPU has taken over. "
+        "Start holosum again to use the GPU.",
+        results_.lost_gpu);
+  }
+  return true;
+}
+
+void Workbench::welcome(const LoadedScene& loaded) {
+  if (loaded.file.scene != kSampleScene) preferences.add_recent(fs::absolute(loaded.file.scene));
+  if (loaded.file != settings().file || !std::exchange(adopt_wavelengths_, false)) return;
+  if (loaded.scene->wavelengths().empty()) return;
+  edit([&](Settings& settings) { settings.hologram.wavelengths = loaded.scene->wavelengths(); });
+}
+
+bool Workbench::collect_export() {
+  if (!export_ || !export_->has_ended()) return false;
+  const std::unique_ptr<BackgroundExport> ended = std::move(export_);
+  try {
+    notice = "Wrote " + name_files(ended->result());
+  } catch (const Cancelled&) {
+    notice = "The export was cancelled, and nothing was written";
+  } catch (const std::exception& failure) {
+    error = fmt::format("The export failed, and nothing was written: {}", failure.what());
+  }
+  return true;
+}
+
+void Workbench::remember() {
+  if (preferences == remembered_ || startup_.preferences.empty()) return;
+  remembered_ = preferences;
+  try {
+    write_preferences(preferences, startup_.preferences);
+  } catch (const std::exception& failure) {
+    notice = fmt::format("Recent files will not be remembered: {}", failure.what());
+  }
+}
+
+}  // namespace holosum::viewer

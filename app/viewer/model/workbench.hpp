@@ -1,0 +1,110 @@
+#pragma once
+
+#include "app/viewer/model/background_export.hpp"
+#include "app/viewer/model/file_watch.hpp"
+#include "app/viewer/model/history.hpp"
+#include "app/viewer/model/preferences.hpp"
+#include "app/viewer/model/worker.hpp"
+
+namespace holosum::viewer {
+
+struct Startup {
+  Settings settings;
+  std::filesystem::path settings_file;
+  std::filesystem::path preferences;  ///< Empty to remember nothing.
+  OpenDevice open_device = open_backend;
+};
+
+struct SlmOptions {
+  bool on = false;
+  double images_per_second = 30;
+};
+
+/// Something that the user must answer before it happens.
+struct Question {
+  std::string title, text, yes;
+  std::function<void()> act;
+};
+
+/// Everything that the window shows and does, without the window. It belongs to one thread.
+/// What a user can get wrong throws nothing: it sets `error`, and changes nothing else.
+class Workbench {
+ public:
+  /// `wake` is called from other threads when advance() has something to do.
+  Workbench(Startup startup, std::function<void()> wake);
+
+  /// Sends the worker any change, and takes in what has happened. Returns whether there is something new to draw.
+  bool advance();
+
+  [[nodiscard]] const Settings& settings() const { return history.current(); }
+  [[nodiscard]] const Results& results() const { return results_; }
+  [[nodiscard]] Board& board() { return board_; }
+  /// The pictures show the current settings, or these have failed.
+  [[nodiscard]] bool is_answered() const { return results_.answered == submitted_number_; }
+  [[nodiscard]] bool is_idle() const;
+
+  /// `change` may throw InputError.
+  void edit(const std::function<void(Settings&)>& change);
+  /// A settings file, or a scene to be shown with the settings as they are.
+  void open(const std::filesystem::path& file);
+  void reload();
+  /// Until the next change or reload.
+  void stop() { stopped_at_ = settings(); }
+  void probe(Texel texel);
+
+  [[nodiscard]] const std::filesystem::path& settings_file() const { return settings_file_; }
+  /// These two ask before they replace a file, other than the settings file that is open.
+  void save_settings(const std::filesystem::path& file);
+  void export_to(Product product, const std::filesystem::path& output);
+  /// Null unless one is running.
+  [[nodiscard]] BackgroundExport* running_export() const { return export_.get(); }
+  [[nodiscard]] std::string command_line() const;
+
+  /// Asks first if an export is running.
+  void quit();
+  [[nodiscard]] bool has_quit() const { return quit_; }
+  void answer(bool yes);
+
+  History history;
+  Request wanted;  ///< The pictures. advance() fills in the settings.
+  SlmOptions slm;
+  Preferences preferences;
+  std::optional<Question> question;
+  std::string error;   ///< Stays until it is dismissed, or something else is done.
+  std::string notice;  ///< What was last done.
+
+ private:
+  void attempt(const std::function<void()>& action);
+  void confirm_replacing(const Paths& files, std::function<void()> act);
+  void start_export(Product product, const std::filesystem::path& output, const Settings& settings);
+  bool watch_files();
+  void submit();
+  bool collect_results();
+  void welcome(const LoadedScene& loaded);
+  bool collect_export();
+  void remember();
+
+  Startup startup_;
+  std::function<void()> wake_;
+  std::filesystem::path settings_file_, last_output_;
+  Preferences remembered_;
+  std::optional<Settings> stopped_at_;
+  bool quit_ = false;
+  bool adopt_wavelengths_;  ///< From the next scene to load, if it is a list of sources that names its own.
+
+  FileWatch watch_;
+  Stopwatch since_watch_;
+
+  Board board_;
+  Results results_;
+  std::optional<Request> submitted_;
+  int64_t submitted_number_ = -1;
+  std::optional<std::pair<Texel, int64_t>> probed_;  ///< And in which hologram.
+  Worker worker_;
+  std::unique_ptr<BackgroundExport> export_;
+};
+
+/// How often advance() should be called when nothing else happens, to notice a file that has changed.
+inline constexpr double kWatchSeconds = 0.4;
+
+}  // namespace holosum::viewer

@@ -1,0 +1,155 @@
+#include "app/viewer/model/worker.hpp"
+
+#include "core/base/error.hpp"
+
+namespace holosum::viewer {
+namespace {
+
+/// Longer than the gaps within a drag, so that refining never gets in a drag's way.
+constexpr std::chrono::milliseconds kPause{250};
+
+}  // namespace
+
+Worker::Worker(Board& board, OpenDevice open) : board_(&board), open_(std::move(open)), thread_([this] { serve(); }) {}
+
+Worker::~Worker() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+    stop_.request_stop();
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+int64_t Worker::submit(const Request& request) {
+  const std::scoped_lock lock(mutex_);
+  wanted_ = request;
+  // Whether a sum is worth finishing is decided between its launches. None of these is.
+  if (task_ == Task::kRefine || request.stopped || !same_scene(request, running_)) stop_.request_stop();
+  wake_.notify_one();
+  return ++wanted_number_;
+}
+
+void Worker::probe(Texel texel) {
+  const std::scoped_lock lock(mutex_);
+  probe_ = texel;
+  wake_.notify_one();
+}
+
+void Worker::serve() {
+  for (Task task = await_task(); task != Task::kNone; task = await_task()) {
+    const Stopwatch clock;
+    try {
+      if (task == Task::kRender) render();
+      if (task == Task::kRefine) refine();
+      serve_probe();
+    } catch (const Cancelled&) {
+      if (task == Task::kRender) wasted_ms_ += clock.elapsed_ms();
+    } catch (const DeviceLost& loss) {
+      if (gpu_lost_) {
+        fail(task, loss.what());
+      } else {
+        lose_device(loss.what());
+      }
+    } catch (const std::bad_alloc&) {
+      fail(task, "There is not enough memory for these settings. Lower the size, or the number of samples.");
+    } catch (const std::exception& failure) {
+      fail(task, failure.what());
+    }
+  }
+  renderer_.reset();
+}
+
+Worker::Task Worker::await_task() {
+  std::unique_lock lock(mutex_);
+  task_ = Task::kNone;
+  const auto must_render = [&] { return retry_ || running_number_ != wanted_number_; };
+  const auto called = [&] { return closing_ || probe_ || must_render(); };
+  if (refine_at_) {
+    wake_.wait_until(lock, *refine_at_, called);
+  } else {
+    wake_.wait(lock, called);
+  }
+  if (closing_) return Task::kNone;
+
+  stop_ = {};
+  if (!must_render()) return task_ = probe_ ? Task::kProbe : Task::kRefine;
+  running_ = wanted_;
+  running_number_ = wanted_number_;
+  retry_ = false;
+  return task_ = Task::kRender;
+}
+
+void Worker::render() {
+  refine_at_.reset();
+  if (!running_.stopped) {
+    open_device();
+    renderer_->render(running_, stop_.get_token());
+    refine_at_ = Clock::now() + kPause;
+  }
+  wasted_ms_ = 0;
+  board_->post([&](Results& results) {
+    results.answered = running_number_;
+    results.activity = running_.stopped ? Activity::kStopped : Activity::kRefining;
+    results.error.clear();
+  });
+}
+
+void Worker::refine() {
+  if (renderer_->refine(stop_.get_token())) return;
+  refine_at_.reset();
+  board_->post([](Results& results) { results.activity = Activity::kIdle; });
+}
+
+void Worker::serve_probe() {
+  std::unique_lock lock(mutex_);
+  const std::optional<Texel> texel = std::exchange(probe_, std::nullopt);
+  lock.unlock();
+  if (texel && renderer_) renderer_->read_out(*texel);
+}
+
+void Worker::open_device() {
+  DeviceChoice device = running_.settings.device;
+  if (gpu_lost_) device = {.kind = DeviceChoice::Kind::kCpu, .threads = device.threads};
+  if (renderer_ && device == device_) return;
+
+  renderer_.reset();
+  board_->post([](Results& results) { results.activity = Activity::kStarting; });
+  OpenedBackend opened = open_(device);
+  board_->note([&](Results& results) { results.why_not_gpu = opened.why_not_gpu; });
+  renderer_.emplace(std::move(opened.backend), *board_, [this](auto progress) { between_launches(progress); });
+  device_ = device;
+}
+
+void Worker::lose_device(const std::string& what) {
+  renderer_.reset();
+  refine_at_.reset();
+  gpu_lost_ = retry_ = true;
+  board_->post([&](Results& results) { results.lost_gpu = what; });
+}
+
+// The hologram is already there when refining fails, most likely for want of memory, so that is only a note.
+void Worker::fail(Task task, const std::string& what) {
+  refine_at_.reset();
+  board_->post([&](Results& results) {
+    results.answered = running_number_;
+    results.activity = Activity::kIdle;
+    if (task == Task::kRender) {
+      results.error = what;
+    } else {
+      results.notes.push_back(what);
+    }
+  });
+}
+
+void Worker::between_launches(std::optional<Progress> progress) {
+  if (!progress) {
+    serve_probe();
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (!same_field(wanted_, running_) && worth_restarting(*progress, wasted_ms_)) stop_.request_stop();
+}
+
+}  // namespace holosum::viewer

@@ -1,0 +1,78 @@
+#include "app/viewer/ui/figures_panel.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/settings/quantity.hpp"
+
+namespace holosum::viewer::ui {
+namespace {
+
+std::string length(double metres) { return describe_quantity(metres, Quantity::kLength); }
+
+std::string percent(int64_t part, int64_t whole) {
+  return fmt::format("{:.1f}%", 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1)));
+}
+
+std::string scene_size(const Placement& placement) {
+  const bool large = std::max({placement.size(0), placement.size(1), placement.size(2)}) >= 1;
+  const double unit = large ? 1 : 1e-3;
+  return fmt::format("{:.3g} × {:.3g} × {:.3g} {}", placement.size(0) / unit, placement.size(1) / unit,
+                     placement.size(2) / unit, large ? "m" : "mm");
+}
+
+void draw_placement(const Placement& placement) {
+  fact(placement.kind == Placement::Kind::kModel ? "Model, fitted to" : "Physical scene", scene_size(placement),
+       describe(placement));
+  fact("Sources", fmt::format("{} of {} lit", placement.lit(), placement.points),
+       fmt::format("{} are hidden behind others, and {} are far outliers.", placement.hidden, placement.outside));
+  fact("Miss the hologram", percent(placement.missing, placement.points),
+       "The share of the sources whose cone of light falls wholly beside the hologram.",
+       placement.missing > 0 ? colour::kWarning : colour::kText);
+}
+
+void draw_optics(const Figures& figures) {
+  const double degree = unit_size("deg");
+  fact("Hologram", fmt::format("{} × {}", length(figures.hologram_size[0]), length(figures.hologram_size[1])));
+  fact("Viewing angle",
+       fmt::format("{:.3g}° × {:.3g}°", figures.viewing_angle[0] / degree, figures.viewing_angle[1] / degree),
+       "The full angle of a source's cone of light, at the first wavelength.");
+  fact("Spot size", length(std::max(figures.resolution[0], figures.resolution[1])),
+       "From the peak of a centred source's image to its first zero, along the coarser axis.");
+  fact("Depth of field", length(figures.depth_of_field), "The range of focus over which it keeps 80% of its peak.");
+}
+
+void draw_error(const Workbench& workbench) {
+  const std::optional<double>& error = workbench.results().verified_error;
+  const double tolerance = workbench.settings().engine.tolerance;
+  const bool known = error && workbench.is_answered() && workbench.results().error.empty();
+  const std::string pending = workbench.is_idle() ? "none" : "checking…";
+  fact("Verified error", known ? fmt::format("{:.1e}", *error) : pending,
+       fmt::format("This field against the sum in double precision, at sampled texels. The tolerance is {:g}.",
+                   tolerance),
+       !known                ? colour::kDim
+       : *error <= tolerance ? colour::kAccent
+                             : colour::kError);
+}
+
+}  // namespace
+
+void draw_figures_panel(const Workbench& workbench, Box box) {
+  const Panel panel("Figures", box);
+  const Results& results = workbench.results();
+  const SmallText small;
+  if (const size_t count = results.notes.size(); count > 0) {
+    const std::string notes = fmt::format("{} {}", count, count == 1 ? "note" : "notes");
+    align_right(width_of(notes));
+    text(notes, colour::kWarning);
+    tooltip(fmt::to_string(fmt::join(results.notes, "\n\n")));
+  }
+
+  const Region list("list", panel.body(), 0, {em(0.6F), 0});
+  if (!results.sketch) return;
+  if (results.sketch->placement) draw_placement(*results.sketch->placement);
+  draw_optics(results.sketch->figures);
+  draw_error(workbench);
+}
+
+}  // namespace holosum::viewer::ui

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/viewer/model/workbench.hpp"
+#include "app/viewer/ui/widgets.hpp"
+
+namespace holosum::viewer::ui {
+
+/// What follows from the settings, and how right the field is.
+void draw_figures_panel(const Workbench& workbench, Box box);
+
+}  // namespace holosum::viewer::ui

@@ -1,0 +1,160 @@
+#include "app/viewer/ui/reconstruction_panel.hpp"
+
+#include <fmt/format.h>
+
+#include "app/viewer/model/focus.hpp"
+#include "app/viewer/model/numbers.hpp"
+
+namespace holosum::viewer::ui {
+namespace {
+
+constexpr double kMillimetre = 1e-3;
+
+double to_ten_micrometres(double metres) { return snap(metres, 0.01, Quantity::kLength, "mm"); }
+
+void set_focus(Workbench& workbench, double focus) {
+  workbench.edit([&](Settings& settings) { settings.reconstruction.focus = {to_ten_micrometres(focus)}; });
+}
+
+bool has_eye(const Workbench& workbench) {
+  return workbench.settings().reconstruction.pupil || workbench.settings().reconstruction.eye;
+}
+
+void draw_controls(Workbench& workbench) {
+  const bool eye = has_eye(workbench);
+  if (toggle("Eye", eye, "Look through a pupil, which can be moved to see parallax")) {
+    workbench.edit([&](Settings& settings) {
+      settings.reconstruction.pupil = eye ? std::nullopt : std::optional(Pupil{}.diameter);
+      settings.reconstruction.eye.reset();
+    });
+  }
+  ImGui::SameLine();
+  workbench.wanted.average ^= toggle("Average", workbench.wanted.average,
+                                     "While nothing changes, add frames with new random phases, as a modulator that "
+                                     "cycles through them would. Turn it off to see one frame's own speckle.");
+  const float width = std::min(em(8), ImGui::GetWindowWidth() - em(15.5F));
+  if (width < em(4)) return;
+  constexpr double kDarkest = -4;
+  constexpr double kBrightest = 6;
+  align_right(width);
+  ImGui::SetNextItemWidth(width);
+  ImGui::SliderScalar("##exposure", ImGuiDataType_Double, &workbench.wanted.exposure, &kDarkest, &kBrightest,
+                      "%+.1f EV", ImGuiSliderFlags_AlwaysClamp);
+  if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) workbench.wanted.exposure = 0;
+  tooltip("The exposure of this view, in stops. Right-click to reset it.");
+}
+
+void draw_focus_slider(Workbench& workbench, Box box) {
+  const Region region("focus", box, 0, {em(0.6F), em(0.3F)});
+  const Settings& settings = workbench.settings();
+  const Sketch* sketch = workbench.results().sketch.get();
+  const auto [least, most] = focus_range(settings, sketch);
+  const Pair range{least / kMillimetre, most / kMillimetre};
+  double focus = flip_to_side(settings, z_in_focus(settings, sketch).value_or(0)) / kMillimetre;
+
+  ImGui::AlignTextToFramePadding();
+  text("Focus", colour::kDim);
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(-button_width("Centre") - ImGui::GetStyle().ItemSpacing.x);
+  if (ImGui::SliderScalar("##focus", ImGuiDataType_Double, &focus, range.data(), &range[1], "%.2f mm") &&
+      std::isfinite(focus)) {
+    set_focus(workbench, focus * kMillimetre);
+  }
+  mark("focus slider");
+  tooltip("The distance in focus, from the hologram. Click the picture to focus on what is there.",
+          "Ctrl+click to type.");
+  ImGui::SameLine();
+  if (toggle("Centre", settings.reconstruction.focus.empty(), "Keep the scene's centre in focus")) {
+    workbench.edit([](Settings& changed) { changed.reconstruction.focus.clear(); });
+  }
+}
+
+/// The hologram as the eye faces it, with the pupil to drag about.
+void draw_pupil_pad(Workbench& workbench, Box canvas, Pair hologram) {
+  const ImVec2 size(em(7.5F), em(5));
+  ImGui::SetCursorScreenPos({canvas.max.x - size.x - em(0.4F), canvas.min.y + em(0.4F)});
+  ImGui::InvisibleButton("pupil", size);
+  mark("pupil pad");
+  tooltip("The pupil in front of the hologram. Drag to move it, and scroll to change its size.");
+  const Box pad = last_item();
+  const double scale = 0.8 * std::min(size.x / hologram[0], size.y / hologram[1]);
+
+  const ReconstructionSettings before = workbench.settings().reconstruction;
+  Pupil pupil{before.pupil.value_or(Pupil{}.diameter), before.eye.value_or(Triple{})};
+  const ImGuiIO& io = ImGui::GetIO();
+  if (ImGui::IsItemActive()) {
+    const ImVec2 mouse = io.MousePos - pad.centre();
+    pupil.centre[0] = to_ten_micrometres(std::clamp(mouse.x, -size.x / 2, size.x / 2) / scale);
+    pupil.centre[1] = to_ten_micrometres(-std::clamp(mouse.y, -size.y / 2, size.y / 2) / scale);
+    workbench.edit([&](Settings& settings) { settings.reconstruction.eye = pupil.centre; });
+  } else if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
+    pupil.diameter = to_ten_micrometres(std::clamp(pupil.diameter * std::exp2(io.MouseWheel / 4), 1e-4, 1.0));
+    workbench.edit([&](Settings& settings) { settings.reconstruction.pupil = pupil.diameter; });
+  }
+
+  const auto place = [&](double x, double y) { return pad.centre() + ImVec2(x * scale, -y * scale); };
+  ImDrawList* list = ImGui::GetWindowDrawList();
+  list->PushClipRect(pad.min, pad.max, true);
+  list->AddRectFilled(pad.min, pad.max, colour::faded(colour::kPanel, 0.85F), em(0.25F));
+  list->AddRect(place(-hologram[0] / 2, hologram[1] / 2), place(hologram[0] / 2, -hologram[1] / 2), colour::kDim);
+  const ImVec2 centre = place(pupil.centre[0], pupil.centre[1]);
+  const float radius = std::clamp(static_cast<float>(pupil.diameter / 2 * scale), em(0.15F), 2 * size.x);
+  list->AddCircleFilled(centre, radius, colour::faded(colour::kWarning, 0.25F));
+  list->AddCircle(centre, radius, colour::kWarning, 0, em(0.08F));
+  list->PopClipRect();
+  draw_badge({pad.max.x, pad.max.y + em(0.2F)}, {1, 0}, describe_quantity(pupil.diameter, Quantity::kLength) + " pupil",
+             colour::kDim);
+}
+
+}  // namespace
+
+void ReconstructionPanel::draw(Workbench& workbench, Box box) {
+  const Panel panel("Reconstruction", box);
+  draw_controls(workbench);
+  Box canvas = panel.body();
+  const Box footer = canvas.cut_bottom(ImGui::GetFrameHeight() + 2 * em(0.3F));
+  draw_picture(workbench, canvas);
+  draw_focus_slider(workbench, footer);
+}
+
+void ReconstructionPanel::draw_picture(Workbench& workbench, Box canvas) {
+  const Region region("canvas", canvas);
+  const Results& results = workbench.results();
+  const std::string& error = results.reconstruction_error;
+  const bool stale = !results.error.empty() || !error.empty() || results.activity == Activity::kStopped;
+  const auto pointer = view_.draw("reconstruction", workbench.board().reconstruction, canvas, stale);
+  const gl::PictureTexture& texture = view_.texture();
+  if (!error.empty()) {
+    draw_message(canvas, error);
+  } else if (texture.empty()) {
+    draw_message(canvas, workbench.is_answered() ? "No reconstruction" : "Waiting for the first hologram…");
+  }
+  if (texture.empty()) return;
+
+  if (pointer.clicked) focus_on(workbench, *pointer.over);
+  if (results.averaged_frames > 1) {
+    draw_badge(canvas.inset(em(0.4F)).min, {0, 0}, fmt::format("Mean of {} frames", results.averaged_frames),
+               colour::kDim);
+  }
+  view_.draw_scale_bar(texture.pitch()[0], Quantity::kLength);
+  view_.draw_zoom_buttons();
+  if (has_eye(workbench)) {
+    draw_pupil_pad(workbench, canvas, {texture.size()[0] * texture.pitch()[0], texture.size()[1] * texture.pitch()[1]});
+  }
+}
+
+void ReconstructionPanel::focus_on(Workbench& workbench, Pair pixel) const {
+  const Sketch* sketch = workbench.results().sketch.get();
+  if (sketch == nullptr) return;
+  const Pair size = view_.texture().size();
+  const Pair pitch = view_.texture().pitch();
+  const Pair at{(pixel[0] - size[0] / 2) * pitch[0], (size[1] / 2 - pixel[1]) * pitch[1]};
+  const double reach = pitch[0] * std::max(16.0, em(2) / view_.zoom());
+  if (const std::optional<double> focus = focus_at(workbench.settings(), *sketch, at, reach)) {
+    set_focus(workbench, *focus);
+  } else {
+    workbench.notice = "There is nothing to focus on there";
+  }
+}
+
+}  // namespace holosum::viewer::ui
