@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <stdexcept>
 
@@ -29,6 +30,10 @@ int monitor_multiple() {
 }  // namespace
 
 Display::Display() {
+  // GLFW would try Wayland first, whose library then complains on stderr.
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE) {
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  }
   if (glfwInit() != GLFW_TRUE) fail("there is no display to open the viewer on");
 }
 

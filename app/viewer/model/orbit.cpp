@@ -57,7 +57,7 @@ Projection::Projection(const Orbit& orbit, const Stage& stage, glm::dvec2 view) 
   const glm::dmat3 first = Orbit{}.rotation();
   glm::dvec3 extent(0);
   for (const int axis : {0, 1, 2}) extent += 2.0 * glm::abs(first[axis]) * stage.half_size[axis];
-  scale_ = orbit.zoom * std::min(view.x / extent.x, view.y / extent.y);
+  scale_ = 0.94 * orbit.zoom * std::min(view.x / extent.x, view.y / extent.y);
   linear_ = glm::dmat3(scale_, 0, 0, 0, -scale_, 0, 0, 0, scale_) * orbit.rotation();
   offset_ = glm::dvec3(view / 2.0 + orbit.pan, 0) - linear_ * stage.centre;
 }

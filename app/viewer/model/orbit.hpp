@@ -24,7 +24,7 @@ glm::dvec3 scene_centre(const Sketch& sketch);
 
 /// An orthographic camera, which looks along -z at a yaw and a pitch of 0, as the hologram's viewer does.
 struct Orbit {
-  double yaw = -0.72, pitch = 0.3;
+  double yaw = -0.8, pitch = 0.22;
   double zoom = 1;
   glm::dvec2 pan{};  ///< Pixels.
 

@@ -8,8 +8,8 @@
 namespace holosum::viewer::ui {
 namespace {
 
-std::string duration(double ms) { return describe_quantity(ms / 1e3, Quantity::kTime); }
-std::string bytes(size_t count) { return describe_quantity(static_cast<double>(count), Quantity::kBytes); }
+std::string duration(double ms) { return readable(ms / 1e3, Quantity::kTime); }
+std::string bytes(size_t count) { return readable(static_cast<double>(count), Quantity::kBytes); }
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 std::string shape(const std::array<int, 3>& size) {
@@ -82,10 +82,11 @@ void draw_stages(const Workbench& workbench) {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const auto share = static_cast<float>(name == stages.front().first ? 0 : ms / longest);
     const ImVec2 bar(share * ImGui::GetContentRegionAvail().x, ImGui::GetTextLineHeight());
-    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + bar, colour::faded(colour::kSecond, 0.2F), em(0.12F));
+    if (bar.x >= 1)
+      ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + bar, colour::faded(colour::kSecond, 0.2F), em(0.12F));
     fact(name, duration(ms), "How long this stage took when it last ran, over all channels.");
   }
-  fact("Throughput", fmt::format("{:.2g} terms/s", performance.source_texels_per_second),
+  fact("Throughput", fmt::format("{:.1e} terms/s", performance.source_texels_per_second),
        "Source-texels a second: the terms of the sum, over the time that it took.");
   fact("Memory", bytes(performance.bytes_in_use),
        "In use on the device. The peak was " + bytes(performance.peak_bytes) + ".");

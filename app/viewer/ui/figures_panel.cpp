@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/settings/quantity.hpp"
-
 namespace holosum::viewer::ui {
 namespace {
 
-std::string length(double metres) { return describe_quantity(metres, Quantity::kLength); }
+std::string length(double metres) { return readable(metres, Quantity::kLength); }
 
 std::string percent(int64_t part, int64_t whole) {
   return fmt::format("{:.1f}%", 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1)));

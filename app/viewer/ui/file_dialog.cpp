@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "app/viewer/ui/widgets.hpp"
-#include "core/settings/quantity.hpp"
 
 namespace holosum::viewer::ui {
 
@@ -84,7 +83,7 @@ bool FileDialog::draw_entries() {
         clicked = entry;
       }
       const std::string detail =
-          entry.is_folder ? "folder" : describe_quantity(static_cast<double>(entry.bytes), Quantity::kBytes);
+          entry.is_folder ? "folder" : readable(static_cast<double>(entry.bytes), Quantity::kBytes);
       Box row = last_item();
       row.min.x = row.max.x - width_of(detail) - em(0.3F);
       draw_text(row, detail, colour::kDim);

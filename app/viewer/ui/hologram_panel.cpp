@@ -23,7 +23,7 @@ bool shows_rgb(const Workbench& workbench) {
 
 void draw_channel_choice(Workbench& workbench) {
   const std::vector<double>& wavelengths = workbench.settings().hologram.wavelengths;
-  const auto name = [&](size_t channel) { return describe_quantity(wavelengths[channel], Quantity::kLength); };
+  const auto name = [&](size_t channel) { return readable(wavelengths[channel], Quantity::kLength); };
   HologramView& view = workbench.wanted.view;
   const bool rgb = shows_rgb(workbench);
   if (!dropdown("channel", rgb ? "RGB" : name(shown_channel(workbench)), em(4.7F))) return;

@@ -20,7 +20,7 @@ void draw_unit(std::string_view unit, float number_width) {
   Box box = last_item();
   const float number_end = box.min.x + ImGui::GetStyle().FramePadding.x + number_width;
   box.min.x = std::max(number_end + 1, box.max.x - width_of(unit) - em(0.3F));
-  draw_text(box, unit, colour::kDim);
+  if (width_of(unit) <= box.size().x) draw_text(box, unit, colour::kDim);
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ void PictureView::draw_scale_bar(double per_texel, Quantity quantity) const {
   const double per_point = per_texel / zoom() * pixels_per_point();
   const double unit = quantity == Quantity::kAngle ? unit_size("deg") : 1;
   const double span = unit * round_down_125(em(6) * per_point / unit);
-  const std::string label = describe_quantity(span, quantity);
+  const std::string label = readable(span, quantity);
   const auto length = static_cast<float>(std::round(span / per_point));
 
   const SmallText small;

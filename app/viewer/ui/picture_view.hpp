@@ -2,7 +2,6 @@
 
 #include "app/viewer/gl/picture_texture.hpp"
 #include "app/viewer/ui/widgets.hpp"
-#include "core/settings/quantity.hpp"
 
 namespace holosum::viewer::ui {
 

@@ -102,7 +102,7 @@ void draw_pupil_pad(Workbench& workbench, Box canvas, Pair hologram) {
   list->AddCircleFilled(centre, radius, colour::faded(colour::kWarning, 0.25F));
   list->AddCircle(centre, radius, colour::kWarning, 0, em(0.08F));
   list->PopClipRect();
-  draw_badge({pad.max.x, pad.max.y + em(0.2F)}, {1, 0}, describe_quantity(pupil.diameter, Quantity::kLength) + " pupil",
+  draw_badge({pad.max.x, pad.max.y + em(0.2F)}, {1, 0}, readable(pupil.diameter, Quantity::kLength) + " pupil",
              colour::kDim);
 }
 

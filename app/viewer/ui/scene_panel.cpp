@@ -64,22 +64,17 @@ void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch
   }
   draw_cone(overlay, sketch, half, shift);
   overlay.plane(rectangle(-half, half, 0), colour::kSecond, 0.9F, 0.06F);
-
-  const glm::dvec3 near_end(half.x, -half.y, 0);
-  const glm::dvec3 far_end(half.x, -half.y, depth + shift);
-  overlay.line(near_end, far_end, colour::faded(colour::kDim, 0.6F));
-  draw_badge(overlay.place((near_end + far_end) / 2.0), {0.5F, 0.5F},
-             describe_quantity(std::abs(depth), Quantity::kLength), colour::kDim);
 }
 
-void draw_legend(Box canvas, bool shortened) {
+void draw_legend(Box canvas, double distance, bool shortened) {
   ImVec2 at = canvas.inset(em(0.4F)).min;
   for (const auto& [name, ink] :
        {std::pair{"hologram", colour::kSecond}, {"light", colour::kAccent}, {"focus", colour::kWarning}}) {
     draw_badge(at, {0, 0}, name, ink);
     at.y += em(1.1F);
   }
-  if (shortened) draw_badge(canvas.inset(em(0.4F)).max, {1, 1}, "distance not to scale", colour::kDim);
+  const std::string gap = readable(distance, Quantity::kLength) + (shortened ? " away, drawn closer" : " away");
+  draw_badge(canvas.inset(em(0.4F)).max, {1, 1}, gap, colour::kDim);
 }
 
 }  // namespace
@@ -108,7 +103,7 @@ void ScenePanel::draw(Workbench& workbench, Box box) {
   const Projection projection(orbit_, stage_, pixels);
   ImGui::GetWindowDrawList()->AddImage(sprites_.render(sketch, stage_, projection, view), canvas.min, canvas.max);
   draw_bench(Overlay(projection, canvas), workbench, *sketch, stage_.shift);
-  draw_legend(canvas, stage_.shift != 0);
+  draw_legend(canvas, std::abs(scene_centre(*sketch).z), stage_.shift != 0);
 }
 
 void ScenePanel::draw_controls(bool is_model) {

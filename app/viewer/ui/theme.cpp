@@ -12,8 +12,6 @@ namespace {
 
 using namespace colour;
 
-constexpr float kTextHeight = 16;
-
 void add_font(const char* name, bool merged) {
   const std::string_view bytes = resource(name);
   ImFontConfig config;
@@ -51,9 +49,8 @@ void set_colours(ImGuiStyle& style) {
                  ImGuiCol_ScrollbarGrab, ImGuiCol_Border, ImGuiCol_FrameBgActive});
   set(kPressed,
       {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_ScrollbarGrabHovered, ImGuiCol_ScrollbarGrabActive});
-  set(kAccent,
-      {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram, ImGuiCol_NavCursor});
-  set(faded(kAccent, 0.35F), {ImGuiCol_TextSelectedBg});
+  set(kAccent, {ImGuiCol_CheckMark, ImGuiCol_PlotHistogram, ImGuiCol_NavCursor});
+  set(faded(kAccent, 0.4F), {ImGuiCol_TextSelectedBg, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
   set(IM_COL32(0, 0, 0, 150), {ImGuiCol_ModalWindowDimBg});
 }
 

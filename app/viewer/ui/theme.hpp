@@ -24,6 +24,9 @@ constexpr ImU32 faded(ImU32 opaque, float alpha) {
 inline ImVec4 floats(ImU32 packed) { return ImGui::ColorConvertU32ToFloat4(packed); }
 }  // namespace colour
 
+/// At a scale of 1.
+inline constexpr float kTextHeight = 16;
+
 /// Once for each context.
 void load_fonts();
 ImFont* bold_font();

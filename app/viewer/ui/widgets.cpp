@@ -76,6 +76,13 @@ Panel::Panel(const char* title, Box box) : Region(title, box, kPanel, {em(0.6F),
   ImGui::SameLine(0, em(0.8F));
 }
 
+std::string readable(double value, Quantity quantity) {
+  std::string words = describe_quantity(value, quantity);
+  if (const size_t micro = words.find(" u"); micro != std::string::npos) words.replace(micro, 2, " µ");
+  if (const size_t degrees = words.find(" deg"); degrees != std::string::npos) words.replace(degrees, 4, "°");
+  return words;
+}
+
 void text(std::string_view words, ImU32 ink) {
   ImGui::PushStyleColor(ImGuiCol_Text, ink);
   ImGui::TextUnformatted(words.data(), words.data() + words.size());
@@ -120,10 +127,15 @@ void align_right(float width) {
 }
 
 void draw_text(Box box, std::string_view words, ImU32 ink, ImDrawList* list) {
-  if (words.empty()) return;
-  const ImVec4 clip(box.min.x, box.min.y, box.max.x, box.max.y);
-  list->AddText(nullptr, 0, whole({box.min.x, box.centre().y - ImGui::GetFontSize() / 2}), ImGui::GetColorU32(ink),
-                words.data(), words.data() + words.size(), 0, &clip);
+  if (words.empty() || box.size().x < em(0.2F)) return;
+  std::string line(words);
+  if (width_of(words) > box.size().x + 1) {
+    const char* end = nullptr;
+    ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), box.size().x - width_of("…"), 0, words.data(),
+                                    words.data() + words.size(), &end);
+    line = std::string(words.data(), end) + "…";
+  }
+  list->AddText(whole({box.min.x, box.centre().y - ImGui::GetFontSize() / 2}), ImGui::GetColorU32(ink), line.c_str());
 }
 
 void draw_badge(ImVec2 at, ImVec2 anchor, std::string_view words, ImU32 ink) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "app/viewer/ui/theme.hpp"
+#include "core/settings/quantity.hpp"
 
 namespace holosum::viewer::ui {
 
@@ -54,11 +55,14 @@ class Panel : Region {
 /// Smaller text until the end of the scope.
 class SmallText {
  public:
-  SmallText() { ImGui::PushFont(nullptr, 0.88F * ImGui::GetStyle().FontSizeBase); }
+  SmallText() { ImGui::PushFont(nullptr, 0.88F * kTextHeight); }
   SmallText(const SmallText&) = delete;
   SmallText& operator=(const SmallText&) = delete;
   ~SmallText() { ImGui::PopFont(); }
 };
+
+/// describe_quantity(), with the signs that a window has and a terminal may not.
+std::string readable(double value, Quantity quantity);
 
 void text(std::string_view words, ImU32 ink = colour::kText);
 void bold(std::string_view words, ImU32 ink = colour::kText);
@@ -71,7 +75,8 @@ void fact(std::string_view name, std::string_view value, std::string_view help =
 /// Moves along the line, so that `width` more ends at the right edge.
 void align_right(float width);
 
-/// These draw over whatever is there, and are no items.
+// These draw over whatever is there, and are no items.
+/// One line, cut short with an ellipsis if it does not fit.
 void draw_text(Box box, std::string_view words, ImU32 ink, ImDrawList* list = ImGui::GetWindowDrawList());
 /// Text on a dark plate. `anchor` is the point of the plate that lies `at`, from (0, 0) to (1, 1).
 void draw_badge(ImVec2 at, ImVec2 anchor, std::string_view words, ImU32 ink = colour::kText);
