@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "core/scene/batches.hpp"
 #include "core/scene/census.hpp"
 #include "core/scene/hiding.hpp"
 #include "core/scene/model_points.hpp"
@@ -77,7 +78,8 @@ class ModelEmitter final : public Emitter {
     if (settings.hide && points.usual_spacing > 0) {
       model_.pyramid = DepthPyramid(pose.view_bounds, points.usual_spacing, count, depths_);
       const PlacedModel model = model_;
-      executor_.for_each("draw discs", count, [=] HOLOSUM_HD(int64_t i) { model.draw(i); });
+      for_each_in_batches(executor_, "draw discs", count, kDiscsPerLaunch, stop,
+                          [=] HOLOSUM_HD(int64_t i) { model.draw(i); });
     }
 
     Placement placement = take_census(executor_, count, model_);
@@ -113,6 +115,8 @@ class ModelEmitter final : public Emitter {
   }
 
  private:
+  static constexpr int64_t kDiscsPerLaunch = 1 << 21;
+
   Executor executor_;
   Shape shape_;
   Buffer<uint32_t> depths_{executor_.memory()};

@@ -7,7 +7,7 @@
 #include <bit>
 #include <stop_token>
 
-#include "core/base/error.hpp"
+#include "core/scene/batches.hpp"
 #include "core/scene/sort.hpp"
 #include "core/scene/space.hpp"
 
@@ -165,13 +165,9 @@ void measure_spacing(const Executor& executor, DeviceSpan<const vec3> points, co
     executor.for_each("bound nodes", level, [=] HOLOSUM_HD(int64_t i) { tree.bound(level + static_cast<int>(i)); });
   }
 
-  for (int64_t first = 0; first < count; first += kPointsPerLaunch) {
-    if (stop.stop_requested()) throw Cancelled();
-    executor.for_each("find neighbours", std::min(kPointsPerLaunch, count - first), [=] HOLOSUM_HD(int64_t i) {
-      spacing[order[first + i]] = tree.spacing(static_cast<int>(first + i));
-    });
-    memory.finish();
-  }
+  for_each_in_batches(executor, "find neighbours", count, kPointsPerLaunch, stop,
+                      [=] HOLOSUM_HD(int64_t i) { spacing[order[i]] = tree.spacing(static_cast<int>(i)); });
+  memory.finish();
 }
 
 }  // namespace holosum
