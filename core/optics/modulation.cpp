@@ -101,9 +101,10 @@ Pair narrowed_band(Encoding encoding, const Deflection& deflection) {
   const int axis = deflection.gap(0) / band[0] > deflection.gap(1) / band[1] ? 0 : 1;
   const double clear = kClearance * deflection.gap(axis);
   if (clear < kNarrowestBand) {
-    throw InputError(fmt::format("--carrier is too small to clear the zero order at {}: give a steeper one{}",
+    throw InputError(fmt::format("--carrier is too small to clear the zero order at {}: give a steeper one{}{}",
                                  length_text(deflection.wavelength),
-                                 deflection.spread[axis] > 0 ? ", or a longer --lens" : ""));
+                                 deflection.spread[axis] > 0 ? ", or a longer --lens" : "",
+                                 modulates_phase(encoding) ? ", or a --band-limit to leave the zero order in" : ""));
   }
   if (clear < band[axis] - kRounding) band[axis] = clear;
   return band;

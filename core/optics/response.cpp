@@ -60,8 +60,8 @@ void require_greys(const Column& greys, int max_level, bool whole) {
 
 /// `count` samples of the line through the points (x, y), at x = i * step, and level beyond its ends.
 Column resample(const Column& x, const Column& y, int count, double step) {
-  std::vector<std::pair<double, double>> points;
-  for (size_t i = 0; i < x.size(); ++i) points.emplace_back(x[i], y[i]);
+  std::vector<std::pair<double, double>> points(x.size());
+  for (size_t i = 0; i < x.size(); ++i) points[i] = {x[i], y[i]};
   std::ranges::stable_sort(points, {}, &std::pair<double, double>::first);
   Column samples(count);
   size_t next = 1;

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/io/write/image.hpp"
 #include "core/optics/response.hpp"
 #include "tests/optics/optical_bench.hpp"
 #include "tests/support/scratch.hpp"
@@ -55,6 +56,22 @@ TEST(LoadCalibration, RefusesToCalibrateTwiceOrForOtherWavelengths) {
   EXPECT_THAT([&] { load_calibration(settings); }, ThrowsMessage<InputError>(HasSubstr("2 wavelengths")));
   settings.calibration.lut = "table.csv";
   EXPECT_THAT([&] { load_calibration(settings); }, ThrowsMessage<InputError>(HasSubstr("leave out --two-pi")));
+}
+
+TEST(LoadCalibration, ReadsACorrectionOfTheFramesSizeWithTheLongestWavelengthInRed) {
+  const Scratch folder;
+  Settings settings;
+  settings.calibration.correction = folder / "flatness.png";
+  OutputFile file(settings.calibration.correction);
+  write_image(file, raster_of({{2, 1, 3, 8}, {1, 2, 3, 4, 128, 255}}, std::array{0, 1, 2}), {8e-6, 8e-6});
+  file.commit();
+  EXPECT_THAT(refusal([&] { load_calibration(settings); }), HasSubstr("is 2x1, but the hologram is 1920x1080"));
+
+  settings.hologram.size = {2, 1};
+  settings.hologram.wavelengths = {450e-9, 638e-9, 520e-9};
+  const Calibration calibration = load_calibration(settings);
+  EXPECT_THAT(*calibration.channels[0].correction, ElementsAre(128 * 256, 255 * 256));
+  EXPECT_THAT(*calibration.channels[1].correction, ElementsAre(256, 512));
 }
 
 class Calibrate : public OpticalBench {

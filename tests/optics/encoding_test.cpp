@@ -120,8 +120,9 @@ TEST_P(Encode, ALensMovesTheFocusWhereTheDefaultViewLooks) {
   const Views views = plan_views(settings, 0.1);
   EXPECT_NEAR(views.focus[0], -0.1 / 3, 1e-12);
   const Image image = image_of(encode(sum({source_at(68, 59, -0.025)})), views);
-  EXPECT_NEAR(brightest(image) % 128, 63.5 + 4.5 * 4 / 3, 0.51);
-  EXPECT_NEAR(brightest(image) / 128, 63.5 - 4.5 * 4 / 3, 0.51);
+  const int64_t column = brightest(image) % 128, row = brightest(image) / 128;
+  EXPECT_NEAR(column, 63.5 + 4.5 * 4 / 3, 0.51);
+  EXPECT_NEAR(row, 63.5 - 4.5 * 4 / 3, 0.51);
   EXPECT_GT(image[brightest(image)], 0.1 * total(image));
 }
 
