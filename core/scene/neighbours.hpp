@@ -73,8 +73,8 @@ struct Nearest {
   [[nodiscard]] HOLOSUM_HD float worst() const { return squared[kNeighbours]; }
   HOLOSUM_HD void offer(float value) {
     if (value >= worst()) return;
-    for (int i = kNeighbours; i > 0; --i) squared[i] = std::min(squared[i], std::max(squared[i - 1], value));
-    squared[0] = std::min(squared[0], value);
+    for (int i = kNeighbours; i > 0; --i) squared[i] = smaller(squared[i], larger(squared[i - 1], value));
+    squared[0] = smaller(squared[0], value);
   }
 };
 
@@ -135,7 +135,7 @@ struct Tree {
   }
 
   HOLOSUM_HD static float squared_distance(const vec3& point, const Box<float>& box) {
-    const auto gap = [](float at, float low, float high) { return std::min(std::max(at, low), high) - at; };
+    const auto gap = [](float at, float low, float high) { return smaller(larger(at, low), high) - at; };
     return squared_length(gap(point.x, box.min.x, box.max.x), gap(point.y, box.min.y, box.max.y),
                           gap(point.z, box.min.z, box.max.z));
   }

@@ -196,6 +196,8 @@ TEST_P(Stages, AModelMayStraddleTheHologram) {
   EXPECT_TRUE(std::isfinite(pipeline().strengths()[0].rms));
   EXPECT_GT(pipeline().evaluations()[0].near_sources, 0);
   EXPECT_LT(pipeline().verify(), 1e-3);
+  frame();
+  EXPECT_THAT(pipeline().notes(), testing::Contains(testing::HasSubstr("--encoding double-phase")));
 }
 
 TEST_P(Stages, AStoredHologramShowsWhatTheLiveOneDoes) {
