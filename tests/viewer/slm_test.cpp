@@ -1,0 +1,98 @@
+// The SLM's window, read back from the X server and compared with exported files.
+#include "tests/viewer/window_test.hpp"
+
+namespace holosum::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+class SlmTest : public WindowTest {
+ protected:
+  static void expect_to_show(User& user, const Shot& exported) {
+    user.wait_for("the exported frame on the SLM",
+                  [&] { return user.application().slm().handle() != nullptr && user.look_at_slm() == exported; });
+  }
+};
+
+TEST_F(SlmTest, ShowsTheExportedLevelsAndFollowsAChange) {
+  User& user = start([](Settings& settings) { settings.hologram.size = {193, 127}; });
+  export_as("phase.png");
+  user.workbench().edit([](Settings& settings) {
+    settings.hologram.size = {160, 90};
+    settings.encoding.encoding = Encoding::kBinaryAmplitude;
+  });
+  export_as("binary.png");
+
+  user.press("F11");
+  expect_to_show(user, pixels_of("binary.png"));
+  user.workbench().history.undo();
+  expect_to_show(user, pixels_of("phase.png"));
+  EXPECT_THAT(user.application().slm().warnings(), testing::IsEmpty());
+  user.click("Show on SLM");
+  EXPECT_EQ(user.application().slm().handle(), nullptr);
+}
+
+TEST_F(SlmTest, ShowsColourAsItIsExported) {
+  User& user = start([](Settings& settings) { settings.hologram.wavelengths = {450e-9, 638e-9, 520e-9}; });
+  export_as("colour.png");
+  user.press("F11");
+  expect_to_show(user, pixels_of("colour.png"));
+}
+
+TEST_F(SlmTest, CyclesThroughFramesAndChannels) {
+  User& user = start([](Settings& settings) {
+    settings.hologram.wavelengths = {638e-9, 520e-9};
+    settings.hologram.frames = 2;
+  });
+  export_as("a.png");
+  user.workbench().slm.images_per_second = 7;
+  user.press("F11");
+  for (const char* name : {"a-000-638nm.png", "a-000-520nm.png", "a-001-638nm.png", "a-001-520nm.png"}) {
+    expect_to_show(user, pixels_of(name));
+  }
+}
+
+TEST_F(SlmTest, FillsAMonitorAndSurvivesItsUnplugging) {
+  User& user = start();
+  const viewer::gl::DisplayMonitor monitor = viewer::gl::monitors().front();
+  user.workbench().edit([&](Settings& settings) { settings.hologram.size = {monitor.size[0], monitor.size[1]}; });
+  export_as("full.png");
+  const Shot exported = pixels_of("full.png");
+  const viewer::gl::SlmWindow& slm = user.application().slm();
+
+  user.workbench().preferences.monitor = monitor.name;
+  user.press("F11");
+  expect_to_show(user, exported);
+  EXPECT_NE(glfwGetWindowMonitor(slm.handle()), nullptr);
+
+  user.application().list_monitors = [] { return std::vector<viewer::gl::DisplayMonitor>(); };
+  user.application().step(0);
+  EXPECT_EQ(glfwGetWindowMonitor(slm.handle()), nullptr);
+  EXPECT_THAT(slm.warnings(), Contains(HasSubstr("is not connected")));
+  expect_to_show(user, exported);
+
+  user.application().list_monitors = viewer::gl::monitors;
+  user.application().step(0);
+  EXPECT_NE(glfwGetWindowMonitor(slm.handle()), nullptr);
+}
+
+TEST(Slm, KeepsTheLastFinishedFrameDuringASum) {
+  const Scratch scratch;
+  Gate gate;
+  gate.open();
+  User user({.settings = small_settings(scratch.write("helix.csv", helix())), .open_device = gate.device()});
+  user.workbench().wanted.average = false;
+  user.press("F11");
+  user.wait_until_idle();
+  const std::vector<viewer::SlmImage> finished = user.results().slm_images;
+  ASSERT_EQ(finished.size(), 1);
+
+  gate.close();
+  user.drag("wavelength 0", {40, 0});
+  user.find("Stop");
+  EXPECT_EQ(user.results().slm_images, finished);
+}
+
+}  // namespace
+}  // namespace holosum::test

@@ -1,0 +1,224 @@
+// The workbench and its threads, without a window.
+#include <gmock/gmock.h>
+
+#include "core/io/read/samples.hpp"
+#include "core/settings/settings_file.hpp"
+#include "tests/viewer/fixtures.hpp"
+
+namespace holosum::viewer {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class WorkbenchTest : public testing::Test {
+ protected:
+  void start(OpenDevice device = open_backend) {
+    workbench.emplace(Startup{test::small_settings(scene), {}, scratch / "config/viewer.txt", std::move(device)},
+                      [] {});
+    workbench->wanted.average = false;
+  }
+
+  void wait_for(const std::function<bool()>& condition) {
+    const Stopwatch watch;
+    for (workbench->advance(); !condition(); workbench->advance()) {
+      if (watch.elapsed_ms() > 180'000) throw std::runtime_error("gave up waiting");
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
+  void finish() {
+    wait_for([&] { return workbench->is_idle(); });
+  }
+  void set_wavelength(double wavelength) {
+    workbench->edit([&](Settings& settings) { settings.hologram.wavelengths = {wavelength}; });
+  }
+  const Results& results() { return workbench->results(); }
+
+  test::Scratch scratch;
+  std::filesystem::path scene = scratch.write("helix.csv", test::helix());
+  test::Gate gate;
+  std::optional<Workbench> workbench;
+};
+
+TEST_F(WorkbenchTest, VerifiesTheFieldAndThenAveragesSpeckle) {
+  start();
+  workbench->wanted.average = true;
+  workbench->edit([](Settings& settings) { settings.hologram.frames = 3; });
+  finish();
+  EXPECT_LT(results().verified_error.value_or(1), workbench->settings().engine.tolerance);
+  EXPECT_EQ(results().averaged_frames, 3);
+}
+
+TEST_F(WorkbenchTest, SumsAgainOnlyForAChangeBeforeTheField) {
+  start();
+  workbench->wanted.average = true;
+  finish();
+  const int64_t launches = results().launches;
+  workbench->wanted.average = false;
+  workbench->wanted.view.kind = HologramKind::kSpectrum;
+  workbench->edit([](Settings& settings) {
+    settings.reconstruction.focus = {0.021};
+    settings.calibration.invert = true;
+  });
+  finish();
+  EXPECT_EQ(results().launches, launches);
+
+  const auto loaded = results().loaded.scene;
+  set_wavelength(633e-9);
+  finish();
+  EXPECT_GT(results().launches, launches);
+  EXPECT_EQ(results().loaded.scene, loaded);
+}
+
+TEST_F(WorkbenchTest, RestartsALongSumOnAChangeAndStopsItOnRequest) {
+  start(gate.device());
+  wait_for([&] { return gate.held() == 1; });
+  set_wavelength(633e-9);
+  wait_for([&] { return gate.held() == 2; });
+  EXPECT_EQ(gate.stopped(), 1);
+
+  workbench->stop();
+  finish();
+  EXPECT_EQ(results().activity, Activity::kStopped);
+  EXPECT_EQ(results().holograms, 0);
+
+  gate.open();
+  workbench->reload();
+  finish();
+  EXPECT_EQ(results().holograms, 1);
+}
+
+TEST_F(WorkbenchTest, FinishesHologramsDuringADragThatNeverPauses) {
+  start();
+  double wavelength = 500e-9;
+  wait_for([&] {
+    set_wavelength(wavelength += 1e-12);
+    return results().holograms >= 5;
+  });
+  EXPECT_EQ(results().error, "");
+}
+
+TEST_F(WorkbenchTest, CarriesOnWithTheCpuWhenTheGpuIsLost) {
+  std::atomic<bool> lost = false;
+  start(test::interfering([&](const Monitor&) {
+    if (lost) throw DeviceLost("the launch timed out");
+  }));
+  finish();
+  const auto loaded = results().loaded.scene;
+  lost = true;
+  set_wavelength(633e-9);
+  const Settings before = workbench->settings();
+  finish();
+  EXPECT_THAT(workbench->error, HasSubstr("the launch timed out"));
+  EXPECT_EQ(results().error, "");
+  EXPECT_EQ(results().holograms, 2);
+  EXPECT_EQ(results().loaded.scene, loaded);
+  EXPECT_EQ(workbench->settings(), before);
+
+  workbench->export_to(Product::kHologram, scratch / "after.png");
+  finish();
+  EXPECT_TRUE(std::filesystem::exists(scratch / "after.png"));
+  workbench.reset();
+}
+
+TEST_F(WorkbenchTest, ReportsTooLittleMemoryAndRecovers) {
+  start(test::interfering([](const Monitor&) { throw OutOfDeviceMemory("12 MB free"); }));
+  finish();
+  EXPECT_THAT(results().error, HasSubstr("12 MB free"));
+  workbench->edit([](Settings& settings) { settings.device.kind = DeviceChoice::Kind::kCpu; });
+  finish();
+  EXPECT_EQ(results().error, "");
+}
+
+TEST_F(WorkbenchTest, RefusesToShowAHugeHologram) {
+  start();
+  workbench->edit([](Settings& settings) { settings.hologram.size = {100'000, 100'000}; });
+  finish();
+  EXPECT_THAT(results().error, HasSubstr("16384"));
+}
+
+TEST_F(WorkbenchTest, LosesNothingToABadFile) {
+  start();
+  finish();
+  const Settings before = workbench->settings();
+  const auto loaded = results().loaded.scene;
+
+  workbench->open(scratch.write("bad.toml", "pitch = 8"));
+  EXPECT_THAT(workbench->error, HasSubstr("pitch"));
+  EXPECT_EQ(workbench->settings(), before);
+
+  workbench->open(scratch.write("bad.ply", "ply\nformat ascii 1.0\nelement vertex 9\n"));
+  finish();
+  EXPECT_THAT(results().error, HasSubstr("bad.ply"));
+  EXPECT_THAT(workbench->preferences.recent, ElementsAre(scene));
+  workbench->history.undo();
+  finish();
+  EXPECT_EQ(results().error, "");
+  EXPECT_EQ(results().loaded.scene, loaded);
+}
+
+TEST_F(WorkbenchTest, ReloadsASceneThatIsSavedAgain) {
+  start();
+  finish();
+  scratch.write("helix.csv", test::helix(25));
+  wait_for([&] { return results().loaded.scene->cloud().size() == 25; });
+}
+
+TEST_F(WorkbenchTest, TakesTheWavelengthsOfAListOfSources) {
+  start();
+  workbench->open(scratch.write("list.csv", "x_mm,y_mm,z_mm,wavelength_nm\n0,0,-20,450\n0.1,0,-20,660\n"));
+  finish();
+  EXPECT_THAT(workbench->settings().hologram.wavelengths,
+              ElementsAre(testing::DoubleNear(660e-9, 1e-12), testing::DoubleNear(450e-9, 1e-12)));
+  EXPECT_EQ(results().error, "");
+}
+
+TEST_F(WorkbenchTest, ShowsTheSampleInColourButNotTheFirstSceneAfterIt) {
+  workbench.emplace(Startup{}, [] {});
+  EXPECT_EQ(workbench->settings().file.scene, kSampleScene);
+  EXPECT_EQ(workbench->settings().hologram.wavelengths.size(), 3);
+  workbench->open(scene);
+  EXPECT_EQ(workbench->settings(), Settings{.file = {scene}});
+}
+
+TEST_F(WorkbenchTest, ACancelledExportLeavesTheOldFile) {
+  start(gate.device());
+  gate.open();
+  finish();
+  gate.close();
+  workbench->export_to(Product::kHologram, scratch.write("out.png", "old"));
+  EXPECT_EQ(workbench->running_export(), nullptr);
+  workbench->answer(true);
+  wait_for([&] { return gate.held() == 1; });
+
+  workbench->quit();
+  EXPECT_FALSE(workbench->has_quit());
+  workbench->answer(false);
+  workbench->running_export()->cancel();
+  finish();
+  EXPECT_EQ(scratch.read("out.png"), "old");
+  EXPECT_THAT(scratch.names(), ElementsAre("config", "helix.csv", "out.png"));
+}
+
+TEST_F(WorkbenchTest, AnExportKeepsTheSettingsThatItStartedWith) {
+  start(gate.device());
+  workbench->export_to(Product::kHologram, scratch / "out.png");
+  set_wavelength(633e-9);
+  workbench->advance();
+  gate.open();
+  finish();
+  EXPECT_THAT(read_settings_file(scratch / "out.png.toml").hologram.wavelengths, ElementsAre(532e-9));
+}
+
+TEST_F(WorkbenchTest, NeverExportsOverTheSceneOrIntoAMissingFolder) {
+  start();
+  for (const std::filesystem::path& output : {scene, scratch / "missing/out.png"}) {
+    workbench->export_to(Product::kHologram, output);
+    EXPECT_THAT(workbench->error, HasSubstr(output.parent_path().filename().string()));
+    EXPECT_FALSE(workbench->question);
+  }
+  EXPECT_EQ(scratch.read("helix.csv"), test::helix());
+}
+
+}  // namespace
+}  // namespace holosum::viewer
