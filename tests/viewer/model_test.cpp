@@ -6,6 +6,7 @@
 #include "app/viewer/model/numbers.hpp"
 #include "app/viewer/model/orbit.hpp"
 #include "app/viewer/model/pan_zoom.hpp"
+#include "app/viewer/model/performance_log.hpp"
 #include "tests/viewer/fixtures.hpp"
 
 namespace holosum::viewer {
@@ -99,6 +100,15 @@ TEST(Focus, GoesToTheLitPointUnderTheMouse) {
   // Through a pupil at the hologram, the near point looks twice as far out in the plane of focus.
   settings.reconstruction.pupil = 1e-3;
   EXPECT_NEAR(focus_at(settings, sketch, {-2e-3, 0}, 1e-4).value_or(0), 0.1, 1e-6);
+}
+
+TEST(PerformanceLog, FollowsTheBusiestKernelWhileItRuns) {
+  const std::vector<KernelReport> not_yet_measured{{.name = "sort"}, {.name = "direct", .theoretical_occupancy = 0.5}};
+  Performance performance{.kernels = not_yet_measured};
+  record_launch(performance, {.kernel = "sort", .duration_ms = 1, .achieved_occupancy = 0.9}, 0);
+  record_launch(performance, {.kernel = "direct", .duration_ms = 7, .achieved_occupancy = 0.4}, 0);
+  record_kernels(performance, not_yet_measured, 2);
+  EXPECT_THAT(performance.occupancy, ElementsAre(testing::FieldsAre(2, 0.5, 0.4)));
 }
 
 TEST(Folder, ListsFoldersAndThenMatchingFilesInAnyLetterCase) {

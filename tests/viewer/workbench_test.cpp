@@ -157,6 +157,14 @@ TEST_F(WorkbenchTest, LosesNothingToABadFile) {
   EXPECT_EQ(results().loaded.scene, loaded);
 }
 
+TEST_F(WorkbenchTest, ASettingsFileWithoutASceneKeepsTheOneThatIsOpen) {
+  start();
+  workbench->open(scratch.write("bench.toml", "pitch = \"6.4um\""));
+  EXPECT_EQ(workbench->error, "");
+  EXPECT_EQ(workbench->settings().hologram.pitch[0], 6.4e-6);
+  EXPECT_EQ(workbench->settings().file.scene, scene);
+}
+
 TEST_F(WorkbenchTest, ReloadsASceneThatIsSavedAgain) {
   start();
   finish();

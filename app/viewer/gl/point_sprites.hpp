@@ -21,7 +21,7 @@ class PointSprites {
   Target target_{GL_RGBA8, Target::Depth::kWith};
 
   std::shared_ptr<const Sketch> uploaded_;
-  std::optional<std::tuple<Projection, double, Size>> rendered_;
+  std::optional<std::tuple<Projection, Stage, Size>> rendered_;
 };
 
 }  // namespace holosum::viewer::gl

@@ -37,9 +37,13 @@ Stage set_stage(const Sketch& sketch, bool true_distance) {
   const double widest_gap = 1.5 * std::max(half_plane.x, half_plane.y);
 
   Stage stage;
-  if (!true_distance) stage.shift = std::max(0.0, -high.z - widest_gap) - std::max(0.0, low.z - widest_gap);
-  low = glm::min(low + glm::dvec3(0, 0, stage.shift), -half_plane);
-  high = glm::max(high + glm::dvec3(0, 0, stage.shift), half_plane);
+  if (!true_distance) {
+    const double deepest = std::max({3 * widest_gap, high.x - low.x, high.y - low.y});
+    stage.squeeze = deepest / std::max(deepest, high.z - low.z);
+    stage.shift = std::max(0.0, -stage.drawn(high.z) - widest_gap) - std::max(0.0, stage.drawn(low.z) - widest_gap);
+  }
+  low = glm::min(glm::dvec3(low.x, low.y, stage.drawn(low.z)), -half_plane);
+  high = glm::max(glm::dvec3(high.x, high.y, stage.drawn(high.z)), half_plane);
   stage.centre = (low + high) / 2.0;
   stage.half_size = (high - low) / 2.0;
   return stage;

@@ -10,16 +10,21 @@
 namespace holosum::viewer {
 
 /// Where things stand in the 3D view. A scene is usually tens of times further from the hologram than it is wide, and
-/// both would be specks, so most of the gap between them is left out.
+/// both would be specks, so most of the gap between them is left out, and a very deep scene is squeezed.
 struct Stage {
-  double shift = 0;     ///< Added to the z of the sources.
-  glm::dvec3 centre{};  ///< Of the hologram and the shifted sources together.
+  double squeeze = 1, shift = 0;
+  glm::dvec3 centre{};  ///< Of the hologram and the sources together, as they are drawn.
   glm::dvec3 half_size{1};
+
+  /// Where a source at `z` is drawn.
+  [[nodiscard]] double drawn(double z) const { return squeeze * z + shift; }
+  [[nodiscard]] bool is_to_scale() const { return squeeze == 1 && shift == 0; }
+  bool operator==(const Stage&) const = default;
 };
 
 Stage set_stage(const Sketch& sketch, bool true_distance);
 
-/// The middle of the sources, before any shift.
+/// The middle of the sources, where it really is.
 glm::dvec3 scene_centre(const Sketch& sketch);
 
 /// An orthographic camera, which looks along -z at a yaw and a pitch of 0, as the hologram's viewer does.

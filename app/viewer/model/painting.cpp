@@ -7,7 +7,9 @@
 namespace holosum::viewer {
 namespace {
 
-// Its padded transforms take up to 32 bytes a pixel, which is as much as a live view may ask of a laptop.
+constexpr int64_t kMostShownPerSide = 16384;  // What OpenGL cards hold in one texture.
+// A reconstruction's padded transforms take up to 32 bytes a pixel, which is as much as a live view may ask of a
+// laptop.
 constexpr int64_t kMostReconstructedPixels = int64_t{8192} * 8192;
 
 FieldPicture field_picture(HologramKind kind) {
@@ -24,6 +26,14 @@ Grid oversampled(Grid grid, int64_t factor) {
 }
 
 }  // namespace
+
+void check_shown_size(const Settings& settings) {
+  const auto [width, height] = settings.hologram.size;
+  if (std::max(width, height) <= kMostShownPerSide) return;
+  throw InputError(fmt::format(
+      "size: the window handles up to {} texels a side. To render {} × {}, use Edit > Copy as command line.",
+      kMostShownPerSide, width, height));
+}
 
 void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchange& to) {
   Backend& backend = pipeline.backend();

@@ -7,6 +7,9 @@
 
 namespace holosum::viewer {
 
+/// Throws InputError for a hologram that is too large for the window, before anything is allocated for it.
+void check_shown_size(const Settings& settings);
+
 /// A test pattern has no field, and is always painted as its frame.
 void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchange& to);
 

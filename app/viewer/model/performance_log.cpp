@@ -1,6 +1,7 @@
 #include "app/viewer/model/performance_log.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace holosum::viewer {
 namespace {
@@ -20,7 +21,8 @@ void merge(std::vector<KernelReport>& known, const std::vector<KernelReport>& la
     if (same == known.end()) {
       known.push_back(kernel);
     } else {
-      *same = kernel;
+      const std::optional<double> measured = std::exchange(*same, kernel).achieved_occupancy;
+      if (!same->achieved_occupancy) same->achieved_occupancy = measured;
     }
   }
 }
@@ -30,6 +32,7 @@ void merge(std::vector<KernelReport>& known, const std::vector<KernelReport>& la
 void begin_evaluation(Performance& performance) {
   performance.launches.clear();
   performance.launch_count = 0;
+  performance.tile_size = 0;
   performance.longest_launch_ms = 0;
 }
 

@@ -1,7 +1,5 @@
 #include "app/viewer/model/renderer.hpp"
 
-#include <fmt/format.h>
-
 #include "app/viewer/model/painting.hpp"
 #include "app/viewer/model/performance_log.hpp"
 #include "core/base/error.hpp"
@@ -10,18 +8,11 @@
 namespace holosum::viewer {
 namespace {
 
-constexpr int64_t kSketchedPoints = 150'000;
+constexpr int64_t kSketchedPoints = 100'000;
 constexpr double kQuietMs = 300;  // A sum this short is not worth watching fill in.
 constexpr int64_t kIdleFrames = 16;
 constexpr double kIdleAveragingMs = 6000;
 constexpr size_t kMostSlmBytes = size_t{2} << 30;
-
-void check_shown_size(const Settings& settings) {
-  const auto [width, height] = settings.hologram.size;
-  if (std::max(width, height) <= kMostShownPerSide) return;
-  throw InputError(fmt::format("size: the window shows up to {} texels a side. {} × {} can still be exported.",
-                               kMostShownPerSide, width, height));
-}
 
 /// The window shows one plane of a focal stack.
 Settings with_one_focus(Settings settings) {

@@ -5,9 +5,6 @@
 
 namespace holosum::viewer {
 
-/// The largest hologram that the window shows, along each side: what every OpenGL card holds in one texture.
-inline constexpr int64_t kMostShownPerSide = 16384;
-
 enum class HologramKind { kFrame, kPhase, kMagnitude, kSpectrum };
 
 struct HologramView {

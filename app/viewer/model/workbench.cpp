@@ -1,9 +1,13 @@
 #include "app/viewer/model/workbench.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "app/viewer/model/folder.hpp"
+#include "app/viewer/model/painting.hpp"
 #include "app/viewer/viewer.hpp"
 #include "core/base/error.hpp"
+#include "core/io/read/openholo.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/settings/settings_file.hpp"
 
@@ -69,34 +73,48 @@ void Workbench::attempt(const std::function<void()>& action) {
 
 void Workbench::edit(const std::function<void(Settings&)>& change) {
   attempt([&] {
+    notice.clear();
     Settings changed = settings();
     change(changed);
     history.edit(changed);
-    notice.clear();
   });
 }
 
 void Workbench::open(const fs::path& file) {
   edit([&](Settings& settings) {
     if (is_settings_file(file)) {
-      settings = first_settings(read_settings_file(file, {.engine = {.launch_budget = kLaunchBudget}}));
-      settings_file_ = fs::absolute(file);
-      preferences.add_recent(settings_file_);
-      adopt_wavelengths_ = false;
-      return;
-    }
-    // Colours that only the sample asked for do not carry over to the user's own scene.
-    if (settings == first_settings(startup_.settings)) settings = startup_.settings;
-    const FileSettings opened{.scene = file == kSampleScene ? file : fs::absolute(file)};
-    if (opened.scene == settings.file.scene) {
-      reload();
+      open_settings(file, settings);
+    } else if (extension_of(file) == ".xml") {
+      const std::vector<std::string> ignored = apply_openholo_config(file, settings);
+      if (!ignored.empty())
+        notice = fmt::format("Ignored in {}: {}", file.filename().string(), fmt::join(ignored, ", "));
     } else {
-      settings.file = opened;
-      settings_file_.clear();
-      adopt_wavelengths_ = true;
+      open_scene(file, settings);
     }
   });
   history.commit();
+}
+
+void Workbench::open_settings(const fs::path& file, Settings& settings) {
+  Settings opened = read_settings_file(fs::absolute(file), {.engine = {.launch_budget = kLaunchBudget}});
+  if (opened.file.scene.empty()) opened.file = settings.file;
+  settings = opened;
+  settings_file_ = fs::absolute(file);
+  preferences.add_recent(settings_file_);
+  adopt_wavelengths_ = false;
+}
+
+void Workbench::open_scene(const fs::path& file, Settings& settings) {
+  const FileSettings opened{.scene = file == kSampleScene ? file : fs::absolute(file)};
+  if (opened.scene == settings.file.scene) {
+    reload();
+    return;
+  }
+  // Colours that only the sample asked for do not carry over to the user's own scene.
+  if (settings == first_settings(startup_.settings)) settings = startup_.settings;
+  settings.file = opened;
+  settings_file_.clear();
+  adopt_wavelengths_ = true;
 }
 
 void Workbench::reload() {
@@ -125,6 +143,7 @@ void Workbench::save_settings(const fs::path& file) {
 void Workbench::export_to(Product product, const fs::path& output) {
   attempt([&] {
     if (export_) throw InputError("An export is still running. Wait for it, or cancel it.");
+    check_shown_size(settings());
     check_export(settings(), product, {output});
     // The files that were asked about are those of these settings, whatever happens before the answer.
     confirm_replacing(files_written(settings(), product, {output}),

@@ -45,7 +45,7 @@ class Workbench {
 
   /// `change` may throw InputError.
   void edit(const std::function<void(Settings&)>& change);
-  /// A settings file, or a scene to be shown with the settings as they are.
+  /// A settings file, Openholo's XML, or a scene to be shown with the settings as they are.
   void open(const std::filesystem::path& file);
   void reload();
   /// Until the next change or reload.
@@ -75,6 +75,8 @@ class Workbench {
 
  private:
   void attempt(const std::function<void()>& action);
+  void open_settings(const std::filesystem::path& file, Settings& settings);
+  void open_scene(const std::filesystem::path& file, Settings& settings);
   void confirm_replacing(const Paths& files, std::function<void()> act);
   void start_export(Product product, const std::filesystem::path& output, const Settings& settings);
   bool watch_files();

@@ -77,17 +77,17 @@ void plot_occupancy_over_time(const std::deque<OccupancySample>& samples) {
 
 void plot_launches(const Performance& performance, double budget_ms) {
   const std::deque<Launch>& launches = performance.launches;
-  const double first = launches.empty() ? 0 : launches.front().start_ms;
+  const bool all_kept = std::ssize(launches) == performance.launch_count;
+  const double first = all_kept ? 0 : launches.front().start_ms;
   const double last = launches.empty() ? 0 : launches.back().start_ms + launches.back().duration_ms;
   const double end = std::max(last, first + 0.01);
-  const double top = 1.25 * std::max(budget_ms, performance.longest_launch_ms);
+  const double top = 1.3 * std::max(budget_ms, performance.longest_launch_ms);
 
   if (!begin_plot("launches")) return;
   ImPlot::SetupAxisLimits(ImAxis_X1, first, end + 0.08 * (end - first), ImPlotCond_Always);
   ImPlot::SetupAxisLimits(ImAxis_Y1, 0, top, ImPlotCond_Always);
-  ImPlot::SetupAxisFormat(ImAxis_X1, "%.3g");
+  ImPlot::SetupAxisFormat(ImAxis_X1, end < 100 ? "%.3g" : "%.0f");
   ImPlot::SetupAxisTicks(ImAxis_X1, first, end, 3);
-  if (end >= 100) ImPlot::SetupAxisFormat(ImAxis_X1, "%.0f");
   ImPlot::PushPlotClipRect();
   for (const Launch& launch : launches) {
     const ImVec2 from = ImPlot::PlotToPixels(launch.start_ms, launch.duration_ms);
@@ -99,7 +99,7 @@ void plot_launches(const Performance& performance, double budget_ms) {
   ImPlot::PopPlotClipRect();
   ImPlot::SetNextLineStyle(floats(colour::kWarning), em() / 16);
   ImPlot::PlotInfLines("budget", &budget_ms, 1, ImPlotInfLinesFlags_Horizontal);
-  ImPlot::Annotation(end, budget_ms, {0, 0, 0, 0}, {-1, -1}, true, "budget");
+  ImPlot::Annotation(end, budget_ms, floats(colour::kWarning), {}, true, "budget");
   ImPlot::EndPlot();
 }
 

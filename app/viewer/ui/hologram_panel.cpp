@@ -155,8 +155,9 @@ void HologramPanel::draw_readout(Workbench& workbench, Pair at, Box canvas) cons
   }
   if (view_.zoom() >= 8) {
     const Pair corner{std::floor(at[0]), std::floor(at[1])};
-    ImGui::GetWindowDrawList()->AddRect(view_.to_screen(corner), view_.to_screen({corner[0] + 1, corner[1] + 1}),
-                                        colour::kAccent, 0, 0, em(0.1F));
+    const Box cell{view_.to_screen(corner), view_.to_screen({corner[0] + 1, corner[1] + 1})};
+    ImGui::GetWindowDrawList()->AddRect(cell.min, cell.max, colour::kCanvas, 0, 0, em(0.2F));
+    ImGui::GetWindowDrawList()->AddRect(cell.min, cell.max, colour::kText, 0, 0, em(0.07F));
   }
   draw_badge(canvas.inset(em(0.4F)).min, {0, 0}, words);
 }

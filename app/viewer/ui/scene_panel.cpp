@@ -41,7 +41,7 @@ class Overlay {
 };
 
 /// From the scene's centre to the part of the hologram that a source there lights.
-void draw_cone(const Overlay& overlay, const Sketch& sketch, glm::dvec2 half_hologram, double shift) {
+void draw_cone(const Overlay& overlay, const Sketch& sketch, glm::dvec2 half_hologram, const Stage& stage) {
   const glm::dvec3 centre = scene_centre(sketch);
   const Pair& angle = sketch.figures.viewing_angle;
   const glm::dvec2 reach = std::abs(centre.z) * glm::dvec2(std::tan(angle[0] / 2), std::tan(angle[1] / 2));
@@ -49,31 +49,32 @@ void draw_cone(const Overlay& overlay, const Sketch& sketch, glm::dvec2 half_hol
       rectangle(glm::clamp(glm::dvec2(centre) - glm::abs(reach), -half_hologram, half_hologram),
                 glm::clamp(glm::dvec2(centre) + glm::abs(reach), -half_hologram, half_hologram), 0);
   for (const glm::dvec3& corner : footprint) {
-    overlay.line(centre + glm::dvec3(0, 0, shift), corner, colour::faded(colour::kAccent, 0.45F));
+    overlay.line({centre.x, centre.y, stage.drawn(centre.z)}, corner, colour::faded(colour::kAccent, 0.45F));
   }
   overlay.plane(footprint, colour::kAccent, 0.6F, 0.07F);
 }
 
-void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch& sketch, double shift) {
+void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch& sketch, const Stage& stage) {
   const glm::dvec2 half(sketch.figures.hologram_size[0] / 2, sketch.figures.hologram_size[1] / 2);
   const double depth = scene_centre(sketch).z;
   const std::optional<double> focus = z_in_focus(workbench.settings(), &sketch);
   // A plane of focus in the part of the gap that is left out has no place here.
-  if (workbench.wanted.reconstruction && focus && (shift == 0 || (*focus + shift) * depth > 0)) {
-    overlay.plane(rectangle(-half, half, *focus + shift), colour::kWarning, 0.35F, 0);
+  if (workbench.wanted.reconstruction && focus && (stage.shift == 0 || stage.drawn(*focus) * depth > 0)) {
+    overlay.plane(rectangle(-half, half, stage.drawn(*focus)), colour::kWarning, 0.35F, 0);
   }
-  draw_cone(overlay, sketch, half, shift);
+  draw_cone(overlay, sketch, half, stage);
   overlay.plane(rectangle(-half, half, 0), colour::kSecond, 0.9F, 0.06F);
 }
 
-void draw_legend(Box canvas, double distance, bool shortened) {
+void draw_legend(Box canvas, double distance, bool to_scale) {
+  const SmallText small;
   ImVec2 at = canvas.inset(em(0.4F)).min;
   for (const auto& [name, ink] :
        {std::pair{"hologram", colour::kSecond}, {"light", colour::kAccent}, {"focus", colour::kWarning}}) {
     draw_badge(at, {0, 0}, name, ink);
-    at.y += em(1.1F);
+    at.x += width_of(name) + em(0.9F);
   }
-  const std::string gap = readable(distance, Quantity::kLength) + (shortened ? " away, drawn closer" : " away");
+  const std::string gap = readable(distance, Quantity::kLength) + (to_scale ? " away" : " away, not to scale");
   draw_badge(canvas.inset(em(0.4F)).max, {1, 1}, gap, colour::kDim);
 }
 
@@ -102,8 +103,8 @@ void ScenePanel::draw(Workbench& workbench, Box box) {
 
   const Projection projection(orbit_, stage_, pixels);
   ImGui::GetWindowDrawList()->AddImage(sprites_.render(sketch, stage_, projection, view), canvas.min, canvas.max);
-  draw_bench(Overlay(projection, canvas), workbench, *sketch, stage_.shift);
-  draw_legend(canvas, std::abs(scene_centre(*sketch).z), stage_.shift != 0);
+  draw_bench(Overlay(projection, canvas), workbench, *sketch, stage_);
+  draw_legend(canvas, std::abs(scene_centre(*sketch).z), stage_.is_to_scale());
 }
 
 void ScenePanel::draw_controls(bool is_model) {
@@ -117,7 +118,7 @@ void ScenePanel::draw_controls(bool is_model) {
           "Ctrl+drag turns and Shift+drag moves. The right button orbits, the middle one pans, and the wheel zooms.");
 
   align_right(button_width("To scale") + ImGui::GetStyle().ItemSpacing.x + button_width("Reset"));
-  if (toggle("To scale", true_distance_, "Draw the whole distance between the scene and the hologram")) {
+  if (toggle("To scale", true_distance_, "Draw distances along the axis at their true length")) {
     true_distance_ = !true_distance_;
     staged_.reset();
   }

@@ -216,9 +216,15 @@ void SettingFields::draw_path(const Setting& setting, float width) {
   if (tiny_button("×", setting, "Use no file")) set(setting, {});
 }
 
+void SettingFields::browse_presets(PresetKind kind) {
+  files_->open({.title = "Open a preset", .extensions = {".toml"}, .chosen = [this, kind](const auto& file) {
+                  workbench_->edit([&](Settings& settings) { apply_preset(settings, kind, file.string()); });
+                }});
+}
+
 void SettingFields::browse_scenes() {
   std::vector<std::string> extensions(scene_extensions().begin(), scene_extensions().end());
-  extensions.emplace_back(".toml");
+  extensions.insert(extensions.end(), {".toml", ".xml"});
   files_->open({.title = "Open a scene or a settings file",
                 .extensions = std::move(extensions),
                 .chosen = [this](const auto& file) { workbench_->open(file); }});

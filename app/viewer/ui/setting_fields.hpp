@@ -4,6 +4,7 @@
 
 #include "app/viewer/ui/file_dialog.hpp"
 #include "app/viewer/ui/number_field.hpp"
+#include "core/settings/presets.hpp"
 
 namespace holosum::viewer::ui {
 
@@ -26,6 +27,8 @@ class SettingFields {
 
   /// Has the user pick a scene or a settings file.
   void browse_scenes();
+  /// Has the user pick a preset of their own, and applies it.
+  void browse_presets(PresetKind kind);
 
  private:
   void draw_switch(const Setting& setting);

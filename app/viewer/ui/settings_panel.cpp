@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "app/viewer/gl/window.hpp"
-#include "core/settings/presets.hpp"
 #include "core/settings/text.hpp"
 
 namespace holosum::viewer::ui {
@@ -29,7 +28,8 @@ bool matches(const Settings& settings, PresetKind kind, const Preset& preset) {
   return applied == settings;
 }
 
-void draw_presets(Workbench& workbench, PresetKind kind, const char* label, std::string_view help) {
+void draw_presets(Workbench& workbench, SettingFields& fields, PresetKind kind, const char* label,
+                  std::string_view help) {
   const auto all = presets(kind);
   const auto current =
       std::ranges::find_if(all, [&](auto& preset) { return matches(workbench.settings(), kind, preset); });
@@ -38,6 +38,8 @@ void draw_presets(Workbench& workbench, PresetKind kind, const char* label, std:
     if (!option(preset.title, current != all.end() && &*current == &preset)) continue;
     workbench.edit([&](Settings& settings) { apply_preset(settings, kind, preset.name); });
   }
+  ImGui::Separator();
+  if (option("From a file…")) fields.browse_presets(kind);
   ImGui::EndCombo();
 }
 
@@ -107,8 +109,9 @@ void SettingsPanel::draw(Workbench& workbench, SettingFields& fields, const std:
     ImGui::Separator();
     if (!section(title(group), starts_open)) continue;
     if (group == SettingGroup::kHologram) {
-      draw_presets(workbench, PresetKind::kSlm, "Modulator", "Sets the size, the pitch and the bits to a device's.");
-      draw_presets(workbench, PresetKind::kLaser, "Laser", "Sets the wavelengths.");
+      draw_presets(workbench, fields, PresetKind::kSlm, "Modulator",
+                   "Sets the size, the pitch and the bits to a device's.");
+      draw_presets(workbench, fields, PresetKind::kLaser, "Laser", "Sets the wavelengths.");
     }
     draw_group(fields, group);
   }
