@@ -1,5 +1,7 @@
 #include "core/io/read/cells.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -9,6 +11,12 @@ std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+const char* scan_any_number(const char* start, const char* end, char decimal, double& value) {
+  constexpr auto kFormat = fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus;
+  const auto result = fast_float::from_chars_advanced(start, end, value, fast_float::parse_options(kFormat, decimal));
+  return result.ec == std::errc::invalid_argument ? nullptr : result.ptr;
 }
 
 std::optional<double> parse_number(std::string_view cell, char decimal) {

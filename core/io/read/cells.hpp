@@ -1,8 +1,7 @@
 // The cells of one line of text.
 #pragma once
 
-#include <fast_float/fast_float.h>
-
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -21,11 +20,33 @@ constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 std::string_view trimmed(std::string_view text);
 
 /// Where the number at `start` ends, or null if there is none. NaN and infinity are numbers.
+const char* scan_any_number(const char* start, const char* end, char decimal, double& value);
+
+/// The same, and twice as quick for the plain decimals that fill most files. Up to 15 digits and their power of ten
+/// are both exact as doubles, so their quotient is correctly rounded.
 inline const char* scan_number(const char* start, const char* end, char decimal, double& value) {
-  const fast_float::parse_options options(
-      fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus, decimal);
-  const auto result = fast_float::from_chars_advanced(start, end, value, options);
-  return result.ec == std::errc::invalid_argument ? nullptr : result.ptr;
+  static constexpr std::array kPowers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  if (start == end) return nullptr;
+  const int negative = *start == '-' ? 1 : 0;
+  const char* at = start + negative;
+  uint64_t digits = 0;
+  const auto take_digits = [&] {
+    const char* const first = at;
+    for (; at != end && is_digit(*at); ++at) digits = 10 * digits + (*at - '0');
+    return at - first;
+  };
+  const int64_t whole = take_digits();
+  int64_t fraction = 0;
+  if (at != end && *at == decimal) {
+    ++at;
+    fraction = take_digits();
+  }
+  if (whole == 0 || whole + fraction >= std::ssize(kPowers) || (at != end && (*at == 'e' || *at == 'E'))) {
+    return scan_any_number(start, end, decimal, value);
+  }
+  value = static_cast<double>(static_cast<int64_t>(digits) * (1 - 2 * negative)) / kPowers[fraction];
+  return at;
 }
 
 std::optional<double> parse_number(std::string_view cell, char decimal = '.');

@@ -99,10 +99,11 @@ struct Name {
     if (const size_t open = text.find_first_of("[("); open != std::string::npos) {
       unit = trimmed(std::string_view(text).substr(open + 1, text.find_first_of("])", open) - open - 1));
       text.resize(open);
-    } else if (const size_t gap = text.find_last_of("_ /"); gap != std::string::npos) {
+    }
+    if (const size_t gap = text.find_last_of("_ /"); gap != std::string::npos) {
       const std::string last = text.substr(gap + 1);
       if (find_unit(kLengths, last) || find_unit(kAngles, last)) {
-        unit = last;
+        if (unit.empty()) unit = last;
         text.resize(gap);
       }
     }
@@ -136,7 +137,7 @@ void apply_position_units(std::span<const Name> names, Layout& layout) {
 bool apply_unit(Role role, std::span<const Unit> units, std::span<const Name> names, Layout& layout) {
   if (!layout.has(role)) return false;
   const Name& name = names[layout.sources[role].column];
-  if (name.unit.empty()) return false;
+  if (name.unit.empty() || name.unit == "-") return false;
   const std::optional<double> size = find_unit(units, name.unit);
   if (!size) refuse("{} is not a known unit of {}", excerpt(name.unit), name.key);
   layout.sources[role].scale = *size;

@@ -68,23 +68,34 @@ Dialect best_dialect(Sample rows) {
 
 /// The shape whose rows hold the most numbers in all.
 RowShape usual_shape(Sample rows, Dialect dialect) {
-  std::map<int64_t, int64_t> numbers_by_width;
+  std::map<std::pair<int64_t, int64_t>, int64_t> totals;
   RowShape usual("", dialect);
+  int64_t most = 0;
   for (const std::string_view row : rows) {
     const RowShape shape(row, dialect);
-    const int64_t numbers = numbers_by_width[shape.cells] += shape.numbers;
-    if (shape.cells == usual.cells ? shape.numbers > usual.numbers : numbers > numbers_by_width[usual.cells]) {
-      usual = shape;
-    }
+    const int64_t total = totals[{shape.cells, shape.numbers}] += shape.numbers;
+    if (total <= most) continue;
+    most = total;
+    usual = shape;
   }
   return usual;
 }
 
-/// A first row with a mistake in it must be reported, not passed over as a title.
-bool is_data(const RowShape& row, const RowShape& usual) {
-  if (row.cells == 1 && usual.cells > 1) return false;
-  if (row.numbers == row.cells || (row.starts_with_number && row.cells == usual.cells)) return true;
-  return 2 * row.numbers > usual.numbers && (2 * row.numbers > row.cells || row.cells == usual.cells);
+/// Goes back from the first perfect row over any faulty ones, which must be reported, not passed over as titles.
+std::string_view first_data_row(Sample rows, const RowShape& usual, Dialect dialect) {
+  const auto shape = [&](size_t index) { return RowShape(rows[index], dialect); };
+  const auto is_faulty_data = [&](size_t index) {
+    const RowShape row = shape(index);
+    if (row.numbers == 0 || (row.cells == 1 && usual.cells > 1)) return false;
+    if (row.numbers >= usual.numbers) return true;
+    if (row.cells != usual.cells) return 2 * row.numbers > row.cells;
+    const bool under_header = index > 0 && shape(index - 1).cells == usual.cells;
+    return under_header || row.starts_with_number || 2 * row.numbers >= usual.numbers;
+  };
+  size_t first = 0;
+  while (shape(first).cells != usual.cells || shape(first).numbers != usual.numbers) ++first;
+  while (first > 0 && is_faulty_data(first - 1)) --first;
+  return rows[first];
 }
 
 }  // namespace
@@ -109,9 +120,8 @@ DelimitedText find_table(std::string_view bytes) {
   const RowShape usual = usual_shape(rows, table.dialect);
   table.width = usual.cells;
 
-  const auto first = std::ranges::find_if(rows, [&](auto row) { return is_data({row, table.dialect}, usual); });
-  if (first == rows.end()) refuse("the file holds no rows of numbers");
-  while (table.body.data() != first->data()) {
+  const std::string_view first = first_data_row(rows, usual, table.dialect);
+  while (table.body.data() != first.data()) {
     const std::string_view line = take_line(table.body, table.ending);
     if (is_row(uncommented(line))) table.preamble.push_back(line);
   }

@@ -13,6 +13,13 @@ constexpr size_t kChunkBytes = size_t{1} << 20;
 /// What a spreadsheet's empty row is made of, and the Ctrl-Z that ends a DOS file.
 constexpr std::string_view kFiller = " \t\r\n,;|\"\x1a";
 
+/// The number on a count line, or -1 for any other line.
+int64_t count_on(std::string_view line) {
+  constexpr size_t kMostDigits = 10;  // So that no sum of counts can overflow.
+  const std::string_view digits = trimmed(line.substr(0, line.find_last_not_of(kFiller) + 1));
+  return digits.size() <= kMostDigits ? parse_count(digits).value_or(-1) : -1;
+}
+
 }  // namespace
 
 char line_ending(std::string_view text) {
@@ -60,20 +67,12 @@ Rows::Rows(std::string_view text, char ending, Workers& workers, bool has_counts
   }
 }
 
-/// The number on a count line, or -1 for any other line.
-int64_t Rows::count_on(std::string_view line) const {
-  if (!has_counts_) return -1;
-  constexpr size_t kMostDigits = 10;  // So that no sum of counts can overflow.
-  const std::string_view digits = trimmed(line.substr(0, line.find_last_not_of(kFiller) + 1));
-  return digits.size() <= kMostDigits ? parse_count(digits).value_or(-1) : -1;
-}
-
 void Rows::count(Chunk& chunk) const {
   int64_t rows = 0;
   for (std::string_view rest = chunk.text; !rest.empty();) {
     const std::string_view line = take_line(rest, ending_);
     if (!is_row(line)) continue;
-    if (const int64_t stated = count_on(line); stated >= 0) {
+    if (const int64_t stated = has_counts_ ? count_on(line) : -1; stated >= 0) {
       chunk.sum_of_counts += stated;
     } else {
       ++rows;
@@ -90,7 +89,7 @@ void Rows::visit(const Chunk& chunk, int64_t start, int64_t count, const Block& 
   std::string_view rest = chunk.text;
   for (int64_t row = chunk.first; row < end;) {
     const std::string_view line = take_line(rest, ending_);
-    if (!is_row(line) || count_on(line) >= 0) continue;
+    if (!is_row(line) || (has_counts_ && count_on(line) >= 0)) continue;
     if (row++ < start) continue;
     held[size++] = line;
     if (size == kBlockRows || row == end) {

@@ -49,7 +49,7 @@ class Rows {
   };
 
   void count(Chunk& chunk) const;
-  [[nodiscard]] int64_t count_on(std::string_view line) const;
+
   void visit(const Chunk& chunk, int64_t start, int64_t count, const Block& block) const;
 
   Workers* workers_;

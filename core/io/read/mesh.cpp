@@ -154,7 +154,8 @@ class MeshCollector {
     const bool mirrored = transform.Determinant() < 0;
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
       if (face.mNumIndices != 3) continue;
-      const unsigned* const corner = face.mIndices;
+      const std::span<const unsigned> corner(face.mIndices, 3);
+      if (std::ranges::max(corner) >= mesh.mNumVertices) refuse("a face uses a vertex that its mesh lacks");
       cloud_.triangles.push_back(
           {first + corner[0], first + corner[mirrored ? 2 : 1], first + corner[mirrored ? 1 : 2]});
       cloud_.triangle_materials.push_back(mesh.mMaterialIndex);

@@ -92,33 +92,41 @@ CheckedMesh check_obj(const SceneFile& file) {
   return text.finish();
 }
 
-void check_off_face(std::string_view line, int64_t vertices) {
+/// assimp leaves out an OFF face of more than nine corners, so those become fans. Returns how many faces were kept.
+int64_t keep_off_face(std::string_view line, Rewriter& text, std::vector<int64_t>& corners) {
   Cells cells(line);
-  const double corners = take_number(cells, line, '.', "a face");
-  for (int64_t corner = 0; static_cast<double>(corner) < corners; ++corner) {
+  const double count = take_number(cells, line, '.', "a face");
+  for (corners.clear(); static_cast<double>(corners.size()) < count;) {
     const double index = take_number(cells, line, '.', "a face's vertex");
-    if (!(index >= 0 && index < static_cast<double>(vertices))) {
-      refuse_at(line, "a face uses vertex {}, but the vertices run from 0 to {}", index, vertices - 1);
+    if (!(index >= 0 && index < static_cast<double>(text.vertices()))) {
+      refuse_at(line, "a face uses vertex {}, but the vertices run from 0 to {}", index, text.vertices() - 1);
     }
+    corners.push_back(static_cast<int64_t>(index));
   }
+  if (corners.size() < 3) return 0;
+  if (corners.size() <= 9) {
+    text.keep(line);
+    return 1;
+  }
+  for (size_t last = 2; last < corners.size(); ++last) {
+    text.keep(fmt::format("3 {} {} {}", corners[0], corners[last - 1], corners[last]));
+  }
+  return std::ssize(corners) - 2;
 }
 
 CheckedMesh check_off(const SceneFile& file) {
   Rewriter text(file);
   // The counts may have a line of their own, follow the keyword, or be glued to it as in ModelNet's "OFF490 518 0".
   std::string_view counts = text.next_line().value_or(file.bytes.substr(0, 0));
-  if (const size_t keyword = counts.find("OFF"); keyword != std::string_view::npos) {
-    text.keep(counts.substr(0, keyword + 3));
-    counts.remove_prefix(keyword + 3);
+  std::string_view keyword = "OFF";
+  if (const size_t start = counts.find(keyword); start != std::string_view::npos) {
+    keyword = counts.substr(0, start + keyword.size());
+    counts.remove_prefix(keyword.size());
     if (!is_row(counts)) counts = text.next_line().value_or(counts);
-  } else {
-    text.keep("OFF");
   }
   Cells cells(counts);
   const std::optional<int64_t> vertices = parse_count(cells.next()), faces = parse_count(cells.next());
   if (!vertices || !faces) refuse_at(counts, "an OFF file starts with its counts of vertices and faces");
-  if (*faces == 0) refuse_at(counts, "the mesh has no faces; without its first two lines it would open as .xyz");
-  text.keep(fmt::format("{} {} 0", *vertices, *faces));
 
   const auto row = [&](int64_t index, int64_t count, std::string_view what) {
     const std::optional<std::string_view> line = text.next_line();
@@ -126,12 +134,14 @@ CheckedMesh check_off(const SceneFile& file) {
     return *line;
   };
   for (int64_t index = 0; index < *vertices; ++index) text.keep_vertex(row(index, *vertices, "vertices"), 0);
-  for (int64_t index = 0; index < *faces; ++index) {
-    const std::string_view line = row(index, *faces, "faces");
-    check_off_face(line, *vertices);
-    text.keep(line);
-  }
-  return text.finish();
+  std::vector<int64_t> corners;
+  int64_t kept = 0;
+  for (int64_t index = 0; index < *faces; ++index) kept += keep_off_face(row(index, *faces, "faces"), text, corners);
+  if (kept == 0) text.keep("1 0");  // assimp wants a face, even of bare points.
+
+  CheckedMesh mesh = text.finish();
+  mesh.rewritten.insert(0, fmt::format("{}\n{} {} 0\n", keyword, *vertices, std::max(kept, int64_t{1})));
+  return mesh;
 }
 
 CheckedMesh check_text_stl(const SceneFile& file) {

@@ -19,7 +19,7 @@ struct NumberTable {
 };
 
 /// Delimited text, such as a look-up table or a frame, with any separator, title rows, comments and empty rows.
-/// Throws InputError, which names the line.
+/// Columns without any number are left out. Throws InputError, which names the line.
 NumberTable read_number_table(const std::filesystem::path& path);
 
 /// The same for a file's bytes in memory.

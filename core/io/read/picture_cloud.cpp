@@ -12,12 +12,20 @@ namespace {
 /// A depth map has no length in common with its picture, so its range becomes this share of the longer side.
 constexpr double kRelief = 0.5;
 
+/// JPEG tints a grey picture slightly; a colour map is something else.
+void require_grey(const Picture& map) {
+  for (size_t i = 0; map.channels == 3 && i < map.samples.size(); i += 3) {
+    const auto [low, high] = std::minmax({map.samples[i], map.samples[i + 1], map.samples[i + 2]});
+    if (high - low > map.white() / 10) refuse("the depth map is in colour, whose depths are unknown; give a grey one");
+  }
+}
+
 /// A depth map is one of two things. Painted and estimated maps are pictures in which white is near: they have 8 bits,
 /// or fill the range of 16. A depth camera's map holds distances, and 0 where it measured none.
 class Relief {
  public:
   Relief(const Picture& map, const Picture& picture) : map_(&map), picture_(&picture) {
-    if (map.channels != 1) refuse("the depth map is in colour, and its colours' depths are unknown; give a grey one");
+    require_grey(map);
     const auto& levels = map.samples;
     const int highest = std::ranges::max(levels);
     const bool widened = std::ranges::all_of(levels, [](uint16_t level) { return level % 257 == 0; });

@@ -158,7 +158,8 @@ Cloud read_text_cloud(const SceneFile& file) {
   const Layout layout = layout_of(columns);
   require_position(layout, columns);
   CloudWriter writer(layout, rows.size(), file.workers);
-  put_text_rows(rows, 0, {.columns = columns, .dialect = table.dialect, .open_ended = colmap}, writer);
+  put_text_rows(rows, 0, {.columns = columns, .dialect = table.dialect, .all_numbers = false, .open_ended = colmap},
+                writer);
   Cloud cloud = writer.finish();
   if (guessed && table.width > 3) cloud.notes.push_back(note_on_guess(names));
   return cloud;

@@ -35,8 +35,11 @@ class RowParser {
         unused = list_length(cells, row, column);
       }
       for (; unused > 0; --unused) {
-        if (!cells.more()) refuse_at(row, "the row ends before {}", labels_[column]);
-        cells.next();
+        if (format_.all_numbers || !cells.more()) {
+          take_number(cells, row, format_.dialect.decimal, labels_[column]);
+        } else {
+          cells.next();
+        }
       }
     }
     if (cells.more() && !format_.open_ended) require_row_end(cells, row, std::ssize(roles_));

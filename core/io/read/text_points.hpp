@@ -12,10 +12,11 @@ namespace holosum {
 struct RowFormat {
   std::span<const Column> columns;
   Dialect dialect;
+  bool all_numbers = true;  ///< Otherwise, a cell that plays no role may hold anything.
   bool open_ended = false;  ///< A row may go on past its last column.
 };
 
-/// Fills the writer from the rows that begin at row `start`. Cells that play no role may hold anything.
+/// Fills the writer from the rows that begin at row `start`.
 void put_text_rows(const Rows& rows, int64_t start, const RowFormat& format, CloudWriter& writer);
 
 /// The next cell of `row`, which must be a number. `column` names it in the error.
