@@ -149,15 +149,47 @@ void decompress(const SceneFile& file, int64_t begin, int64_t end, CloudWriter& 
   }
 }
 
-Cloud read_compressed(const LasHeader& header, const SceneFile& file) {
-  // No size bounds what the data unpacks to, so the count is believed only once its last point has been read.
-  LazReader(file.bytes, header.points - 1).next();
+/// Points per chunk, from LASzip's variable-length record; nothing if the chunks vary or there are none.
+std::optional<int64_t> chunk_size(std::string_view bytes) {
+  constexpr size_t kRecordHeader = 54;
+  const size_t user = bytes.substr(0, load<uint32_t>(&bytes[96])).find("laszip encoded");
+  const size_t record = user - 2 + kRecordHeader;
+  if (user == std::string_view::npos || record + 16 > bytes.size()) refuse("the LAZ header is truncated or damaged");
+  const bool chunked = load<uint16_t>(&bytes[record]) > 1;
+  const auto size = load<int32_t>(&bytes[record + 12]);
+  return chunked && size > 0 ? std::optional<int64_t>(size) : std::nullopt;
+}
 
-  // A reader can start at once at any chunk, and nearly all files have LASzip's default chunks.
-  constexpr int64_t kChunkPoints = 50'000;
-  const int64_t chunks = (header.points + kChunkPoints - 1) / kChunkPoints;
+/// LASzip crashes when it seeks past its table of chunks, so that table has to agree with the header.
+void check_chunks(const LasHeader& header, int64_t chunks, std::string_view bytes) {
+  const int64_t last = std::ssize(bytes) - 8;
+  int64_t table = header.data_offset <= last ? load<int64_t>(&bytes[header.data_offset]) : header.data_offset;
+  if (table == -1) table = load<int64_t>(&bytes[last]);  // From a writer that could not seek.
+  if (table <= header.data_offset || table > last) {
+    refuse("the file is truncated: it ends at byte {}, without its table of chunks", bytes.size());
+  }
+  // Each chunk starts with one point as it is.
+  if (load<uint32_t>(&bytes[table + 4]) != chunks || chunks * header.record_size > table) {
+    refuse("the header counts {} points, which the table of chunks at byte {} contradicts", header.points, table);
+  }
+}
+
+Cloud read_compressed(const LasHeader& header, const SceneFile& file) {
+  const std::optional<int64_t> size = chunk_size(file.bytes);
+  const int64_t chunk = size.value_or(header.points);
+  const int64_t chunks = (header.points + chunk - 1) / chunk;
+  if (size) check_chunks(header, chunks, file.bytes);
+  // Scans take several bytes per point. A count past that is believed only once the points have been read.
+  if (header.points > std::ssize(file.bytes)) {
+    LazReader reader(file.bytes, 0);
+    for (int64_t point = 0; point < header.points; ++point) {
+      file.workers.throw_if_stopped();
+      reader.next();
+    }
+  }
+
   const int64_t jobs = std::min<int64_t>(chunks, file.workers.size());
-  const auto start = [&](int64_t job) { return std::min(header.points, job * chunks / jobs * kChunkPoints); };
+  const auto start = [&](int64_t job) { return std::min(header.points, job * chunks / jobs * chunk); };
   CloudWriter writer(header.layout, header.points, file.workers);
   file.workers.run(jobs, [&](int64_t job) { decompress(file, start(job), start(job + 1), writer); });
   return writer.finish();

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include "tests/readers/files.hpp"
+
+namespace holosum::test {
+namespace {
+
+std::string npy(std::string_view type, std::string_view shape, const std::string& data, bool fortran = false) {
+  const std::string header =
+      fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}   \n", type, fortran ? "True" : "False", shape);
+  return std::string("\x93NUMPY\1\0", 8) + little(static_cast<uint16_t>(header.size())) + header + data;
+}
+
+Cloud read(const std::string& bytes) { return decode_cloud(bytes, "a.npy"); }
+
+TEST(Npy, ReadsPointsOfAnyTypeAndOrder) {
+  using H = uint16_t;
+  for (const std::string& file : {
+           npy("'<f4'", "(2, 3)", little(1.F, 2.F, 3.F, 4.F, 5.F, -6.F)),
+           npy("'>i4'", "(2L, 3L)", big(1, 2, 3, 4, 5, -6)),
+           npy("'<f2'", "(2, 3)", little(H{0x3C00}, H{0x4000}, H{0x4200}, H{0x4400}, H{0x4500}, H{0xC600})),
+           npy("'<f8'", "(2, 3)", little(1., 4., 2., 5., 3., -6.), true),
+           npy("'<f8'", "(1, 2, 3)", little(1., 4., 2., 5., 3., -6.), true),
+       }) {
+    EXPECT_THAT(read(file).positions, ElementsAre(P{1, 2, 3}, P{4, 5, -6}));
+  }
+}
+
+TEST(Npy, ReadsAPointPerColumn) {
+  const Cloud cloud = read(npy("'|u1'", "(3, 20)", std::string(20, 1) + std::string(20, 2) + std::string(20, 3)));
+  EXPECT_THAT(cloud.positions, AllOf(testing::SizeIs(20), testing::Each(P{1, 2, 3})));
+}
+
+TEST(Npy, FiveColumnsAreSourcesAndSixHaveColour) {
+  const Cloud sources = read(npy("'<f8'", "(1, 5)", little(1., 2., 3., 0.5, 1e6)));
+  EXPECT_THAT(sources.amplitudes, ElementsAre(0.5));
+  EXPECT_NEAR(std::sin(sources.phases.at(0)), std::sin(1e6), 1e-6);
+  EXPECT_THAT(read(npy("'<i4'", "(1, 6)", little(1, 2, 3, 10, 20, 30))).colours, ElementsAre(Rgb(10, 20, 30)));
+}
+
+TEST(Npy, ReadsStructuredArrays) {
+  const Cloud cloud =
+      read(npy("[('name', '<U1'), ('Z_mm', '>f8'), ('', '|V1'), ('x_mm', '<f4'), ('y_mm', '<i4'), "
+               "('rgb', '|u1', (3,))]",
+               "(1,)", little(65) + big(3.) + "?" + little(1.F, 2) + "\x0A\x14\x1E"));
+  EXPECT_THAT(cloud.positions, ElementsAre(P{1, 2, 3}));
+  EXPECT_THAT(cloud.colours, ElementsAre(Rgb(10, 20, 30)));
+  EXPECT_EQ(cloud.metres_per_unit, 1e-3);
+}
+
+TEST(Npy, AComplexArrayIsAField) {
+  const Cloud cloud = read(npy("'<c16'", "(2, 2)", little(1., 2., 5., 6., 3., 4., 7., 8.), true));
+  ASSERT_TRUE(cloud.field);
+  EXPECT_THAT(cloud.field->values, ElementsAre(Complex{1, 2}, Complex{3, 4}, Complex{5, 6}, Complex{7, 8}));
+  const ComplexArray colours = decode_complex_npy(npy("'<c8'", "(2, 1, 1)", little(1.F, 2.F, 3.F, 4.F)));
+  EXPECT_EQ(colours.channels, 2);
+}
+
+TEST(Npy, NamesTheCauseOfAFault) {
+  EXPECT_THAT(refusal_of(npy("'<f4'", "(400000000, 3)", little(1.F, 2.F, 3.F)), "a.npy"), HasSubstr("truncated"));
+  EXPECT_THAT(refusal_of(npy("'<f4'", "(99999999999, 99999999999)", ""), "a.npy"), HasSubstr("impossibly large"));
+  EXPECT_THAT(refusal_of(npy("'<f4'", "(1, 2)", little(1.F, 2.F)), "a.npy"), HasSubstr("not (1, 2)"));
+  EXPECT_THAT(refusal_of(npy("'|O'", "(1, 3)", "x"), "a.npy"), HasSubstr("pickled"));
+  EXPECT_THAT(refusal_of(npy("'<c16'", "(1, 1)", little(1e300, 0.)), "a.npy"), HasSubstr("not finite"));
+}
+
+}  // namespace
+}  // namespace holosum::test
