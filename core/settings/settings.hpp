@@ -39,6 +39,7 @@ struct SceneSettings {
   double fill = 0.8;
   bool steady = false;          ///< Fit the bounding sphere, so that a turning model keeps its size and centre.
   std::optional<Triple> scale;  ///< Metres per file unit, about the file's origin, in place of centring and `fill`.
+  Triple origin{};              ///< With `scale`: the point, in the file's coordinates, that stands for its origin.
   Pair offset{};
   double depth_scale = 1;
   bool surface = true;             ///< Sample a mesh's faces, instead of taking its vertices.
@@ -120,7 +121,8 @@ struct Settings {
   EngineOptions engine;
   EncodingSettings encoding;
   CalibrationSettings calibration;
-  bool split_channels = false;  ///< One image file per wavelength, instead of one RGB image.
+  bool split_channels = false;       ///< One image file per wavelength, instead of one RGB image.
+  std::optional<int64_t> band_rows;  ///< Of the bands that an export is computed in; by default, by the size.
   ReconstructionSettings reconstruction;
   Recorded recorded;
   bool operator==(const Settings&) const = default;

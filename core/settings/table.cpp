@@ -110,7 +110,9 @@ std::vector<Setting> declare_settings() {
     {"depth-scale", kScene, numbers<&S::scene, &Scene::depth_scale>(), kNone, "", {0, 1000}, "3",
      "Stretches a model in depth."},
     {"scale", kScene, numbers<&S::scene, &Scene::scale>({"auto", true}), kLength, "mm", kOnTheBench, "10mm",
-     "The length of one file unit in x, y and z. A model is then scaled about the file's origin, not fitted.", kRare},
+     "The length of one file unit in x, y and z. A model is then scaled about its origin, not fitted.", kRare},
+    {"origin", kScene, numbers<&S::scene, &Scene::origin>(), kNone, "", {-1e300, 1e300}, "0,1.5,0",
+     "With a scale, the point in the file's coordinates that is put at the distance and the offset.", kRare},
     {"steady", kScene, on_off<&S::scene, &Scene::steady>(), kNone, "", {}, "true",
      "Fit a model's bounding sphere, so that it keeps its size and centre while it turns.", kRare},
     {"surface", kScene, on_off<&S::scene, &Scene::surface>(), kNone, "", {}, "false",
@@ -194,6 +196,9 @@ std::vector<Setting> declare_settings() {
      "Threads per block of the direct kernel.", kRare},
     {"workspace", kEngine, numbers<&S::engine, &EngineOptions::workspace>(), kBytes, "MB", {1e6, 1e12}, "500MB",
      "The device memory that the engine may use beyond the sources and the field.", kRare},
+    {"band-rows", kEngine, numbers<&S::band_rows>({"auto"}), kNone, "", {1, kMostTexelsPerSide}, "512",
+     "The height of the bands that a hologram is computed and written in, rounded up to a multiple of 16. With auto, "
+     "there are bands from 4096x4096 texels on.", kRare},
     {"threads", kEngine, numbers<&S::device, &DeviceChoice::threads>(), kNone, "", {0, 4096}, "4",
      "How many threads the CPU works with. 0 is all of them.", kRare},
 
