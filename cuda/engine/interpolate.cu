@@ -4,6 +4,7 @@
 //
 // The weights are real and the same for every block, so they stay in registers, and the tensor cores do half the work
 // that a complex matrix would take. The chirp is applied in float.
+#include "cuda/engine/async_copy.cuh"
 #include "cuda/engine/fragments.cuh"
 
 namespace holosum::cuda {
@@ -11,122 +12,143 @@ namespace {
 
 using engine::kNodes;
 
-constexpr int kBlock = 128;
-constexpr int kBlocksPerMultiprocessor = 3;
+constexpr int kStages = 6;
+constexpr int kFetchers = kFewestTogether * kWarp;
 
-/// Sums `count` blocks that lie `stride` blocks apart. chirp_of(i) is the chirp of the ith, over the warp's 32 texels.
-template <class ChirpOf>
-__device__ WarpMatrix interpolate(const float* weights, const std::byte* blocks, int64_t first, int stride, int count,
-                                  ChirpOf chirp_of) {
-  const Fragment* block = reinterpret_cast<const Fragment*>(blocks) + first * kBlockFragments + threadIdx.x % kWarp;
-  Fragment in[4][2];
-  Complex next_chirp[4];
-  const Complex* chirps = chirp_of(0);
-  unsigned w[2][2][4];
+struct Stage {
+  Fragment block[kBlockFragments];
+  Complex chirp[kMostTogether * kNodes];
+};
+
+struct Weights {
+  unsigned a[2][2][4];  // [texels / 16][nodes / 16]
+
+  __device__ explicit Weights(const float* weights) {
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    for (int part = 0; part < 2; ++part) in[i][part] = __ldg(block + (2 * i + part) * kWarp);
-    next_chirp[i] = chirps[WarpMatrix::row(i)];
-#pragma unroll
-    for (int k = 0; k < 4; ++k) {
+    for (int i = 0; i < 16; ++i) {
+      const int m = i / 4;
+      const int k = i % 4;
       const float2 pair =
-          *reinterpret_cast<const float2*>(weights + WarpMatrix::row(i) * kNodes + WarpMatrix::column(k, 0));
-      w[i / 2][k / 2][i % 2 + k % 2 * 2] = pack(pair.x, pair.y);
+          *reinterpret_cast<const float2*>(weights + WarpMatrix::row(m) * kNodes + WarpMatrix::column(k, 0));
+      a[m / 2][k / 2][m % 2 + k % 2 * 2] = pack(pair.x, pair.y);
     }
   }
-  chirps = chirp_of(min(1, count - 1));
+};
 
-  // Every register is refilled for the next block as soon as it has been used for this one.
-  WarpMatrix sum{};
-  for (int i = 1; i <= count; ++i) {
-    if (i < count) block += stride * kBlockFragments;
-    if (i + 2 < count)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(block + 2 * stride * kBlockFragments + 7 * (threadIdx.x % kWarp)));
-    Complex chirp[4];
+__device__ void add_stage(WarpMatrix& sum, const Weights& weights, const Stage& stage) {
+  Complex chirp[4];
 #pragma unroll
-    for (int m = 0; m < 4; ++m) {
-      chirp[m] = next_chirp[m];
-      next_chirp[m] = chirps[WarpMatrix::row(m)];
+  for (int m = 0; m < 4; ++m) chirp[m] = stage.chirp[threadIdx.x / kWarp * kNodes + WarpMatrix::row(m)];
+#pragma unroll
+  for (int n = 0; n < 4; ++n) {
+    float value[2][2][4]{};  // [part][texels / 16]
+#pragma unroll
+    for (int part = 0; part < 2; ++part) {
+      const Fragment in = stage.block[(2 * n + part) * kWarp + threadIdx.x % kWarp];
+      for (int half = 0; half < 2; ++half) multiply_add(value[part][half], weights.a[half][0], in.x, in.y);
+      for (int half = 0; half < 2; ++half) multiply_add(value[part][half], weights.a[half][1], in.z, in.w);
     }
-    chirps = chirp_of(min(i + 1, count - 1));
 #pragma unroll
-    for (int n = 0; n < 4; ++n) {
-      float value[2][2][4]{};
-#pragma unroll
-      for (int part = 0; part < 2; ++part) {
-#pragma unroll
-        for (int half = 0; half < 2; ++half) {
-          multiply_add(value[half][part], w[half][0], in[n][part].x, in[n][part].y);
-          multiply_add(value[half][part], w[half][1], in[n][part].z, in[n][part].w);
-        }
-        in[n][part] = __ldg(block + (2 * n + part) * kWarp);
-      }
-#pragma unroll
-      for (int index = 0; index < 8; ++index) {
-        const int m = index / 2;
-        const float re = value[m / 2][0][index % 4];
-        const float im = value[m / 2][1][index % 4];
-        const Complex before = sum.get(m, n, index % 2);
-        sum.set(m, n, index % 2,
-                {fmaf(-chirp[m].im, im, fmaf(chirp[m].re, re, before.re)),
-                 fmaf(chirp[m].im, re, fmaf(chirp[m].re, im, before.im))});
-      }
+    for (int index = 0; index < 8; ++index) {
+      const int m = index / 2;
+      const float re = value[0][m / 2][index % 4];
+      const float im = value[1][m / 2][index % 4];
+      const Complex before = sum.get(m, n, index % 2);
+      sum.set(m, n, index % 2,
+              {fmaf(-chirp[m].im, im, fmaf(chirp[m].re, re, before.re)),
+               fmaf(chirp[m].im, re, fmaf(chirp[m].re, im, before.im))});
     }
   }
-  return sum;
 }
 
-__device__ int warp_unit(const Range& range) {
-  return static_cast<int>(range.begin + blockIdx.x * (kBlock / kWarp) + threadIdx.x / kWarp);
+__device__ void deliver(const engine::RowWork& work, const engine::Interpolation& job, int block,
+                        const WarpMatrix& sum) {
+  sum.store(work.rows, job.output + block);
 }
 
-__global__ void __launch_bounds__(kBlock, kBlocksPerMultiprocessor)
-    nodes_to_rows(const __grid_constant__ engine::RowWork work, const Range range) {
+__device__ void deliver(const engine::TexelWork& work, const engine::Interpolation& job, int block,
+                        const WarpMatrix& sum) {
+  // Eight loads come before their stores, since the compiler cannot know that no store would change a later load.
+#pragma unroll
+  for (int n = 0; n < 4; ++n) {
+    Complex* texels[8];
+    Complex before[8];
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      texels[i] =
+          work.pass.texel(job.tile, block * kNodes + WarpMatrix::row(i / 2), job.output + WarpMatrix::column(n, i % 2));
+      before[i] = texels[i] != nullptr ? *texels[i] : Complex{};
+    }
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      if (texels[i] != nullptr) *texels[i] = work.pass.added(before[i], sum.get(i / 2, n, i % 2));
+    }
+  }
+}
+
+/// Each warp makes one block of texels, and together they fetch each term once.
+template <class AxisWork>
+__global__ void __maxnreg__(128) interpolate(const __grid_constant__ AxisWork work, const Range range) {
+  constexpr int kAxis = AxisWork::kAxis;
+  __shared__ Stage stages[kStages];
   const Resident resident(range);
-  const int unit = warp_unit(range);
-  if (unit >= range.end) return;
-  const engine::Column column = work.columns[unit / work.blocks(1)];
-  const int block = unit % work.blocks(1);
-  const engine::Chunk* const chunks = work.chunks + column.first_chunk;
-  const WarpMatrix rows =
-      interpolate(work.tables[1].weights + block * kNodes * kNodes, work.envelopes, column.first_envelope, 1,
-                  column.count, [&](int i) { return work.chirp(1, chunks[i].chirps, column.tile[1], block); });
-  rows.store(work.rows, unit);
-}
+  const engine::Interpolation job = work.locate(static_cast<unsigned>(range.begin + blockIdx.x));
+  const int own_block = job.first_block + static_cast<int>(threadIdx.x / kWarp);
+  const int block = min(own_block, work.blocks(kAxis) - 1);  // A warp past the tile's end only helps to fetch.
 
-__global__ void __launch_bounds__(kBlock, kBlocksPerMultiprocessor)
-    rows_to_texels(const __grid_constant__ engine::TexelWork work, const Range range) {
-  const Resident resident(range);
-  const int unit = warp_unit(range);
-  if (unit >= range.end) return;
-  const engine::TexelWork::Place place = work.locate(unit);
-  const engine::Column* const columns = work.columns + place.tile.first;
-  const WarpMatrix texels =
-      interpolate(work.tables[0].weights + place.block[0] * kNodes * kNodes, work.rows,
-                  int64_t{place.tile.first} * work.blocks(1) + place.block[1], work.blocks(1), place.tile.count,
-                  [&](int i) { return work.chirp(0, columns[i].chirps, place.tile.tile[0], place.block[0]); });
-
-  // All the loads come first, since the compiler cannot know that no store would change a later one.
-  const auto texel = [&](int m, int n, int e) {
-    return work.pass.texel(place.tile.tile, place.block[0] * kNodes + WarpMatrix::row(m),
-                           place.block[1] * kNodes + WarpMatrix::column(n, e));
+  const Fragment* input =
+      reinterpret_cast<const Fragment*>(work.input()) + int64_t{job.input} * kBlockFragments + threadIdx.x;
+  const Complex* const chirp = work.chirp(kAxis, 0, job.tile[kAxis], block) + threadIdx.x % kWarp;
+  const auto chirps_of = [&](int term) { return work.chirps(job.first_term + min(term, job.terms - 1)); };
+  const auto fetch = [&](int term, Stage& stage, int chirps) {
+    if (term < job.terms) {
+      if (threadIdx.x < kFetchers) {
+        for (int i = 0; i < kBlockFragments; i += kFetchers) start_copy(stage.block[threadIdx.x + i], input[i]);
+      }
+      start_copy(stage.chirp[threadIdx.x], chirp[chirps * work.pass.tiling[kAxis].size]);
+    }
+    input += job.stride * kBlockFragments;
   };
-  WarpMatrix field{};
-  WarpMatrix::for_each([&](int m, int n, int e) {
-    if (const Complex* const at = texel(m, n, e)) field.set(m, n, e, *at);
-  });
-  WarpMatrix::for_each([&](int m, int n, int e) {
-    if (Complex* const at = texel(m, n, e)) *at = work.pass.added(field.get(m, n, e), texels.get(m, n, e));
-  });
+
+  // Terms go in pairs, which halves the barriers: one pair is in use while the next two are on their way.
+  const auto fetch_pair = [&](int term, Stage* pair, int2 chirps) {
+    fetch(term, pair[0], chirps.x);
+    fetch(term + 1, pair[1], chirps.y);
+    end_copy_group();
+  };
+  const auto pair_chirps = [&](int term) { return int2{chirps_of(term), chirps_of(term + 1)}; };
+  const int2 first_chirps[2] = {pair_chirps(0), pair_chirps(2)};
+  int2 next_chirps = pair_chirps(4);
+  fetch_pair(0, stages, first_chirps[0]);
+  fetch_pair(2, stages + 2, first_chirps[1]);
+  const Weights weights(work.tables[kAxis].weights + block * kNodes * kNodes);
+  WarpMatrix sum{};
+  int used = 0;
+  int spare = kStages - 2;
+  for (int term = 0; term < job.terms; term += 2) {
+    await_copies<1>();
+    __syncthreads();
+    fetch_pair(term + 4, stages + spare, next_chirps);
+    next_chirps = pair_chirps(term + 6);
+    if (own_block == block) {
+      add_stage(sum, weights, stages[used]);
+      if (term + 1 < job.terms) add_stage(sum, weights, stages[used + 1]);
+    }
+    spare = used;
+    used = used == kStages - 2 ? 0 : used + 2;
+  }
+  if (own_block == block) deliver(work, job, block, sum);
+}
+
+template <class AxisWork>
+Kernel interpolation_kernel(const AxisWork& work) {
+  const int threads = work.together[AxisWork::kAxis] * kWarp;
+  return {reinterpret_cast<const void*>(&interpolate<AxisWork>), threads, threads};
 }
 
 }  // namespace
 
-Kernel kernel_for(const engine::RowWork& /*work*/) {
-  return {reinterpret_cast<const void*>(&nodes_to_rows), kBlock, kWarp};
-}
-Kernel kernel_for(const engine::TexelWork& /*work*/) {
-  return {reinterpret_cast<const void*>(&rows_to_texels), kBlock, kWarp};
-}
+Kernel kernel_for(const engine::RowWork& work) { return interpolation_kernel(work); }
+Kernel kernel_for(const engine::TexelWork& work) { return interpolation_kernel(work); }
 
 }  // namespace holosum::cuda

@@ -37,6 +37,10 @@ Kernel kernel_for(const engine::TexelWork& work);
 template <class ScalarWork>
 Kernel kernel_for(const ScalarWork& work);
 
+/// The warps that share one reading of an interpolation's input.
+inline constexpr int kFewestTogether = 4;
+inline constexpr int kMostTogether = kFewestTogether + 1;
+
 /// A block of 32 x 32 complex values in half precision.
 inline constexpr int kBlockBytes = 4096;
 

@@ -4,6 +4,7 @@
 //
 // as a matrix product on tensor cores. core/engine/maths/node_wave.hpp has X and Y. One instruction's depth of 16 takes
 // four sources, times two ranks, times a real and an imaginary part; the operands never leave the registers.
+#include "cuda/engine/async_copy.cuh"
 #include "cuda/engine/fragments.cuh"
 
 namespace holosum::cuda {
@@ -13,64 +14,114 @@ using engine::NodeValue;
 
 constexpr int kWarpsPerMultiprocessor = 16;
 
-__device__ unsigned scaled(unsigned pair, unsigned factor) {
-  unsigned product = 0;
-  asm("mul.f16x2 %0, %1, %2;" : "=r"(product) : "r"(pair), "r"(factor));
-  return product;
+__device__ unsigned bits(__half2 pair) {
+  return static_cast<unsigned>(__half2_raw(pair).y) << 16 | __half2_raw(pair).x;
 }
 
-/// Lane 4 g + t takes sources t, t + 4 and so on, at nodes g, g + 8, g + 16 and g + 24 of both axes.
-template <bool kWindowX, bool kWindowY, class NodeWave>
-__device__ void add_staged(WarpMatrix& sum, const NodeWave* staged, int count, const float (&nodes)[4]) {
-  for (const NodeWave* wave = staged + threadIdx.x % 4; count > 0; count -= 4, wave += 4) {
-    const NodeWave source = *wave;
-    unsigned x[2][4];
+/// Four sources, as the operands of sixteen instructions. Lane 4 g + t has source t at nodes g, g + 8, g + 16 and g
+/// + 24.
+struct Operands {
+  unsigned x[2][4];  // [node / 16]: both ranks of X.
+  unsigned y[4][4];  // [node / 8]: both ranks of what X multiplies for the real part, then for the imaginary part.
+
+  __device__ void add_to(WarpMatrix& sum) const {
 #pragma unroll
-    for (int m = 0; m < 4; ++m) {
-      const NodeValue value = source.template along_x<kWindowX>(nodes[m]);
-      x[m / 2][m % 2] = pack(value.gain * __cosf(value.phase), value.gain * __sinf(value.phase));
-      x[m / 2][m % 2 + 2] = scaled(x[m / 2][m % 2], pack(value.cross, value.cross));
-    }
-#pragma unroll
-    for (int n = 0; n < 4; ++n) {
-      const NodeValue value = source.template along_y<kWindowY>(nodes[n]);
-      const float re = value.gain * __cosf(value.phase);
-      const float im = value.gain * __sinf(value.phase);
-      const unsigned to_re = pack(re, -im);
-      const unsigned to_im = pack(im, re);
-      const unsigned cross_to_re = scaled(to_im, pack(-value.cross, -value.cross));
-      const unsigned cross_to_im = scaled(to_re, pack(value.cross, value.cross));
-#pragma unroll
-      for (int m = 0; m < 2; ++m) {
-        multiply_add(sum.re[m][n], x[m], to_re, cross_to_re);
-        multiply_add(sum.im[m][n], x[m], to_im, cross_to_im);
-      }
+    for (int i = 0; i < 8; ++i) {
+      multiply_add(sum.re[i % 2][i / 2], x[i % 2], y[i / 2][0], y[i / 2][1]);
+      multiply_add(sum.im[i % 2][i / 2], x[i % 2], y[i / 2][2], y[i / 2][3]);
     }
   }
+};
+
+/// A lane's nodes along either axis. An envelope's are two mirrored pairs, and its second rank is linear in them.
+struct EnvelopeNodes {
+  float outer, inner;
+  __half2 halves[2];
+
+  [[nodiscard]] __device__ float at(int i) const { return (i % 2 == 0 ? 1.0F : -1.0F) * (i < 2 ? outer : inner); }
+  [[nodiscard]] __device__ __half2 signed_by(int i, __half2 value) const { return i % 2 == 0 ? value : __hneg2(value); }
+  [[nodiscard]] __device__ __half2 cross_x(const engine::EnvelopeWave& wave, const NodeValue& /*value*/, int i) const {
+    return signed_by(i, __float2half2_rn(wave.cross) * halves[i / 2]);
+  }
+  [[nodiscard]] __device__ __half2 cross_y(const NodeValue& /*value*/, int i) const {
+    return signed_by(i, halves[i / 2]);
+  }
+};
+
+struct PatchNodes {
+  float t[4];
+
+  [[nodiscard]] __device__ float at(int i) const { return t[i]; }
+  [[nodiscard]] __device__ __half2 cross_x(const engine::PatchWave& /*wave*/, const NodeValue& value, int i) const {
+    return cross_y(value, i);
+  }
+  [[nodiscard]] __device__ __half2 cross_y(const NodeValue& value, int /*i*/) const {
+    return __float2half2_rn(value.cross);
+  }
+};
+
+template <bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
+__device__ Operands make_operands(const NodeWave wave, const Nodes& nodes) {
+  Operands out;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    const NodeValue x = wave.template along_x<kWindowX>(nodes.at(i));
+    const __half2 along_x = __floats2half2_rn(x.gain * __cosf(x.phase), x.gain * __sinf(x.phase));
+    out.x[i / 2][i % 2] = bits(along_x);
+    out.x[i / 2][i % 2 + 2] = bits(along_x * nodes.cross_x(wave, x, i));
+
+    const NodeValue y = wave.template along_y<kWindowY>(nodes.at(i));
+    const float re = y.gain * __cosf(y.phase);
+    const float im = y.gain * __sinf(y.phase);
+    const __half2 to_re = __floats2half2_rn(re, -im);
+    const __half2 to_im = __floats2half2_rn(im, re);
+    const __half2 cross = nodes.cross_y(y, i);
+    out.y[i][0] = bits(to_re);
+    out.y[i][1] = bits(__hneg2(to_im) * cross);
+    out.y[i][2] = bits(to_im);
+    out.y[i][3] = bits(to_re * cross);
+  }
+  return out;
+}
+
+/// Spaced so that neighbours fall in different banks of shared memory.
+template <class NodeWave>
+struct alignas(16) Staged {
+  NodeWave wave;
+  float4 gap;
+};
+
+template <bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
+__device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int count, const Nodes& nodes) {
+  staged += threadIdx.x % 4;
+  const auto add = [&](int first) { make_operands<kWindowX, kWindowY>(staged[first].wave, nodes).add_to(sum); };
+  // A pair overlaps one product with the next operands. Any more, in four variants, overflows the instruction cache.
+#pragma unroll 1
+  for (; count > 4; count -= 8, staged += 8) {
+    add(0);
+    add(4);
+  }
+  if (count > 0) add(0);
 }
 
 /// Adds each lane's wave, where it is `present` and lights the tile.
-template <class NodeWave>
-__device__ void add_batch(WarpMatrix& sum, const NodeWave& wave, bool present, const float (&nodes)[4]) {
-  __shared__ NodeWave staged[kWarp];
+template <class NodeWave, class Nodes>
+__device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const Nodes& nodes) {
+  __shared__ Staged<NodeWave> staged[kWarp];
   const bool lit = present && wave.window[0].lit() && wave.window[1].lit();
   const unsigned votes = __ballot_sync(kWholeWarp, lit);
-  const unsigned earlier = (1U << threadIdx.x) - 1;
+  const int before = __popc(votes & ((1U << threadIdx.x) - 1));
   const int count = __popc(votes);
   const bool window_x = __any_sync(kWholeWarp, lit && !wave.window[0].flat());
   const bool window_y = __any_sync(kWholeWarp, lit && !wave.window[1].flat());
-  NodeWave kept = wave;  // The unlit ones go last and dark, to fill up the last four.
-  if (!lit) kept.amplitude = 0;
+  if (!lit) wave.amplitude = 0;  // The unlit ones go last and dark, to fill up the last four.
   __syncwarp();
-  staged[lit ? __popc(votes & earlier) : count + __popc(~votes & earlier)] = kept;
+  staged[lit ? before : count + threadIdx.x - before].wave = wave;
   __syncwarp();
-  if (window_x) {
-    (window_y ? add_staged<true, true, NodeWave>(sum, staged, count, nodes)
-              : add_staged<true, false, NodeWave>(sum, staged, count, nodes));
-  } else {
-    (window_y ? add_staged<false, true, NodeWave>(sum, staged, count, nodes)
-              : add_staged<false, false, NodeWave>(sum, staged, count, nodes));
-  }
+  if (window_x && window_y) return add_staged<true, true>(sum, staged, count, nodes);
+  if (window_x) return add_staged<true, false>(sum, staged, count, nodes);
+  if (window_y) return add_staged<false, true>(sum, staged, count, nodes);
+  add_staged<false, false>(sum, staged, count, nodes);
 }
 
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
@@ -78,8 +129,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   const Resident resident(range);
   const engine::TileJob job = work.jobs[range.begin + blockIdx.x];
   const engine::TileFrame tile = work.pass.frame(job.tile);
-  float nodes[4];
-  for (int m = 0; m < 4; ++m) nodes[m] = engine::patch_node(WarpMatrix::row(m));
+  PatchNodes nodes{};
+  for (int m = 0; m < 4; ++m) nodes.t[m] = engine::patch_node(WarpMatrix::row(m));
   engine::JobSources sources(work, job);
   WarpMatrix sum{};
   for (uint32_t n = threadIdx.x; n - threadIdx.x < job.count; n += kWarp) {
@@ -109,12 +160,18 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   // What is the same for the whole warp waits in shared memory, and leaves the registers to the sum.
   __shared__ engine::TileFrame tile;
   __shared__ engine::CellView cell;
+  __shared__ engine::Wave next[kWarp];
   const Resident resident(range);
   const int envelope = static_cast<int>(range.begin + blockIdx.x);
   const engine::Column column = find_column(work, envelope);
   const engine::Chunk chunk = work.chunks[column.first_chunk + envelope - column.first_envelope];
   const engine::Wave* const waves = work.pass.waves + chunk.first;
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(waves + min(threadIdx.x, chunk.count - 1)));
+  const auto fetch = [&](uint32_t n) {
+    const auto* const from = reinterpret_cast<const float4*>(waves + min(n, chunk.count - 1));
+    for (int i = 0; i < 2; ++i) start_copy(reinterpret_cast<float4*>(next + threadIdx.x)[i], from[i]);
+    end_copy_group();
+  };
+  fetch(threadIdx.x);
   if (threadIdx.x == 0) {
     tile = work.pass.frame(column.tile);
     cell = view_cell(work.tables[0].lines[column.line], work.tables[1].lines[chunk.line], tile);
@@ -122,13 +179,14 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   __syncwarp();
   const float inner = work.interpolator->nodes[WarpMatrix::row(2)];
   const float outer = work.interpolator->nodes[WarpMatrix::row(0)];
-  const float nodes[4] = {outer, -outer, inner, -inner};
+  const EnvelopeNodes nodes{outer, inner, {__float2half2_rn(outer), __float2half2_rn(inner)}};
 
   WarpMatrix sum{};
   for (uint32_t n = threadIdx.x; n - threadIdx.x < chunk.count; n += kWarp) {
-    const engine::Wave wave = waves[min(n, chunk.count - 1)];
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(waves + min(n + kWarp, chunk.count - 1)));
-    add_batch(sum, see_from_cell(wave, work.pass.space, tile, cell), n < chunk.count, nodes);
+    await_copies<0>();
+    const engine::EnvelopeWave wave = see_from_cell(next[threadIdx.x], work.pass.space, tile, cell);
+    if (n - threadIdx.x + kWarp < chunk.count) fetch(n + kWarp);
+    add_batch(sum, wave, n < chunk.count, nodes);
   }
 
   const float node = work.interpolator->nodes[threadIdx.x];

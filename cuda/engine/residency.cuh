@@ -14,8 +14,8 @@ class Resident {
   __device__ explicit Resident(const Range& range) : records_(range.residency) {
     if (threadIdx.x % kWarp != 0) return;
     const unsigned long long now = clock64();
-    atomicAdd(&record().warp_ticks, -now);
-    atomicMax(&record().first_entry, ~now);
+    add(record().warp_ticks, -now);
+    raise(record().first_entry, ~now);
   }
   Resident(const Resident&) = delete;
   Resident& operator=(const Resident&) = delete;
@@ -23,11 +23,19 @@ class Resident {
     __syncwarp();
     if (threadIdx.x % kWarp != 0) return;
     const unsigned long long now = clock64();
-    atomicAdd(&record().warp_ticks, now);
-    atomicMax(&record().last_exit, now);
+    add(record().warp_ticks, now);
+    raise(record().last_exit, now);
   }
 
  private:
+  // atomicAdd() would first combine the warp's lanes, of which only one is here.
+  static __device__ void add(unsigned long long& to, unsigned long long value) {
+    asm volatile("red.global.add.u64 [%0], %1;" ::"l"(&to), "l"(value));
+  }
+  static __device__ void raise(unsigned long long& to, unsigned long long value) {
+    asm volatile("red.global.max.u64 [%0], %1;" ::"l"(&to), "l"(value));
+  }
+
   [[nodiscard]] __device__ Residency& record() const {
     unsigned multiprocessor = 0;
     asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));

@@ -14,7 +14,9 @@ constexpr int kSurveyBlock = 512;
 
 struct DeviceAtomics {
   static __device__ void add(uint32_t& to, uint32_t value) { atomicAdd(&to, value); }
-  static __device__ void max(uint32_t& to, uint32_t value) { atomicMax(&to, value); }
+  static __device__ void max(uint32_t& to, uint32_t value) {
+    if (value > to) atomicMax(&to, value);  // A stale reading is only ever too low, and most values raise nothing.
+  }
 };
 
 __global__ void __launch_bounds__(kSurveyBlock)

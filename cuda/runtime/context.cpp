@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
 #include "cuda/runtime/check.hpp"
 
 namespace holosum::cuda {
+
+constexpr std::size_t kStagingBytes = 4 << 20;
 
 Context::Context(int index) : index_(index), scratch_(*this) {
   check(cudaGetDeviceProperties(&properties_, index), "reading the card's properties");
@@ -23,6 +26,7 @@ Context::Context(int index) : index_(index), scratch_(*this) {
   description_.gpu = {index, capability, properties_.multiProcessorCount, properties_.totalGlobalMem, watchdog != 0};
   check(cudaSetDevice(index), "starting the card");
   stream_ = make_stream();
+  staging_ = make_pinned<std::byte>(kStagingBytes);
 }
 
 // After a lost device every call fails, so this ignores their results.
@@ -74,9 +78,16 @@ void Context::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()), "copying on the card");
 }
 
-// From pageable memory, cudaMemcpyAsync returns once it has staged the host's bytes.
+// From ordinary memory, cudaMemcpyAsync returns once it has staged the bytes, but may first wait for queued kernels.
+// Job lists must not wait, so small uploads go through a pinned ring.
 void Context::upload(void* to, const void* from_host, std::size_t bytes) {
-  if (bytes > 0) check(cudaMemcpyAsync(to, from_host, bytes, cudaMemcpyHostToDevice, stream()), "copying to the card");
+  if (bytes == 0) return;
+  if (bytes <= kStagingBytes / 4) {
+    if (staged_ + bytes > kStagingBytes) finish();
+    from_host = std::memcpy(staging_.get() + staged_, from_host, bytes);
+    staged_ += (bytes + 255) / 256 * 256;
+  }
+  check(cudaMemcpyAsync(to, from_host, bytes, cudaMemcpyHostToDevice, stream()), "copying to the card");
 }
 
 void Context::download(void* to_host, const void* from, std::size_t bytes) {
@@ -84,6 +95,9 @@ void Context::download(void* to_host, const void* from, std::size_t bytes) {
   finish();
 }
 
-void Context::finish() { check(cudaStreamSynchronize(stream()), "waiting for the card"); }
+void Context::finish() {
+  check(cudaStreamSynchronize(stream()), "waiting for the card");
+  staged_ = 0;
+}
 
 }  // namespace holosum::cuda

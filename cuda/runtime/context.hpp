@@ -48,6 +48,8 @@ class Context final : public Memory {
   std::size_t in_use_ = 0, peak_ = 0;
   double allocation_ms_ = 0;
   Buffer<std::byte> scratch_;
+  Pinned<std::byte> staging_;
+  std::size_t staged_ = 0;
 };
 
 }  // namespace holosum::cuda

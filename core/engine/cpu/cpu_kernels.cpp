@@ -34,13 +34,9 @@ constexpr Machine kProcessor{.direct_term = 0.55 * kCycleMs,
                              .list_entry = 4e-6,
                              .rounding = 1e-5,
                              .workers = 4 * kPlannedThreads,
+                             .together = 1,
                              .block_bytes = sizeof(Block),
                              .step_bytes = 16 << 20};
-
-struct PlainAtomics {
-  static void add(uint32_t& to, uint32_t value) { to += value; }
-  static void max(uint32_t& to, uint32_t value) { to = std::max(to, value); }
-};
 
 class CpuKernels final : public Kernels {
  public:

@@ -12,9 +12,9 @@ HWY_BEFORE_NAMESPACE();
 namespace holosum::engine::cpu::HWY_NAMESPACE {
 namespace {
 
-class Interpolation {
+class BlockSum {
  public:
-  Interpolation(const AxisTables& tables, int block) {
+  BlockSum(const AxisTables& tables, int block) {
     const float* const weights = tables.weights + block * kNodes * kNodes;
     for (int texel = 0; texel < kNodes; ++texel) {
       for (int node = 0; node < kNodes; ++node) by_node_[node][texel] = weights[texel * kNodes + node];
@@ -47,34 +47,40 @@ class Interpolation {
   float by_node_[kNodes][kNodes];
 };
 
-void nodes_to_rows(const RowWork& work, int64_t unit) {
-  const Column& column = work.columns[unit / work.blocks(1)];
-  const int block = static_cast<int>(unit % work.blocks(1));
-  Interpolation rows(work.tables[1], block);
-  for (int i = 0; i < column.count; ++i) {
-    rows.add(reinterpret_cast<const Block*>(work.envelopes)[column.first_envelope + i],
-             work.chirp(1, work.chunks[column.first_chunk + i].chirps, column.tile[1], block));
-  }
-  Block& out = reinterpret_cast<Block*>(work.rows)[unit];
-  for (int node = 0; node < kNodes; ++node) {
-    for (int row = 0; row < kNodes; ++row) {
-      out.at[node][0][row] = rows.at(row, node).re;
-      out.at[node][1][row] = rows.at(row, node).im;
+/// deliver(job, block, sum) for each block of the unit.
+template <class AxisWork, class Deliver>
+HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Deliver deliver) {
+  constexpr int kAxis = AxisWork::kAxis;
+  const Interpolation job = work.locate(static_cast<unsigned>(unit));
+  const Block* const input = reinterpret_cast<const Block*>(work.input()) + job.input;
+  const int end = std::min(job.first_block + work.together[kAxis], work.blocks(kAxis));
+  for (int block = job.first_block; block < end; ++block) {
+    BlockSum sum(work.tables[kAxis], block);
+    for (int i = 0; i < job.terms; ++i) {
+      sum.add(input[i * job.stride], work.chirp(kAxis, work.chirps(job.first_term + i), job.tile[kAxis], block));
     }
+    deliver(job, block, sum);
   }
 }
 
+void nodes_to_rows(const RowWork& work, int64_t unit) {
+  interpolate(work, unit, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
+    Block& out = reinterpret_cast<Block*>(work.rows)[job.output + block];
+    for (int node = 0; node < kNodes; ++node) {
+      for (int row = 0; row < kNodes; ++row) {
+        out.at[node][0][row] = sum.at(row, node).re;
+        out.at[node][1][row] = sum.at(row, node).im;
+      }
+    }
+  });
+}
+
 void rows_to_texels(const TexelWork& work, int64_t unit) {
-  const auto [tile, block] = work.locate(static_cast<int>(unit));
-  Interpolation texels(work.tables[0], block[0]);
-  for (int i = tile.first; i < tile.first + tile.count; ++i) {
-    texels.add(reinterpret_cast<const Block*>(work.rows)[i * work.blocks(1) + block[1]],
-               work.chirp(0, work.columns[i].chirps, tile.tile[0], block[0]));
-  }
-  for (int j = 0; j < kNodes; ++j) {
-    for (int i = 0; i < kNodes; ++i)
-      work.pass.add(tile.tile, block[0] * kNodes + i, block[1] * kNodes + j, texels.at(i, j));
-  }
+  interpolate(work, unit, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
+    for (int j = 0; j < kNodes; ++j) {
+      for (int i = 0; i < kNodes; ++i) work.pass.add(job.tile, block * kNodes + i, job.output + j, sum.at(i, j));
+    }
+  });
 }
 
 }  // namespace

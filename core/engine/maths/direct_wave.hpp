@@ -91,7 +91,7 @@ HOLOSUM_HD inline DirectWave see_directly(const Wave& wave, const Space& space, 
     const double reach = wave.depth * axis.tangent;
     const auto inside = static_cast<float>(reach - std::abs(offset[a] - nearest));
     if (inside <= 0) return out;
-    const float per_length = kEdgesPerReach / static_cast<float>(reach);
+    const float per_length = kEdgesPerReach * reciprocal(static_cast<float>(reach));
     out.window[a] = {inside * per_length, nearest * per_length, step * per_length};
     out.squares[a] = {2 * dx * step, step * step, 0, 0};
     flat = flat && (fabsf(dx) + kHalf * step) * per_length <= kEdgesPerReach - 1;

@@ -149,17 +149,30 @@ HOLOSUM_HD inline CellView view_cell(const CellLine& x, const CellLine& y, const
   return cell;
 }
 
+/// An envelope's tile is far narrower than a footprint, so it can meet only the nearer of the two edges.
+struct NodeEdge {
+  float inside, slope;  ///< In edge widths from the footprint's rim.
+
+  /// The weight, times `scale`.
+  [[nodiscard]] HOLOSUM_HD float weight(float t, float scale = 1) const {
+    const float q = saturate(fmaf(slope, t, inside));
+    return q * q * fmaf(q, -2 * scale, 3 * scale);
+  }
+  [[nodiscard]] HOLOSUM_HD bool flat() const { return inside - fabsf(slope) >= 1; }
+  [[nodiscard]] HOLOSUM_HD bool lit() const { return inside + fabsf(slope) > 0; }
+};
+
 struct alignas(16) EnvelopeWave {
   float phase, x[3];  ///< Powers of t, less the chirp's.
   float cross, y[3];
-  NodeWindow window[2];
+  NodeEdge window[2];
   float amplitude;
 
   // Even and odd powers stand apart because the nodes come in pairs of t and -t, which then share both sums.
   template <bool kWindowed>
   [[nodiscard]] HOLOSUM_HD NodeValue along_x(float t) const {
     return {fmaf(t, fmaf(t * t, x[2], x[0]), fmaf(t * t, x[1], phase)),
-            kWindowed ? amplitude * window[0].weight(t) : amplitude, cross * t};
+            kWindowed ? window[0].weight(t, amplitude) : amplitude, cross * t};
   }
   template <bool kWindowed>
   [[nodiscard]] HOLOSUM_HD NodeValue along_y(float s) const {
@@ -171,9 +184,11 @@ HOLOSUM_HD inline EnvelopeWave see_from_cell(const Wave& wave, const Space& spac
                                              const CellView& cell) {
   const Ray ray(wave, space, tile);
   const auto& half = tile.half;
-  EnvelopeWave out{ray.phase, {}, 0, {}, {ray.window[0], ray.window[1]}, wave.amplitude * ray.inverse_r};
+  EnvelopeWave out{ray.phase, {}, 0, {}, {}, wave.amplitude * ray.inverse_r};
   float cosine[2];
   for (int a = 0; a < 2; ++a) {
+    out.window[a] = {kEdgesPerReach - fabsf(ray.window[a].offset),
+                     copysignf(ray.window[a].slope, -ray.window[a].offset)};
     cosine[a] = static_cast<float>(ray.cosine[a]);
     const PathSeries path = path_series(cosine[a], ray.inverse_r, half[a]);
     // The cross term has a part in t s^2 that no second rank holds. Its mean over s is a tilt, which costs nothing.

@@ -92,7 +92,8 @@ HOLOSUM_HD inline float edge_weight(float edges) {
 /// To 2 units in the last place.
 HOLOSUM_HD inline float reciprocal(float x) {
 #ifdef __CUDA_ARCH__
-  return __fdividef(1, x);
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
 #else
   return 1 / x;
 #endif
@@ -100,7 +101,10 @@ HOLOSUM_HD inline float reciprocal(float x) {
 
 HOLOSUM_HD inline double inverse_root(double x) {
 #ifdef __CUDA_ARCH__
-  return rsqrt(x);
+  double rough = 0;  // The library's rsqrt() does the same, after a branch for values that no distance takes.
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(x));
+  const double error = fma(-x, rough * rough, 1.0);
+  return fma(fma(0.375, error, 0.5), rough * error, rough);
 #else
   return 1 / std::sqrt(x);
 #endif

@@ -6,7 +6,7 @@ namespace holosum::engine {
 namespace {
 
 constexpr double kMargin =
-    0.92;  // Of the tolerance, since an error measured at 1,000 texels scatters by a few percent.
+    0.94;  // Of the tolerance, since an error measured at 1,000 texels scatters by a few percent.
 constexpr double kFloat = 1.5e-7;  // The relative error of a coefficient after a few operations in float.
 constexpr int kMostLayers = 512;
 
@@ -142,7 +142,7 @@ std::optional<Accuracy::Trial> Accuracy::spend_cycles(const std::array<Tiling, 2
     spare[a] = cycles[a] / (2 * trial.half[a]) - trial.sine[a] * (sway[b] + angle * (trial.sine[b] + angle / 2));
     if (spare[a] * trial.half[a] < 0.5) return std::nullopt;
     const double one_cell = 1.001 * swarm_.across[a].length() / (2 * depth);
-    most_spread = std::min(most_spread, std::max(spare[a] / 3, 0.98 * spare[a] - one_cell) / trial.sine[a]);
+    most_spread = std::min(most_spread, std::max(0.36 * spare[a], 0.98 * spare[a] - one_cell) / trial.sine[a]);
   }
   const double log_ratio = std::log(swarm_.depth.high / depth);
   const double layers = std::max(1.0, std::ceil(log_ratio / std::log1p(2 * std::min(most_spread, 0.1)) - 0.15));
@@ -183,23 +183,42 @@ double Accuracy::separation_error(const Trial& trial) const {
   return rim_factor_ * std::sqrt(error2);
 }
 
+// Deeper layers have wider edges, which leave more cycles for their cells: the loss falls as depth^-0.78 or faster.
+// That is concave, so a straight line from the front to the back stays under it. With a widening of at most 1, no term
+// of the separation error grows with depth.
+Layout Accuracy::widened(const Trial& trial, const std::array<double, 2>& cycles, double most_cycles) const {
+  Layout layout = trial.layout;
+  if (layout.layers == 1) return layout;
+  const double growth = swarm_.depth.high / swarm_.depth.low;
+  const double relief = std::pow(growth, -0.78);
+  for (int a = 0; a < 2; ++a) {
+    const double gained = std::min(most_cycles, kEdgeCycles - (kEdgeCycles - cycles[a]) * relief) - cycles[a];
+    const double at_front = layout.cell[a] * trial.half[a] / swarm_.depth.low;
+    layout.widening[a] = std::min(1.0, gained / at_front / (growth - 1));
+  }
+  return layout;
+}
+
 std::optional<Layout> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tiling) const {
   if (envelope_budget_ == 0) return std::nullopt;
   const int edges = std::max(1, (edge_exposure_[0] > 0) + (edge_exposure_[1] > 0));
-  double edge_budget = 0.97 * envelope_budget_;
+  double edge_budget = 0.98 * envelope_budget_;
   double most_cycles = kMostCycles;
   // Narrower cells lower both kinds of error, so a few rounds of giving each what the other leaves will settle.
   for (int round = 0; round < 4; ++round) {
     std::array<double, 2> cycles{};
     for (int a = 0; a < 2; ++a) {
       const double length = tiling[a].size * space_.axis[a].step;
+      // The kernels expect at most one edge in a tile.
+      if (edge_exposure_[a] > 0 && length > 1.5 * swarm_.depth.low * space_.axis[a].tangent) return std::nullopt;
       cycles[a] = std::min(most_cycles, edge_cycles(a, length, edge_budget / std::sqrt(edges)));
     }
     const std::optional<Trial> trial = spend_cycles(tiling, cycles);
     if (!trial) return std::nullopt;
     const double separation = separation_error(*trial);
     if (edge_exposure_[0] + edge_exposure_[1] == 0) edge_budget = 0;
-    if (square(separation) + square(edge_budget) <= square(envelope_budget_)) return trial->layout;
+    if (square(separation) + square(edge_budget) <= square(envelope_budget_))
+      return widened(*trial, cycles, most_cycles);
     const double allowed = (edge_budget == 0 ? 0.97 : 0.85) * envelope_budget_;
     if (separation > allowed) most_cycles = 0.97 * std::max(cycles[0], cycles[1]) * allowed / separation;
     edge_budget = std::min(edge_budget, remaining(envelope_budget_, square(1.02 * std::min(separation, allowed))));

@@ -34,6 +34,7 @@ class Accuracy {
   [[nodiscard]] std::optional<Trial> spend_cycles(const std::array<Tiling, 2>& tiling,
                                                   const std::array<double, 2>& cycles) const;
   [[nodiscard]] double separation_error(const Trial& trial) const;
+  [[nodiscard]] Layout widened(const Trial& trial, const std::array<double, 2>& cycles, double most_cycles) const;
 
   const Swarm& swarm_;
   const Space& space_;

@@ -36,8 +36,8 @@ AxisLoad axis_load(const Layout& layout, const Swarm& swarm, const Axis& axis, i
   const Interval& across = swarm.across[a];
   const Tiling& tiling = layout.tiling[a];
   const double depth = std::sqrt(swarm.depth.low * swarm.depth.high);
-  const double growth = layout.layers > 1 ? depth / swarm.depth.low : 1;
-  const double lines = std::max(1.0, across.length() / (layout.cell[a] * growth) + 0.5);
+  const double growth = std::pow(depth / swarm.depth.low, 1 - 1.0 / layout.layers);
+  const double lines = std::max(1.0, across.length() / layout.cell_side(a, growth) + 0.5);
   const double reach = depth * axis.tangent;
   const double cell_reach = (layout.layers > 1 ? reach : swarm.depth.high * axis.tangent) + across.length() / lines / 2;
   const double middle = (across.low + across.high) / 2;
@@ -71,12 +71,12 @@ Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machi
   const double tiles = occupied(x.swarm_tiles * y.swarm_tiles, 2 * sources * seen);
   const double tile_texels = static_cast<double>(layout.tiling[0].size) * layout.tiling[1].size;
   const double tile_blocks = tile_texels / square(kNodes);
-  layout.cost_ms = tiles * tile_texels * machine.field_texel + (cells + tiles) * machine.list_entry;
+  layout.cost_ms = tiles * tile_texels * machine.field_texel + (cells + 3 * tiles) * machine.list_entry;
 
   if (layout.method != Method::kEnvelope) {
     const bool direct = layout.method == Method::kDirect;
     layout.job_sources = direct ? job_sources(4 * sources * seen, machine, 32, kMostDirectJobSources)
-                                : job_sources(sources * seen, machine, 128, kMostJobSources);
+                                : job_sources(3 * sources * seen, machine, 128, kMostJobSources);
     const double each = direct ? tile_texels * machine.direct_term : machine.patch_source;
     const double jobs = std::max(tiles, sources * seen / layout.job_sources);
     const double busy = sources * (seen * machine.candidate + x.lit_tiles * y.lit_tiles * each);

@@ -20,6 +20,12 @@ inline int64_t step_bytes(int64_t workspace, const Machine& machine) {
   return std::min(workspace / 3, machine.step_bytes);
 }
 
+/// How many of a tile's blocks along an axis one unit of interpolation makes, so that the fewest places are left idle.
+inline int blocks_together(int blocks, const Machine& machine) {
+  const auto places = [&](int group) { return ceil_div(blocks, group) * group; };
+  return machine.together + (places(machine.together + 1) < places(machine.together) ? 1 : 0);
+}
+
 /// Fills in a layout's job size and its cost, for sources spread evenly over the swarm's bounds. The cost is
 /// kUnaffordable if one tile would not fit in the workspace.
 Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace);

@@ -30,10 +30,16 @@ struct Swarm {
 struct Layout {
   Method method = Method::kDirect;
   std::array<Tiling, 2> tiling;
-  int layers = 1;                ///< Geometric in depth.
-  std::array<double, 2> cell{};  ///< The largest side of a cell in the first layer. It grows with depth.
-  int job_sources = 0;           ///< The most sources in one job.
+  int layers = 1;                    ///< Geometric in depth.
+  std::array<double, 2> cell{};      ///< The largest side of a cell in the first layer.
+  std::array<double, 2> widening{};  ///< What deeper layers gain on that, beyond the ratio of their depths.
+  int job_sources = 0;               ///< The most sources in one job.
   double cost_ms = 0;
+
+  /// In a layer whose front is `growth` times as deep as the first's.
+  [[nodiscard]] double cell_side(int axis, double growth) const {
+    return cell[axis] * growth * (1 + widening[axis] * (growth - 1));
+  }
 };
 
 /// A lattice of cells, numbered down its columns from `first_cell`.

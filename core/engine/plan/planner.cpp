@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "core/engine/maths/direct_wave.hpp"
 #include "core/engine/maths/node_wave.hpp"
 #include "core/engine/plan/accuracy.hpp"
@@ -10,7 +8,10 @@ namespace holosum::engine {
 namespace {
 
 constexpr double kSlabDepthRatio = 1.6;
-constexpr int64_t kFewSources = 2048;  // Cheaper to cull in every tile than to give a pass of their own.
+constexpr double kCulledDepthRatio = 2.1;
+constexpr double kThinSlabDepthRatio = 1.3;
+constexpr double kWorthSplitting = 150;  // A slab's cost, in launches.
+constexpr int64_t kFewSources = 2048;    // Cheaper to cull in every tile than to give a pass of their own.
 constexpr int kLargestTile = 2048;
 
 /// A swarm, and the bins of the survey that it covers.
@@ -38,13 +39,14 @@ void absorb(Gathered& into, const Gathered& other) {
   into.last_bin = other.last_bin;
 }
 
-std::vector<Gathered> gather_swarms(const Survey& survey) {
+/// The swarms in bins [begin, end), each within `ratio` in depth.
+std::vector<Gathered> gather_swarms(const Survey& survey, int begin, int end, double ratio) {
   std::vector<Gathered> swarms;
-  for (int bin = 0; bin < kBins; ++bin) {
+  for (int bin = begin; bin < end; ++bin) {
     if (survey.counts[bin] == 0) continue;
     const Gathered next{swarm_of_bin(survey, bin), bin, bin};
     if (!swarms.empty() && swarms.back().first_bin / kDepthBins == bin / kDepthBins &&
-        next.swarm.depth.high <= kSlabDepthRatio * swarms.back().swarm.depth.low) {
+        next.swarm.depth.high <= ratio * swarms.back().swarm.depth.low) {
       absorb(swarms.back(), next);
     } else {
       swarms.push_back(next);
@@ -78,12 +80,12 @@ class Chooser {
   Chooser(const Space& space, const EngineOptions& options, const Machine& machine)
       : space_(space), options_(options), machine_(machine) {}
 
-  [[nodiscard]] Layout direct(const Swarm& swarm) const {
-    return priced(culling_layout(Method::kDirect, swarm, space_), swarm, space_, machine_, options_.workspace);
+  [[nodiscard]] Layout culling(Method method, const Swarm& swarm) const {
+    return priced(culling_layout(method, swarm, space_), swarm, space_, machine_, options_.workspace);
   }
 
   [[nodiscard]] Layout best(const Swarm& swarm) const {
-    Layout best = direct(swarm);
+    Layout best = culling(Method::kDirect, swarm);
     if (options_.engine == Engine::kDirect) return best;
     double to_beat = options_.engine == Engine::kAuto ? best.cost_ms : kUnaffordable;
     const auto consider = [&](const Layout& candidate) {
@@ -98,15 +100,20 @@ class Chooser {
     const Axis& x = space_.axis[0];
     const Axis& y = space_.axis[1];
     const double most[2] = {accuracy.largest_tile(0), accuracy.largest_tile(1)};
-    std::array<int, 2> previous{};
+    const auto try_tiles = [&](const std::array<Tiling, 2>& tiling) {
+      if (const auto layout = accuracy.coarsest_cells(tiling)) consider(*layout);
+    };
+    std::array<Tiling, 2> previous{};
     double length = kLargestTile * std::max(x.step, y.step);
     while (length >= 1.5 * kNodes * std::min(x.step, y.step)) {
       const std::array tiling = {even_tiling(x, std::min(length / x.step, most[0])),
                                  even_tiling(y, std::min(length / y.step, most[1]))};
       length /= 1.12;
-      if (std::exchange(previous, {tiling[0].size, tiling[1].size}) == std::array{tiling[0].size, tiling[1].size})
-        continue;
-      if (const auto layout = accuracy.coarsest_cells(tiling)) consider(*layout);
+      const bool new_x = tiling[0].size != previous[0].size;
+      const bool new_y = tiling[1].size != previous[1].size;
+      if (new_x || new_y) try_tiles(tiling);
+      if (new_x && new_y && previous[0].size > 0) try_tiles({previous[0], tiling[1]});  // The step between them.
+      previous = tiling;
     }
     return best;
   }
@@ -116,6 +123,40 @@ class Chooser {
   const EngineOptions& options_;
   const Machine& machine_;
 };
+
+/// A slab's tiles are sized for its front. Where the slab is costly, thinner ones may repay their own passes.
+std::vector<Gathered> choose_slabs(const Survey& survey, const Chooser& chooser, const Machine& machine) {
+  std::vector<Gathered> slabs;
+  for (Gathered& whole : gather_swarms(survey, 0, kBins, kSlabDepthRatio)) {
+    whole.layout = chooser.best(whole.swarm);
+    if (whole.layout.method != Method::kDirect && whole.layout.cost_ms > kWorthSplitting * machine.launch &&
+        whole.swarm.depth.high > kThinSlabDepthRatio * whole.swarm.depth.low) {
+      std::vector<Gathered> thin = gather_swarms(survey, whole.first_bin, whole.last_bin + 1, kThinSlabDepthRatio);
+      double cost_ms = 0;
+      for (Gathered& part : thin) {
+        part.layout = chooser.best(part.swarm);
+        cost_ms += part.layout.cost_ms;
+      }
+      if (cost_ms < whole.layout.cost_ms) {
+        slabs.insert(slabs.end(), thin.begin(), thin.end());
+        continue;
+      }
+    }
+    slabs.push_back(whole);
+  }
+  return slabs;
+}
+
+/// The direct and patch methods treat each source alike, so slabs of either can be joined. That saves a pass over the
+/// field, and costs culling, since every source is then taken to reach as far as the deepest.
+bool can_share_pass(const Gathered& a, const Gathered& b) {
+  if (a.layout.method == Method::kEnvelope || a.layout.method != b.layout.method ||
+      a.swarm.in_front != b.swarm.in_front) {
+    return false;
+  }
+  return a.swarm.count + b.swarm.count <= kFewSources ||
+         (a.swarm.rank == b.swarm.rank && b.swarm.depth.high <= kCulledDepthRatio * a.swarm.depth.low);
+}
 
 void add_slab(Plan& plan, const Gathered& gathered) {
   const Swarm& swarm = gathered.swarm;
@@ -128,7 +169,7 @@ void add_slab(Plan& plan, const Gathered& gathered) {
     layer.back = layer.front * std::exp2(octaves);
     for (int a = 0; a < 2; ++a) {
       const double length = std::max(swarm.across[a].length(), 1e-3);
-      layer.cells[a] = static_cast<int>(std::ceil(length / (layout.cell[a] * growth)));
+      layer.cells[a] = static_cast<int>(std::ceil(length / layout.cell_side(a, growth)));
       layer.origin[a] = static_cast<float>(swarm.across[a].low);
       layer.per_length[a] = static_cast<float>(layer.cells[a] / length);
     }
@@ -156,13 +197,11 @@ float amplitude_scale(const Survey& survey) {
 Plan make_plan(const Survey& survey, const Space& space, const EngineOptions& options, const Machine& machine) {
   const Chooser chooser(space, options, machine);
   std::vector<Gathered> chosen;
-  for (Gathered& next : gather_swarms(survey)) {
-    next.layout = chooser.best(next.swarm);
+  for (const Gathered& next : choose_slabs(survey, chooser, machine)) {
     Gathered* const last = chosen.empty() ? nullptr : &chosen.back();
-    if (last != nullptr && last->layout.method == Method::kDirect && next.layout.method == Method::kDirect &&
-        last->swarm.in_front == next.swarm.in_front && last->swarm.count + next.swarm.count <= kFewSources) {
+    if (last != nullptr && can_share_pass(*last, next)) {
       absorb(*last, next);
-      last->layout = chooser.direct(last->swarm);
+      last->layout = chooser.culling(next.layout.method, last->swarm);
     } else {
       chosen.push_back(next);
     }

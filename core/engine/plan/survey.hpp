@@ -68,6 +68,12 @@ inline float from_ordered(uint32_t bits) {
   return std::bit_cast<float>((bits >> 31) != 0 ? bits & 0x7FFFFFFFU : ~bits);
 }
 
+/// For a survey that one thread has to itself.
+struct PlainAtomics {
+  static void add(uint32_t& to, uint32_t value) { to += value; }
+  static void max(uint32_t& to, uint32_t value) { to = std::max(to, value); }
+};
+
 /// Starts as all zeros.
 struct Survey {
   static constexpr int kExponents = 256;

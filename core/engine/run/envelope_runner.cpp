@@ -16,12 +16,16 @@ EnvelopeRunner::EnvelopeRunner(Memory& memory)
 
 void EnvelopeRunner::run(const SlabRun& run) {
   const TableWork tables{run.pass, {list_lines(run, 0), list_lines(run, 1)}, interpolator_.data()};
-  const UnitRun table_cost{ceil_div(tables.entries(0) + tables.entries(1), kLanes),
-                           kLanes * run.machine.reference_term};
+  const int entries = tables.entries(0) + tables.entries(1);
+  const UnitRun table_cost{ceil_div(entries, kLanes), entries * run.machine.reference_term};
   run.scheduler.run(tables, {&table_cost, 1}, run.share.part(0, 0));
 
   list_chunks(run);
   step_ = {run.pass, {tables.tables[0], tables.tables[1]}, interpolator_.data(), device_chunks_.data()};
+  for (int a = 0; a < 2; ++a) {
+    step_.together[a] = blocks_together(step_.blocks(a), run.machine);
+    step_.groups[a] = ceil_div(step_.blocks(a), step_.together[a]);
+  }
   clear_step();
   done_ = 0;
   for (int row = 0; row < run.pass.tiling[1].count; ++row) {
@@ -119,23 +123,23 @@ void EnvelopeRunner::add_tile(const SlabRun& run, int column, int row) {
   envelopes_ += envelopes;
 
   const Region region = run.region(column, row);
-  const auto products = static_cast<double>(columns);
-  envelope_costs_.push_back({envelopes, machine.envelope + machine.cell_source * sources / envelopes, region});
-  row_costs_.push_back({columns * step_.blocks(1), machine.block_product * (envelopes / products + 1), region});
-  texel_costs_.push_back({step_.blocks(0) * step_.blocks(1),
-                          machine.block_product * products + square(kNodes) * machine.field_texel, region});
+  const double row_ms = step_.blocks(1) * machine.block_product;
+  const double texel_ms = step_.blocks(0) * (static_cast<double>(columns) * row_ms +
+                                             step_.blocks(1) * square(kNodes) * machine.field_texel);
+  envelope_costs_.push_back({envelopes, envelopes * machine.envelope + sources * machine.cell_source, region});
+  row_costs_.push_back({columns * step_.groups[1], static_cast<double>(envelopes + columns) * row_ms, region});
+  texel_costs_.push_back({step_.groups[0] * step_.blocks(1), texel_ms, region});
 }
 
 void EnvelopeRunner::launch_step(const SlabRun& run, double done) {
   if (tiles_.empty()) return;
   const size_t block_bytes = run.machine.block_bytes;
-  run.workspace.resize((envelopes_ + columns_.size() * step_.blocks(1)) * block_bytes);
   device_columns_.assign(columns_);
   device_tiles_.assign(tiles_);
   step_.columns = device_columns_.data();
   step_.column_count = static_cast<int>(columns_.size());
   step_.tiles = device_tiles_.data();
-  step_.envelopes = run.workspace.data();
+  step_.envelopes = run.reserve((envelopes_ + columns_.size() * step_.blocks(1)) * block_bytes);
   step_.rows = step_.envelopes + envelopes_ * block_bytes;
 
   const Share share = run.share.part(done_, done);

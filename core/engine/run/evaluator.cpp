@@ -66,16 +66,21 @@ class SlabEvaluator final : public Evaluator {
     Scheduler scheduler(*kernels_, options.launch_budget * 1e3, monitor);
     Job job{make_space(sum), field, options, scheduler, start == Start::kFromZero};
     const size_t batches = std::max<size_t>(1, ceil_div<size_t>(sources.size(), batch_sources(options.workspace)));
+    const size_t each = ceil_div(sources.size(), batches);
     for (size_t batch = 0; batch < batches; ++batch) {
       if (monitor.stop.stop_requested()) throw Cancelled();
-      const size_t first = sources.size() * batch / batches;
-      add_batch(job, sources.subspan(first, sources.size() * (batch + 1) / batches - first),
+      const size_t first = std::min(batch * each, sources.size());
+      add_batch(job, sources.subspan(first, std::min(each, sources.size() - first)),
                 {static_cast<double>(batch) / batches, static_cast<double>(batch + 1) / batches});
     }
     Evaluation& result = job.result;
     result.launches = scheduler.finish();
     memory_.finish();
-    result.evaluate_ms = watch.elapsed_ms() - (kernels_->allocation_ms() - allocation_before);
+    // The field is finished when the last launch ends, by the device's own clock.
+    const double end_ms = result.launches.empty()
+                              ? watch.elapsed_ms()
+                              : result.launches.back().start_ms + result.launches.back().duration_ms;
+    result.evaluate_ms = end_ms - (kernels_->allocation_ms() - allocation_before);
     result.engine = result.envelope_sources > 0 ? Engine::kEnvelope : Engine::kDirect;
     for (const auto& [size, count] : job.sources_by_tile) result.tile_sizes.push_back(size);
     std::ranges::stable_sort(result.tile_sizes, std::greater{}, [&](int size) { return job.sources_by_tile[size]; });

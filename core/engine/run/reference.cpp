@@ -35,7 +35,7 @@ std::vector<ReferenceWork::Total> Reference::totals(DeviceSpan<const Source> sou
   for (int64_t first = 0; first < std::ssize(sources); first += runs * kRun) {
     const int64_t batch = std::min<int64_t>(std::ssize(sources) - first, runs * kRun);
     const UnitRun cost{ceil_div<int64_t>(runs * count, kLanes),
-                       static_cast<double>(kLanes * std::min(batch, kRun)) * kernels_.machine().reference_term};
+                       static_cast<double>(count * batch) * kernels_.machine().reference_term};
     scheduler.run(ReferenceWork{make_space(sum), sources.data() + first, batch, texels.data(), count, by_run.data()},
                   {&cost, 1});
   }
@@ -70,7 +70,7 @@ double Reference::measure_error(DeviceSpan<const Source> sources, const Sum& sum
   Buffer<Complex> picked(memory_, count);
   const Monitor monitor{stop};
   Scheduler scheduler(kernels_, kBudgetMs, monitor);
-  const UnitRun cost{ceil_div<int64_t>(count, kLanes), kLanes * kernels_.machine().field_texel};
+  const UnitRun cost{ceil_div<int64_t>(count, kLanes), static_cast<double>(count) * kernels_.machine().field_texel};
   scheduler.run(PickWork{field.data(), texels.data(), count, picked.data()}, {&cost, 1});
   const std::vector<ReferenceWork::Total> exact = totals(sources, sum, texels.span(), scheduler);
   const std::vector<Complex> got = picked.to_host();
@@ -102,7 +102,7 @@ double Reference::evaluate_textbook(DeviceSpan<const Source> sources, const Sum&
   for (size_t first = 0; first < host.size(); first += kBatch) {
     const auto count = static_cast<int>(std::min<size_t>(host.size() - first, kBatch));
     const UnitRun cost{ceil_div<int64_t>(sum.grid.texels(), kLanes),
-                       2 * kLanes * count * kernels_.machine().direct_term};
+                       2.0 * count * static_cast<double>(sum.grid.texels()) * kernels_.machine().direct_term};
     scheduler.run(
         TextbookWork{sum.grid, static_cast<float>(kTwoPi / sum.wavelength), points.data() + first, count, field.data()},
         {&cost, 1});

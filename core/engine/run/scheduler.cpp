@@ -23,7 +23,7 @@ Region joined(const Region& a, const Region& b) {
 
 double total_ms(std::span<const UnitRun> runs) {
   double total = 0;
-  for (const UnitRun& run : runs) total += static_cast<double>(run.units) * run.unit_ms;
+  for (const UnitRun& run : runs) total += run.ms;
   return total;
 }
 
@@ -58,11 +58,12 @@ void Scheduler::run(const Work& work, std::span<const UnitRun> runs, Share share
     const int64_t begin = end;
     while (!runs.empty()) {
       const UnitRun& run = runs.front();
-      const double fit = std::max<double>((allowance_ms_[next.kind] - next.planned_ms) / run.unit_ms,
+      const double unit_ms = run.ms / static_cast<double>(std::max<int64_t>(run.units, 1));
+      const double fit = std::max<double>((allowance_ms_[next.kind] - next.planned_ms) / unit_ms,
                                           static_cast<double>(pace_.fewest_units - (end - begin)));
       const auto units = static_cast<int64_t>(std::clamp<double>(fit, 0, static_cast<double>(run.units - taken)));
       if (units > 0) next.launch.region = joined(next.launch.region, run.region);
-      next.planned_ms += static_cast<double>(units) * run.unit_ms;
+      next.planned_ms += static_cast<double>(units) * unit_ms;
       end += units;
       taken += units;
       if (taken < run.units) break;

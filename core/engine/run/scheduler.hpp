@@ -36,7 +36,7 @@ class LaunchQueue {
 /// Consecutive units of about the same cost.
 struct UnitRun {
   int64_t units;
-  double unit_ms;  ///< By the Machine's figures.
+  double ms;  ///< For all of them, by the Machine's figures.
   Region region{};
 };
 

@@ -19,6 +19,15 @@ struct SlabRun {
   Buffer<std::byte>& workspace;  ///< For one step's intermediate values.
   Share share;
 
+  /// The workspace, grown to `bytes` if it is smaller, and by no more: it has a budget.
+  [[nodiscard]] std::byte* reserve(size_t bytes) const {
+    if (bytes > workspace.size()) {
+      workspace.release();
+      workspace.resize(bytes);
+    }
+    return workspace.data();
+  }
+
   [[nodiscard]] Region region(int column, int row) const {
     const auto cut = [&](int a, int tile) {
       const int first = pass.tiling[a].first_texel(tile);

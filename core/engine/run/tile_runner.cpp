@@ -1,5 +1,7 @@
 #include "core/engine/run/tile_runner.hpp"
 
+#include <utility>
+
 #include "core/engine/plan/cost.hpp"
 
 namespace holosum::engine {
@@ -9,6 +11,19 @@ constexpr size_t kMostJobs = 1 << 14;
 
 int tile_texels(const SlabRun& run) { return square(run.pass.tiling[0].size); }
 
+/// Neighbours in a row of tiles share a run while it is far too short for its unevenness to matter to any budget.
+void append(std::vector<UnitRun>& runs, const UnitRun& next) {
+  constexpr double kShortMs = 0.02;
+  if (runs.empty() || runs.back().region.row != next.region.row || runs.back().ms + next.ms > kShortMs) {
+    runs.push_back(next);
+    return;
+  }
+  UnitRun& last = runs.back();
+  last.units += next.units;
+  last.ms += next.ms;
+  last.region.width = next.region.column + next.region.width - last.region.column;
+}
+
 }  // namespace
 
 void TileRunner::run(const SlabRun& run) {
@@ -17,6 +32,8 @@ void TileRunner::run(const SlabRun& run) {
   const auto rows = run.lines_seen(layer, 1);
   clear_step();
   done_ = 0;
+  const int64_t slot_bytes = tile_texels(run) * int64_t{sizeof(Complex)};
+  most_slots_ = static_cast<int>(std::max<int64_t>(1, step_bytes(run.options.workspace, run.machine) / 2 / slot_bytes));
   std::vector<uint32_t> before(layer.cells[0] + 1);  // The sources that a row of tiles sees, left of each line.
   for (int row = 0; row < run.pass.tiling[1].count; ++row) {
     const auto [top, bottom] = rows[row];
@@ -36,34 +53,38 @@ void TileRunner::run(const SlabRun& run) {
 }
 
 void TileRunner::add_tile(const SlabRun& run, TileJob job, uint32_t sources) {
-  const Machine& machine = run.machine;
   const int texels = tile_texels(run);
-  const auto most_slots =
-      static_cast<int>(std::max<int64_t>(1, step_bytes(run.options.workspace, machine) / 2 / texels / sizeof(Complex)));
   const double source_ms =
-      run.slab.layout.method == Method::kDirect ? texels * machine.direct_term : machine.patch_source;
+      run.slab.layout.method == Method::kDirect ? texels * run.machine.direct_term : run.machine.patch_source;
+  const double store_ms = texels * run.machine.field_texel;
   const Region region = run.region(job.tile[0], job.tile[1]);
-  const int parts = static_cast<int>(ceil_div<uint32_t>(sources, run.slab.layout.job_sources));
-  const double job_ms = source_ms * sources / parts + texels * machine.field_texel;
-  const auto boundary = [&](int part) { return static_cast<uint32_t>(uint64_t{sources} * part / parts); };
+  const auto launch_if_full = [&](double tile_done) {
+    if (slots_ < most_slots_ && jobs_.size() < kMostJobs) return;
+    launch_step(run,
+                Share{run.tiles_before(job.tile[0], job.tile[1]), run.tiles_before(job.tile[0] + 1, job.tile[1])}.at(
+                    tile_done));
+  };
+  if (std::cmp_less_equal(sources, run.slab.layout.job_sources)) {
+    jobs_.push_back({{job.tile[0], job.tile[1]}, job.first_cell, job.rows, 0, sources, -1});
+    append(job_costs_, {1, source_ms * sources + store_ms, region});
+    return launch_if_full(1);
+  }
 
-  for (int part = 0; part < parts;) {
-    const int count = std::min(parts - part, most_slots - slots_);
-    job_costs_.push_back({count, job_ms, region});
-    if (parts > 1) {
-      slot_runs_.push_back({{job.tile[0], job.tile[1]}, slots_, count});
-      collect_costs_.push_back({texels / kLanes, count * kLanes * machine.field_texel / 2, region});
-    }
-    for (const int end = part + count; part < end; ++part) {
-      job.skip = boundary(part);
-      job.count = boundary(part + 1) - job.skip;
-      job.slot = parts > 1 ? slots_++ : -1;
+  const auto parts = ceil_div<uint32_t>(sources, run.slab.layout.job_sources);
+  const uint32_t each = sources / parts;
+  const uint32_t odd = sources % parts;
+  for (uint32_t part = 0; part < parts;) {
+    const int count = std::min(static_cast<int>(parts - part), most_slots_ - slots_);
+    slot_runs_.push_back({{job.tile[0], job.tile[1]}, slots_, count});
+    append(job_costs_, {count, count * (source_ms * each + store_ms), region});
+    append(collect_costs_, {texels / kLanes, count * store_ms / 2, region});
+    for (const uint32_t end = part + count; part < end; ++part) {
+      job.skip = part * each + std::min(part, odd);
+      job.count = each + (part < odd ? 1 : 0);
+      job.slot = slots_++;
       jobs_.push_back(job);
     }
-    if (slots_ == most_slots || jobs_.size() >= kMostJobs) {
-      const Share tile{run.tiles_before(job.tile[0], job.tile[1]), run.tiles_before(job.tile[0] + 1, job.tile[1])};
-      launch_step(run, tile.at(static_cast<double>(part) / parts));
-    }
+    launch_if_full(static_cast<double>(part) / parts);
   }
 }
 
@@ -71,8 +92,7 @@ void TileRunner::launch_step(const SlabRun& run, double done) {
   if (jobs_.empty()) return;
   device_jobs_.assign(jobs_);
   device_slot_runs_.assign(slot_runs_);
-  run.workspace.resize(static_cast<size_t>(slots_) * tile_texels(run) * sizeof(Complex));
-  auto* const slots = reinterpret_cast<Complex*>(run.workspace.data());
+  auto* const slots = reinterpret_cast<Complex*>(run.reserve(sizeof(Complex) * slots_ * tile_texels(run)));
   const TileWork work{run.pass, device_jobs_.data(), run.device_cell_starts,
                       static_cast<uint32_t>(run.layers.front().cells[1]), slots};
   const Share share = run.share.part(done_, done);

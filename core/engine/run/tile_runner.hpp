@@ -19,7 +19,7 @@ class TileRunner {
   std::vector<TileJob> jobs_;
   std::vector<SlotRun> slot_runs_;
   std::vector<UnitRun> job_costs_, collect_costs_;
-  int slots_ = 0;
+  int slots_ = 0, most_slots_ = 0;
   double done_ = 0;
   Buffer<TileJob> device_jobs_;
   Buffer<SlotRun> device_slot_runs_;

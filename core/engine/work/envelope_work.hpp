@@ -76,6 +76,8 @@ struct EnvelopeStep {
   const Column* columns;
   const TileColumns* tiles;
   int column_count;
+  int groups[2];    ///< The units along an axis of a tile.
+  int together[2];  ///< How many blocks of texels along an axis one unit makes, from a single reading of its input.
   std::byte* envelopes;  ///< A block per chunk and tile: y nodes by x nodes.
   std::byte* rows;       ///< A block per column and 32 rows: x nodes by rows.
 
@@ -90,23 +92,55 @@ struct EnvelopeWork : EnvelopeStep {
   static constexpr const char* kName = "envelopes";
 };
 
-/// A unit interpolates one column's envelopes to 32 rows of texels, multiplies their chirps in y back in, and adds.
-struct RowWork : EnvelopeStep {
-  static constexpr const char* kName = "nodes_to_rows";
+/// What a unit of either interpolation reads and makes.
+struct Interpolation {
+  int tile[2];
+  int first_block;  ///< Of texels, along the axis.
+  int first_term;   ///< A chunk or a column.
+  int terms;
+  int input, stride;  ///< The first term's block, and the distance to the next.
+  int output;
 };
 
-/// A unit does the same along x for a tile's columns, and adds 32 x 32 texels to the field.
+/// A unit interpolates one column's envelopes to rows of texels, multiplies their chirps in y back in, and adds them.
+struct RowWork : EnvelopeStep {
+  static constexpr const char* kName = "nodes_to_rows";
+  static constexpr int kAxis = 1;
+
+  [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return envelopes; }
+  [[nodiscard]] HOLOSUM_HD int chirps(int term) const { return chunks[term].chirps; }
+  /// Block b of the tile's rows goes to block `output` + b of `rows`.
+  [[nodiscard]] HOLOSUM_HD Interpolation locate(unsigned unit) const {
+    const auto index = static_cast<int>(unit / groups[1]);
+    const Column& column = columns[index];
+    return {{column.tile[0], column.tile[1]},
+            static_cast<int>(unit % groups[1]) * together[1],
+            column.first_chunk,
+            column.count,
+            column.first_envelope,
+            1,
+            index * blocks(1)};
+  }
+};
+
+/// A unit does the same along x for 32 rows of all of a tile's columns, and adds the result to the field.
 struct TexelWork : EnvelopeStep {
   static constexpr const char* kName = "rows_to_texels";
+  static constexpr int kAxis = 0;
 
-  struct Place {
-    TileColumns tile;
-    int block[2];
-  };
-  /// Neighbouring units lie side by side, and so read the same rows.
-  [[nodiscard]] HOLOSUM_HD Place locate(int unit) const {
-    const int row = unit / blocks(0);
-    return {tiles[row / blocks(1)], {unit % blocks(0), row % blocks(1)}};
+  [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return rows; }
+  [[nodiscard]] HOLOSUM_HD int chirps(int term) const { return columns[term].chirps; }
+  /// `output` is the first of those rows in the tile.
+  [[nodiscard]] HOLOSUM_HD Interpolation locate(unsigned unit) const {
+    const TileColumns& tile = tiles[unit / groups[0] / blocks(1)];
+    const auto row = static_cast<int>(unit / groups[0] % blocks(1));
+    return {{tile.tile[0], tile.tile[1]},
+            static_cast<int>(unit % groups[0]) * together[0],
+            tile.first,
+            tile.count,
+            tile.first * blocks(1) + row,
+            blocks(1),
+            row * kNodes};
   }
 };
 

@@ -76,19 +76,22 @@ struct CollectWork {
   const Complex* slots;
 
   HOLOSUM_HD void operator()(int64_t unit, int lane) const {
-    constexpr int kGroup = 64;  // Summing in two levels keeps thousands of equal terms from drifting.
+    // Summing in two levels keeps thousands of equal terms from drifting, and lets a group's loads overlap.
+    constexpr int kGroup = 32;
     const int size = pass.tiling[0].size;
     const int texels = size * size;
     const int index = static_cast<int>(unit) * kLanes + lane;
     const SlotRun& run = runs[index / texels];
     const Complex* const first = slots + int64_t{run.first} * texels + index % texels;
     Complex total{};
-    for (int group = 0; group < run.count; group += kGroup) {
-      Complex part{};
-      const int end = std::min(run.count, group + kGroup);
-      for (int slot = group; slot < end; ++slot) part = part + first[int64_t{slot} * texels];
-      total = total + part;
+    int slot = 0;
+    for (; slot + kGroup <= run.count; slot += kGroup) {
+      Complex group[kGroup];
+      for (int i = 0; i < kGroup; ++i) group[i] = first[int64_t{slot + i} * texels];
+      for (int i = 1; i < kGroup; ++i) group[0] = group[0] + group[i];
+      total = total + group[0];
     }
+    for (; slot < run.count; ++slot) total = total + first[int64_t{slot} * texels];
     pass.add(run.tile, index % size, index % texels / size, total);
   }
 };
