@@ -1,1 +1,6 @@
 holosum_add_tests(engine)
+find_package(hwy REQUIRED)
+target_link_libraries(engine_tests PRIVATE hwy::hwy)
+if(HOLOSUM_CUDA)
+  target_sources(engine_tests PRIVATE cuda/occupancy_test.cpp)
+endif()

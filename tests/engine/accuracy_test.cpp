@@ -1,7 +1,5 @@
-// The promise: no engine returns a field outside the tolerance. HOLOSUM_SWEEP multiplies the number of random cases.
+// The promise: no engine returns a field outside the tolerance.
 #include <fmt/format.h>
-
-#include <cstdlib>
 
 #include "core/engine/standard_scenes.hpp"
 #include "tests/engine/exact_sum.hpp"
@@ -37,11 +35,6 @@ Case draw_case(Draw& draw, double longest_side) {
   drawn.z = draw.spread(std::max(1e-3, 1.01 * near), draw.chance(0.8) ? 0.5 : 10) * (draw.chance(0.5) ? 1 : -1);
   drawn.tolerance = draw.chance(0.6) ? 1e-3 : draw.spread(1e-4, 1e-1);
   return drawn;
-}
-
-int cases(int usual) {
-  const char* const factor = std::getenv("HOLOSUM_SWEEP");
-  return usual * (factor == nullptr ? 1 : std::stoi(factor));
 }
 
 class Accuracy : public EngineTest {

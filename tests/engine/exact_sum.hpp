@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <cstdlib>
 #include <random>
 #include <vector>
 
@@ -75,6 +76,12 @@ class EngineTest : public OnEachBackend {
     return {field.to_host(), std::move(evaluation)};
   }
 };
+
+/// HOLOSUM_SWEEP multiplies the number of cases in the sweeps and the soak.
+inline int cases(int usual) {
+  const char* const factor = std::getenv("HOLOSUM_SWEEP");
+  return usual * (factor == nullptr ? 1 : std::stoi(factor));
+}
 
 /// Seeded draws.
 class Draw {
