@@ -30,6 +30,7 @@ TEST(Openholo, ReadsBothSchemasAlike) {
   EXPECT_EQ(present.scene.scale, (Triple{0.01, 0.02, 0.03}));
   EXPECT_EQ(present.scene.distance, 0.5);
   EXPECT_EQ(present.scene.side, Side::kFront);
+  EXPECT_FALSE(present.scene.hide);
   EXPECT_THAT(present.hologram.pitch, ElementsAre(4e-6, 5e-6));
   EXPECT_THAT(present.hologram.size, ElementsAre(640, 480));
   EXPECT_THAT(present.hologram.wavelengths, ElementsAre(638e-9));

@@ -51,8 +51,8 @@ TEST(Text, FindsColourAmongColumnsWithoutNames) {
            "1 2 3 250 20 10 0 0 1\n4 5 6 30 200 60 0 0 1",
            "1 2 3 77 250 20 10 255\n4 5 6 0.5 30 200 60 255",
            "7 .1 .2 .3 250 20 10 0.5 1 2\n9 .4 .5 .6 30 200 60 0.5 1 2 3 4",
-           "#   POINT3D_ID, X, Y, Z, R, G, B, ERROR, TRACK[] as (IMAGE_ID, POINT2D_IDX)\n"
-           "7 .1 .2 .3 250 20 10 0.5 1 2\n9 .4 .5 .6 30 200 60 0.5 1 2",
+           ("#   POINT3D_ID, X, Y, Z, R, G, B, ERROR, TRACK[] as (IMAGE_ID, POINT2D_IDX)\n"
+            "7 .1 .2 .3 250 20 10 0.5 1 2\n9 .4 .5 .6 30 200 60 0.5 1 2"),
        }) {
     EXPECT_THAT(read(text).colours, ElementsAre(Rgb(250, 20, 10), Rgb(30, 200, 60))) << text;
   }

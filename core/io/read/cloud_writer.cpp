@@ -92,7 +92,6 @@ void CloudWriter::put_colour(int channel, int64_t first, std::span<const double>
       const float level = float_or_zero(values[i] * source.scale + source.offset);
       if (level < range.min) range.min = level;
       if (level > range.max) range.max = level;
-      // It only matters for a range that ends near 1.
       range.whole &= level == 0 || level >= 2 || level == 1;
       colours[i][channel] = level / kByteWhite;
     }

@@ -35,7 +35,7 @@ class CloudWriter {
  private:
   struct ColourRange {
     float min = 0, max = 0;
-    bool whole = true;
+    bool whole = true;  ///< No fraction below 2.
   };
 
   void put_colour(int channel, int64_t first, std::span<const double> values);

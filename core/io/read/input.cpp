@@ -92,7 +92,7 @@ void naming_file(const std::filesystem::path& path, std::string_view bytes, cons
   try {
     read();
   } catch (const TextError& error) {
-    const auto line = 1 + std::count(bytes.data(), error.place, line_ending(bytes));
+    const auto line = 1 + std::ranges::count(bytes.substr(0, error.place.data() - bytes.data()), line_ending(bytes));
     refuse("{}, line {}: {}", path_text(path), line, error.what());
   } catch (const InputError& error) {
     refuse("{}: {}", path_text(path), error.what());

@@ -46,8 +46,8 @@ class Workers {
 
 /// An InputError at a byte of a text file. Its line is counted only when the error is reported.
 struct TextError : InputError {
-  TextError(const char* where, const std::string& cause) : InputError(cause), place(where) {}
-  const char* place;
+  TextError(std::string_view where, const std::string& cause) : InputError(cause), place(where) {}
+  std::string_view place;
 };
 
 template <typename... Args>
@@ -57,7 +57,7 @@ template <typename... Args>
 
 template <typename... Args>
 [[noreturn]] void refuse_at(std::string_view place, fmt::format_string<Args...> cause, Args&&... args) {
-  throw TextError(place.data(), fmt::format(cause, std::forward<Args>(args)...));
+  throw TextError(place, fmt::format(cause, std::forward<Args>(args)...));
 }
 
 /// Part of a file as a message may show it: in quotes, short, and with no control characters.

@@ -100,7 +100,7 @@ Cloud read_npy_cloud(const SceneFile& file) {
   Bulk<char> storage;
   const bool matrix = header.shape.size() == 2;
   Table table = header.structured ? structured_table(header, header.in_c_order(storage))
-                : matrix ? plain_table(header, header.data.data(), header.fortran_order != is_transposed(header))
+                : matrix ? plain_table(header, &header.data.front(), header.fortran_order != is_transposed(header))
                          : plain_table(header, header.in_c_order(storage), false);
   if (!file.settings.columns.empty()) {
     table.names = given_names(file.settings.columns, std::ssize(table.columns));

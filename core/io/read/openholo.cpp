@@ -72,8 +72,9 @@ class Config {
   std::set<pugi::xml_node> used_;
 };
 
-/// Openholo puts a point at value times scale, and then adds the distance to z.
+/// Openholo puts a point at value times scale, adds the distance to z, and sums every point with the colour it has.
 void apply_placement(Config& config, SceneSettings& scene) {
+  scene.hide = scene.shade = false;
   const auto any = [](double) { return true; };
   for (int axis = 0; axis < 3; ++axis) {
     const char letter = "XYZ"[axis];

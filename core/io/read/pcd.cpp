@@ -102,15 +102,15 @@ Cloud read_binary(const PcdHeader& header, const Layout& layout, const SceneFile
   require_records(file.bytes, header.body, header.points, size, "points");
   require_no_more_records(file.bytes, header.body.substr(header.points * size), size);
   CloudWriter writer(layout, header.points, file.workers);
-  writer.put_all(record_columns(header.fields, header.body.data()));
+  writer.put_all(record_columns(header.fields, header.body));
   return writer.finish();
 }
 
 Bulk<char> decompressed(const PcdHeader& header, std::string_view file) {
   constexpr int64_t kBestRatio = 88;  // LZF's longest copy gives 264 bytes for 3.
   require_records(file, header.body, 2, sizeof(uint32_t), "sizes");
-  const auto packed = load<uint32_t>(header.body.data());
-  const auto unpacked = load<uint32_t>(header.body.data() + sizeof(uint32_t));
+  const auto packed = load<uint32_t>(&header.body[0]);
+  const auto unpacked = load<uint32_t>(&header.body[sizeof(uint32_t)]);
   const std::string_view data = header.body.substr(2 * sizeof(uint32_t));
   require_records(file, data, packed, 1, "compressed bytes");
   const auto offset = data.data() - file.data();

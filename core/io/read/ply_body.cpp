@@ -76,11 +76,11 @@ class BinaryBody final : public PlyBody {
     point_size_ = record_size(columns);
     require_records(file_, rest_, element.count, point_size_, "points");
 
-    const char* records = rest_.data();
+    std::string_view records = rest_;
     Bulk<char> packed;
     if (element.has_lists()) {
       packed = without_lists(element);
-      records = packed.data();
+      records = {packed.data(), packed.size()};
     } else {
       rest_.remove_prefix(element.count * point_size_);
     }
@@ -114,7 +114,8 @@ class BinaryBody final : public PlyBody {
     const int64_t size = size_of(type);
     if (!(count >= 0)) refuse("{} is not the length of a list", count);
     if (count * static_cast<double>(size) > static_cast<double>(rest_.size())) refuse("the file is truncated");
-    const PlyValues values{{rest_.data(), size, type, big_endian_}, static_cast<int64_t>(count)};
+    const char* const start = rest_.data();
+    const PlyValues values{{start, size, type, big_endian_}, static_cast<int64_t>(count)};
     rest_.remove_prefix(values.count * size);
     return values;
   }

@@ -12,6 +12,10 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
+std::string_view rest_of(std::string_view line, std::string_view word) {
+  return trimmed(line.substr(word.data() - line.data()));
+}
+
 Scalar parse_type(std::string_view word) {
   // In the order of Scalar.
   constexpr std::array<std::string_view, 11> kClassic{"char", "uchar", "short", "ushort", "int",   "uint",
@@ -30,8 +34,7 @@ Column parse_property(const Words& words, std::string_view line) {
   const size_t name = list ? 4 : 2;
   if (words.size() <= name) refuse_at(line, "{} lacks a type or a name", excerpt(trimmed(line)));
   // The rest of the line, since names are written with spaces and units in them.
-  const std::string_view rest(words[name].data(), words.back().data() + words.back().size());
-  Column column{.name = lower_case(rest), .type = parse_type(words[name - 1])};
+  Column column{.name = lower_case(rest_of(line, words[name])), .type = parse_type(words[name - 1])};
   if (list) column.list_count = parse_type(words[2]);
   return column;
 }
@@ -97,7 +100,7 @@ PlyHeader parse_ply_header(std::string_view bytes) {
       if (header.elements.empty()) refuse_at(line, "a property comes before any element");
       header.elements.back().properties.push_back(parse_property(words, line));
     } else if (keyword == "comment" && words.size() > 2 && lower_case(words[1]) == "texturefile") {
-      header.texture_files.emplace_back(words[2].data(), words.back().data() + words.back().size());
+      header.texture_files.emplace_back(rest_of(line, words[2]));
     } else if (keyword == "end_header") {
       if (!has_format) refuse_at(line, "the header has no format line");
       check_vertices(header);

@@ -10,7 +10,8 @@ int64_t record_size(std::span<const Column> columns) {
   return size;
 }
 
-std::vector<Strided> record_columns(std::span<const Column> columns, const char* start, bool big_endian) {
+std::vector<Strided> record_columns(std::span<const Column> columns, std::string_view records, bool big_endian) {
+  const char* start = &records.front();
   const int64_t stride = record_size(columns);
   std::vector<Strided> views;
   views.reserve(columns.size());
