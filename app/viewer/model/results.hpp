@@ -24,6 +24,8 @@ struct Sketch {
   std::optional<Placement> placement;  ///< None if nothing would light the hologram.
   Grid grid;
   Figures figures;
+
+  [[nodiscard]] bool is_physical() const { return placement && placement->kind != Placement::Kind::kModel; }
 };
 
 /// The values at one texel.

@@ -59,7 +59,7 @@ void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch
   const double depth = scene_centre(sketch).z;
   const std::optional<double> focus = z_in_focus(workbench.settings(), &sketch);
   // A plane of focus in the part of the gap that is left out has no place here.
-  if (workbench.wanted.reconstruction && focus && (stage.shift == 0 || stage.drawn(*focus) * depth > 0)) {
+  if (focus && (stage.shift == 0 || stage.drawn(*focus) * depth > 0)) {
     overlay.plane(rectangle(-half, half, stage.drawn(*focus)), colour::kWarning, 0.35F, 0);
   }
   draw_cone(overlay, sketch, half, stage);
@@ -83,7 +83,7 @@ void draw_legend(Box canvas, double distance, bool to_scale) {
 void ScenePanel::draw(Workbench& workbench, Box box) {
   const Panel panel("Scene", box);
   const std::shared_ptr<const Sketch> sketch = workbench.results().sketch;
-  const bool is_model = sketch && (!sketch->placement || sketch->placement->kind == Placement::Kind::kModel);
+  const bool is_model = sketch && !sketch->is_physical();
   draw_controls(is_model);
 
   const Box canvas = panel.body();

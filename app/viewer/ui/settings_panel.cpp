@@ -113,6 +113,12 @@ void SettingsPanel::draw(Workbench& workbench, SettingFields& fields, const std:
                    "Sets the size, the pitch and the bits to a device's.");
       draw_presets(workbench, fields, PresetKind::kLaser, "Laser", "Sets the wavelengths.");
     }
+    if (const auto& sketch = workbench.results().sketch;
+        group == SettingGroup::kScene && sketch && sketch->is_physical()) {
+      const SmallText small;
+      wrapped("This scene is in physical units, and is summed as it stands. To place it, set Units to model.",
+              colour::kWarning);
+    }
     draw_group(fields, group);
   }
   ImGui::Separator();
