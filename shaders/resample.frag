@@ -18,25 +18,31 @@ out vec4 colour;
 
 const float kSigma = 0.7;
 
-void main() {
-  ivec2 texel = ivec2(gl_FragCoord.xy) + first;
-  float centre = start + gl_FragCoord[axis] * stride;
-  int size = textureSize(picture, 0)[axis];
-  if (centre < 0.0 || centre > float(size)) discard;
+float weight(int texel, float centre) {
+  float offset = float(texel) + 0.5 - centre;
+  float sigmas = offset / (kSigma * stride);
+  return stride > 1.0 ? exp(-0.5 * sigmas * sigmas) : min(offset + 0.5, stride / 2.0) - max(offset - 0.5, -stride / 2.0);
+}
 
-  bool shrunken = stride > 1.0;
-  float reach = (shrunken ? 3.0 * kSigma : 0.5) * stride;
-  int last = min(int(centre + reach), size - 1);
+void main() {
+  vec2 at = gl_FragCoord.xy + float(first);
+  vec2 size = vec2(textureSize(picture, 0));
+  float centre = start + gl_FragCoord[axis] * stride;
+  if (centre < 0.0 || centre > size[axis]) discard;
+
+  float reach = (stride > 1.0 ? 3.0 * kSigma : 0.5) * stride;
+  int last = min(int(centre + reach), int(size[axis]) - 1);
+  // One linearly filtered read gives the weighted mean of two texels, unless each has to be decoded first.
+  bool in_pairs = stride > 1.0 && !decode;
   vec3 sum = vec3(0.0);
   float total = 0.0;
-  for (int i = max(int(centre - reach), 0); i <= last; ++i) {
-    float offset = float(i) + 0.5 - centre;
-    float sigmas = offset / (kSigma * stride);
-    float weight = shrunken ? exp(-0.5 * sigmas * sigmas) : min(offset + 0.5, reach) - max(offset - 0.5, -reach);
-    texel[axis] = i;
-    vec3 value = texelFetch(picture, texel, 0).rgb;
-    sum += weight * (decode ? value * value : value);  // A gamma of 2 is close enough, as it is undone below.
-    total += weight;
+  for (int i = max(int(centre - reach), 0); i <= last; i += in_pairs ? 2 : 1) {
+    float second = in_pairs && i < last ? weight(i + 1, centre) : 0.0;
+    float both = weight(i, centre) + second;
+    at[axis] = float(i) + 0.5 + (in_pairs ? second / both : 0.0);
+    vec3 value = in_pairs ? textureLod(picture, at / size, 0.0).rgb : texelFetch(picture, ivec2(at), 0).rgb;
+    sum += both * (decode ? value * value : value);  // A gamma of 2 is close enough, as it is undone below.
+    total += both;
   }
   colour = vec4(encode ? sqrt(sum / total) : sum / total, 1.0);
 }

@@ -35,7 +35,7 @@ using VertexArrayName = Name<glGenVertexArrays, glDeleteVertexArrays>;
 using FramebufferName = Name<glGenFramebuffers, glDeleteFramebuffers>;
 using RenderbufferName = Name<glGenRenderbuffers, glDeleteRenderbuffers>;
 
-/// Binds a texture that has one level and is never filtered.
+/// Binds a texture of one level, with no filter.
 void bind_unfiltered(GLenum target, const TextureName& texture);
 
 class Program {

@@ -45,6 +45,8 @@ GLuint PictureTexture::render(const PanZoom& pan_zoom, Size view) {
 
   const auto pass = [&](int axis, GLuint from, double start, int first) {
     glBindTexture(GL_TEXTURE_2D, from);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     resample_.set("axis", axis);
     resample_.set("start", start);
     resample_.set("first", first);
