@@ -1,0 +1,68 @@
+// How callers' arrays get to a device and back.
+#include "core/api/views.hpp"
+#include "core/api/workplace.hpp"
+#include "core/io/read/input.hpp"
+
+namespace holosum::api {
+namespace {
+
+size_t bytes_of(const Input& array) { return array.count * bytes_per_value(array.type); }
+
+}  // namespace
+
+bool Workplace::is_here(const Input& array) const {
+  const DeviceDescription& device = backend_->description();
+  if (array.gpu && (!device.gpu || device.gpu->index != *array.gpu)) {
+    refuse("an array is on cuda:{}, but the device is {}", *array.gpu, device.id);
+  }
+  const bool aligned = reinterpret_cast<uintptr_t>(array.data) % bytes_per_value(array.type) == 0;
+  return aligned && array.gpu.has_value() == device.gpu.has_value();
+}
+
+const void* Workplace::bring(const Input& array, Buffer<std::byte>& spare) {
+  if (array.count == 0) return nullptr;
+  if (is_here(array)) return array.data;
+  spare.resize(bytes_of(array));
+  copy_in(spare.data(), array);
+  return spare.data();
+}
+
+Input Workplace::on_host(const Input& array, std::vector<std::byte>& spare) {
+  if (!array.gpu) return array;
+  static_cast<void>(is_here(array));
+  spare.resize(bytes_of(array));
+  memory_.download(spare.data(), array.data, spare.size());
+  return {spare.data(), array.type, array.count};
+}
+
+void Workplace::copy_in(void* to, const Input& from) {
+  if (is_here(from) || from.gpu) {
+    memory_.copy(to, from.data, bytes_of(from));
+  } else {
+    memory_.upload(to, from.data, bytes_of(from));
+  }
+}
+
+void Workplace::copy_out(DeviceSpan<const std::byte> from, const Output& to, int64_t first) {
+  void* const start = static_cast<std::byte*>(to.data) + first * bytes_per_value(to.type);
+  if (is_here(as_input(to)) || to.gpu) {
+    memory_.copy(start, from.data(), from.size());
+  } else {
+    memory_.download(start, from.data(), from.size());
+  }
+}
+
+Scene Workplace::scene_of(const Sources& sources) {
+  std::vector<std::byte> points, amplitudes, phases, colours;
+  return Scene(Sources{on_host(sources.points, points), on_host(sources.amplitudes, amplitudes),
+                       on_host(sources.phases, phases), on_host(sources.colours, colours)});
+}
+
+void Workplace::upload_frame(const Input& frame, const FrameShape& shape) {
+  // A level past the top would be looked up beyond the end of a calibration's table.
+  if (std::vector<std::byte> spare; shape.bits % 8 != 0) require_levels(on_host(frame, spare), shape.bits);
+  frame_.reshape(shape);
+  copy_in(frame_.bytes().data(), frame);
+}
+
+}  // namespace holosum::api

@@ -1,0 +1,21 @@
+// Checks on callers' arrays. All throw InputError.
+#pragma once
+
+#include "include/holosum/holosum.hpp"
+
+namespace holosum::api {
+
+std::size_t bytes_per_value(Type type);
+
+inline Input as_input(const Output& output) { return {output.data, output.type, output.count, output.gpu}; }
+
+/// `what` is the array's name in a message.
+void require_layout(const Input& array, const Layout& layout, std::string_view what);
+
+/// How many points there are, if the arrays agree.
+std::int64_t count_points(const Sources& sources);
+
+/// Of a frame on the host.
+void require_levels(const Input& frame, int bits);
+
+}  // namespace holosum::api

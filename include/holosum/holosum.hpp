@@ -1,0 +1,176 @@
+// holosum's C++ interface: sources -> field -> frame -> image. Lengths are metres, and angles radians.
+//
+// Bad settings, files and arrays throw InputError; error.hpp has the other exceptions.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "error.hpp"
+
+namespace holosum::api {
+
+enum class Type { kUint8, kUint16, kFloat32, kFloat64, kComplex64 };
+
+constexpr Type type_of(const std::uint8_t* /*values*/) { return Type::kUint8; }
+constexpr Type type_of(const std::uint16_t* /*values*/) { return Type::kUint16; }
+constexpr Type type_of(const float* /*values*/) { return Type::kFloat32; }
+constexpr Type type_of(const double* /*values*/) { return Type::kFloat64; }
+constexpr Type type_of(const std::complex<float>* /*values*/) { return Type::kComplex64; }
+
+/// The caller's own contiguous array. Any vector or span of the types above converts to one.
+template <class Void>
+struct View {
+  View() = default;
+  View(Void* start, Type of, std::int64_t values, std::optional<int> on_gpu = {})
+      : data(start), type(of), count(values), gpu(on_gpu) {}
+  template <std::ranges::contiguous_range Range>
+  View(Range&& range) : View(std::data(range), type_of(std::data(range)), std::ssize(range)) {}
+
+  Void* data = nullptr;
+  Type type = Type::kFloat32;
+  std::int64_t count = 0;
+  std::optional<int> gpu;  ///< The CUDA device whose memory it is in, if not the host's.
+};
+using Input = View<const void>;
+using Output = View<void>;
+
+/// What a result needs. Rows run from the top, and an axis before them is left out if its length is 1.
+struct Layout {
+  Type type = Type::kFloat32;
+  std::vector<std::int64_t> shape;
+  [[nodiscard]] std::int64_t count() const;
+};
+
+/// Points of light, in floats or doubles. They are in metres, unless the setting `units` says otherwise.
+struct Sources {
+  Input points{};      ///< x, y and z of each in turn.
+  Input amplitudes{};  ///< One each, or one for all. With none, the colour's, or 1.
+  Input phases{};      ///< One each, or one for all. With none, random from the setting `seed`.
+  Input colours{};     ///< Red, green and blue of each, in sRGB.
+};
+
+/// A setting's value: numbers in SI units, or text as the command line takes it.
+struct Value {
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  Value(Number number) : numbers{static_cast<double>(number)} {}
+  Value(std::initializer_list<double> list) : numbers(list) {}
+  Value(std::vector<double> list) : numbers(std::move(list)) {}
+  Value(const char* words) : text(words) {}
+  Value(std::string words) : text(std::move(words)) {}
+
+  std::vector<double> numbers;
+  std::string text;
+};
+
+class Scene;
+
+/// The command line's settings, by the same names: `Settings{{"size", {512, 512}}, {"pitch", "8um"}}`.
+class Settings {
+ public:
+  Settings(std::initializer_list<std::pair<std::string_view, Value>> values = {});
+
+  Settings& set(std::string_view name, const Value& value);
+  [[nodiscard]] Value get(std::string_view name) const;
+  /// Takes what a settings file sets.
+  Settings& read(const std::filesystem::path& file);
+  /// A preset's name or file.
+  Settings& use_slm(std::string_view preset);
+  Settings& use_laser(std::string_view preset);
+  /// Takes the wavelengths of a scene that lists its own, unless some have been set.
+  Settings& use_wavelengths_of(const Scene& scene);
+
+  [[nodiscard]] Layout field() const;  ///< Complex: colours, height, width.
+  [[nodiscard]] Layout frame() const;  ///< Grey levels, in 16 bits if they need over 8: colours, height, width.
+  [[nodiscard]] Layout image() const;  ///< Linear intensity: planes of focus, colours, height, width.
+
+  struct State;
+  [[nodiscard]] const State& state() const { return *state_; }
+
+ private:
+  Settings& change(const std::function<void(State&)>& edit);
+  std::shared_ptr<const State> state_;
+};
+
+/// A file's points, mesh, picture or field. It is constant, so copies share it, on any threads.
+class Scene {
+ public:
+  /// Reads the file that the setting `scene` names.
+  explicit Scene(const Settings& settings, const std::stop_token& stop = {});
+  /// Copies arrays that are on the host.
+  explicit Scene(const Sources& sources);
+
+  /// In the file's own unit. The views last as long as the scene.
+  [[nodiscard]] Sources sources() const;
+  /// Only if the file gives a unit.
+  [[nodiscard]] std::optional<double> metres_per_unit() const;
+
+  struct State;
+  [[nodiscard]] const State& state() const { return *state_; }
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+struct Control {
+  std::stop_token stop{};  ///< Ends the call with Cancelled.
+  /// Called on the calling thread between steps, with the share that is done. It may throw, to end the call.
+  std::function<void(double done)> on_progress{};
+};
+
+/// What a call found out. It fills only what concerns it.
+struct Report {
+  std::string device;       ///< "cpu" or "cuda:0".
+  std::string why_not_gpu;  ///< Set where the device `auto` became the CPU.
+  std::string engine;
+  double evaluate_ms = 0;              ///< The sum alone, over all colours.
+  std::string placement;               ///< What a scene was taken for, with its size and depth.
+  std::optional<double> scene_centre;  ///< A scene's z, for the setting of that name.
+  std::vector<double> laser_weights;   ///< Of a frame, for the setting of that name.
+  std::vector<std::string> notes;      ///< Sentences for the user.
+};
+
+/// Opens the device that each call's settings name, and keeps it and its allocations for later calls. Any thread may
+/// use it, one at a time. A call returns when its result is complete; after an exception the result is unspecified.
+/// Arrays on a GPU must be on the one that does the work.
+class Evaluator {
+ public:
+  Evaluator();
+  Evaluator(Evaluator&&) noexcept;
+  Evaluator& operator=(Evaluator&&) noexcept;
+  ~Evaluator();
+
+  /// Fills settings.field(). Each `frame` number has other random phases and surface samples.
+  Report evaluate(const Sources& sources, const Settings& settings, Output field, std::int64_t frame = 0,
+                  const Control& control = {});
+  Report evaluate(const Scene& scene, const Settings& settings, Output field, std::int64_t frame = 0,
+                  const Control& control = {});
+  /// Fills settings.frame(). A test pattern needs no field.
+  Report encode(Input field, const Settings& settings, Output frame);
+  /// Fills settings.image(), from a field or a frame.
+  Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control = {});
+
+  /// The cudaStream_t that calls with these settings work on, or null on the CPU. Make it wait for any work that is
+  /// still using the arrays.
+  void* stream(const Settings& settings);
+
+ private:
+  struct Devices;
+  std::unique_ptr<Devices> devices_;
+};
+
+}  // namespace holosum::api

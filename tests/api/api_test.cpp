@@ -1,0 +1,104 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <holosum/holosum.hpp>
+#include <numbers>
+
+namespace holosum::api {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+using Field = std::vector<std::complex<float>>;
+
+class Api : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    try {
+      evaluator.stream(settings.set("device", GetParam() == "gpu" ? "cuda" : "cpu"));
+    } catch (const DeviceError& error) {
+      GTEST_SKIP() << "no GPU: " << error.what();
+    }
+  }
+
+  template <class From>
+  Field field_of(const From& from, int64_t frame = 0) {
+    Field field(settings.field().count());
+    evaluator.evaluate(from, settings, field, frame);
+    return field;
+  }
+
+  Settings settings{{"size", {97, 65}}};
+  Evaluator evaluator;
+  std::vector<double> points{80e-6, 40e-6, -0.02, -1e-4, 0, -0.03};
+};
+
+TEST_P(Api, SumsASphericalWave) {
+  const double z = 0.05, phase = 1000.25, k = 2 * std::numbers::pi / 532e-9;
+  const std::vector<double> point{0, 0, -z}, phases{phase};
+  const std::vector<float> amplitudes{3};
+  const Field field = field_of(Sources{point, amplitudes, phases});
+  for (int column = 0; column < 97; ++column) {
+    const double r = std::hypot((column - 48) * 8e-6, 32 * 8e-6, z);
+    EXPECT_LT(std::abs(std::complex<double>(field[column]) - std::polar(3 / r, k * r + phase)), 1e-3 * 3 / r);
+  }
+}
+
+TEST_P(Api, ArraysAndTheirSceneGiveTheSameBytes) {
+  settings.set("tilt", {0.001, 0.002, 0.3}).set("position", "0.1mm,0mm,1mm").set("wavelength", {638e-9, 450e-9});
+  const std::vector<double> phases{-123456.789, 0.5};
+  for (const Sources& sources : {Sources{points}, Sources{.points = points, .phases = phases}}) {
+    EXPECT_EQ(field_of(sources, 3), field_of(Scene(sources), 3));
+  }
+  EXPECT_NE(field_of(Sources{points}, 3), field_of(Sources{points}, 4));
+}
+
+TEST_P(Api, AFrameFocusesWhereItsSourceWas) {
+  const Field field = field_of(Sources{std::span(points).first(3)});
+  std::vector<uint16_t> frame(settings.set("bits", 10).set("focus", 0.02).frame().count());
+  evaluator.encode(field, settings, frame);
+  std::vector<float> image(settings.image().count());
+  evaluator.reconstruct(frame, settings, image);
+  EXPECT_EQ(std::ranges::max_element(image) - image.begin(), (32 - 5) * 97 + 48 + 10);
+
+  frame[7] = 1024;
+  EXPECT_THAT([&] { evaluator.reconstruct(frame, settings, image); }, ThrowsMessage<InputError>(HasSubstr("1024")));
+}
+
+TEST_P(Api, RefusesArraysThatDoNotFitAndCarriesOn) {
+  const Field before = field_of(Sources{points});
+  Field small(10);
+  EXPECT_THAT([&] { evaluator.evaluate(Sources{points}, settings, small); },
+              ThrowsMessage<InputError>(HasSubstr("(65, 97) of complex64")));
+  EXPECT_THAT([&] { field_of(Sources{points, points}); }, ThrowsMessage<InputError>(HasSubstr("6 amplitudes")));
+  EXPECT_THAT([&] { field_of(Sources{std::span(points).first(4)}); }, ThrowsMessage<InputError>(HasSubstr("whole")));
+  EXPECT_THAT([&] { field_of(Sources{Input(points.data(), Type::kFloat64, 6, 99)}); },
+              ThrowsMessage<InputError>(HasSubstr("cuda:99")));
+  EXPECT_EQ(field_of(Sources{points}), before);
+}
+
+TEST_P(Api, ReportsProgressAndStops) {
+  Field field(settings.field().count());
+  double done = 0;
+  evaluator.evaluate(Sources{points}, settings, field, 0, {.on_progress = [&](double share) { done = share; }});
+  EXPECT_DOUBLE_EQ(done, 1);
+  const std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THROW(evaluator.evaluate(Sources{points}, settings, field, 0, {stop.get_token()}), Cancelled);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Api, testing::Values("cpu", "gpu"), [](const auto& test) { return test.param; });
+
+TEST(ApiSettings, AreValuesThatAFailedChangeLeavesAlone) {
+  Settings settings{{"wavelength", {638e-9, 520e-9}}, {"focus", "10mm:30mm:3"}, {"oversample", 2}, {"shade", false}};
+  const Settings copy = settings;
+  EXPECT_THROW(settings.set("wavelength", "532"), InputError);
+  settings.use_slm("gaea-2");
+  EXPECT_THAT(settings.field().shape, ElementsAre(2, 2464, 4160));
+  EXPECT_THAT(copy.image().shape, ElementsAre(3, 2, 2160, 3840));
+  EXPECT_EQ(copy.get("shade").text, "false");
+}
+
+}  // namespace
+}  // namespace holosum::api

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.28)
+project(consumer CXX)
+find_package(holosum 0.1 REQUIRED)
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE holosum::holosum)
