@@ -1,0 +1,53 @@
+"""Point clouds to holograms, on CUDA or the CPU. Lengths are metres, and angles radians.
+
+    field = holosum.evaluate(points, size=(1920, 1080), pitch=8e-6, wavelength=532e-9)
+    frame = holosum.encode(field)
+    image = holosum.reconstruct(frame, focus=0.1)
+
+Arrays may be NumPy's, PyTorch's or CuPy's, and come back as they were given. Settings declares the keywords.
+"""
+
+import os
+from typing import Unpack
+
+from . import _native
+from ._evaluator import Evaluator, Note
+from ._keywords import Settings
+from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Report, Scene
+from ._settings import overridden
+
+__all__ = [
+    "DeviceError",
+    "DeviceLost",
+    "Evaluator",
+    "InputError",
+    "Note",
+    "OutOfDeviceMemory",
+    "Report",
+    "Scene",
+    "Settings",
+    "encode",
+    "evaluate",
+    "load",
+    "reconstruct",
+    "release",
+    "report",
+]
+__version__ = _native.version
+
+# The plain functions are one evaluator's, so that they too allocate only once.
+_shared = Evaluator()
+evaluate = _shared.evaluate
+encode = _shared.encode
+reconstruct = _shared.reconstruct
+release = _shared.release
+
+
+def report() -> Report:
+    """What this thread's latest call of evaluate, encode or reconstruct found out."""
+    return _shared.report
+
+
+def load(file: str | os.PathLike[str], **settings: Unpack[Settings]) -> Scene:
+    """Reads a point cloud, mesh, picture or field, for evaluate(). Of the settings, `columns` and `depth` apply."""
+    return _native.load(overridden(_native.Settings(), settings, file))

@@ -1,0 +1,162 @@
+"""NumPy's, PyTorch's and CuPy's arrays, on their way to the native module and back.
+
+A result is allocated by the caller's own library, so it lives as long as any of that library's arrays, and its memory
+is reused by that library's rules. Neither PyTorch nor CuPy is ever imported here.
+"""
+
+import functools
+import sys
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ._native import InputError
+
+type Array = Any
+
+_NO_ORDERING = -1  # As DLPack's stream.
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """The library and the device of a call's arrays. This class serves NumPy, and CuPy nearly so."""
+
+    library: ModuleType
+    gpu: int | None = None
+
+    def current(self) -> AbstractContextManager[object]:
+        """Makes the device the library's current one."""
+        return nullcontext()
+
+    def adopt(self, values: object) -> Array:
+        return self.library.asarray(values)
+
+    def kind(self, array: Array) -> str:
+        """NumPy's letter for the dtype."""
+        return str(array.dtype.kind)
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        """The array itself, if it is contiguous and has that dtype."""
+        return array.astype(dtype, order="C", copy=False)
+
+    def empty(self, dtype: str, shape: Sequence[int]) -> Array:
+        return self.library.empty(shape, dtype)
+
+    def is_writable(self, array: Array) -> bool:
+        return bool(array.flags.c_contiguous and getattr(array.flags, "writeable", True))
+
+    def export(self, array: Array, stream: int = _NO_ORDERING) -> object:
+        """What the native module takes. Later work on `stream` comes after all that the caller's stream holds."""
+        return array if self.gpu is None or array is None else array.__dlpack__(stream=stream)
+
+    def reals(self, values: object, name: str) -> Array:
+        """As float32 or float64, whichever loses nothing."""
+        array = self.adopt(values)
+        kind = self.kind(array)
+        if kind not in "fiub":
+            raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+        return self.convert(array, "float32" if kind == "f" and array.itemsize <= 4 else "float64")
+
+    def result(self, layout: tuple[str, list[int]], out: Array) -> Array:
+        dtype, shape = layout
+        if out is None:
+            return self.empty(dtype, shape)
+        if not (
+            _home_of(out) is self
+            and out.dtype == getattr(self.library, dtype)
+            and list(out.shape) == shape
+            and self.is_writable(out)
+        ):
+            place = "the CPU" if self.gpu is None else f"cuda:{self.gpu}"
+            raise InputError(
+                f"out must be a contiguous, writable {self.library.__name__} array of {dtype}, "
+                f"with the shape {tuple(shape)}, on {place}"
+            )
+        return out
+
+
+class CupyHome(Home):
+    def current(self) -> AbstractContextManager[object]:
+        device: AbstractContextManager[object] = self.library.cuda.Device(self.gpu)
+        return device
+
+    def adopt(self, values: object) -> Array:
+        home = _home_of(values)
+        # Only DLPack waits for PyTorch's stream.
+        is_torch = isinstance(home, TorchHome) and home.gpu is not None
+        return self.library.asarray(self.library.from_dlpack(values) if is_torch else values)
+
+
+class TorchHome(Home):
+    def current(self) -> AbstractContextManager[object]:
+        return nullcontext() if self.gpu is None else self.library.cuda.device(self.gpu)
+
+    def adopt(self, values: Any) -> Array:
+        torch = self.library
+        if isinstance(values, torch.Tensor):
+            if values.requires_grad and torch.is_grad_enabled():
+                raise InputError("holosum has no gradients: pass tensor.detach(), or call it under torch.no_grad()")
+            tensor = values.detach() if values.requires_grad else values
+        elif hasattr(values, "__cuda_array_interface__"):
+            tensor = torch.from_dlpack(values)
+        else:
+            tensor = torch.from_numpy(np.array(values))  # PyTorch itself would round Python's floats to float32.
+        if _home_of(tensor) is not self:
+            tensor = tensor.to(self._device())
+        return tensor.resolve_conj().resolve_neg()
+
+    def kind(self, array: Array) -> str:
+        return "c" if array.is_complex() else "f" if array.is_floating_point() else "i"
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        wanted = getattr(self.library, dtype)
+        return (array if array.dtype == wanted else array.to(wanted)).contiguous()
+
+    def empty(self, dtype: str, shape: Sequence[int]) -> Array:
+        return self.library.empty(shape, dtype=getattr(self.library, dtype), device=self._device())
+
+    def is_writable(self, array: Array) -> bool:
+        return bool(array.is_contiguous() and not array.is_conj() and not array.requires_grad)
+
+    def export(self, array: Array, stream: int = _NO_ORDERING) -> object:
+        # Tensor.__dlpack__ takes tens of microseconds to order two streams. The call waits for its result anyway, so
+        # it may as well wait here.
+        if stream != _NO_ORDERING:
+            self.library.cuda.current_stream(self.gpu).synchronize()
+        return None if array is None else self.library.to_dlpack(array)
+
+    def _device(self) -> str | int:
+        return "cpu" if self.gpu is None else self.gpu
+
+
+NUMPY = Home(np)
+
+
+@functools.cache
+def _home(kind: type[Home], library: ModuleType, gpu: int | None) -> Home:
+    return kind(library, gpu)
+
+
+def _home_of(values: Any) -> Home | None:
+    if isinstance(values, np.ndarray):
+        return NUMPY
+    if (torch := sys.modules.get("torch")) and isinstance(values, torch.Tensor):
+        return _home(TorchHome, torch, values.get_device() if values.is_cuda else None)
+    if (cupy := sys.modules.get("cupy")) and isinstance(values, cupy.ndarray):
+        return _home(CupyHome, cupy, values.device.id)
+    return None
+
+
+def home_of(*arrays: object) -> Home:
+    """That of the first array that is on a GPU, or else of the first array."""
+    first = None
+    for array in arrays:
+        home = None if array is None else _home_of(array)
+        if home and home.gpu is not None:
+            return home
+        first = first or home
+    return first or NUMPY

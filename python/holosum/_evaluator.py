@@ -1,0 +1,219 @@
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self, Unpack
+
+from . import _native
+from ._arrays import Array, Home, home_of
+from ._keywords import Options, Settings
+from ._native import InputError, Report, Scene
+from ._settings import overridden
+
+type Points = Array | Scene | str | os.PathLike[str]
+type Lengths = float | Sequence[float] | str | None
+
+_evaluators: "weakref.WeakSet[Evaluator]" = weakref.WeakSet()
+
+
+class Note(UserWarning):
+    """Something that holosum did and that the user may not expect, such as leaving out rows of a file."""
+
+
+class Evaluator:
+    """Keeps settings, and its devices' memory, from call to call. A call's own keywords override the settings.
+
+    Any threads may share one, and then take turns.
+    """
+
+    def __init__(self, **settings: Unpack[Settings]) -> None:
+        self._settings = overridden(_native.Settings(), settings)
+        self._native = _native.Evaluator()
+        self._lock = threading.Lock()
+        self._latest = threading.local()
+        _evaluators.add(self)
+
+    @property
+    def report(self) -> Report:
+        """What this thread's latest call found out."""
+        return getattr(self._latest, "report", None) or Report()
+
+    def release(self) -> None:
+        """Frees the memory that it keeps. Results stay valid, and the evaluator usable."""
+        with self._lock:
+            self._native = _native.Evaluator()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+    def evaluate(
+        self,
+        points: Points,
+        amplitude: Array = None,
+        phase: Array = None,
+        size: Sequence[int] | str | None = None,
+        pitch: Lengths = None,
+        wavelength: Lengths = None,
+        *,
+        colours: Array = None,
+        frame: int = 0,
+        out: Array = None,
+        **settings: Unpack[Options],
+    ) -> Array:
+        """Sums the field of some points: complex64, (H, W) or (colours, H, W), in the same kind of array.
+
+        points: (N, 3) in metres, z < 0 being behind the hologram; (N, 5) with amplitude and phase; a Scene; or a file.
+        amplitude: (N,), or one for all. By default 1, or the brightness of `colours`, which are (N, 3) in sRGB.
+        phase: (N,), or one for all, in radians. By default random, from `seed` and `frame`.
+        size: (W, H) in texels, by default (1920, 1080).
+        pitch: by default 8e-6. It may be (x, y).
+        wavelength: by default 532e-9. Several make a field in colour.
+        out: an array to fill, in place of a new one.
+        """
+        common = {"size": size, "pitch": pitch, "wavelength": wavelength}
+        keywords = {name: value for name, value in common.items() if value is not None} | settings
+        if isinstance(points, Scene | str | os.PathLike):
+            if amplitude is not None or phase is not None or colours is not None:
+                raise TypeError("a scene brings its own amplitudes, phases and colours; pass scene.points instead")
+            return self._evaluate_scene(points, keywords, frame, out)
+        chosen = overridden(self._settings, keywords)
+        home = home_of(points, amplitude, phase, colours, out)
+        with home.current():
+            xyz, amplitudes, phases, rgb = map(home.export, _sources(home, points, amplitude, phase, colours))
+            field = home.result(chosen.field(), out)
+            return self._fill(
+                field, home, chosen, lambda native, to: native.evaluate(xyz, amplitudes, phases, rgb, chosen, to, frame)
+            )
+
+    def encode(self, field: Array = None, *, out: Array = None, **settings: Unpack[Settings]) -> Array:
+        """Turns a field into a modulator's grey levels: of the same shape, in uint8, or uint16 for over 8 bits.
+
+        Give it the settings that the field was evaluated with. A test `pattern` needs no field.
+        """
+        chosen = overridden(self._settings, settings)
+        home = home_of(field, out)
+        with home.current():
+            if field is not None:
+                field = _hologram(home, field, chosen, "size" in settings, frames_too=False)
+            elif chosen.text("pattern") == "none":
+                raise TypeError("encode() needs a field, or a pattern")
+            light = home.export(field)
+            frame = home.result(chosen.frame(), out)
+            return self._fill(frame, home, chosen, lambda native, to: native.encode(light, chosen, to))
+
+    def reconstruct(self, hologram: Array, *, out: Array = None, **settings: Unpack[Settings]) -> Array:
+        """The linear intensity that a field or a frame shows at `focus`: float32, (H, W) or (colours, H, W).
+
+        `focus` is a distance on `side`, by default `distance`. Several add a first axis.
+        """
+        chosen = overridden(self._settings, settings)
+        home = home_of(hologram, out)
+        with home.current():
+            light = home.export(_hologram(home, hologram, chosen, "size" in settings, frames_too=True))
+            image = home.result(chosen.image(), out)
+            return self._fill(image, home, chosen, lambda native, to: native.reconstruct(light, chosen, to))
+
+    def _evaluate_scene(
+        self, source: Scene | str | os.PathLike[str], keywords: Mapping[str, Any], frame: int, out: Array
+    ) -> Array:
+        chosen = overridden(self._settings, keywords, None if isinstance(source, Scene) else source)
+        scene = source if isinstance(source, Scene) else _native.load(chosen)
+        chosen.use_wavelengths_of(scene)
+        home = home_of(out)
+        with home.current():
+            field = home.result(chosen.field(), out)
+            return self._fill(field, home, chosen, lambda native, to: native.evaluate_scene(scene, chosen, to, frame))
+
+    def _fill(
+        self, result: Array, home: Home, settings: _native.Settings, work: Callable[[_native.Evaluator, object], Report]
+    ) -> Array:
+        with self._lock:
+            if home.gpu is None:
+                report = work(self._native, home.export(result))
+            else:
+                _follow_arrays(settings, home.gpu)
+                # One wait for the caller's stream covers every array: the inputs were made and converted on it, and
+                # the result's memory was last used on it. The call returns only when the result is complete.
+                report = work(self._native, home.export(result, self._native.stream(settings)))
+        self._latest.report = report
+        for note in report.notes:
+            warnings.warn(note, Note, skip_file_prefixes=(os.path.dirname(__file__),))
+        return result
+
+    def _forget_after_fork(self) -> None:
+        # The child has neither the parent's threads nor its GPU, and freeing them would wait for ever.
+        self._native.abandon()
+        self._native = _native.Evaluator()
+        self._lock = threading.Lock()
+
+
+def _after_fork() -> None:
+    for evaluator in _evaluators:
+        evaluator._forget_after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def _follow_arrays(settings: _native.Settings, gpu: int) -> None:
+    device, theirs = settings.text("device"), f"cuda:{gpu}"
+    if device in ("auto", "cuda"):
+        settings.set("device", theirs)
+    elif device != theirs:
+        raise InputError(f"the arrays are on {theirs}, but device is {device}")
+
+
+def _sources(home: Home, points: Array, amplitude: Array, phase: Array, colours: Array) -> list[Array]:
+    points = home.reals(points, "points")
+    if points.ndim == 1 and len(points) == 3:
+        points = points.reshape(1, 3)
+    if points.ndim != 2 or points.shape[1] not in (3, 5):
+        raise InputError(f"points must have the shape (N, 3) or (N, 5), not {tuple(points.shape)}")
+    if points.shape[1] == 5:
+        if amplitude is not None or phase is not None:
+            raise TypeError("points of the shape (N, 5) bring their own amplitude and phase")
+        points, amplitude, phase = home.reals(points[:, :3], "points"), points[:, 3], points[:, 4]
+    count = len(points)
+
+    def column(values: Array, name: str, *shapes: tuple[int, ...]) -> Array:
+        array = None if values is None else home.reals(values, name)
+        if array is not None and array.shape not in shapes:
+            raise InputError(f"{name} must have the shape {shapes[0]} for {count} points, not {tuple(array.shape)}")
+        return array
+
+    each = (count,), (count, 1), (), (1,)
+    return [
+        points,
+        column(amplitude, "amplitude", *each),
+        column(phase, "phase", *each),
+        column(colours, "colours", (count, 3)),
+    ]
+
+
+def _hologram(home: Home, values: Array, settings: _native.Settings, size_given: bool, frames_too: bool) -> Array:
+    """A field or a frame in its proper dtype. Sets the size from its shape."""
+    array = home.adopt(values)
+    if array.ndim not in (2, 3):
+        raise InputError(f"a hologram has the shape (H, W) or (colours, H, W), not {tuple(array.shape)}")
+    if not size_given:
+        settings.set("size", [array.shape[-1], array.shape[-2]])
+    shape = settings.field()[1]
+    if list(array.shape) not in (shape, [1, *shape]):
+        raise InputError(
+            f"the hologram has the shape {tuple(array.shape)}, but size and wavelength describe {tuple(shape)}; "
+            "one in colour is (colours, H, W), and needs a wavelength for each"
+        )
+    if home.kind(array) == "c":
+        return home.convert(array, "complex64")
+    if not frames_too:
+        raise TypeError(f"a field is complex, not {array.dtype}")
+    dtype = settings.frame()[0]
+    levels = home.convert(array, dtype)
+    if levels.dtype != array.dtype and (home.convert(levels, "float64") != home.convert(array, "float64")).any():
+        raise InputError(f"a frame holds whole grey levels that fit {dtype}, and a field is complex; see bits")
+    return levels

@@ -1,0 +1,132 @@
+"""The keyword arguments. Generated: HOLOSUM_UPDATE_DOCS=1 ./dev test -R test_stubs writes this file again."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Literal, TypedDict
+
+type File = str | PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    settings: File | None
+    """A settings file, which the other keywords override."""
+    slm: File | None
+    """A modulator's preset, by name or file."""
+    laser: File | None
+    """A laser's preset, by name or file."""
+    columns: str | None
+    """The names of a table's columns, in order, where the file leaves them in doubt. _ skips one."""
+    depth: File | None
+    """The depth map of a picture."""
+    distance: float | str | None
+    """From the hologram to a model's centre. Default: 200mm."""
+    side: Literal["behind", "front"] | None
+    """Behind the hologram a model is a virtual image, for an eye or a camera. In front it focuses on a screen.
+    Default: behind."""
+    units: Literal["auto", "model", "m", "cm", "mm", "um"] | None
+    """The unit of the file's coordinates, which are then summed as they stand. A model is centred and fitted
+    instead. With auto, the file's header decides. Default: auto."""
+    up: Literal["y", "z", "x", "-y", "-z", "-x"] | None
+    """The axis of a model that points up. Default: y."""
+    rotate: float | Sequence[float] | str | None
+    """Turns a model about x, then y, then z. Default: 0deg,0deg,0deg."""
+    fill: float | str | None
+    """The share of the hologram's width or height that a model fills. Default: 0.8."""
+    offset: float | Sequence[float] | str | None
+    """Moves a model to the right and up. Default: 0mm,0mm."""
+    depth_scale: float | str | None
+    """Stretches a model in depth. Default: 1."""
+    scale: float | Sequence[float] | str | None
+    """The length of one file unit in x, y and z. A model is then scaled about the file's origin, not fitted.
+    Default: auto."""
+    steady: bool | None
+    """Fit a model's bounding sphere, so that it keeps its size and centre while it turns. Default: false."""
+    surface: bool | None
+    """Sample a mesh's faces, instead of taking its vertices. Default: true."""
+    samples: int | str | None
+    """How many points a mesh is sampled at. With auto, as many as suit the hologram. Default: auto."""
+    shade: bool | None
+    """Light a model's surface. Default: true."""
+    hide: bool | None
+    """Remove the points of a model that others cover. Default: true."""
+    compensate: bool | None
+    """Brighten the points of a model whose light partly misses the hologram. Default: true."""
+    field_pitch: float | Sequence[float] | str | None
+    """The pitch of a complex field that is given as the scene. With auto, the hologram's. Default: auto."""
+    seed: int | str | None
+    """Picks the random phases and surface samples. Default: 0."""
+    band_limit: float | Sequence[float] | str | None
+    """The share of the grid's highest frequency that a source may use, or those in x and in y. With auto, the
+    encoding's. With none, steep waves alias into ghost images. Default: auto."""
+    add_to: File | None
+    """A complex field that the sum starts from."""
+    position: float | Sequence[float] | str | None
+    """The centre of the receiving plane. Default: 0mm,0mm,0mm."""
+    tilt: float | Sequence[float] | str | None
+    """Turns the receiving plane about x, then y, then z. Default: 0deg,0deg,0deg."""
+    corners: float | Sequence[float] | str | None
+    """x, y and z of the plane's four corners, clockwise from the top left. They replace position, tilt and pitch.
+    Default: none."""
+    encoding: Literal["phase", "double-phase", "off-axis-amplitude", "binary-amplitude"] | None
+    """How the complex field becomes a frame that a modulator can show. Default: phase."""
+    carrier: float | Sequence[float] | str | None
+    """The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the
+    encoding's. Default: auto."""
+    lens: float | str | None
+    """The focal length of a digital lens. A positive one converges. Default: none."""
+    pattern: Literal["none", "ramp", "checkerboard", "grating", "lens", "dots"] | None
+    """A test pattern in place of the scene. Default: none."""
+    bits: Literal["auto", 1, 8, 10, 16] | None
+    """Bits per texel of the frame. With auto, 8, or 1 for binary amplitude. Default: auto."""
+    two_pi: float | Sequence[float] | str | None
+    """The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits. Default: auto."""
+    lut: File | None
+    """A look-up table from the ideal grey level to the one that is written."""
+    correction: File | None
+    """An image of the phase that corrects the modulator's own wavefront."""
+    invert: bool | None
+    """For a modulator whose phase falls as the grey level rises. Default: false."""
+    flip_x: bool | None
+    """Mirror the frame left to right. Default: false."""
+    flip_y: bool | None
+    """Mirror the frame top to bottom. Default: false."""
+    engine: Literal["auto", "direct", "envelope"] | None
+    """How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster. Default: auto."""
+    device: str | None
+    """Where the work is done. With auto, on the first GPU, or on the CPU where there is no usable one. Default:
+    auto."""
+    tolerance: float | str | None
+    """The largest relative error of the field. Rounding phase to 8 bits alone costs 0.007. Default: 0.001."""
+    launch_budget: float | str | None
+    """How long one kernel launch may run, so that the desktop stays alive. The viewer starts at 8ms. Default:
+    50ms."""
+    block_size: Literal[32, 64, 128, 256, 512] | None
+    """Threads per block of the direct kernel. Default: 256."""
+    workspace: int | str | None
+    """The device memory that the engine may use beyond the sources and the field. Default: 2000MB."""
+    threads: int | str | None
+    """How many threads the CPU works with. 0 is all of them. Default: 0."""
+    focus: float | Sequence[float] | str | None
+    """The distance in focus, from the hologram on the scene's side; a negative one crosses it. Several make a focal
+    stack. With auto, the scene's centre. Default: auto."""
+    oversample: int | str | None
+    """Pixels of the reconstruction per texel, along each axis. Default: 1."""
+    pupil: float | str | None
+    """The diameter of an eye's pupil. It turns on the eye view. Default: none."""
+    eye: float | Sequence[float] | str | None
+    """The centre of the pupil. Default: auto."""
+    laser_weights: float | Sequence[float] | str | None
+    """The relative power that each laser needs for the scene's colours. Default: none."""
+    scene_centre: float | str | None
+    """The z of the scene's centre. Default: none."""
+
+
+class Settings(Options, total=False):
+    """The command line's settings: in SI units, or as its text. None is "none" where that exists, or the default."""
+
+    size: int | Sequence[int] | str | None
+    """The hologram's width and height in texels. Default: 1920x1080."""
+    pitch: float | Sequence[float] | str | None
+    """The distance between texels, or those in x and in y. Default: 8um."""
+    wavelength: float | Sequence[float] | str | None
+    """One wavelength, or one for each colour channel. Default: 532nm."""

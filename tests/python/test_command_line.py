@@ -1,0 +1,84 @@
+"""The module gives the command line's bytes."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import holosum
+
+PROGRAM = os.environ.get("HOLOSUM_PROGRAM")
+SCENES = Path(__file__).parents[2] / "assets/scenes"
+pytestmark = pytest.mark.skipif(not PROGRAM, reason="HOLOSUM_PROGRAM does not name the application")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, device):
+    monkeypatch.chdir(tmp_path)
+    return lambda line, *more: subprocess.run([PROGRAM, *line.split(), *more, "--device", device], check=True)
+
+
+def same(array, file):
+    stored = np.load(file)
+    return array.shape == stored.shape and array.tobytes() == stored.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("options", "keywords"),
+    [
+        ("", {}),
+        ("--engine envelope --pitch 4um,6um", {"engine": "envelope", "pitch": (4e-6, 6e-6)}),
+        ("--tilt 0.002rad,0.001rad,0.3rad --laser rgb", {"tilt": [0.002, 0.001, 0.3], "laser": "rgb"}),
+    ],
+)
+def test_sources(run, table, device, options, keywords):
+    table[:3, 2] = 1e-4  # Near ones.
+    np.save("table.npy", table)
+    run(f"render table.npy -o field.npy --units m --size 201x120 {options}")
+    assert same(holosum.evaluate(table, size=(201, 120), device=device, **keywords), "field.npy")
+
+
+@pytest.mark.parametrize("units", ["mm", "model"])
+def test_random_phases(run, table, device, units):
+    points = (1000 * table[:, :3]).astype(np.float32)
+    np.save("points.npy", points)
+    run(f"render points.npy -o field.npy --units {units} --size 128x96 --seed 7 --frames 2")
+    assert same(holosum.evaluate(points, size=(128, 96), units=units, seed=7, frame=1, device=device), "field-001.npy")
+
+
+@pytest.mark.parametrize("encoding", ["phase", "double-phase", "off-axis-amplitude", "binary-amplitude"])
+def test_from_a_file_to_its_image(run, device, encoding):
+    run(f"render -o field.npy -o frame.csv --size 160x120 --distance 30mm --encoding {encoding}", SCENES / "knot.ply")
+    run("reconstruct frame.csv -o image.npy")
+    evaluator = holosum.Evaluator(size=(160, 120), distance=0.03, encoding=encoding, device=device)
+    field = evaluator.evaluate(holosum.load(SCENES / "knot.ply"))
+    centre = evaluator.report.scene_centre
+    frame = evaluator.encode(field)
+    assert same(field, "field.npy")
+    assert np.array_equal(frame, np.loadtxt("frame.csv", delimiter=","))
+    assert same(evaluator.reconstruct(frame, scene_centre=centre), "image.npy")
+    assert same(holosum.evaluate("field.npy.toml"), "field.npy")
+    assert same(holosum.reconstruct(frame, settings="frame.csv.toml"), "image.npy")
+
+
+def test_colour_stack(run, device):
+    run("render -o frame.csv --size 96x64 --distance 20mm --laser rgb --bits 10", SCENES / "ball.ply")
+    run("reconstruct frame.csv -o image.npy --focus 15mm,20mm,25mm")
+    evaluator = holosum.Evaluator(size=(96, 64), distance=0.02, laser="rgb", bits=10, device=device)
+    frame = evaluator.encode(evaluator.evaluate(SCENES / "ball.ply"))
+    stack = evaluator.reconstruct(frame, focus=[0.015, 0.02, 0.025], laser_weights=evaluator.report.laser_weights)
+    assert all(same(stack[plane], f"image-00{plane}.npy") for plane in range(3))
+
+
+def test_a_list_brings_its_wavelengths(run, device):
+    Path("list.csv").write_text("x_mm,y_mm,z_mm,wavelength_nm\n0,0,-20,638\n0.1,0,-20,450\n")
+    run("render list.csv -o field.npy --size 64x48")
+    assert same(holosum.evaluate("list.csv", size=(64, 48), device=device), "field.npy")
+
+
+def test_pattern(run, device):
+    run("render -o frame.csv --pattern grating --size 64x48")
+    frame = holosum.encode(pattern="grating", size=(64, 48), device=device)
+    assert np.array_equal(frame, np.loadtxt("frame.csv", delimiter=","))

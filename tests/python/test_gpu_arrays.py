@@ -1,0 +1,106 @@
+"""PyTorch's and CuPy's arrays. These need a GPU, and those libraries."""
+
+import gc
+
+import numpy as np
+import pytest
+
+import holosum
+
+SIZE = (201, 120)
+
+
+class Torch:
+    def __init__(self):
+        self.module = torch = pytest.importorskip("torch")
+        self.upload = lambda array: torch.from_numpy(array).cuda()
+        self.download = lambda array: array.cpu().numpy()
+        self.is_ours = lambda array: isinstance(array, torch.Tensor) and array.is_cuda
+        self.stream = lambda: torch.cuda.stream(torch.cuda.Stream())
+        self.dawdle = lambda: torch.cuda._sleep(200_000_000)
+
+
+class Cupy:
+    def __init__(self):
+        self.module = cupy = pytest.importorskip("cupy")
+        self.upload, self.download = cupy.asarray, cupy.asnumpy
+        self.is_ours = lambda array: isinstance(array, cupy.ndarray)
+        self.stream = lambda: cupy.cuda.Stream(non_blocking=True)
+        source = "__global__ void wait() { for (auto t = clock64(); clock64() - t < 200000000;); }"
+        kernel = cupy.RawKernel(f'extern "C" {source}', "wait")
+        self.dawdle = lambda: kernel((1,), (1,), ())
+
+
+@pytest.fixture(params=[Torch, Cupy])
+def library(request, gpu):
+    return request.param()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("settings", [{}, {"laser": "rgb", "bits": 10}, {"encoding": "binary-amplitude"}])
+def test_arrays_stay_and_give_numpys_bytes(library, table, dtype, settings):
+    table = table.astype(dtype)
+    ours, numpys = library.upload(table), table
+    evaluator = holosum.Evaluator(size=SIZE, focus=[0.02, 0.03], **settings)
+    for stage in (evaluator.evaluate, evaluator.encode, evaluator.reconstruct):
+        ours, numpys = stage(ours), stage(numpys)
+        assert library.is_ours(ours)
+        assert library.download(ours).tobytes() == numpys.tobytes()
+
+
+def test_host_values_and_models_follow_the_gpus_arrays(library, table):
+    points = library.upload(table)[:, :3]
+    field = holosum.evaluate(points, 0.1, table[:, 4].tolist(), SIZE)
+    assert np.array_equal(library.download(field), holosum.evaluate(table[:, :3], 0.1, table[:, 4], SIZE))
+    assert holosum.evaluate(points, size=SIZE, units="model", out=field) is field
+    assert np.array_equal(library.download(field), holosum.evaluate(table[:, :3], size=SIZE, units="model"))
+    with pytest.raises(holosum.InputError, match="on cuda:0, but device is cpu"):
+        holosum.evaluate(points, size=SIZE, device="cpu")
+
+
+@pytest.mark.parametrize("own_stream", [False, True])
+def test_calls_wait_for_the_callers_stream(library, table, own_stream):
+    expected = holosum.evaluate(table[:, :3], size=SIZE)
+
+    def check():
+        late = library.upload(table[:, :3].copy())
+        for _ in range(2):  # The first round loads kernels, which waits for the whole device.
+            points, out = late * 0, library.upload(expected * 0)
+            library.dawdle()
+            points += late
+            out += 1
+            holosum.evaluate(points, size=SIZE, out=out)
+            assert np.array_equal(library.download(out), expected)
+
+    if own_stream:
+        with library.stream():
+            check()
+    else:
+        check()
+
+
+def test_results_outlive_the_evaluator(library, table):
+    evaluator = holosum.Evaluator(size=SIZE)
+    field = evaluator.evaluate(library.upload(table))
+    evaluator.evaluate(library.upload(table[:9]))
+    del evaluator
+    gc.collect()
+    assert np.array_equal(library.download(field), holosum.evaluate(table, size=SIZE))
+
+
+def test_the_libraries_mix(gpu, table):
+    expected = holosum.evaluate(table, size=SIZE)
+    for first, second in ((Torch(), Cupy()), (Cupy(), Torch())):
+        field = holosum.evaluate(first.upload(table[:, :3]), second.upload(table[:, 3]), table[:, 4], SIZE)
+        assert first.is_ours(field) and np.array_equal(first.download(field), expected)
+
+
+def test_torchs_own_ways(table):
+    torch = pytest.importorskip("torch")
+    points = torch.tensor(table, requires_grad=True)
+    with pytest.raises(holosum.InputError, match="no gradients"):
+        holosum.evaluate(points, size=SIZE)
+    with torch.no_grad():
+        field = holosum.evaluate(points, size=SIZE)
+    assert not field.is_cuda and np.array_equal(field.numpy(), holosum.evaluate(table, size=SIZE))
+    assert np.array_equal(holosum.encode(field.conj()).numpy(), holosum.encode(field.numpy().conj()))
