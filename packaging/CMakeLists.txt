@@ -1,0 +1,8 @@
+install(TARGETS holosum COMPONENT application)
+install(FILES holosum.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications COMPONENT application)
+install(FILES holosum.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps COMPONENT application)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/assets/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/holosum
+        COMPONENT application PATTERN *.py EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT application)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}
+        COMPONENT application OPTIONAL)
