@@ -45,6 +45,20 @@ TEST_P(Evaluating, AllThreeMethodsShareAField) {
   EXPECT_THAT(result.evaluation.tile_sizes, testing::Contains(32));
 }
 
+// Small enough for compute-sanitizer, and it runs every kernel in every shape.
+TEST_P(Evaluating, EveryKernelOnASmallScene) {
+  const auto sources = mixed_scene(700);
+  const std::vector<Source> few(sources.end() - 80, sources.end());
+  for (const Sum& sum : {Sum{{150, 70}}, Sum{{70, 150}, 532e-9, std::nullopt}}) {
+    EXPECT_LE(exact_error(sources, sum, evaluate(sources, sum, {Engine::kEnvelope}).field), 1e-3);
+    for (const int block_size : {32, 64, 128, 256, 512}) {
+      EXPECT_LE(
+          exact_error(few, sum, evaluate(few, sum, {.engine = Engine::kDirect, .block_size = block_size}).field, 8000),
+          1e-4);
+    }
+  }
+}
+
 TEST_P(Evaluating, AddsOntoTheFieldThatIsThere) {
   const auto sources = mixed_scene(50);
   Buffer<Source> on_device(backend().memory());

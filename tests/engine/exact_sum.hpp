@@ -83,10 +83,10 @@ inline int cases(int usual) {
   return usual * (factor == nullptr ? 1 : std::stoi(factor));
 }
 
-/// Seeded draws.
+/// Seeded draws. --gtest_random_seed gives other ones.
 class Draw {
  public:
-  explicit Draw(uint64_t seed) : random_(seed) {}
+  explicit Draw(uint64_t seed) : random_(seed + (static_cast<uint64_t>(GTEST_FLAG_GET(random_seed)) << 32)) {}
 
   double uniform(double low, double high) {
     return low + (high - low) * static_cast<double>(random_() >> 11) * 0x1p-53;

@@ -10,7 +10,7 @@ namespace {
 constexpr double kCycle = 1e-9;
 constexpr Machine kCard{0.5 * kCycle, 6 * kCycle, 85 * kCycle, 72 * kCycle, 1500 * kCycle,
                         420 * kCycle, 6 * kCycle, 6 * kCycle,  0.015,       6e-6,
-                        2e-4,         2112,       4,           4096,        640 << 20};
+                        1.85e-4,      2112,       4,           4096,        640 << 20};
 
 Plan plan_for(const std::vector<Source>& sources, const Sum& sum, const EngineOptions& options = {},
               uint32_t weight = 1) {
