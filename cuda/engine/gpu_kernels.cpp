@@ -21,14 +21,14 @@ engine::Machine describe_machine(const Context& context) {
           .patch_source = (data_centre ? 85 : 110) * cycle,
           .cell_source = (data_centre ? 76 : 100) * cycle,
           .envelope = (data_centre ? 1500 : 2500) * cycle,
-          .block_product = (data_centre ? 470 : 560) * cycle,
+          .block_product = (data_centre ? 500 : 560) * cycle,
           .field_texel = (data_centre ? 6 : 12) * cycle,
           .reference_term = (data_centre ? 6 : 100) * cycle,
           .launch = 0.015,
           .list_entry = 6e-6,
           .rounding = 1.85e-4,
           .workers = 16 * card.multiProcessorCount,
-          .together = kFewestTogether,
+          .together = kTogether,
           .block_bytes = kBlockBytes,
           .step_bytes = 640 << 20};
 }
@@ -46,19 +46,17 @@ GpuKernels::GpuKernels(Context& context)
     const Loaded& variant = load(engine::DirectWork::kName, kernel_for(engine::DirectWork{{}, size}));
     direct_points.push_back(theoretical_occupancy(context.properties(), variant.attributes, size));
   }
-  for (auto& [key, variant] : loaded_) variant.report.by_block_size = direct_points;
+  for (auto& [function, variant] : loaded_) variant.report.by_block_size = direct_points;
 
-  const engine::EnvelopeStep step{.together = {kFewestTogether, kFewestTogether}};
   const auto list = [this](const auto&... work) {
     (latest_.emplace_back(work.kName, &load(work.kName, kernel_for(work))), ...);
   };
   list(engine::DirectWork{{}, EngineOptions{}.block_size}, engine::PatchWork{}, engine::CollectWork{},
-       engine::TableWork{}, engine::EnvelopeWork{}, engine::RowWork{step}, engine::TexelWork{step});
+       engine::TableWork{}, engine::EnvelopeWork{}, engine::ColumnWork{}, engine::TexelWork{});
 }
 
 GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
-  if (const auto found = loaded_.find({kernel.function, kernel.block_size}); found != loaded_.end())
-    return found->second;
+  if (const auto found = loaded_.find(kernel.function); found != loaded_.end()) return found->second;
   const cudaDeviceProp& card = context_.properties();
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel.function), "loading a kernel");
@@ -68,7 +66,7 @@ GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
       name,         {kernel.block_size, 1, 1}, {}, attributes.numRegs, attributes.sharedSizeBytes, point.occupancy,
       point.limiter};
   for (const int size : kBlockSizes) report.by_block_size.push_back(theoretical_occupancy(card, attributes, size));
-  return loaded_[{kernel.function, kernel.block_size}] = {attributes, std::move(report)};
+  return loaded_[kernel.function] = {attributes, std::move(report)};
 }
 
 std::span<const uint32_t> GpuKernels::sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,

@@ -12,12 +12,12 @@ namespace {
 
 using engine::kNodes;
 
-constexpr int kStages = 6;
-constexpr int kFetchers = kFewestTogether * kWarp;
+constexpr int kStages = 4;  // Of input on its way from memory.
+constexpr int kBlock = kTogether * kWarp;
 
 struct Stage {
   Fragment block[kBlockFragments];
-  Complex chirp[kMostTogether * kNodes];
+  Complex chirp[kTogether * kNodes];
 };
 
 struct Weights {
@@ -61,9 +61,9 @@ __device__ void add_stage(WarpMatrix& sum, const Weights& weights, const Stage& 
   }
 }
 
-__device__ void deliver(const engine::RowWork& work, const engine::Interpolation& job, int block,
+__device__ void deliver(const engine::ColumnWork& work, const engine::Interpolation& job, int block,
                         const WarpMatrix& sum) {
-  sum.store(work.rows, job.output + block);
+  sum.store(work.columns, job.output + block);
 }
 
 __device__ void deliver(const engine::TexelWork& work, const engine::Interpolation& job, int block,
@@ -76,7 +76,7 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
       texels[i] =
-          work.pass.texel(job.tile, block * kNodes + WarpMatrix::row(i / 2), job.output + WarpMatrix::column(n, i % 2));
+          work.pass.texel(job.tile, job.output + WarpMatrix::column(n, i % 2), block * kNodes + WarpMatrix::row(i / 2));
       before[i] = texels[i] != nullptr ? *texels[i] : Complex{};
     }
 #pragma unroll
@@ -88,67 +88,54 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
 
 /// Each warp makes one block of texels, and together they fetch each term once.
 template <class AxisWork>
-__global__ void __maxnreg__(128) interpolate(const __grid_constant__ AxisWork work, const Range range) {
+__global__ void __launch_bounds__(kBlock, 4) interpolate(const __grid_constant__ AxisWork work, const Range range) {
   constexpr int kAxis = AxisWork::kAxis;
   __shared__ Stage stages[kStages];
   const Resident resident(range);
   const engine::Interpolation job = work.locate(static_cast<unsigned>(range.begin + blockIdx.x));
-  const int own_block = job.first_block + static_cast<int>(threadIdx.x / kWarp);
-  const int block = min(own_block, work.blocks(kAxis) - 1);  // A warp past the tile's end only helps to fetch.
+  // Where a unit has fewer blocks than warps, the idle warps only fetch. Each warp is tied to one of the
+  // multiprocessor's four partitions, so which ones are idle has to vary from unit to unit.
+  const auto place = static_cast<int>((threadIdx.x / kWarp + (blockIdx.x * 0x9E3779B9U >> 30)) % kTogether);
+  const bool busy = place < work.together[kAxis] && job.first_block + place < work.blocks(kAxis);
+  const int block = job.first_block + (busy ? place : 0);
 
   const Fragment* input =
       reinterpret_cast<const Fragment*>(work.input()) + int64_t{job.input} * kBlockFragments + threadIdx.x;
   const Complex* const chirp = work.chirp(kAxis, 0, job.tile[kAxis], block) + threadIdx.x % kWarp;
   const auto chirps_of = [&](int term) { return work.chirps(job.first_term + min(term, job.terms - 1)); };
-  const auto fetch = [&](int term, Stage& stage, int chirps) {
+  const auto fetch = [&](int term, int chirps) {
     if (term < job.terms) {
-      if (threadIdx.x < kFetchers) {
-        for (int i = 0; i < kBlockFragments; i += kFetchers) start_copy(stage.block[threadIdx.x + i], input[i]);
-      }
+      Stage& stage = stages[static_cast<unsigned>(term) % kStages];
+      for (int i = 0; i < kBlockFragments; i += kBlock) start_copy(stage.block[threadIdx.x + i], input[i]);
       start_copy(stage.chirp[threadIdx.x], chirp[chirps * work.pass.tiling[kAxis].size]);
     }
     input += job.stride * kBlockFragments;
-  };
-
-  // Terms go in pairs, which halves the barriers: one pair is in use while the next two are on their way.
-  const auto fetch_pair = [&](int term, Stage* pair, int2 chirps) {
-    fetch(term, pair[0], chirps.x);
-    fetch(term + 1, pair[1], chirps.y);
     end_copy_group();
   };
-  const auto pair_chirps = [&](int term) { return int2{chirps_of(term), chirps_of(term + 1)}; };
-  const int2 first_chirps[2] = {pair_chirps(0), pair_chirps(2)};
-  int2 next_chirps = pair_chirps(4);
-  fetch_pair(0, stages, first_chirps[0]);
-  fetch_pair(2, stages + 2, first_chirps[1]);
+
+  int chirps[kStages];
+  for (int term = 0; term < kStages; ++term) chirps[term] = chirps_of(term);
+  for (int term = 0; term < kStages - 1; ++term) fetch(term, chirps[term]);
   const Weights weights(work.tables[kAxis].weights + block * kNodes * kNodes);
   WarpMatrix sum{};
-  int used = 0;
-  int spare = kStages - 2;
-  for (int term = 0; term < job.terms; term += 2) {
-    await_copies<1>();
+  int next_chirps = chirps[kStages - 1];
+  for (int term = 0; term < job.terms; ++term) {
+    await_copies<kStages - 2>();
     __syncthreads();
-    fetch_pair(term + 4, stages + spare, next_chirps);
-    next_chirps = pair_chirps(term + 6);
-    if (own_block == block) {
-      add_stage(sum, weights, stages[used]);
-      if (term + 1 < job.terms) add_stage(sum, weights, stages[used + 1]);
-    }
-    spare = used;
-    used = used == kStages - 2 ? 0 : used + 2;
+    fetch(term + kStages - 1, next_chirps);
+    next_chirps = chirps_of(term + kStages);
+    if (busy) add_stage(sum, weights, stages[static_cast<unsigned>(term) % kStages]);
   }
-  if (own_block == block) deliver(work, job, block, sum);
-}
-
-template <class AxisWork>
-Kernel interpolation_kernel(const AxisWork& work) {
-  const int threads = work.together[AxisWork::kAxis] * kWarp;
-  return {reinterpret_cast<const void*>(&interpolate<AxisWork>), threads, threads};
+  if (busy) deliver(work, job, block, sum);
 }
 
 }  // namespace
 
-Kernel kernel_for(const engine::RowWork& work) { return interpolation_kernel(work); }
-Kernel kernel_for(const engine::TexelWork& work) { return interpolation_kernel(work); }
+Kernel kernel_for(const engine::ColumnWork& /*work*/) {
+  return {reinterpret_cast<const void*>(&interpolate<engine::ColumnWork>), kBlock, kBlock};
+}
+Kernel kernel_for(const engine::TexelWork& /*work*/) {
+  return {reinterpret_cast<const void*>(&interpolate<engine::TexelWork>), kBlock, kBlock};
+}
 
 }  // namespace holosum::cuda

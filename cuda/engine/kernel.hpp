@@ -31,15 +31,14 @@ struct Kernel {
 Kernel kernel_for(const engine::DirectWork& work);
 Kernel kernel_for(const engine::PatchWork& work);
 Kernel kernel_for(const engine::EnvelopeWork& work);
-Kernel kernel_for(const engine::RowWork& work);
+Kernel kernel_for(const engine::ColumnWork& work);
 Kernel kernel_for(const engine::TexelWork& work);
 
 template <class ScalarWork>
 Kernel kernel_for(const ScalarWork& work);
 
 /// The warps that share one reading of an interpolation's input.
-inline constexpr int kFewestTogether = 4;
-inline constexpr int kMostTogether = kFewestTogether + 1;
+inline constexpr int kTogether = 4;
 
 /// A block of 32 x 32 complex values in half precision.
 inline constexpr int kBlockBytes = 4096;

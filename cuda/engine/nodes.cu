@@ -21,14 +21,15 @@ __device__ unsigned bits(__half2 pair) {
 /// Four sources, as the operands of sixteen instructions. Lane 4 g + t has source t at nodes g, g + 8, g + 16 and g
 /// + 24.
 struct Operands {
-  unsigned x[2][4];  // [node / 16]: both ranks of X.
-  unsigned y[4][4];  // [node / 8]: both ranks of what X multiplies for the real part, then for the imaginary part.
+  unsigned y[2][4];  // [node / 16]: both ranks of Y.
+  unsigned x[4][4];  // [node / 8]: both ranks of what Y multiplies for the real part, then for the imaginary part.
 
+  /// Rows are y nodes.
   __device__ void add_to(WarpMatrix& sum) const {
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      multiply_add(sum.re[i % 2][i / 2], x[i % 2], y[i / 2][0], y[i / 2][1]);
-      multiply_add(sum.im[i % 2][i / 2], x[i % 2], y[i / 2][2], y[i / 2][3]);
+      multiply_add(sum.re[i % 2][i / 2], y[i % 2], x[i / 2][0], x[i / 2][1]);
+      multiply_add(sum.im[i % 2][i / 2], y[i % 2], x[i / 2][2], x[i / 2][3]);
     }
   }
 };
@@ -65,21 +66,21 @@ __device__ Operands make_operands(const NodeWave wave, const Nodes& nodes) {
   Operands out;
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    const NodeValue x = wave.template along_x<kWindowX>(nodes.at(i));
-    const __half2 along_x = __floats2half2_rn(x.gain * __cosf(x.phase), x.gain * __sinf(x.phase));
-    out.x[i / 2][i % 2] = bits(along_x);
-    out.x[i / 2][i % 2 + 2] = bits(along_x * nodes.cross_x(wave, x, i));
-
     const NodeValue y = wave.template along_y<kWindowY>(nodes.at(i));
-    const float re = y.gain * __cosf(y.phase);
-    const float im = y.gain * __sinf(y.phase);
+    const __half2 along_y = __floats2half2_rn(y.gain * __cosf(y.phase), y.gain * __sinf(y.phase));
+    out.y[i / 2][i % 2] = bits(along_y);
+    out.y[i / 2][i % 2 + 2] = bits(along_y * nodes.cross_y(y, i));
+
+    const NodeValue x = wave.template along_x<kWindowX>(nodes.at(i));
+    const float re = x.gain * __cosf(x.phase);
+    const float im = x.gain * __sinf(x.phase);
     const __half2 to_re = __floats2half2_rn(re, -im);
     const __half2 to_im = __floats2half2_rn(im, re);
-    const __half2 cross = nodes.cross_y(y, i);
-    out.y[i][0] = bits(to_re);
-    out.y[i][1] = bits(__hneg2(to_im) * cross);
-    out.y[i][2] = bits(to_im);
-    out.y[i][3] = bits(to_re * cross);
+    const __half2 cross = nodes.cross_x(wave, x, i);
+    out.x[i][0] = bits(to_re);
+    out.x[i][1] = bits(__hneg2(to_im) * cross);
+    out.x[i][2] = bits(to_im);
+    out.x[i][3] = bits(to_re * cross);
   }
   return out;
 }
@@ -138,21 +139,21 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
     add_batch(sum, see_from_patch(wave, work.pass.space, tile), n < job.count, nodes);
   }
   WarpMatrix::for_each(
-      [&](int m, int n, int e) { work.deliver(job, WarpMatrix::row(m), WarpMatrix::column(n, e), sum.get(m, n, e)); });
+      [&](int m, int n, int e) { work.deliver(job, WarpMatrix::column(n, e), WarpMatrix::row(m), sum.get(m, n, e)); });
 }
 
-/// The column that holds an envelope. Each round, the warp tries 32 places at once.
-__device__ engine::Column find_column(const engine::EnvelopeWork& work, int envelope) {
+/// The strip that holds an envelope. Each round, the warp tries 32 places at once.
+__device__ engine::Strip find_strip(const engine::EnvelopeWork& work, int envelope) {
   int first = 0;
-  for (int count = work.column_count; count > 1;) {
+  for (int count = work.strip_count; count > 1;) {
     const int stride = ceil_div(count, kWarp);
     const int place = static_cast<int>(threadIdx.x) * stride;
-    const bool passed = place < count && work.columns[first + place].first_envelope <= envelope;
+    const bool passed = place < count && work.strips[first + place].first_envelope <= envelope;
     const int skipped = (__popc(__ballot_sync(kWholeWarp, passed)) - 1) * stride;
     first += skipped;
     count = min(stride, count - skipped);
   }
-  return work.columns[first];
+  return work.strips[first];
 }
 
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
@@ -163,8 +164,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   __shared__ engine::Wave next[kWarp];
   const Resident resident(range);
   const int envelope = static_cast<int>(range.begin + blockIdx.x);
-  const engine::Column column = find_column(work, envelope);
-  const engine::Chunk chunk = work.chunks[column.first_chunk + envelope - column.first_envelope];
+  const engine::Strip strip = find_strip(work, envelope);
+  const engine::Chunk chunk = work.chunks[strip.first_chunk + envelope - strip.first_envelope];
   const engine::Wave* const waves = work.pass.waves + chunk.first;
   const auto fetch = [&](uint32_t n) {
     const auto* const from = reinterpret_cast<const float4*>(waves + min(n, chunk.count - 1));
@@ -173,8 +174,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   };
   fetch(threadIdx.x);
   if (threadIdx.x == 0) {
-    tile = work.pass.frame(column.tile);
-    cell = view_cell(work.tables[0].lines[column.line], work.tables[1].lines[chunk.line], tile);
+    tile = work.pass.frame(strip.tile);
+    cell = view_cell(work.tables[0].lines[chunk.line], work.tables[1].lines[strip.line], tile);
   }
   __syncwarp();
   const float inner = work.interpolator->nodes[WarpMatrix::row(2)];
@@ -192,15 +193,15 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   const float node = work.interpolator->nodes[threadIdx.x];
   const float own_x = cell.stretch(0, tile, node);
   const float own_y = cell.stretch(1, tile, node);
-  float stretch_x[4];
-  float stretch_y[4][2];
+  float stretch_y[4];
+  float stretch_x[4][2];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    stretch_x[i] = __shfl_sync(kWholeWarp, own_x, WarpMatrix::row(i));
-    for (int e = 0; e < 2; ++e) stretch_y[i][e] = __shfl_sync(kWholeWarp, own_y, WarpMatrix::column(i, e));
+    stretch_y[i] = __shfl_sync(kWholeWarp, own_y, WarpMatrix::row(i));
+    for (int e = 0; e < 2; ++e) stretch_x[i][e] = __shfl_sync(kWholeWarp, own_x, WarpMatrix::column(i, e));
   }
   WarpMatrix::for_each([&](int m, int n, int e) {
-    const NodeValue shared = cell.shared_factor(stretch_x[m], stretch_y[n][e]);
+    const NodeValue shared = cell.shared_factor(stretch_x[n][e], stretch_y[m]);
     sum.set(m, n, e, sum.get(m, n, e) * (Complex{__cosf(shared.phase), __sinf(shared.phase)} * shared.gain));
   });
   sum.store(work.envelopes, envelope);

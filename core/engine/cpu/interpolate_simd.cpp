@@ -63,22 +63,22 @@ HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Deliver deliver)
   }
 }
 
-void nodes_to_rows(const RowWork& work, int64_t unit) {
+void to_columns(const ColumnWork& work, int64_t unit) {
   interpolate(work, unit, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
-    Block& out = reinterpret_cast<Block*>(work.rows)[job.output + block];
+    Block& out = reinterpret_cast<Block*>(work.columns)[job.output + block];
     for (int node = 0; node < kNodes; ++node) {
-      for (int row = 0; row < kNodes; ++row) {
-        out.at[node][0][row] = sum.at(row, node).re;
-        out.at[node][1][row] = sum.at(row, node).im;
+      for (int column = 0; column < kNodes; ++column) {
+        out.at[node][0][column] = sum.at(column, node).re;
+        out.at[node][1][column] = sum.at(column, node).im;
       }
     }
   });
 }
 
-void rows_to_texels(const TexelWork& work, int64_t unit) {
+void to_texels(const TexelWork& work, int64_t unit) {
   interpolate(work, unit, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
     for (int j = 0; j < kNodes; ++j) {
-      for (int i = 0; i < kNodes; ++i) work.pass.add(job.tile, block * kNodes + i, job.output + j, sum.at(i, j));
+      for (int i = 0; i < kNodes; ++i) work.pass.add(job.tile, job.output + i, block * kNodes + j, sum.at(j, i));
     }
   });
 }
@@ -90,11 +90,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace holosum::engine::cpu {
 
-HWY_EXPORT(nodes_to_rows);
-HWY_EXPORT(rows_to_texels);
+HWY_EXPORT(to_columns);
+HWY_EXPORT(to_texels);
 
-void run_unit(const RowWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(nodes_to_rows)(work, unit); }
-void run_unit(const TexelWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(rows_to_texels)(work, unit); }
+void run_unit(const ColumnWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(to_columns)(work, unit); }
+void run_unit(const TexelWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(to_texels)(work, unit); }
 
 }  // namespace holosum::engine::cpu
 #endif

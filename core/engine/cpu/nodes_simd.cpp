@@ -51,7 +51,7 @@ class NodeSum {
     if (ranks_ == kRanks) multiply();
   }
 
-  /// Rows are y nodes.
+  /// Rows are x nodes.
   HWY_INLINE void finish(Block& out) {
     multiply();
     for (int j = 0; j < kNodes; ++j) {
@@ -80,7 +80,7 @@ class NodeSum {
           for (int r = 0; r < kPanelRows; ++r) {
             for (int v = 0; v < 2; ++v) panel[r][v] = hn::Load(kFloats, &sums_[part][row + r][column + v * kWidth]);
           }
-          multiply_panel(panel, &y_[part][0][row], &x_[part][0][column], kWidth, kNodes, ranks_);
+          multiply_panel(panel, &x_[part][0][row], &y_[part][0][column], kWidth, kNodes, ranks_);
           for (int r = 0; r < kPanelRows; ++r) {
             for (int v = 0; v < 2; ++v) hn::Store(panel[r][v], kFloats, &sums_[part][row + r][column + v * kWidth]);
           }
@@ -109,17 +109,17 @@ void sum_patch(const PatchWork& work, int64_t unit) {
   Block block;
   sum.finish(block);
   for (int j = 0; j < kNodes; ++j) {
-    for (int i = 0; i < kNodes; ++i) work.deliver(job, i, j, {block.at[j][0][i], block.at[j][1][i]});
+    for (int i = 0; i < kNodes; ++i) work.deliver(job, i, j, {block.at[i][0][j], block.at[i][1][j]});
   }
 }
 
 void sum_envelope(const EnvelopeWork& work, int64_t unit) {
-  const Column& column =
-      *std::partition_point(work.columns, work.columns + work.column_count,
-                            [&](const Column& other) { return other.first_envelope + other.count <= unit; });
-  const Chunk& chunk = work.chunks[column.first_chunk + unit - column.first_envelope];
-  const TileFrame tile = work.pass.frame(column.tile);
-  const CellView cell = view_cell(work.tables[0].lines[column.line], work.tables[1].lines[chunk.line], tile);
+  const Strip& strip = *std::partition_point(work.strips, work.strips + work.strip_count, [&](const Strip& other) {
+    return other.first_envelope + other.count <= unit;
+  });
+  const Chunk& chunk = work.chunks[strip.first_chunk + unit - strip.first_envelope];
+  const TileFrame tile = work.pass.frame(strip.tile);
+  const CellView cell = view_cell(work.tables[0].lines[chunk.line], work.tables[1].lines[strip.line], tile);
   const auto& nodes = work.interpolator->nodes;
   NodeSum sum;
   for (uint32_t n = 0; n < chunk.count; ++n) {
@@ -135,7 +135,7 @@ void sum_envelope(const EnvelopeWork& work, int64_t unit) {
   }
   for (int j = 0; j < kNodes; ++j) {
     NodeValues shared;
-    for (int i = 0; i < kNodes; ++i) shared.set(i, cell.shared_factor(stretch[0][i], stretch[1][j]));
+    for (int i = 0; i < kNodes; ++i) shared.set(i, cell.shared_factor(stretch[0][j], stretch[1][i]));
     for (int i = 0; i < kNodes; i += kWidth) {
       const Phasors factor = shared.load(i);
       const Vec re = hn::Load(kFloats, &block.at[j][0][i]);

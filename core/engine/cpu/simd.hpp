@@ -17,7 +17,7 @@ struct alignas(64) Block {
 void run_unit(const DirectWork& work, int64_t unit);
 void run_unit(const PatchWork& work, int64_t unit);
 void run_unit(const EnvelopeWork& work, int64_t unit);
-void run_unit(const RowWork& work, int64_t unit);
+void run_unit(const ColumnWork& work, int64_t unit);
 void run_unit(const TexelWork& work, int64_t unit);
 
 struct SimdTarget {

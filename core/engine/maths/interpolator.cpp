@@ -5,15 +5,19 @@
 namespace holosum::engine {
 namespace {
 
-constexpr double kDesignCycles = 12;
-constexpr double kCrowding = 0.97;  // 1 spaces the nodes evenly, and 0 crowds them at the rim like Chebyshev's.
+constexpr double kDesignCycles = 11.25;
+constexpr double kSpillCycles = 14;  // The band limit's edge spills a little power this far.
+constexpr double kSpillPower = 1e-5;
+constexpr double kOutermost = 0.995;
+constexpr double kCrowding = 0.98;  // 1 spaces the nodes evenly, and 0 crowds them at the rim like Chebyshev's.
 constexpr double kRidge = 1e-7;     // Keeps the weights small, so that they do not amplify rounding.
 constexpr int kTerms = Interpolator::kTerms;
 
-/// The correlation between two points of a signal whose spectrum is flat up to the design frequency.
+double sinc(double x) { return x == 0 ? 1 : std::sin(kPi * x) / (kPi * x); }
+
+/// The correlation between two points of an envelope, taken to have a flat spectrum and a faint, wider one.
 double correlation(double distance) {
-  const double angle = kPi * kDesignCycles * distance;
-  return angle == 0 ? 1 : std::sin(angle) / angle;
+  return sinc(kDesignCycles * distance) + kSpillPower * sinc(kSpillCycles * distance);
 }
 
 double chebyshev_angle(int point, int points) { return kPi * (point + 0.5) / points; }
@@ -24,7 +28,7 @@ Interpolator design() {
   for (int i = 0; i < kNodes; ++i) {
     const double t =
         std::asin(kCrowding * std::cos(chebyshev_angle(i / 16 * 8 + i % 8, kNodes))) / std::asin(kCrowding);
-    out.nodes[i] = static_cast<float>(i / 8 % 2 == 0 ? t : -t);
+    out.nodes[i] = static_cast<float>(kOutermost * (i / 8 % 2 == 0 ? t : -t));
   }
   std::array<std::array<double, kNodes + kTerms>, kNodes> system{};
   for (int i = 0; i < kNodes; ++i) {

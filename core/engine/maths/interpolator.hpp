@@ -5,8 +5,8 @@
 namespace holosum::engine {
 
 /// The frequency, in cycles per tile, up to which the interpolator holds a tone, and its error there.
-inline constexpr double kMostCycles = 11.5;
-inline constexpr double kToneError = 1.3e-4;
+inline constexpr double kMostCycles = 11;
+inline constexpr double kToneError = 1.7e-4;
 
 /// Where an envelope's nodes lie, and the weights that carry their values to any point of the tile.
 struct Interpolator {

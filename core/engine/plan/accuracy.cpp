@@ -6,7 +6,7 @@ namespace holosum::engine {
 namespace {
 
 constexpr double kMargin =
-    0.94;  // Of the tolerance, since an error measured at 1,000 texels scatters by a few percent.
+    0.92;  // Of the tolerance, since an error measured at 1,000 texels scatters by a few percent.
 constexpr double kFloat = 1.5e-7;  // The relative error of a coefficient after a few operations in float.
 constexpr int kMostLayers = 512;
 
@@ -16,9 +16,9 @@ constexpr int64_t kFewestTexels = 256;
 // The interpolator, measured: a tone of B cycles per tile under an edge of width L leaves an error whose energy is
 // L (kEdgeError (T / L / (kEdgeCycles - B))^kEdgePower)^2, for tiles of length T at their worst alignment.
 constexpr double kEdgeError = 1.45e-2;
-constexpr double kEdgeCycles = 13.3;
+constexpr double kEdgeCycles = 13.5;
 constexpr double kEdgePower = 2.35;
-constexpr double kFewestCycles = 5.5;
+constexpr double kFewestCycles = 5.5;  // Under this, the fit no longer bounds the error.
 
 // Root mean squares over the tile, for t and s uniform in [-1, 1].
 constexpr double kRmsLinear = 0.58;   // t
@@ -211,7 +211,9 @@ std::optional<Layout> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tili
       const double length = tiling[a].size * space_.axis[a].step;
       // The kernels expect at most one edge in a tile.
       if (edge_exposure_[a] > 0 && length > 1.5 * swarm_.depth.low * space_.axis[a].tangent) return std::nullopt;
-      cycles[a] = std::min(most_cycles, edge_cycles(a, length, edge_budget / std::sqrt(edges)));
+      cycles[a] = edge_cycles(a, length, edge_budget / std::sqrt(edges));
+      if (cycles[a] < kFewestCycles) return std::nullopt;
+      cycles[a] = std::min(cycles[a], most_cycles);
     }
     const std::optional<Trial> trial = spend_cycles(tiling, cycles);
     if (!trial) return std::nullopt;

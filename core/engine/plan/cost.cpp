@@ -60,6 +60,13 @@ double kernel_ms(double busy_ms, double jobs, const Machine& machine) {
   return machine.launch + busy_ms * std::max(1.0, machine.workers / 4.0 / std::max(jobs, 1.0));
 }
 
+/// A place left idle in a group of blocks costs about a third of a busy one.
+double product_ms(const Tiling& tiling, const Machine& machine) {
+  const int blocks = tiling.size / kNodes;
+  const int idle = ceil_div(blocks, machine.together) * machine.together - blocks;
+  return machine.block_product * (1 + idle / (3.0 * blocks));
+}
+
 }  // namespace
 
 Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace) {
@@ -89,20 +96,21 @@ Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machi
   layout.job_sources = job_sources(sources * seen, machine, 128, kMostJobSources);
   const double chunks = std::max(occupied(cells, sources), sources / layout.job_sources);
   const double envelopes = chunks * seen;
-  const double columns = occupied(layout.layers * x.lines * x.seen_tiles * y.swarm_tiles, envelopes);
-  const double row_blocks = static_cast<double>(layout.tiling[1].size) / kNodes;
+  const double strips = occupied(layout.layers * y.lines * y.seen_tiles * x.swarm_tiles, envelopes);
+  const double column_blocks = static_cast<double>(layout.tiling[0].size) / kNodes;
   const double chirps = layout.layers * (x.lines * (x.seen_tiles + 1) * layout.tiling[0].size +
                                          y.lines * (y.seen_tiles + 1) * layout.tiling[1].size);
   layout.cost_ms +=
-      machine.launch + chirps * machine.reference_term + (chunks + columns) * machine.list_entry +
+      machine.launch + chirps * machine.reference_term + (chunks + strips + 8 * tiles) * machine.list_entry +
       kernel_ms(sources * seen * machine.cell_source + envelopes * machine.envelope, envelopes, machine) +
-      kernel_ms((envelopes + columns) * row_blocks * machine.block_product, columns * row_blocks, machine) +
-      kernel_ms(columns * tile_blocks * machine.block_product, tiles * tile_blocks, machine);
+      kernel_ms((envelopes + strips) * column_blocks * product_ms(layout.tiling[0], machine), strips * column_blocks,
+                machine) +
+      kernel_ms(strips * tile_blocks * product_ms(layout.tiling[1], machine), tiles * tile_blocks, machine);
 
   const double most_envelopes =
       std::min(sources, layout.layers * x.window_lines * y.window_lines) + sources / layout.job_sources;
-  const double most_columns = std::min(sources, layout.layers * x.window_lines) + most_envelopes / kMostColumnEnvelopes;
-  const double tile_bytes = (most_envelopes + most_columns * row_blocks) * machine.block_bytes;
+  const double most_strips = std::min(sources, layout.layers * y.window_lines) + most_envelopes / kMostStripEnvelopes;
+  const double tile_bytes = (most_envelopes + most_strips * column_blocks) * machine.block_bytes;
   const auto budget = static_cast<double>(workspace);
   if (cells > kMostCells || tile_bytes > budget / 3 || 2 * chirps * sizeof(Complex) > budget / 8) {
     layout.cost_ms = kUnaffordable;

@@ -8,8 +8,8 @@ namespace holosum::engine {
 
 inline constexpr double kUnaffordable = std::numeric_limits<double>::infinity();
 
-/// A column of more envelopes than this is interpolated in pieces, so that no job runs long.
-inline constexpr int kMostColumnEnvelopes = 64;
+/// A strip of more envelopes than this is interpolated in pieces, so that no job runs long.
+inline constexpr int kMostStripEnvelopes = 64;
 
 /// The workspace is shared out so: half for sorting a batch of sources, an eighth for chirps, the rest for one step.
 inline constexpr int kSortBytesPerSource = 56;
@@ -20,10 +20,9 @@ inline int64_t step_bytes(int64_t workspace, const Machine& machine) {
   return std::min(workspace / 3, machine.step_bytes);
 }
 
-/// How many of a tile's blocks along an axis one unit of interpolation makes, so that the fewest places are left idle.
+/// How many of a tile's blocks along an axis one unit of interpolation makes: groups as even as they can be.
 inline int blocks_together(int blocks, const Machine& machine) {
-  const auto places = [&](int group) { return ceil_div(blocks, group) * group; };
-  return machine.together + (places(machine.together + 1) < places(machine.together) ? 1 : 0);
+  return ceil_div(blocks, ceil_div(blocks, machine.together));
 }
 
 /// Fills in a layout's job size and its cost, for sources spread evenly over the swarm's bounds. The cost is

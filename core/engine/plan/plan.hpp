@@ -42,14 +42,14 @@ struct Layout {
   }
 };
 
-/// A lattice of cells, numbered down its columns from `first_cell`.
+/// A lattice of cells, numbered along its rows from `first_cell`.
 struct Layer {
   float origin[2], per_length[2];
   int cells[2];
   uint32_t first_cell;
   double front, back;
 
-  [[nodiscard]] HOLOSUM_HD uint32_t cell(int column, int row) const { return first_cell + column * cells[1] + row; }
+  [[nodiscard]] HOLOSUM_HD uint32_t cell(int column, int row) const { return first_cell + row * cells[0] + column; }
   /// The line of cells that holds position x, or the nearest.
   [[nodiscard]] HOLOSUM_HD int line(int axis, float x) const {
     return static_cast<int>(std::min(std::max((x - origin[axis]) * per_length[axis], 0.0F), cells[axis] - 1.0F));

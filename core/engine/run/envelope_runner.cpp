@@ -9,7 +9,7 @@ EnvelopeRunner::EnvelopeRunner(Memory& memory)
     : lines_{Lines(memory), Lines(memory)},
       interpolator_(memory),
       device_chunks_(memory),
-      device_columns_(memory),
+      device_strips_(memory),
       device_tiles_(memory) {
   interpolator_.assign({&interpolator(), 1});
 }
@@ -72,14 +72,14 @@ void EnvelopeRunner::list_chunks(const SlabRun& run) {
   for (size_t index = 0; index < run.layers.size(); ++index) {
     const Layer& layer = run.layers[index];
     const uint32_t* start = &run.cell_starts[layer.first_cell];
-    for (int column = 0; column < layer.cells[0]; ++column) {
-      for (int row = 0; row < layer.cells[1]; ++row, ++start) {
+    for (int row = 0; row < layer.cells[1]; ++row) {
+      for (int column = 0; column < layer.cells[0]; ++column, ++start) {
         chunk_starts_.push_back(static_cast<int>(chunks_.size()));
-        const int line = lines_[1].first[index] + row;
+        const int line = lines_[0].first[index] + column;
         for (uint32_t first = start[0]; first < start[1];) {
           const uint32_t left = start[1] - first;
           const uint32_t count = left <= most ? left : kNodes * ceil_div<uint32_t>(left / ceil_div(left, most), kNodes);
-          chunks_.push_back({first, count, line, lines_[1].chirps_of(line)});
+          chunks_.push_back({first, count, line, lines_[0].chirps_of(line)});
           first += count;
         }
       }
@@ -91,73 +91,73 @@ void EnvelopeRunner::list_chunks(const SlabRun& run) {
 
 void EnvelopeRunner::add_tile(const SlabRun& run, int column, int row) {
   const uint32_t first_cell = run.layers.front().first_cell;
-  tile_columns_.clear();
+  tile_strips_.clear();
   int envelopes = 0;
   double sources = 0;
   for (size_t index = 0; index < run.layers.size(); ++index) {
     const Layer& layer = run.layers[index];
     const auto [left, right] = lines_[0].seen[index][column];
     const auto [top, bottom] = lines_[1].seen[index][row];
-    for (int x = left; x < right; ++x) {
-      const int line = lines_[0].first[index] + x;
-      const int end = chunk_starts_[layer.cell(x, bottom) - first_cell];
-      for (int chunk = chunk_starts_[layer.cell(x, top) - first_cell]; chunk < end; chunk += kMostColumnEnvelopes) {
-        const int count = std::min(end - chunk, int{kMostColumnEnvelopes});
-        tile_columns_.push_back({{column, row}, line, lines_[0].chirps_of(line), chunk, count, envelopes});
+    for (int y = top; y < bottom; ++y) {
+      const int line = lines_[1].first[index] + y;
+      const int end = chunk_starts_[layer.cell(right, y) - first_cell];
+      for (int chunk = chunk_starts_[layer.cell(left, y) - first_cell]; chunk < end; chunk += kMostStripEnvelopes) {
+        const int count = std::min(end - chunk, int{kMostStripEnvelopes});
+        tile_strips_.push_back({{column, row}, line, lines_[1].chirps_of(line), chunk, count, envelopes});
         envelopes += count;
       }
-      sources += run.cell_starts[layer.cell(x, bottom)] - run.cell_starts[layer.cell(x, top)];
+      sources += run.cell_starts[layer.cell(right, y)] - run.cell_starts[layer.cell(left, y)];
     }
   }
   if (envelopes == 0) return;
 
   const Machine& machine = run.machine;
-  const auto columns = static_cast<int64_t>(tile_columns_.size());
-  const int64_t blocks = envelopes_ + envelopes + (std::ssize(columns_) + columns) * step_.blocks(1);
+  const auto strips = static_cast<int64_t>(tile_strips_.size());
+  const int64_t blocks = envelopes_ + envelopes + (std::ssize(strips_) + strips) * step_.blocks(0);
   if (blocks * machine.block_bytes > step_bytes(run.options.workspace, machine)) {
     launch_step(run, run.tiles_before(column, row));
   }
-  tiles_.push_back({{column, row}, static_cast<int>(columns_.size()), static_cast<int>(columns)});
-  for (Column& added : tile_columns_) added.first_envelope += envelopes_;
-  columns_.insert(columns_.end(), tile_columns_.begin(), tile_columns_.end());
+  tiles_.push_back({{column, row}, static_cast<int>(strips_.size()), static_cast<int>(strips)});
+  for (Strip& added : tile_strips_) added.first_envelope += envelopes_;
+  strips_.insert(strips_.end(), tile_strips_.begin(), tile_strips_.end());
   envelopes_ += envelopes;
 
   const Region region = run.region(column, row);
-  const double row_ms = step_.blocks(1) * machine.block_product;
-  const double texel_ms = step_.blocks(0) * (static_cast<double>(columns) * row_ms +
-                                             step_.blocks(1) * square(kNodes) * machine.field_texel);
+  const double column_ms = step_.blocks(0) * machine.block_product;
+  const double texel_ms = step_.blocks(1) * (static_cast<double>(strips) * column_ms +
+                                             step_.blocks(0) * square(kNodes) * machine.field_texel);
   envelope_costs_.push_back({envelopes, envelopes * machine.envelope + sources * machine.cell_source, region});
-  row_costs_.push_back({columns * step_.groups[1], static_cast<double>(envelopes + columns) * row_ms, region});
-  texel_costs_.push_back({step_.groups[0] * step_.blocks(1), texel_ms, region});
+  column_costs_.push_back({strips * step_.groups[0], static_cast<double>(envelopes + strips) * column_ms, region});
+  texel_costs_.push_back({step_.groups[1] * step_.blocks(0), texel_ms, region});
 }
 
 void EnvelopeRunner::launch_step(const SlabRun& run, double done) {
   if (tiles_.empty()) return;
   const size_t block_bytes = run.machine.block_bytes;
-  device_columns_.assign(columns_);
+  device_strips_.assign(strips_);
   device_tiles_.assign(tiles_);
-  step_.columns = device_columns_.data();
-  step_.column_count = static_cast<int>(columns_.size());
+  step_.strips = device_strips_.data();
+  step_.strip_count = static_cast<int>(strips_.size());
   step_.tiles = device_tiles_.data();
-  step_.envelopes = run.reserve((envelopes_ + columns_.size() * step_.blocks(1)) * block_bytes);
-  step_.rows = step_.envelopes + envelopes_ * block_bytes;
+  step_.envelopes = run.reserve((envelopes_ + strips_.size() * step_.blocks(0)) * block_bytes);
+  step_.columns = step_.envelopes + envelopes_ * block_bytes;
 
   const Share share = run.share.part(done_, done);
   const double summed = total_ms(envelope_costs_);
-  const double in_rows = summed + total_ms(row_costs_);
-  const double whole = in_rows + total_ms(texel_costs_);
+  const double in_columns = summed + total_ms(column_costs_);
+  const double whole = in_columns + total_ms(texel_costs_);
   run.scheduler.run(EnvelopeWork{step_}, envelope_costs_, share.part(0, summed / whole));
-  run.scheduler.run(RowWork{step_}, row_costs_, share.part(summed / whole, in_rows / whole));
-  run.scheduler.run(TexelWork{step_}, texel_costs_, share.part(in_rows / whole, 1));
+  run.scheduler.run(ColumnWork{step_}, column_costs_, share.part(summed / whole, in_columns / whole));
+  run.scheduler.run(TexelWork{step_}, texel_costs_, share.part(in_columns / whole, 1));
   clear_step();
   done_ = done;
 }
 
 void EnvelopeRunner::clear_step() {
-  columns_.clear();
+  strips_.clear();
   tiles_.clear();
   envelope_costs_.clear();
-  row_costs_.clear();
+  column_costs_.clear();
   texel_costs_.clear();
   envelopes_ = 0;
 }

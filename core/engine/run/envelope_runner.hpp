@@ -38,16 +38,16 @@ class EnvelopeRunner {
   std::array<Lines, 2> lines_;
   std::vector<Chunk> chunks_;
   std::vector<int> chunk_starts_;  ///< Per cell of the slab.
-  std::vector<Column> columns_, tile_columns_;
-  std::vector<TileColumns> tiles_;
-  std::vector<UnitRun> envelope_costs_, row_costs_, texel_costs_;
+  std::vector<Strip> strips_, tile_strips_;
+  std::vector<TileStrips> tiles_;
+  std::vector<UnitRun> envelope_costs_, column_costs_, texel_costs_;
   int envelopes_ = 0;
   double done_ = 0;
   EnvelopeStep step_{};
   Buffer<Interpolator> interpolator_;
   Buffer<Chunk> device_chunks_;
-  Buffer<Column> device_columns_;
-  Buffer<TileColumns> device_tiles_;
+  Buffer<Strip> device_strips_;
+  Buffer<TileStrips> device_tiles_;
 };
 
 }  // namespace holosum::engine

@@ -37,15 +37,16 @@ void TileRunner::run(const SlabRun& run) {
   std::vector<uint32_t> before(layer.cells[0] + 1);  // The sources that a row of tiles sees, left of each line.
   for (int row = 0; row < run.pass.tiling[1].count; ++row) {
     const auto [top, bottom] = rows[row];
-    for (int line = 0; line < layer.cells[0]; ++line) {
-      before[line + 1] =
-          before[line] + run.cell_starts[layer.cell(line, bottom)] - run.cell_starts[layer.cell(line, top)];
+    std::ranges::fill(before, 0);
+    for (int line = top; line < bottom; ++line) {
+      const uint32_t* const starts = &run.cell_starts[layer.cell(0, line)];
+      for (int x = 0; x <= layer.cells[0]; ++x) before[x] += starts[x] - starts[0];
     }
     if (before.back() == 0) continue;
     for (int column = 0; column < run.pass.tiling[0].count; ++column) {
       const auto [left, right] = columns[column];
       if (before[right] == before[left]) continue;
-      add_tile(run, {{column, row}, layer.cell(left, top), static_cast<uint32_t>(bottom - top)},
+      add_tile(run, {{column, row}, layer.cell(left, top), static_cast<uint32_t>(right - left)},
                before[right] - before[left]);
     }
   }
@@ -65,7 +66,7 @@ void TileRunner::add_tile(const SlabRun& run, TileJob job, uint32_t sources) {
                     tile_done));
   };
   if (std::cmp_less_equal(sources, run.slab.layout.job_sources)) {
-    jobs_.push_back({{job.tile[0], job.tile[1]}, job.first_cell, job.rows, 0, sources, -1});
+    jobs_.push_back({{job.tile[0], job.tile[1]}, job.first_cell, job.columns, 0, sources, -1});
     append(job_costs_, {1, source_ms * sources + store_ms, region});
     return launch_if_full(1);
   }
@@ -94,7 +95,7 @@ void TileRunner::launch_step(const SlabRun& run, double done) {
   device_slot_runs_.assign(slot_runs_);
   auto* const slots = reinterpret_cast<Complex*>(run.reserve(sizeof(Complex) * slots_ * tile_texels(run)));
   const TileWork work{run.pass, device_jobs_.data(), run.device_cell_starts,
-                      static_cast<uint32_t>(run.layers.front().cells[1]), slots};
+                      static_cast<uint32_t>(run.layers.front().cells[0]), slots};
   const Share share = run.share.part(done_, done);
   if (run.slab.layout.method == Method::kDirect) {
     run.scheduler.run(DirectWork{work, run.options.block_size}, job_costs_, share);

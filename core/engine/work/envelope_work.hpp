@@ -11,19 +11,19 @@ namespace holosum::engine {
 /// Sources of one cell that are summed together: all of them, unless there are very many.
 struct Chunk {
   uint32_t first, count;
-  int line;    ///< Its cell's row, among the slab's lines along y.
+  int line;    ///< Its cell's column, among the slab's lines along x.
   int chirps;  ///< That line's chirp over tile n starts at entry (chirps + n) * the tile's size.
 };
 
-/// The chunks in one column of cells that one tile sees. Each makes one envelope.
-struct Column {
+/// The chunks in one row of cells that one tile sees. Each makes one envelope.
+struct Strip {
   int tile[2];
-  int line, chirps;  ///< As in Chunk, along x.
+  int line, chirps;  ///< As in Chunk, along y.
   int first_chunk, count;
   int first_envelope;
 };
 
-struct TileColumns {
+struct TileStrips {
   int tile[2];
   int first, count;
 };
@@ -73,13 +73,13 @@ struct EnvelopeStep {
   AxisTables tables[2];
   const Interpolator* interpolator;
   const Chunk* chunks;
-  const Column* columns;
-  const TileColumns* tiles;
-  int column_count;
+  const Strip* strips;
+  const TileStrips* tiles;
+  int strip_count;
   int groups[2];    ///< The units along an axis of a tile.
   int together[2];  ///< How many blocks of texels along an axis one unit makes, from a single reading of its input.
-  std::byte* envelopes;  ///< A block per chunk and tile: y nodes by x nodes.
-  std::byte* rows;       ///< A block per column and 32 rows: x nodes by rows.
+  std::byte* envelopes;  ///< A block per chunk and tile: x nodes by y nodes.
+  std::byte* columns;    ///< A block per strip and 32 columns of texels: y nodes by columns.
 
   [[nodiscard]] HOLOSUM_HD int blocks(int axis) const { return pass.tiling[axis].size / kNodes; }
   [[nodiscard]] HOLOSUM_HD const Complex* chirp(int axis, int chirps, int tile, int block) const {
@@ -96,51 +96,52 @@ struct EnvelopeWork : EnvelopeStep {
 struct Interpolation {
   int tile[2];
   int first_block;  ///< Of texels, along the axis.
-  int first_term;   ///< A chunk or a column.
+  int first_term;   ///< A chunk or a strip.
   int terms;
   int input, stride;  ///< The first term's block, and the distance to the next.
   int output;
 };
 
-/// A unit interpolates one column's envelopes to rows of texels, multiplies their chirps in y back in, and adds them.
-struct RowWork : EnvelopeStep {
-  static constexpr const char* kName = "nodes_to_rows";
-  static constexpr int kAxis = 1;
+/// A unit interpolates one strip's envelopes to columns of texels, multiplies their chirps in x back in, and adds them.
+/// x goes first because the second, costlier step grows with the cells along its axis, and holograms are mostly wide.
+struct ColumnWork : EnvelopeStep {
+  static constexpr const char* kName = "to_columns";
+  static constexpr int kAxis = 0;
 
   [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return envelopes; }
   [[nodiscard]] HOLOSUM_HD int chirps(int term) const { return chunks[term].chirps; }
-  /// Block b of the tile's rows goes to block `output` + b of `rows`.
+  /// Block b of the tile's columns goes to block `output` + b of `columns`.
   [[nodiscard]] HOLOSUM_HD Interpolation locate(unsigned unit) const {
-    const auto index = static_cast<int>(unit / groups[1]);
-    const Column& column = columns[index];
-    return {{column.tile[0], column.tile[1]},
-            static_cast<int>(unit % groups[1]) * together[1],
-            column.first_chunk,
-            column.count,
-            column.first_envelope,
+    const auto index = static_cast<int>(unit / groups[0]);
+    const Strip& strip = strips[index];
+    return {{strip.tile[0], strip.tile[1]},
+            static_cast<int>(unit % groups[0]) * together[0],
+            strip.first_chunk,
+            strip.count,
+            strip.first_envelope,
             1,
-            index * blocks(1)};
+            index * blocks(0)};
   }
 };
 
-/// A unit does the same along x for 32 rows of all of a tile's columns, and adds the result to the field.
+/// A unit does the same along y for 32 columns of all of a tile's strips, and adds the result to the field.
 struct TexelWork : EnvelopeStep {
-  static constexpr const char* kName = "rows_to_texels";
-  static constexpr int kAxis = 0;
+  static constexpr const char* kName = "to_texels";
+  static constexpr int kAxis = 1;
 
-  [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return rows; }
-  [[nodiscard]] HOLOSUM_HD int chirps(int term) const { return columns[term].chirps; }
-  /// `output` is the first of those rows in the tile.
+  [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return columns; }
+  [[nodiscard]] HOLOSUM_HD int chirps(int term) const { return strips[term].chirps; }
+  /// `output` is the first of those columns in the tile.
   [[nodiscard]] HOLOSUM_HD Interpolation locate(unsigned unit) const {
-    const TileColumns& tile = tiles[unit / groups[0] / blocks(1)];
-    const auto row = static_cast<int>(unit / groups[0] % blocks(1));
+    const TileStrips& tile = tiles[unit / groups[1] / blocks(0)];
+    const auto column = static_cast<int>(unit / groups[1] % blocks(0));
     return {{tile.tile[0], tile.tile[1]},
-            static_cast<int>(unit % groups[0]) * together[0],
+            static_cast<int>(unit % groups[1]) * together[1],
             tile.first,
             tile.count,
-            tile.first * blocks(1) + row,
-            blocks(1),
-            row * kNodes};
+            tile.first * blocks(0) + column,
+            blocks(0),
+            column * kNodes};
   }
 };
 

@@ -8,16 +8,16 @@ namespace holosum::engine {
 
 struct TileJob {
   int tile[2];
-  uint32_t first_cell, rows;  ///< The top left of the cells that it sees, and their number down a column.
-  uint32_t skip, count;       ///< Its share of their sources.
-  int slot;                   ///< Where its sum goes if the tile has several jobs; -1 for the field.
+  uint32_t first_cell, columns;  ///< The top left of the cells that it sees, and their number along a row.
+  uint32_t skip, count;          ///< Its share of their sources.
+  int slot;                      ///< Where its sum goes if the tile has several jobs; -1 for the field.
 };
 
 struct TileWork {
   Pass pass;
   const TileJob* jobs;
   const uint32_t* cell_starts;
-  uint32_t column_cells;
+  uint32_t row_cells;
   Complex* slots;
 
   /// Where a job's sum for texel (i, j) goes.
@@ -28,16 +28,16 @@ struct TileWork {
   }
 };
 
-/// Walks a job's sources: each column of cells is one run of the sorted waves.
+/// Walks a job's sources: each row of cells is one run of the sorted waves.
 class JobSources {
  public:
   HOLOSUM_HD JobSources(const TileWork& work, const TileJob& job)
-      : starts_(work.cell_starts + job.first_cell), stride_(work.column_cells), rows_(job.rows), shift_(job.skip) {}
+      : starts_(work.cell_starts + job.first_cell), stride_(work.row_cells), columns_(job.columns), shift_(job.skip) {}
 
   /// The index of the job's nth wave. `n` must be under the job's count, and must not fall from call to call.
   HOLOSUM_HD uint32_t operator[](uint32_t n) {
-    while (shift_ + n >= starts_[rows_] - starts_[0]) {
-      shift_ -= starts_[rows_] - starts_[0];  // Wraps below zero, and back when n is added.
+    while (shift_ + n >= starts_[columns_] - starts_[0]) {
+      shift_ -= starts_[columns_] - starts_[0];  // Wraps below zero, and back when n is added.
       starts_ += stride_;
     }
     return starts_[0] + shift_ + n;
@@ -45,7 +45,7 @@ class JobSources {
 
  private:
   const uint32_t* starts_;
-  uint32_t stride_, rows_, shift_;
+  uint32_t stride_, columns_, shift_;
 };
 
 struct DirectWork : TileWork {

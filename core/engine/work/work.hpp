@@ -10,7 +10,7 @@
 
 namespace holosum::engine {
 
-using Work = std::variant<DirectWork, PatchWork, CollectWork, TableWork, EnvelopeWork, RowWork, TexelWork,
+using Work = std::variant<DirectWork, PatchWork, CollectWork, TableWork, EnvelopeWork, ColumnWork, TexelWork,
                           ReferenceWork, PickWork, TextbookWork>;
 
 }  // namespace holosum::engine
