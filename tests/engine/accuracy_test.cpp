@@ -103,7 +103,7 @@ TEST_P(Accuracy, OneSourceAtACellsCorner) {
     const Case drawn = draw_case(draw, on_gpu() ? 3000 : 1500);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
     const Grid& grid = drawn.sum.grid;
-    const double fill = draw.spread(0.05, 3);
+    const double fill = draw.chance(0.5) ? draw.uniform(0.1, 1) : draw.spread(0.05, 3);
     const double far = drawn.z * (draw.chance(0.2) ? 1 : draw.spread(1, 1.5));
     auto sources = draw.cloud(on_gpu() ? 300'000 : 12'000, grid, fill, drawn.z, far);
     for (Source& source : sources) source.amplitude = 1e-20F;

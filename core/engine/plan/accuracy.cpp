@@ -76,11 +76,21 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     const double edge = swarm.depth.low * axis.tangent / kEdgesPerReach;
     const double farthest = std::max(swarm.across[a].high, axis.last() - swarm.across[a].low);
     if (farthest + 0.2 * axis.last() + kNodes * axis.step < (kEdgesPerReach - 1) * edge) continue;
-    const double outside = std::max({0.0, -swarm.across[a].low, swarm.across[a].high - axis.last()});
-    const double overlap = std::max<double>(least_overlap(swarm.rank), kEdgesPerReach - outside / edge);
+    const double outside = std::max(-swarm.across[a].low, swarm.across[a].high - axis.last());
+    const double growth = outside < 0 ? swarm.depth.high / swarm.depth.low : 1;
+    const double overlap = std::max<double>(least_overlap(swarm.rank), kEdgesPerReach - outside / (edge * growth));
+    const double length = axis.texels * axis.step / edge;
     if (overlap < least_overlap(1)) envelope_budget_ = 0;
     if (overlap < least_overlap(0)) rim_factor_ = 2.2;
-    edge_exposure_[a] = 1 / std::sqrt(lit_length(overlap) - lit_length(overlap - axis.texels * axis.step / edge));
+    one_edge_[a] = 1 / (lit_length(overlap) - lit_length(overlap - length));
+    const double tiled_length = 1.4 * length + 2 * kNodes * axis.step / edge;
+    if (tiled_length > 2 * (kEdgesPerReach - 1)) two_edges_[a] = 1 / lit_length(2 * kEdgesPerReach - 1);
+  }
+  for (int a = 0; a < 2 && envelope_budget_ > 0; ++a) {
+    const Axis& axis = space.axis[a];
+    const double one_edge_a_tile = 1.5 * swarm.depth.low * axis.tangent / axis.step;  // As the kernels expect.
+    const double lost = cycles_lost(a, envelope_budget_ / std::numbers::sqrt2, 0);
+    largest_[a] = one_edge_[a] == 0 ? kUnlimited : std::min(one_edge_a_tile, (kEdgeCycles - kFewestCycles) / lost);
   }
 }
 
@@ -104,19 +114,10 @@ bool Accuracy::holds_patches() const {
   return std::sqrt(error2) < patch_budget_;
 }
 
-double Accuracy::edge_cycles(int axis, double tile_length, double error) const {
-  if (edge_exposure_[axis] == 0) return kMostCycles;
+double Accuracy::cycles_lost(int axis, double error, double far_edge) const {
   const double edge = swarm_.depth.low * space_.axis[axis].tangent / kEdgesPerReach;
-  const double lost = tile_length / edge * std::pow(kEdgeError * edge_exposure_[axis] / error, 1 / kEdgePower);
-  return std::min(kMostCycles, kEdgeCycles - lost);
-}
-
-double Accuracy::largest_tile(int axis) const {
-  if (envelope_budget_ == 0) return 0;
-  if (edge_exposure_[axis] == 0) return kUnlimited;
-  const double probe = swarm_.depth.low * kUnlimited;  // Long enough that kMostCycles does not cap the answer.
-  const double lost = kEdgeCycles - edge_cycles(axis, probe, envelope_budget_ / std::numbers::sqrt2);
-  return probe * (kEdgeCycles - kFewestCycles) / lost / space_.axis[axis].step;
+  const double exposure = std::sqrt(std::max(one_edge_[axis], two_edges_[axis] * (1 + far_edge)));
+  return std::pow(kEdgeError * exposure / error, 1 / kEdgePower) / edge * space_.axis[axis].step;
 }
 
 // A source's frequency differs from its cell's chirp by its offset in the cell, by its depth in the layer, and by its
@@ -200,28 +201,41 @@ Layout Accuracy::widened(const Trial& trial, const std::array<double, 2>& cycles
 }
 
 std::optional<Layout> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tiling) const {
-  if (envelope_budget_ == 0) return std::nullopt;
-  const int edges = std::max(1, (edge_exposure_[0] > 0) + (edge_exposure_[1] > 0));
-  double edge_budget = 0.98 * envelope_budget_;
+  if (tiling[0].size > largest_[0] || tiling[1].size > largest_[1]) return std::nullopt;
+  const int edges = (one_edge_[0] > 0 ? 1 : 0) + (one_edge_[1] > 0 ? 1 : 0);
+  double edge_budget = edges == 0 ? 0 : 0.98 * envelope_budget_;
   double most_cycles = kMostCycles;
-  // Narrower cells lower both kinds of error, so a few rounds of giving each what the other leaves will settle.
-  for (int round = 0; round < 4; ++round) {
-    std::array<double, 2> cycles{};
+  std::array far_edge = {0.15, 0.15};
+  // Narrower cells lower every kind of error, so a few rounds of giving each what the others leave will settle.
+  for (int round = 0; round < 5; ++round) {
+    std::array cycles = {most_cycles, most_cycles};
+    std::array<double, 2> lost{};
     for (int a = 0; a < 2; ++a) {
-      const double length = tiling[a].size * space_.axis[a].step;
-      // The kernels expect at most one edge in a tile.
-      if (edge_exposure_[a] > 0 && length > 1.5 * swarm_.depth.low * space_.axis[a].tangent) return std::nullopt;
-      cycles[a] = edge_cycles(a, length, edge_budget / std::sqrt(edges));
-      if (cycles[a] < kFewestCycles) return std::nullopt;
-      cycles[a] = std::min(cycles[a], most_cycles);
+      if (one_edge_[a] > 0) lost[a] = tiling[a].size * cycles_lost(a, edge_budget / std::sqrt(edges), far_edge[a]);
+      if (kEdgeCycles - lost[a] < kFewestCycles) return std::nullopt;
+      cycles[a] = std::min(most_cycles, kEdgeCycles - lost[a]);
     }
     const std::optional<Trial> trial = spend_cycles(tiling, cycles);
     if (!trial) return std::nullopt;
+
+    // A source's offset in its cell shifts the frequency at both edges one way, and its depth shifts them apart. So
+    // when one edge is at the limit, the other is under it by twice the depth's cycles, and errs less.
+    bool settled = true;
+    for (int a = 0; a < 2; ++a) {
+      if (two_edges_[a] == 0) continue;
+      const double by_depth = 2 * trial->half[a] * trial->sine[a] * trial->depth_spread;
+      const double apart = 1.6 * std::min(by_depth, cycles[a] - by_depth);  // The edge begins at 0.8 of the reach.
+      const double share = std::pow(lost[a] / (lost[a] + apart), 2 * kEdgePower);
+      if (share <= far_edge[a]) continue;
+      far_edge[a] = std::min(1.0, 1.3 * share);
+      settled = false;
+    }
     const double separation = separation_error(*trial);
-    if (edge_exposure_[0] + edge_exposure_[1] == 0) edge_budget = 0;
-    if (square(separation) + square(edge_budget) <= square(envelope_budget_))
-      return widened(*trial, cycles, most_cycles);
-    const double allowed = (edge_budget == 0 ? 0.97 : 0.85) * envelope_budget_;
+    if (square(separation) + square(edge_budget) <= square(envelope_budget_)) {
+      if (settled) return widened(*trial, cycles, most_cycles);
+      continue;
+    }
+    const double allowed = (edges == 0 ? 0.97 : 0.85) * envelope_budget_;
     if (separation > allowed) most_cycles = 0.97 * std::max(cycles[0], cycles[1]) * allowed / separation;
     edge_budget = std::min(edge_budget, remaining(envelope_budget_, square(1.02 * std::min(separation, allowed))));
   }

@@ -22,7 +22,7 @@ class Accuracy {
   [[nodiscard]] bool holds_patches() const;
 
   /// In texels. Past this, the band limit's edge leaves too little of the nodes' bandwidth to be worth trying.
-  [[nodiscard]] double largest_tile(int axis) const;
+  [[nodiscard]] double largest_tile(int axis) const { return largest_[axis]; }
 
   /// The envelope layout with the fewest cells for these tiles, if there is any.
   [[nodiscard]] std::optional<Layout> coarsest_cells(const std::array<Tiling, 2>& tiling) const;
@@ -30,7 +30,9 @@ class Accuracy {
  private:
   struct Trial;
 
-  [[nodiscard]] double edge_cycles(int axis, double tile_length, double error) const;
+  /// Per texel of a tile, to keep the edges' error to `error`. `far_edge` is a second edge's share of the first's
+  /// energy.
+  [[nodiscard]] double cycles_lost(int axis, double error, double far_edge) const;
   [[nodiscard]] std::optional<Trial> spend_cycles(const std::array<Tiling, 2>& tiling,
                                                   const std::array<double, 2>& cycles) const;
   [[nodiscard]] double separation_error(const Trial& trial) const;
@@ -39,8 +41,11 @@ class Accuracy {
   const Swarm& swarm_;
   const Space& space_;
   double patch_budget_, envelope_budget_;  ///< The error left after rounding and interpolation. 0 if none is.
-  std::array<double, 2> edge_exposure_{};  ///< Edge width over lit length, rooted. 0 if no edge falls on the grid.
-  double rim_factor_ = 1;                  ///< For sources that may light only a tile's rim.
+  // An edge's width over the least length that a source lights, if one edge of its footprint is on the grid, and if
+  // both are. 0 where that cannot happen.
+  std::array<double, 2> one_edge_{}, two_edges_{};
+  std::array<double, 2> largest_{};
+  double rim_factor_ = 1;  ///< For sources that may light only a tile's rim.
 };
 
 }  // namespace holosum::engine

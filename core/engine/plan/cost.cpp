@@ -60,11 +60,11 @@ double kernel_ms(double busy_ms, double jobs, const Machine& machine) {
   return machine.launch + busy_ms * std::max(1.0, machine.workers / 4.0 / std::max(jobs, 1.0));
 }
 
-/// A place left idle in a group of blocks costs about a third of a busy one.
+/// A place left idle in a group of blocks costs nearly as much as a busy one.
 double product_ms(const Tiling& tiling, const Machine& machine) {
   const int blocks = tiling.size / kNodes;
   const int idle = ceil_div(blocks, machine.together) * machine.together - blocks;
-  return machine.block_product * (1 + idle / (3.0 * blocks));
+  return machine.block_product * (1 + 0.8 * idle / blocks);
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machi
 
   if (layout.method != Method::kEnvelope) {
     const bool direct = layout.method == Method::kDirect;
-    layout.job_sources = direct ? job_sources(4 * sources * seen, machine, 32, kMostDirectJobSources)
+    layout.job_sources = direct ? job_sources(10 * sources * seen, machine, 32, kMostDirectJobSources)
                                 : job_sources(3 * sources * seen, machine, 128, kMostJobSources);
     const double each = direct ? tile_texels * machine.direct_term : machine.patch_source;
     const double jobs = std::max(tiles, sources * seen / layout.job_sources);

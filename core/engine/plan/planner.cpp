@@ -10,7 +10,7 @@ namespace {
 constexpr double kSlabDepthRatio = 1.6;
 constexpr double kCulledDepthRatio = 2.1;
 constexpr double kThinSlabDepthRatio = 1.3;
-constexpr double kWorthSplitting = 150;  // A slab's cost, in launches.
+constexpr double kWorthSplitting = 100;  // A slab's cost, in launches.
 constexpr int64_t kFewSources = 2048;    // Cheaper to cull in every tile than to give a pass of their own.
 constexpr int kLargestTile = 2048;
 
