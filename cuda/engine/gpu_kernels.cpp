@@ -46,7 +46,7 @@ GpuKernels::GpuKernels(Context& context)
     const Loaded& variant = load(engine::DirectWork::kName, kernel_for(engine::DirectWork{{}, size}));
     direct_points.push_back(theoretical_occupancy(context.properties(), variant.attributes, size));
   }
-  for (auto& [function, variant] : loaded_) variant.report.by_block_size = direct_points;
+  for (auto& [key, variant] : loaded_) variant.report.by_block_size = direct_points;
 
   const auto list = [this](const auto&... work) {
     (latest_.emplace_back(work.kName, &load(work.kName, kernel_for(work))), ...);
@@ -56,7 +56,8 @@ GpuKernels::GpuKernels(Context& context)
 }
 
 GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
-  if (const auto found = loaded_.find(kernel.function); found != loaded_.end()) return found->second;
+  if (const auto found = loaded_.find({kernel.function, kernel.block_size}); found != loaded_.end())
+    return found->second;
   const cudaDeviceProp& card = context_.properties();
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel.function), "loading a kernel");
@@ -66,7 +67,7 @@ GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
       name,         {kernel.block_size, 1, 1}, {}, attributes.numRegs, attributes.sharedSizeBytes, point.occupancy,
       point.limiter};
   for (const int size : kBlockSizes) report.by_block_size.push_back(theoretical_occupancy(card, attributes, size));
-  return loaded_[kernel.function] = {attributes, std::move(report)};
+  return loaded_[{kernel.function, kernel.block_size}] = {attributes, std::move(report)};
 }
 
 std::span<const uint32_t> GpuKernels::sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,

@@ -50,7 +50,7 @@ class GpuKernels final : public engine::Kernels {
   engine::Machine machine_;
   Sorter sorter_;
   Texture waves_;
-  std::map<const void*, Loaded> loaded_;
+  std::map<std::pair<const void*, int>, Loaded> loaded_;      ///< By function and block size.
   std::vector<std::pair<std::string_view, Loaded*>> latest_;  ///< By name: the block size that it last ran with.
   Event epoch_ = make_event();
   std::array<InFlight, kInFlight> in_flight_;

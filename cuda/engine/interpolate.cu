@@ -13,11 +13,11 @@ namespace {
 using engine::kNodes;
 
 constexpr int kStages = 4;  // Of input on its way from memory.
-constexpr int kBlock = kTogether * kWarp;
+constexpr int kFetchers = kTogether * kWarp;
 
 struct Stage {
   Fragment block[kBlockFragments];
-  Complex chirp[kTogether * kNodes];
+  Complex chirp[kTogether * 3 / 2 * kNodes];
 };
 
 struct Weights {
@@ -88,15 +88,16 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
 
 /// Each warp makes one block of texels, and together they fetch each term once.
 template <class AxisWork>
-__global__ void __launch_bounds__(kBlock, 4) interpolate(const __grid_constant__ AxisWork work, const Range range) {
+__global__ void __maxnreg__(128) interpolate(const __grid_constant__ AxisWork work, const Range range) {
   constexpr int kAxis = AxisWork::kAxis;
   __shared__ Stage stages[kStages];
   const Resident resident(range);
   const engine::Interpolation job = work.locate(static_cast<unsigned>(range.begin + blockIdx.x));
   // Where a unit has fewer blocks than warps, the idle warps only fetch. Each warp is tied to one of the
   // multiprocessor's four partitions, so which ones are idle has to vary from unit to unit.
-  const auto place = static_cast<int>((threadIdx.x / kWarp + (blockIdx.x * 0x9E3779B9U >> 30)) % kTogether);
-  const bool busy = place < work.together[kAxis] && job.first_block + place < work.blocks(kAxis);
+  auto place = static_cast<int>(threadIdx.x / kWarp + (blockIdx.x * 0x9E3779B9U >> 30));
+  if (place >= work.together[kAxis]) place -= work.together[kAxis];
+  const bool busy = job.first_block + place < work.blocks(kAxis);
   const int block = job.first_block + (busy ? place : 0);
 
   const Fragment* input =
@@ -106,7 +107,9 @@ __global__ void __launch_bounds__(kBlock, 4) interpolate(const __grid_constant__
   const auto fetch = [&](int term, int chirps) {
     if (term < job.terms) {
       Stage& stage = stages[static_cast<unsigned>(term) % kStages];
-      for (int i = 0; i < kBlockFragments; i += kBlock) start_copy(stage.block[threadIdx.x + i], input[i]);
+      if (threadIdx.x < kFetchers) {
+        for (int i = 0; i < kBlockFragments; i += kFetchers) start_copy(stage.block[threadIdx.x + i], input[i]);
+      }
       start_copy(stage.chirp[threadIdx.x], chirp[chirps * work.pass.tiling[kAxis].size]);
     }
     input += job.stride * kBlockFragments;
@@ -129,13 +132,15 @@ __global__ void __launch_bounds__(kBlock, 4) interpolate(const __grid_constant__
   if (busy) deliver(work, job, block, sum);
 }
 
+template <class AxisWork>
+Kernel interpolation_kernel(const AxisWork& work) {
+  const int threads = std::max(work.together[AxisWork::kAxis], kTogether) * kWarp;
+  return {reinterpret_cast<const void*>(&interpolate<AxisWork>), threads, threads};
+}
+
 }  // namespace
 
-Kernel kernel_for(const engine::ColumnWork& /*work*/) {
-  return {reinterpret_cast<const void*>(&interpolate<engine::ColumnWork>), kBlock, kBlock};
-}
-Kernel kernel_for(const engine::TexelWork& /*work*/) {
-  return {reinterpret_cast<const void*>(&interpolate<engine::TexelWork>), kBlock, kBlock};
-}
+Kernel kernel_for(const engine::ColumnWork& work) { return interpolation_kernel(work); }
+Kernel kernel_for(const engine::TexelWork& work) { return interpolation_kernel(work); }
 
 }  // namespace holosum::cuda

@@ -37,7 +37,7 @@ Kernel kernel_for(const engine::TexelWork& work);
 template <class ScalarWork>
 Kernel kernel_for(const ScalarWork& work);
 
-/// The warps that share one reading of an interpolation's input.
+/// The usual number of warps that share one reading of an interpolation's input.
 inline constexpr int kTogether = 4;
 
 /// A block of 32 x 32 complex values in half precision.

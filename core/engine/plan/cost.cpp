@@ -60,14 +60,20 @@ double kernel_ms(double busy_ms, double jobs, const Machine& machine) {
   return machine.launch + busy_ms * std::max(1.0, machine.workers / 4.0 / std::max(jobs, 1.0));
 }
 
-/// A place left idle in a group of blocks costs nearly as much as a busy one.
-double product_ms(const Tiling& tiling, const Machine& machine) {
-  const int blocks = tiling.size / kNodes;
-  const int idle = ceil_div(blocks, machine.together) * machine.together - blocks;
-  return machine.block_product * (1 + 0.8 * idle / blocks);
-}
-
 }  // namespace
+
+// A place left idle in a group costs nearly as much as a busy one, and a larger group than the usual fills a GPU
+// unevenly.
+Grouping group_blocks(const Tiling& tiling, const Machine& machine) {
+  const int blocks = tiling.size / kNodes;
+  Grouping best{machine.together, kUnaffordable};
+  for (int together = machine.together; 2 * together <= 3 * machine.together; ++together) {
+    const int idle = ceil_div(blocks, together) * together - blocks;
+    const double ms = machine.block_product * (1 + 0.8 * idle / blocks) * (together > machine.together ? 1.2 : 1);
+    if (ms < best.product_ms) best = {together, ms};
+  }
+  return best;
+}
 
 Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace) {
   const AxisLoad x = axis_load(layout, swarm, space.axis[0], 0);
@@ -100,12 +106,13 @@ Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machi
   const double column_blocks = static_cast<double>(layout.tiling[0].size) / kNodes;
   const double chirps = layout.layers * (x.lines * (x.seen_tiles + 1) * layout.tiling[0].size +
                                          y.lines * (y.seen_tiles + 1) * layout.tiling[1].size);
-  layout.cost_ms +=
-      machine.launch + chirps * machine.reference_term + (chunks + strips + 8 * tiles) * machine.list_entry +
-      kernel_ms(sources * seen * machine.cell_source + envelopes * machine.envelope, envelopes, machine) +
-      kernel_ms((envelopes + strips) * column_blocks * product_ms(layout.tiling[0], machine), strips * column_blocks,
-                machine) +
-      kernel_ms(strips * tile_blocks * product_ms(layout.tiling[1], machine), tiles * tile_blocks, machine);
+  layout.cost_ms += machine.launch + chirps * machine.reference_term +
+                    (chunks + strips + 8 * tiles) * machine.list_entry +
+                    kernel_ms(sources * seen * machine.cell_source + envelopes * machine.envelope, envelopes, machine) +
+                    kernel_ms((envelopes + strips) * column_blocks * group_blocks(layout.tiling[0], machine).product_ms,
+                              strips * column_blocks, machine) +
+                    kernel_ms(strips * tile_blocks * group_blocks(layout.tiling[1], machine).product_ms,
+                              tiles * tile_blocks, machine);
 
   const double most_envelopes =
       std::min(sources, layout.layers * x.window_lines * y.window_lines) + sources / layout.job_sources;

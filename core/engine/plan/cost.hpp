@@ -20,10 +20,12 @@ inline int64_t step_bytes(int64_t workspace, const Machine& machine) {
   return std::min(workspace / 3, machine.step_bytes);
 }
 
-/// How many of a tile's blocks along an axis one unit of interpolation makes: groups as even as they can be.
-inline int blocks_together(int blocks, const Machine& machine) {
-  return ceil_div(blocks, ceil_div(blocks, machine.together));
-}
+/// How many of a tile's blocks along an axis one unit of interpolation makes, and what one block then costs.
+struct Grouping {
+  int together;
+  double product_ms;
+};
+Grouping group_blocks(const Tiling& tiling, const Machine& machine);
 
 /// Fills in a layout's job size and its cost, for sources spread evenly over the swarm's bounds. The cost is
 /// kUnaffordable if one tile would not fit in the workspace.

@@ -22,7 +22,7 @@ struct Machine {
   double rounding;  ///< The relative error of storing one operand of a matrix product.
   int workers;      ///< The jobs that it takes to keep the device busy.
 
-  int together;        ///< The most blocks of texels that one unit of interpolation makes.
+  int together;        ///< The blocks of texels that one unit of interpolation makes: this many, or up to half more.
   int block_bytes;     ///< Of 32 x 32 stored values.
   int64_t step_bytes;  ///< What the jobs of one step should keep in the workspace, if the budget allows.
 };

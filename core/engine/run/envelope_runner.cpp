@@ -23,7 +23,7 @@ void EnvelopeRunner::run(const SlabRun& run) {
   list_chunks(run);
   step_ = {run.pass, {tables.tables[0], tables.tables[1]}, interpolator_.data(), device_chunks_.data()};
   for (int a = 0; a < 2; ++a) {
-    step_.together[a] = blocks_together(step_.blocks(a), run.machine);
+    step_.together[a] = group_blocks(run.pass.tiling[a], run.machine).together;
     step_.groups[a] = ceil_div(step_.blocks(a), step_.together[a]);
   }
   clear_step();
