@@ -21,7 +21,7 @@ using Value = std::variant<std::string, std::vector<double>>;
 using Optional = std::optional<Readable>;
 
 /// A file's name may hold bytes that are not UTF-8, and so may a message.
-nb::object text_of(std::string_view text) {
+nb::object text_of(const std::string& text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
 }
 
