@@ -37,8 +37,11 @@ class Options(TypedDict, total=False):
     depth_scale: float | str | None
     """Stretches a model in depth. Default: 1."""
     scale: float | Sequence[float] | str | None
-    """The length of one file unit in x, y and z. A model is then scaled about the file's origin, not fitted.
-    Default: auto."""
+    """The length of one file unit in x, y and z. A model is then scaled about its origin, not fitted. Default:
+    auto."""
+    origin: float | Sequence[float] | str | None
+    """With a scale, the point in the file's coordinates that is put at the distance and the offset. Default:
+    0,0,0."""
     steady: bool | None
     """Fit a model's bounding sphere, so that it keeps its size and centre while it turns. Default: false."""
     surface: bool | None
