@@ -84,7 +84,8 @@ Fit fit_model(const Survey& survey, const Box<float>& bounds, const SceneSetting
   const dvec3 stretch(1, 1, settings.depth_scale);
   if (settings.scale) {
     const dvec3 scale = to_vector(*settings.scale) * stretch;
-    return {target + scale * (orientation(settings) * survey.centre), scale * survey.unit};
+    return {target + scale * (orientation(settings) * (survey.centre - to_vector(settings.origin))),
+            scale * survey.unit};
   }
 
   const dvec3 size(bounds.size());
