@@ -78,6 +78,17 @@ void add_outputs(CLI::App& app, Arguments& arguments, const std::string& help) {
   app.add_flag("-q,--quiet", arguments.quiet, "Print no progress, and no messages but errors.");
 }
 
+void add_long_jobs(CLI::App& app, Arguments& arguments) {
+  constexpr int64_t kMostTurntableFrames = 100'000;
+  app.add_flag("--resume", arguments.resume, "Go on from where a large hologram or a sequence was stopped.");
+  CLI::Option* sequence = app.add_flag("--sequence", arguments.sequence,
+                                       "Render FILE and the files that are numbered after it, to numbered outputs.");
+  app.add_option("--turntable", arguments.turntable, "Render one turn of a model in N steps, to numbered outputs.")
+      ->check(CLI::Range(int64_t{1}, kMostTurntableFrames))
+      ->excludes(sequence)
+      ->option_text("N");
+}
+
 struct Command {
   std::string_view name, usage, summary;
   void (*run)(const Arguments&);
@@ -93,10 +104,12 @@ const std::array kCommands{
             }},
     Command{"render", "FILE -o OUT [-o OUT ...] [options]", "A hologram, with a settings file beside it.", run_render,
             [](CLI::App& app, Arguments& arguments) {
-              add_file(app, arguments);
+              app.add_option("FILE", arguments.files, "A scene, a settings file (.toml), or a numbered set of scenes.")
+                  ->option_text(" ");
               add_outputs(app, arguments, "The frame as .png, .bmp, .tif or .csv, or the raw field as .npy.");
               app.add_flag("--verify", arguments.verify,
                            "Print the error against the sum in double, and fail if it is over the tolerance.");
+              add_long_jobs(app, arguments);
               add_settings(app, arguments, kRenderGroups);
             }},
     Command{"reconstruct", "HOLOGRAM -o OUT [options]", "What a hologram shows when it is lit.", run_reconstruct,
@@ -183,6 +196,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; usage: {} {}", error.what(), invocation(command), command.usage));
   }
+  if (!arguments.files.empty()) arguments.file = arguments.files.front();
   std::error_code unreadable;
   if (viewer && !arguments.file.empty() && arguments.file != kSampleScene && !exists(arguments.file, unreadable)) {
     throw InputError(

@@ -23,10 +23,13 @@ struct Arguments {
   std::string slm, laser;
   std::vector<Option> options;
 
+  std::vector<std::filesystem::path> files;      ///< render: `file`, and the rest of a numbered set.
   std::vector<std::filesystem::path> holograms;  ///< reconstruct
   std::vector<std::string> scenes;               ///< bench
   std::vector<std::filesystem::path> outputs;
   std::filesystem::path report;
+  int64_t turntable = 0;
+  bool sequence = false, resume = false;
   bool verify = false, json = false, quiet = false;
 };
 

@@ -4,15 +4,26 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/scene/plane.hpp"
 #include "core/settings/settings_file.hpp"
+#include "core/stream/team.hpp"
 
 namespace holosum::cli {
 namespace {
 
+DeviceChoice own_device(DeviceChoice choice, int rank_on_machine) {
+  if (rank_on_machine == 0 || choice.kind == DeviceChoice::Kind::kCpu || choice.index != 0) return choice;
+  try {
+    choice.index = rank_on_machine % std::max(1, count_gpus());
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): open_backend() meets it again, and reports it.
+  }
+  return choice;
+}
+
 /// CUDA takes some tenths of a second to start. Unlike std::async, this lets a bad scene be refused meanwhile.
-std::future<OpenedBackend> start_backend(const DeviceChoice& choice) {
-  std::packaged_task<OpenedBackend()> task([choice] { return open_backend(choice); });
+std::future<OpenedBackend> start_backend(const DeviceChoice& choice, int rank_on_machine) {
+  std::packaged_task<OpenedBackend()> task([=] { return open_backend(own_device(choice, rank_on_machine)); });
   std::future<OpenedBackend> started = task.get_future();
   std::thread(std::move(task)).detach();
   return started;
@@ -24,26 +35,39 @@ void check_files(const Arguments& arguments, const Settings& settings, const Exp
   if (arguments.report.empty()) return;
   std::ranges::copy(files_read(settings), std::back_inserter(inputs));
   inputs.insert(inputs.end(), {arguments.file, arguments.config, arguments.slm, arguments.laser});
+  std::ranges::copy(arguments.files, std::back_inserter(inputs));
   check_targets({arguments.report}, inputs);
   Paths written = files_written(settings, job.product, job.outputs);
   written.push_back(arguments.report);
   check_targets(written, {});
 }
 
+std::string summary(const Report& report, const DeviceDescription& device) {
+  const std::string where = device.gpu ? fmt::format("{} ({})", device.id, device.name) : "the CPU";
+  return fmt::format("Summed in {} by the {} engine on {}{}.",
+                     describe_quantity(report.total.evaluate_ms / 1000, Quantity::kTime),
+                     engine_name(report.total.engine), where,
+                     report.ranks > 1 ? fmt::format(", for the first of {} ranks", report.ranks) : "");
+}
+
 }  // namespace
 
-Batch::Batch(const Arguments& arguments, const Settings& settings, ExportJob job)
-    : console_(arguments.quiet), job_(std::move(job)), report_file_(arguments.report) {
-  job_.outputs = arguments.outputs;
+Batch::Batch(const Arguments& arguments, const Settings& settings, ExportJob job, int rank_on_machine)
+    : leads_(job.team == nullptr || job.team->leads()),
+      console_(arguments.quiet || !leads_),
+      job_(std::move(job)),
+      report_file_(arguments.report) {
   job_.stop = interrupt_.token();
   job_.on_progress = [this](double done) { console_.progress(done); };
-  check_files(arguments, settings, job_);
-  starting_ = start_backend(settings.device);
+  if (leads_) check_files(arguments, settings, job_);
+  starting_ = start_backend(settings.device, rank_on_machine);
 }
 
 Pipeline& Batch::open_pipeline(const Settings& settings) {
   // What the settings alone rule out need not wait for a GPU.
   plan_modulation(settings, receiving_plane(settings.hologram).grid);
+  const auto is_image = [](const std::filesystem::path& file) { return format_of(file) != FileFormat::kNpy; };
+  if (job_.product == Product::kHologram && std::ranges::any_of(job_.outputs, is_image)) load_calibration(settings);
   const Stopwatch waiting;
   OpenedBackend opened = starting_.get();
   report_.await_device_ms = waiting.elapsed_ms();
@@ -61,17 +85,18 @@ void Batch::say_notes() {
   }
 }
 
-void Batch::write(std::function<void(int64_t number)> on_frame) {
-  job_.on_frame = std::move(on_frame);
+void Batch::write(const std::function<Paths(Pipeline&, const ExportJob&)>& run) {
   const Stopwatch exporting;
-  const Paths written = export_files(*pipeline_, job_);
+  const Paths written = run(*pipeline_, job_);
   report_.export_ms = exporting.elapsed_ms();
   say_notes();
-  if (!report_file_.empty()) {
+  if (leads_ && !report_file_.empty()) {
     OutputFile file(report_file_);
     file.write(format_report(report_, *pipeline_));
     file.commit();
   }
+  if (report_.evaluations > 0) console_.say(summary(report_, backend_->description()));
+  if (written.empty()) return;
   const std::string first = written.front().string(), last = written.back().string();
   console_.say(written.size() == 1 ? fmt::format("Wrote {} and {}.", first, settings_file_beside(first).string())
                : written.size() == 2

@@ -13,10 +13,12 @@ namespace holosum::cli {
 
 class Batch {
  public:
-  /// Checks the outputs, and begins to start the device. `job` has its product, and any stored holograms.
-  Batch(const Arguments& arguments, const Settings& settings, ExportJob job);
+  /// Checks the outputs, and begins to start the device. Of a team, only the leader checks and speaks; ranks that
+  /// share a machine take its GPUs in turn.
+  Batch(const Arguments& arguments, const Settings& settings, ExportJob job, int rank_on_machine = 0);
 
   [[nodiscard]] std::stop_token stop() const { return job_.stop; }
+  ExportJob& job() { return job_; }
   Console& console() { return console_; }
   Report& report() { return report_; }
 
@@ -24,10 +26,11 @@ class Batch {
   Pipeline& open_pipeline(const Settings& settings);
   /// Says the pipeline's notes that it has not said yet.
   void say_notes();
-  /// Writes the outputs and the report.
-  void write(std::function<void(int64_t number)> on_frame = {});
+  /// Writes the outputs, by `run`, and the report.
+  void write(const std::function<Paths(Pipeline&, const ExportJob&)>& run = export_files);
 
  private:
+  bool leads_;
   Interrupt interrupt_;
   Console console_;
   ExportJob job_;

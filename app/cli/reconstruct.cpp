@@ -98,7 +98,8 @@ void run_reconstruct(const Arguments& given) {
   const std::vector<StoredFiles> frames = frames_to_average(arguments.holograms, rendered, settings.hologram.frames);
   if (!described) settings.hologram.size = size_of(read_stored(settings, frames.front()));
 
-  Batch batch(arguments, settings, {.product = Product::kReconstruction, .stored = frames});
+  Batch batch(arguments, settings,
+              {.product = Product::kReconstruction, .outputs = arguments.outputs, .stored = frames});
   if (!described) {
     batch.console().say(fmt::format("There is no {}. Taking a pitch of {} and light of {}.", beside.string(),
                                     find_setting("pitch").format(settings),

@@ -4,14 +4,42 @@
 
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/ranks.hpp"
 #include "core/base/error.hpp"
+#include "core/export/sequence.hpp"
 #include "core/io/read/load.hpp"
+#include "core/settings/settings_file.hpp"
+#include "core/settings/validate.hpp"
+#include "core/stream/bands.hpp"
 
 namespace holosum::cli {
 namespace {
 
-void verify(Pipeline& pipeline, int64_t number, Batch& batch) {
-  const double error = pipeline.verify(number), tolerance = pipeline.settings().engine.tolerance;
+void check_request(const Arguments& arguments, const Settings& settings) {
+  validate(settings);
+  const bool is_set = arguments.sequence || arguments.files.size() > 1;
+  if (arguments.turntable > 0 && is_set) throw InputError("--turntable turns one FILE, not a set of them");
+  if (arguments.files.size() > 1 && is_settings_file(arguments.file)) {
+    throw InputError("render takes one settings file and no other FILE; to change its scene, edit it");
+  }
+  if (settings.encoding.pattern != Pattern::kNone) {
+    if (arguments.verify) throw InputError("--verify: a test pattern has no sum to verify");
+    if (is_set || arguments.turntable > 0) throw InputError("a test pattern makes no sequence");
+  } else if (settings.file.scene.empty()) {
+    throw InputError(arguments.file.empty() ? "render needs a FILE, or a --pattern"
+                                            : arguments.file.string() + " names neither a scene nor a pattern");
+  }
+}
+
+/// None, unless a sequence was asked for.
+std::vector<Shot> plan_shots(const Arguments& arguments, const Settings& settings) {
+  if (arguments.turntable > 0) return shots_of_turntable(settings, arguments.turntable, arguments.outputs);
+  if (arguments.files.size() > 1) return shots_of_set(settings, arguments.files, arguments.outputs);
+  if (arguments.sequence) return shots_of_set(settings, numbered_set(settings.file.scene), arguments.outputs);
+  return {};
+}
+
+void check_error(double error, double tolerance, Batch& batch) {
   batch.console().erase_bar();
   fmt::print("error {:.2e}\n", error);
   std::fflush(stdout);
@@ -21,57 +49,131 @@ void verify(Pipeline& pipeline, int64_t number, Batch& batch) {
   batch.report().error = std::max(error, batch.report().error.value_or(0));
 }
 
-std::string summary(const Report& report, const DeviceDescription& device) {
-  return fmt::format(
-      "Summed in {} by the {} engine on {}.", describe_quantity(report.total.evaluate_ms / 1000, Quantity::kTime),
-      engine_name(report.total.engine), device.gpu ? fmt::format("{} ({})", device.id, device.name) : "the CPU");
-}
-
-void render_pattern(const Arguments& arguments, const Settings& settings) {
-  if (arguments.verify) throw InputError("--verify: a test pattern has no sum to verify");
-  Batch batch(arguments, settings, {});
-  batch.open_pipeline(settings);
-  batch.write();
-}
-
-void render_scene(const Arguments& arguments, Settings settings, bool wavelengths_given) {
-  if (settings.file.scene.empty()) {
-    throw InputError(arguments.file.empty() ? "render needs a FILE, or a --pattern"
-                                            : arguments.file.string() + " names neither a scene nor a pattern");
+class Render {
+ public:
+  Render(const Arguments& arguments, Settings settings, Ranks& ranks)
+      : arguments_(arguments),
+        team_(ranks.team()),
+        shots_(plan_shots(arguments, settings)),
+        settings_(shots_.empty() ? std::move(settings) : shots_.front().settings),
+        batch_(arguments, settings_, job(), ranks.rank_on_machine()) {
+    batch_.report().ranks = team_.size();
+    follow(batch_.job());
   }
-  Batch batch(arguments, settings, {});
-  Report& report = batch.report();
-  const Stopwatch loading;
-  const auto scene =
-      std::make_shared<const Scene>(load_cloud(settings.file, batch.stop()), settings.file.scene.string());
-  report.load_ms = loading.elapsed_ms();
-  if (!wavelengths_given && !scene->wavelengths().empty()) settings.hologram.wavelengths = scene->wavelengths();
 
-  Pipeline& pipeline = batch.open_pipeline(settings);
-  pipeline.set_scene(scene);
-  report.placement = pipeline.placement();
-  batch.say_notes();
-  batch.console().say(describe(*report.placement));
-  batch.write([&](int64_t number) {
-    for (const Evaluation& evaluation : pipeline.evaluations()) report.add(evaluation);
-    if (number + 1 == settings.hologram.frames) batch.console().say(summary(report, pipeline.backend().description()));
-    if (arguments.verify) verify(pipeline, number, batch);
-  });
-}
+  /// If the user gave no wavelength, a list of sources may bring its own.
+  void run(bool wavelengths_given) {
+    std::shared_ptr<const Scene> scene;
+    if (settings_.encoding.pattern == Pattern::kNone) scene = load_scene(wavelengths_given);
+    Pipeline& pipeline = batch_.open_pipeline(settings_);
+    if (scene) place(pipeline, scene);
+    try {
+      write();
+    } catch (const Cancelled&) {
+      if (shots_.empty() && !is_banded(settings_)) throw;
+      throw std::runtime_error("interrupted; the same command with --resume goes on from here");
+    }
+  }
+
+ private:
+  [[nodiscard]] ExportJob job() const {
+    ExportJob job{.verify = arguments_.verify, .resumable = true, .resume = arguments_.resume, .team = &team_};
+    if (shots_.empty()) job.outputs = arguments_.outputs;
+    for (const Shot& shot : shots_) {
+      check_targets(team_.leads() ? files_written(shot.settings, job.product, shot.outputs) : Paths{},
+                    files_read(shot.settings));
+      // The room on the disk is checked for what is still to be written.
+      if (!arguments_.resume || !std::filesystem::exists(shot.outputs.front())) {
+        job.outputs.insert(job.outputs.end(), shot.outputs.begin(), shot.outputs.end());
+      }
+    }
+    return job;
+  }
+
+  void follow(ExportJob& job) {
+    job.on_evaluation = [this](const Evaluation& evaluation) { batch_.report().add(evaluation); };
+    job.on_bands = [this](const BandFigures& bands) {
+      if (batch_.report().bands && bands.resumed == 0) return;
+      batch_.console().say(
+          fmt::format("In {} bands of {} rows{}.", bands.count, bands.rows,
+                      bands.resumed > 0 ? fmt::format(", of which {} are already written", bands.resumed) : ""));
+    };
+    job.on_frame = [this](const FrameResult& frame) {
+      batch_.report().bands = frame.bands;
+      if (frame.error && (team_.leads() || !frame.bands)) check_error(*frame.error, settings_.engine.tolerance, batch_);
+    };
+  }
+
+  std::shared_ptr<const Scene> load_scene(bool wavelengths_given) {
+    const Stopwatch loading;
+    auto scene =
+        std::make_shared<const Scene>(load_cloud(settings_.file, batch_.stop()), settings_.file.scene.string());
+    batch_.report().load_ms = loading.elapsed_ms();
+    if (!wavelengths_given && !scene->wavelengths().empty()) {
+      settings_.hologram.wavelengths = scene->wavelengths();
+      for (Shot& shot : shots_) shot.settings.hologram.wavelengths = scene->wavelengths();
+    }
+    if (arguments_.turntable > 0 && read_as(*scene, settings_.scene).kind != Placement::Kind::kModel) {
+      throw InputError("--turntable turns a model, and this scene is summed as it stands; give --units model");
+    }
+    return scene;
+  }
+
+  void place(Pipeline& pipeline, const std::shared_ptr<const Scene>& scene) {
+    pipeline.set_scene(scene);
+    const Placement& placement = batch_.report().placement.emplace(pipeline.placement());
+    batch_.say_notes();
+    batch_.console().say(describe(placement));
+    if (arguments_.turntable == 0) keep_placement(shots_, scene->cloud(), placement);
+  }
+
+  void write() {
+    if (shots_.empty()) return batch_.write();
+    if (arguments_.resume) drop_exported_shots();
+    batch_.write([this](Pipeline& pipeline, const ExportJob& job) { return export_sequence(pipeline, shots_, job); });
+  }
+
+  void drop_exported_shots() {
+    const auto find = [this] {
+      std::string exported;
+      for (const Shot& shot : shots_) exported += is_exported(shot) ? 'y' : 'n';
+      return exported;
+    };
+    const std::string exported = team_.from_leader(find, batch_.stop());
+    std::vector<Shot> left;
+    for (size_t i = 0; i < shots_.size(); ++i) {
+      if (exported[i] == 'n') left.push_back(shots_[i]);
+    }
+    batch_.console().say(
+        fmt::format("{} of {} holograms are already written.", shots_.size() - left.size(), shots_.size()));
+    shots_ = std::move(left);
+  }
+
+  const Arguments& arguments_;
+  Team& team_;
+  std::vector<Shot> shots_;
+  Settings settings_;  ///< Of the first shot, if there are any.
+  Batch batch_;
+};
 
 }  // namespace
 
 void run_render(const Arguments& arguments) {
-  // Starting from no wavelength shows whether the user gave one. If not, a list of sources may bring its own.
+  // Starting from no wavelength shows whether the user gave one.
   Settings settings = resolve_settings(arguments, {.hologram = {.wavelengths = {}}});
   const bool wavelengths_given = !settings.hologram.wavelengths.empty();
   if (!wavelengths_given) settings.hologram.wavelengths = HologramSettings{}.wavelengths;
   settings.recorded = {};
-  if (settings.encoding.pattern == Pattern::kNone) {
-    render_scene(arguments, settings, wavelengths_given);
-  } else {
-    render_pattern(arguments, settings);
+  check_request(arguments, settings);
+
+  Ranks ranks;
+  const bool shared =
+      is_banded(settings) || arguments.sequence || arguments.turntable > 0 || arguments.files.size() > 1;
+  if (!shared && ranks.team().size() > 1 && ranks.team().leads()) {
+    Console(arguments.quiet).say("This hologram is one band, so one rank computes it. --band-rows would share it out.");
   }
+  if (shared || ranks.team().leads()) Render(arguments, settings, ranks).run(wavelengths_given);
+  ranks.leave();
 }
 
 }  // namespace holosum::cli

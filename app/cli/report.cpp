@@ -19,6 +19,12 @@ Json scene_json(const Placement& placement) {
           {"missing", placement.missing}};
 }
 
+Json bands_json(const BandFigures& bands) {
+  return {{"count", bands.count},      {"rows", bands.rows},          {"resumed", bands.resumed},
+          {"by_rank", bands.by_rank},  {"rms_ms", bands.strength_ms}, {"compute_ms", bands.compute_ms},
+          {"write_ms", bands.write_ms}};
+}
+
 }  // namespace
 
 void Report::add(const Evaluation& evaluation) {
@@ -58,6 +64,8 @@ std::string format_report(const Report& report, const Pipeline& pipeline) {
   if (!report.why_not_gpu.empty()) json["why_not_gpu"] = report.why_not_gpu;
   if (report.error) json["error"] = *report.error;
   if (report.placement) json["scene"] = scene_json(*report.placement);
+  if (report.ranks > 1) json["ranks"] = report.ranks;
+  if (report.bands) json["bands"] = bands_json(*report.bands);
   const StageTimes& times = pipeline.times();
   json["stages_ms"] = {{"load", report.load_ms},      {"await_device", report.await_device_ms},
                        {"prepare", times.prepare_ms}, {"sum", times.sum_ms},

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/pipeline/pipeline.hpp"
+#include "core/export/export.hpp"
 
 namespace holosum::cli {
 
@@ -13,7 +13,9 @@ struct Report {
   Evaluation total;                    ///< Over all channels and frames, without the launches.
   int64_t evaluations = 0, launches = 0;
   double longest_launch_ms = 0;
-  std::optional<double> error;  ///< The worst that --verify found.
+  std::optional<double> error;       ///< The worst that --verify found.
+  std::optional<BandFigures> bands;  ///< Of the last frame.
+  int ranks = 1;
   std::string why_not_gpu;
   double load_ms = 0, await_device_ms = 0, export_ms = 0;
 

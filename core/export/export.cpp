@@ -1,53 +1,95 @@
 #include "core/export/export.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <future>
 #include <list>
 
 #include "core/base/error.hpp"
+#include "core/io/read/bulk.hpp"
 #include "core/io/write/npy_writer.hpp"
 #include "core/settings/settings_file.hpp"
+#include "core/stream/frame_stream.hpp"
 
 namespace holosum {
 namespace {
 
-/// A field is downloaded in pieces of this many values, which stay in the cache on their way to the file.
-constexpr size_t kPieceValues = 1 << 18;
+/// Files that are being encoded and written while the next is computed. Each holds its contents in memory.
+constexpr size_t kMostWriters = 3;
 
-class Export {
+class Export final : public PendingExport {
  public:
-  Export(Pipeline& pipeline, const ExportJob& job)
+  Export(Pipeline& pipeline, ExportJob job)
       : pipeline_(pipeline),
-        job_(job),
+        job_(std::move(job)),
         settings_(pipeline.settings()),
-        plan_(plan_files(settings_, job.product, job.outputs)) {
-    pipeline_.set_monitor({job.stop, [this](const Launch&, double done) { report(done); }});
-  }
+        plan_(plan_files(settings_, job_.product, job_.outputs)) {}
   Export(const Export&) = delete;
   Export& operator=(const Export&) = delete;
-  ~Export() {
-    pipeline_.set_monitor({});
-    if (pipeline_.settings() != settings_) pipeline_.set_settings(settings_);
+  ~Export() override {
+    if (!job_.resumable) remove_drafts();
   }
 
+  void run() {
+    if (plan_.empty()) return;
+    if (team().leads()) check_export(settings_, job_.product, job_.outputs, paths_of(job_.stored));
+    pipeline_.set_monitor({job_.stop, [this](const Launch&, double done) { report(done); }});
+    try {
+      job_.product == Product::kHologram ? write_holograms() : write_reconstructions();
+    } catch (...) {
+      release_pipeline();
+      throw;
+    }
+    release_pipeline();
+  }
+
+  Paths commit() override {
+    await_writers(0);
+    check_stop();
+    for (OutputFile& file : files_) file.commit();
+    remove_drafts();
+    Paths written;
+    for (const PlannedFile& file : plan_) written.push_back(file.path);
+    return written;
+  }
+
+ private:
   void write_holograms() {
     if (has_images()) pipeline_.calibration();  // Its files are refused before the sum, not after it.
     steps_ = settings_.hologram.frames;
+    if (is_banded(settings_)) renderer_.emplace(pipeline_);
     for (int64_t number = 0; number < steps_; ++number) {
-      std::optional<Frame> frame;
-      for (const PlannedFile& file : files_numbered(number)) {
-        if (file.format == FileFormat::kNpy) {
-          write_array(file, pipeline_.field(number), grid().width, grid().height);
-        } else {
-          if (!frame) frame = pipeline_.frame(number).to_host();
-          write_image(open(file.path), raster_of(*frame, file.channels), {grid().pitch_x, grid().pitch_y});
-        }
-        Settings settings = settings_;
-        settings.recorded = pipeline_.recorded(number);
-        finish(file, settings);
-      }
-      if (job_.on_frame) job_.on_frame(number);
+      const FrameResult result = renderer_ ? stream_frame(number) : write_frame(number);
+      if (job_.on_frame) job_.on_frame(result);
       step();
     }
+  }
+
+  FrameResult write_frame(int64_t number) {
+    std::shared_ptr<const Frame> frame;
+    for (const PlannedFile& file : files_numbered(number)) {
+      if (file.format == FileFormat::kNpy) {
+        write_array(file, pipeline_.field(number), grid().width, grid().height);
+      } else {
+        if (!frame) frame = std::make_shared<const Frame>(pipeline_.frame(number).to_host());
+        write_later(file, [frame, &file, pitch = Pair{grid().pitch_x, grid().pitch_y}](OutputFile& output) {
+          write_image(output, raster_of(*frame, file.channels), pitch);
+        });
+      }
+    }
+    describe_frame(number, pipeline_.recorded(number));
+    if (job_.on_evaluation) std::ranges::for_each(pipeline_.evaluations(), job_.on_evaluation);
+    return {number, job_.verify ? std::optional(pipeline_.verify(number)) : std::nullopt};
+  }
+
+  FrameResult stream_frame(int64_t number) {
+    FrameStream& stream = streams_.emplace_back(*renderer_, team(), job_, files_numbered(number));
+    FrameResult result = stream.run([this](double done) { report(done); });
+    if (team().leads()) {
+      stream.finish(files_);
+      describe_frame(number, stream.recorded());
+    }
+    return result;
   }
 
   void write_reconstructions() {
@@ -73,15 +115,7 @@ class Export {
     }
   }
 
-  Paths commit() {
-    check_stop();
-    for (OutputFile& file : files_) file.commit();
-    Paths written;
-    for (const PlannedFile& file : plan_) written.push_back(file.path);
-    return written;
-  }
-
- private:
+  Team& team() { return job_.team != nullptr ? *job_.team : alone_; }
   const Grid& grid() { return pipeline_.modulation().grid; }
   [[nodiscard]] bool has_images() const {
     return std::ranges::any_of(plan_, [](const PlannedFile& file) { return file.format != FileFormat::kNpy; });
@@ -103,8 +137,19 @@ class Export {
     return settings;
   }
 
+  [[nodiscard]] double farthest_focus() const {
+    const Views views = plan_views(settings_, std::nullopt);
+    const double eye = views.pupil ? views.pupil->centre[2] : 0;
+    const auto farthest = std::ranges::max_element(views.focus, {}, [&](double z) { return std::abs(z - eye); });
+    return settings_.reconstruction.focus[farthest - views.focus.begin()];
+  }
+
   Reconstructor& reconstruct(int64_t first_plane, int64_t planes) {
-    pipeline_.set_settings(with_planes(first_plane, planes));
+    Settings batch = with_planes(first_plane, planes);
+    // The farthest plane sets the padding, and with it the band limit of every plane's transfer function.
+    std::vector<double>& focus = batch.reconstruction.focus;
+    if (!focus.empty() && std::ranges::count(focus, farthest_focus()) == 0) focus.push_back(farthest_focus());
+    pipeline_.set_settings(batch);
     Reconstructor* images = nullptr;
     for (int64_t number = 0; number < holograms(); ++number) {
       images =
@@ -116,43 +161,63 @@ class Export {
 
   void write_plane(Reconstructor& images, int plane, double white, int64_t number) {
     const auto oversample = static_cast<double>(settings_.reconstruction.oversample);
+    const FrameShape shape{images.width(), images.height(), 3, 8};
+    const Pair pitch{grid().pitch_x / oversample, grid().pitch_y / oversample};
     for (const PlannedFile& file : files_numbered(number)) {
       if (file.format == FileFormat::kNpy) {
-        write_array(file, images.intensity(plane), images.width(), images.height());
+        write_array(file, images.intensity(plane), shape.width, shape.height);
       } else {
-        const std::vector<Rgba> picture = images.picture(plane, white);
-        const Rgba& corner = picture.front();
-        write_image(open(file.path),
-                    {{images.width(), images.height(), 3, 8}, {&corner.r, &corner.g, &corner.b}, sizeof(Rgba)},
-                    {grid().pitch_x / oversample, grid().pitch_y / oversample});
+        write_later(file, [picture = images.picture(plane, white), shape, pitch](OutputFile& output) {
+          const Rgba& corner = picture.front();
+          write_image(output, {shape, {&corner.r, &corner.g, &corner.b}, sizeof(Rgba)}, pitch);
+        });
       }
-      finish(file, with_planes(number, 1));
+      describe(file, with_planes(number, 1));
     }
     step();
   }
 
   template <class Value>
-  void write_array(const PlannedFile& file, DeviceSpan<const Value> values, int64_t width, int64_t height) {
-    OutputFile& output = open(file.path);
-    const NpyWriter<Value> npy(std::ssize(values) / (width * height), height, width);
-    npy.write_header(output);
-    std::vector<Value> piece;
-    for (size_t first = 0; first < values.size(); first += piece.size()) {
-      check_stop();
-      piece.resize(std::min(kPieceValues, values.size() - first));
-      pipeline_.backend().memory().download(piece.data(), &values[first], piece.size() * sizeof(Value));
-      npy.write_values(output, static_cast<int64_t>(first), piece);
-    }
+  void write_array(const PlannedFile& file, DeviceSpan<const Value> on_device, int64_t width, int64_t height) {
+    Bulk<Value> host(on_device.size());
+    pipeline_.backend().memory().download(host.data(), on_device.data(), on_device.size_bytes());
+    write_later(file, [values = std::move(host), width, height](OutputFile& output) {
+      const NpyWriter<Value> npy(std::ssize(values) / (width * height), height, width);
+      npy.write_header(output);
+      npy.write_values(output, 0, values);
+    });
   }
 
-  OutputFile& open(const std::filesystem::path& path) { return files_.emplace_back(path); }
+  void write_later(const PlannedFile& file, std::function<void(OutputFile&)> write) {
+    await_writers(kMostWriters - 1);
+    OutputFile& output = files_.emplace_back(file.path);
+    writers_.push_back(std::async(std::launch::async, [&output, task = std::move(write)] {
+      task(output);
+      output.close();
+    }));
+  }
 
-  /// Closes the file that was opened last, and adds its settings file.
-  void finish(const PlannedFile& file, const Settings& settings) {
-    files_.back().close();
+  void await_writers(size_t most_left) {
+    for (; writers_.size() > most_left; writers_.pop_front()) writers_.front().get();
+  }
+
+  void describe_frame(int64_t number, const Recorded& recorded) {
+    Settings settings = settings_;
+    settings.recorded = recorded;
+    for (const PlannedFile& file : files_numbered(number)) describe(file, settings);
+  }
+
+  void describe(const PlannedFile& file, const Settings& settings) {
     const std::filesystem::path path = settings_file_beside(file.path);
-    open(path).write(format_settings(settings, path));
-    files_.back().close();
+    write_later({path}, [text = format_settings(settings, path)](OutputFile& output) { output.write(text); });
+  }
+
+  void release_pipeline() {
+    pipeline_.set_monitor({});
+    if (pipeline_.settings() != settings_) pipeline_.set_settings(settings_);
+  }
+  void remove_drafts() noexcept {
+    for (; team().leads() && !streams_.empty(); streams_.pop_front()) streams_.front().remove_drafts();
   }
 
   void step() {
@@ -169,25 +234,23 @@ class Export {
   }
 
   Pipeline& pipeline_;
-  const ExportJob& job_;
+  const ExportJob job_;
   const Settings settings_;
   const std::vector<PlannedFile> plan_;  ///< In the order of their numbers.
+  Team alone_;
+  std::optional<BandRenderer> renderer_;
+  std::list<FrameStream> streams_;  ///< They hold the lock on their drafts until those have their names.
   std::list<OutputFile> files_;
+  std::deque<std::future<void>> writers_;  ///< After `files_`, so that they end before their files do.
   int64_t steps_ = 1, steps_done_ = 0;
 };
 
 }  // namespace
 
-Paths export_files(Pipeline& pipeline, const ExportJob& job) {
-  if (job.outputs.empty()) return {};
-  check_export(pipeline.settings(), job.product, job.outputs, paths_of(job.stored));
-  Export work(pipeline, job);
-  if (job.product == Product::kHologram) {
-    work.write_holograms();
-  } else {
-    work.write_reconstructions();
-  }
-  return work.commit();
+std::unique_ptr<PendingExport> start_export(Pipeline& pipeline, const ExportJob& job) {
+  auto work = std::make_unique<Export>(pipeline, job);
+  work->run();
+  return work;
 }
 
 }  // namespace holosum

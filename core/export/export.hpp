@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
 #include <stop_token>
 
 #include "core/export/plan.hpp"
@@ -10,21 +12,57 @@
 
 namespace holosum {
 
+class Team;
+
+/// Of a frame that is computed in bands.
+struct BandFigures {
+  int64_t count = 0, rows = 0;
+  int64_t resumed = 0;                  ///< Bands that an earlier run had written.
+  std::vector<int64_t> by_rank;         ///< Who computed the rest.
+  double strength_ms = 0;               ///< To find the rms.
+  double compute_ms = 0, write_ms = 0;  ///< Over all bands. The two overlap.
+};
+
+struct FrameResult {
+  int64_t number = 0;
+  std::optional<double> error;  ///< With `verify`: the worst channel's, against the sum in double.
+  std::optional<BandFigures> bands;
+};
+
 struct ExportJob {
   Product product = Product::kHologram;
   Paths outputs;  ///< The extension of each picks its format. plan_files() tells the names that they stand for.
   /// For a reconstruction: the stored holograms to average, in place of the pipeline's own frames.
   std::vector<StoredFiles> stored;
+  bool verify = false;
+
+  // These three matter only where is_banded().
+  bool resumable = false;  ///< If the export is stopped or fails, its drafts stay.
+  bool resume = false;     ///< Goes on from such drafts, if there are any.
+  Team* team = nullptr;    ///< Each of its members runs the same job, and the leader names the files.
 
   std::stop_token stop;
   std::function<void(double done)> on_progress;
-  /// Called while that frame's results are still in the pipeline. If it throws, nothing is written.
-  std::function<void(int64_t number)> on_frame;
+  std::function<void(const Evaluation&)> on_evaluation;
+  /// Called before a frame's bands are computed, with the figures that are known by then.
+  std::function<void(const BandFigures&)> on_bands;
+  /// If it throws, nothing is written.
+  std::function<void(const FrameResult&)> on_frame;
 };
 
-/// Runs what is left to run, and returns the files that it wrote, without their settings files. They take their names
-/// together, when all are whole: after Cancelled or any other exception, earlier files are as they were.
-/// It replaces the pipeline's monitor, and leaves it with none.
-Paths export_files(Pipeline& pipeline, const ExportJob& job);
+/// An export that has been computed, and whose last files may still be on their way to the disk.
+class PendingExport {
+ public:
+  virtual ~PendingExport() = default;
+  /// Returns the files, without their settings files. They take their names together, when all are whole: until then,
+  /// and after Cancelled or any other exception, earlier files are as they were.
+  virtual Paths commit() = 0;
+};
+
+/// Runs what is left to run; the pipeline is then free for other work. It replaces the pipeline's monitor, and leaves
+/// it with none.
+std::unique_ptr<PendingExport> start_export(Pipeline& pipeline, const ExportJob& job);
+
+inline Paths export_files(Pipeline& pipeline, const ExportJob& job) { return start_export(pipeline, job)->commit(); }
 
 }  // namespace holosum

@@ -12,15 +12,12 @@
 #include "core/settings/settings_file.hpp"
 #include "core/settings/table.hpp"
 #include "core/settings/validate.hpp"
+#include "core/stream/bands.hpp"
 
 namespace holosum {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path with_suffix(const fs::path& file, const std::string& suffix) {
-  return fs::path(file).replace_filename(file.stem().string() + suffix + file.extension().string());
-}
 
 /// What tells the files of one output apart, and which channels each holds.
 struct Part {
@@ -57,8 +54,19 @@ FrameShape shape_in(const PlannedFile& file, const Settings& settings, Product p
 
 /// PNG may compress to next to nothing.
 double fewest_bytes(FileFormat format, const FrameShape& shape) {
-  const int bits = format == FileFormat::kPng ? 0 : format == FileFormat::kCsv ? 16 : shape.bits;
+  const int bits = format == FileFormat::kPng   ? 0
+                   : format == FileFormat::kCsv ? 16
+                   : shape.bits > 16            ? shape.bits
+                                                : stored_bits(shape);
   return static_cast<double>(shape.width * shape.height) * shape.channels * bits / 8;
+}
+
+/// Of a hologram in bands: what its draft needs beyond the file itself, less what an earlier draft already takes.
+double draft_bytes(const PlannedFile& file, const FrameShape& shape) {
+  std::error_code absent;
+  const auto there = static_cast<double>(fs::file_size(draft_of(file.path), absent));
+  const bool in_place = file.format == FileFormat::kTiff || file.format == FileFormat::kNpy;
+  return (in_place ? 0 : static_cast<double>(shape.bytes())) - (absent ? 0 : there);
 }
 
 void check_room(const fs::path& folder, double bytes) {
@@ -74,6 +82,10 @@ void check_room(const fs::path& folder, double bytes) {
 }
 
 }  // namespace
+
+fs::path with_suffix(const fs::path& file, const std::string& suffix) {
+  return fs::path(file).replace_filename(file.stem().string() + suffix + file.extension().string());
+}
 
 std::vector<PlannedFile> plan_files(const Settings& settings, Product product, const Paths& outputs) {
   const bool hologram = product == Product::kHologram;
@@ -151,7 +163,9 @@ void check_export(const Settings& settings, Product product, const Paths& output
     }
     const FrameShape shape = shape_in(file, settings, product);
     check_format_holds(file.path, shape);
-    bytes_by_folder[fs::absolute(file.path).parent_path()] += fewest_bytes(file.format, shape);
+    double& bytes = bytes_by_folder[fs::absolute(file.path).parent_path()];
+    bytes += fewest_bytes(file.format, shape);
+    if (product == Product::kHologram && is_banded(settings)) bytes += draft_bytes(file, shape);
   }
   std::ranges::copy(files_read(settings), std::back_inserter(inputs));
   check_targets(files_written(settings, product, outputs), inputs);

@@ -24,6 +24,9 @@ struct PlannedFile {
   std::vector<int> channels;  ///< Of a frame: one, or those of red, green and blue.
 };
 
+/// "a-001.png" for "a.png" and "-001".
+std::filesystem::path with_suffix(const std::filesystem::path& file, const std::string& suffix);
+
 /// OUT.png stands for OUT-000.png and so on where there are several frames or planes of focus, and for OUT-638nm.png
 /// and so on where the wavelengths do not share an RGB image. Looks at no disk. Throws InputError.
 std::vector<PlannedFile> plan_files(const Settings& settings, Product product, const Paths& outputs);

@@ -51,9 +51,7 @@ TEST_P(Export, ExposesAFocalStackEvenlyAcrossBatches) {
     EXPECT_EQ(pipeline.settings(), settings);
     return levels;
   };
-  // A batch is padded for its own farthest plane, which may move a level by one.
-  const std::vector<int> batched = stack(1'000'000), whole = stack(1'000'000'000);
-  EXPECT_TRUE(std::ranges::equal(batched, whole, [](int a, int b) { return std::abs(a - b) <= 1; }));
+  EXPECT_TRUE(stack(1'000'000) == stack(1'000'000'000));
 }
 
 TEST_P(Export, WritesNothingUnlessItWritesEverything) {
@@ -62,10 +60,10 @@ TEST_P(Export, WritesNothingUnlessItWritesEverything) {
   std::stop_source stop;
   EXPECT_THROW(export_files(pipeline, {.outputs = {folder_ / "a.png"},
                                        .stop = stop.get_token(),
-                                       .on_frame = [&](int64_t) { stop.request_stop(); }}),
+                                       .on_frame = [&](const FrameResult&) { stop.request_stop(); }}),
                Cancelled);
-  const auto reject_last = [](int64_t number) {
-    if (number == 1) throw std::range_error("over the tolerance");
+  const auto reject_last = [](const FrameResult& frame) {
+    if (frame.number == 1) throw std::range_error("over the tolerance");
   };
   EXPECT_THROW(export_files(pipeline, {.outputs = {folder_ / "a.png"}, .on_frame = reject_last}), std::range_error);
   EXPECT_THAT(folder_.names(), ElementsAre("a-000.png", "scene.xyz"));

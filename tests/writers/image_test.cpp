@@ -120,7 +120,7 @@ TEST(Tiff, HasThePitchAsItsResolution) {
 
 TEST(Tiff, TakesBandsInAnyOrder) {
   const Scratch folder;
-  for (const TiffLayout layout : {TiffLayout::kTiles, TiffLayout::kBySize}) {
+  for (const auto layout : {std::optional(TiffWriter::kTileSide), std::optional<int64_t>()}) {
     for (const FrameShape shape : {FrameShape{531, 600, 1, 1}, {531, 600, 1, 8}, {300, 600, 3, 16}}) {
       const Frame frame = noise(shape);
       const TiffWriter writer(shape, kPitch, layout);
@@ -135,7 +135,7 @@ TEST(Tiff, TakesBandsInAnyOrder) {
       file.commit();
       EXPECT_EQ(file_size(folder / "a.tif"), writer.file_bytes());
       const Tiff tiff = open_tiff(folder / "a.tif");
-      EXPECT_EQ(TIFFIsTiled(tiff.get()) && TIFFIsBigTIFF(tiff.get()), layout == TiffLayout::kTiles);
+      EXPECT_EQ(TIFFIsTiled(tiff.get()) && TIFFIsBigTIFF(tiff.get()), layout.has_value());
       expect_holds(folder / "a.tif", frame);
     }
   }

@@ -18,10 +18,9 @@ class NpyWriter {
   void write_header(OutputFile& file) const;
   /// `first` is (channel * height + row) * width + column.
   void write_values(OutputFile& file, int64_t first, std::span<const Value> values) const;
-
- private:
   [[nodiscard]] int64_t offset_of(int64_t value) const { return std::ssize(header_) + value * int64_t{sizeof(Value)}; }
 
+ private:
   std::string header_;
   int64_t values_;
 };

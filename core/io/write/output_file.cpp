@@ -12,10 +12,12 @@
 #define fseeko _fseeki64
 #define fsync _commit
 #else
+#include <sys/file.h>
 #include <unistd.h>
 #endif
 
 #include "core/base/error.hpp"
+#include "core/io/write/checksum.hpp"
 
 namespace holosum {
 namespace {
@@ -52,29 +54,68 @@ OutputFile::OutputFile(fs::path target) : name_(std::move(target)), target_(repl
   if (stream_ == nullptr) refuse(name_, std::generic_category().message(errno));
 }
 
+OutputFile::OutputFile(fs::path target, Draft draft)
+    : name_(std::move(target)), target_(replaceable_target(name_)), temporary_(draft_of(name_)), is_draft_(true) {
+  if (draft == Draft::kOpenOrCreate) stream_ = std::fopen(temporary_.string().c_str(), "w+bx");
+  if (stream_ == nullptr && (draft == Draft::kOpen || errno == EEXIST)) {
+    // Its name is known in advance, so in a shared folder it might lead to any of the user's files.
+    if (fs::is_symlink(temporary_)) refuse(temporary_, "it is a link");
+    stream_ = std::fopen(temporary_.string().c_str(), "r+b");
+  }
+  if (stream_ == nullptr) throw std::system_error(errno, std::generic_category(), "cannot open " + temporary_.string());
+}
+
 OutputFile::~OutputFile() {
   if (stream_ != nullptr) std::fclose(stream_);
   std::error_code already_gone;
-  if (!temporary_.empty()) fs::remove(temporary_, already_gone);
+  if (!is_draft_ && !temporary_.empty()) fs::remove(temporary_, already_gone);
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
+  if (is_draft_) checksum_ = holosum::checksum(checksum_, bytes);
+}
+
+void OutputFile::flush() {
+  if (std::fflush(stream_) != 0) fail();
 }
 
 void OutputFile::seek(std::int64_t offset) {
   if (fseeko(stream_, offset, SEEK_SET) != 0) fail();
 }
 
+bool OutputFile::read(std::int64_t offset, std::span<std::byte> bytes) {
+  seek(offset);
+  return std::fread(bytes.data(), 1, bytes.size(), stream_) == bytes.size();
+}
+
+void OutputFile::clear() {
+  seek(0);
+  fs::resize_file(temporary_, 0);
+}
+
+// Some network file systems have no locks, which is no reason to refuse.
+bool OutputFile::try_lock() {
+#ifdef _WIN32
+  return true;
+#else
+  return flock(fileno(stream_), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+#endif
+}
+
 void OutputFile::close() {
   if (stream_ == nullptr) return;
-  if (std::fflush(stream_) != 0) fail();
+  flush();
   if (const fs::file_status replaced = fs::status(target_); fs::exists(replaced)) {
     // Waiting for the disk is worth its time only where a power cut could lose an earlier file.
     if (fsync(fileno(stream_)) != 0) fail();
     std::error_code no_permissions_here;
     fs::permissions(temporary_, replaced.permissions(), no_permissions_here);
   }
+  leave();
+}
+
+void OutputFile::leave() {
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
 }
 
@@ -88,6 +129,17 @@ void OutputFile::commit() {
 
 void OutputFile::fail() const {
   throw std::system_error(errno, std::generic_category(), "cannot write " + name_.string());
+}
+
+fs::path draft_of(const fs::path& target) {
+  std::error_code unresolved;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(target, unresolved), unresolved);
+  return fs::path(unresolved ? target : resolved) += ".partial";
+}
+
+void remove_draft(const fs::path& target) noexcept {
+  std::error_code already_gone;
+  fs::remove(draft_of(target), already_gone);
 }
 
 }  // namespace holosum

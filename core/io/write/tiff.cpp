@@ -13,6 +13,8 @@ namespace {
 
 constexpr int64_t kLargestClassicBytes = int64_t{1} << 28;
 constexpr int64_t kStripBytes = 1 << 16;
+/// In a wider image, low tiles are made wide, or their list would run to gigabytes.
+constexpr int64_t kWidestWithSmallTiles = 1 << 18;
 constexpr int64_t kPageBytes = 4096;
 
 enum Tag : uint16_t {
@@ -84,20 +86,25 @@ std::string serialise(const std::map<Tag, Entry>& entries, bool big) {
 
 }  // namespace
 
-TiffWriter::TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, TiffLayout layout)
+TiffWriter::TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, std::optional<int64_t> tile_rows)
     : shape_(shape),
       pitch_(pitch),
-      tiled_(layout == TiffLayout::kTiles || packed_row_bytes(shape) * shape.height >= kLargestClassicBytes),
+      tiled_(tile_rows || packed_row_bytes(shape) * shape.height >= kLargestClassicBytes),
       block_(shape) {
-  block_.width = tiled_ ? kTileSide : shape.width;
-  block_.height = tiled_ ? kTileSide : std::clamp<int64_t>(kStripBytes / packed_row_bytes(shape), 1, shape.height);
+  if (tiled_) {
+    block_.height = tile_rows.value_or(kTileSide);
+    block_.width = shape.width > kWidestWithSmallTiles ? square(kTileSide) / block_.height : kTileSide;
+  } else {
+    block_.height = std::clamp<int64_t>(kStripBytes / packed_row_bytes(shape), 1, shape.height);
+  }
 }
 
 /// A page for the directory, and 16 bytes for each block's offset and size.
 int64_t TiffWriter::data_start() const { return kPageBytes * (1 + ceil_div(16 * blocks(), kPageBytes)); }
 
-int64_t TiffWriter::file_bytes() const {
-  return data_start() + (tiled_ ? blocks() * block_bytes() : packed_row_bytes(shape_) * shape_.height);
+int64_t TiffWriter::offset_of(int64_t row) const {
+  if (!tiled_) return data_start() + row * packed_row_bytes(shape_);
+  return data_start() + ceil_div(row, block_.height) * blocks_across() * block_bytes();
 }
 
 std::string TiffWriter::header() const {
@@ -134,7 +141,7 @@ void TiffWriter::write_rows(OutputFile& file, int64_t first_row, const Raster& b
   const int64_t row_bytes = packed_row_bytes(shape_), block_row_bytes = packed_row_bytes(block_);
   const int64_t padded_row_bytes = blocks_across() * block_row_bytes;
   std::vector<uint8_t> packed(padded_row_bytes), stored(blocks_across() * block_bytes());
-  file.seek(data_start() + first_row * padded_row_bytes);
+  file.seek(offset_of(first_row));
   for (int64_t top = 0; top < band.shape.height; top += block_.height) {
     const int64_t rows = std::min(block_.height, band.shape.height - top);
     if (rows < block_.height) std::ranges::fill(stored, 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 
 #include "core/io/write/output_file.hpp"
@@ -8,22 +9,21 @@
 
 namespace holosum {
 
-enum class TiffLayout {
-  kBySize,  ///< Strips in a classic TIFF, which every program opens, below 256 MiB; tiles from there on.
-  kTiles,   ///< Square tiles in a BigTIFF.
-};
-
 /// An uncompressed TIFF, in which the shape alone fixes every byte's place. So bands may come in any order, and from
 /// any process, which libtiff's appending writer would not allow.
 class TiffWriter {
  public:
   static constexpr int64_t kTileSide = 256;
 
-  TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, TiffLayout layout = TiffLayout::kBySize);
+  /// With `tile_rows`, which is kTileSide or divides it and is at least 16, it is a tiled BigTIFF. Without, it has
+  /// strips in a classic TIFF, which every program opens, below 256 MiB, and square tiles from there on.
+  TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, std::optional<int64_t> tile_rows = {});
 
-  [[nodiscard]] int64_t file_bytes() const;
+  /// Where the band that starts at `row` lies in the file.
+  [[nodiscard]] int64_t offset_of(int64_t row) const;
+  [[nodiscard]] int64_t file_bytes() const { return offset_of(shape_.height); }
   void write_header(OutputFile& file) const;
-  /// With tiles, a band starts at a multiple of kTileSide, and ends at one or at the last row.
+  /// With tiles, a band starts at a multiple of their height, and ends at one or at the last row.
   void write_rows(OutputFile& file, int64_t first_row, const Raster& band) const;
 
  private:

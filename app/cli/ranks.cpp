@@ -1,0 +1,128 @@
+#include "app/cli/ranks.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <sstream>
+
+#ifndef _WIN32
+#include <dlfcn.h>
+#endif
+
+namespace holosum::cli {
+namespace {
+
+using mpi::Messenger;
+
+/// A request is one of these letters, the key, the readers of a note, a new line, and the note.
+enum Request : char { kTake = 't', kPost = 'p', kRead = 'r', kLeave = 'l' };
+
+void pause() { std::this_thread::sleep_for(std::chrono::microseconds(500)); }
+
+int launched_ranks() {
+  // Slurm's count means MPI only where it also offers PMIx.
+  const char* const slurm = std::getenv("PMIX_RANK") != nullptr ? std::getenv("SLURM_STEP_NUM_TASKS") : nullptr;
+  for (const char* count :
+       std::initializer_list<const char*>{std::getenv("OMPI_COMM_WORLD_SIZE"), std::getenv("PMI_SIZE"), slurm}) {
+    if (count != nullptr) return static_cast<int>(std::strtol(count, nullptr, 10));
+  }
+  return 1;
+}
+
+Messenger* start_mpi() {
+#ifdef _WIN32
+  throw std::runtime_error("several ranks were started, but holosum has no MPI on Windows");
+#else
+  // Open MPI's own plug-ins look for its symbols globally.
+  void* const plugin = dlopen("$ORIGIN/holosum-mpi.so", RTLD_NOW | RTLD_GLOBAL);
+  void* const start = plugin != nullptr ? dlsym(plugin, "holosum_start_mpi") : nullptr;
+  if (start == nullptr) {
+    throw std::runtime_error(fmt::format(
+        "several ranks were started, but this holosum has no MPI ({}); build it with ./dev build", dlerror()));
+  }
+  return reinterpret_cast<decltype(&mpi::holosum_start_mpi)>(start)();
+#endif
+}
+
+class RemoteBoard final : public Board {
+ public:
+  explicit RemoteBoard(Messenger& messenger) : messenger_(messenger) {}
+
+  int64_t take(const std::string& counter) override { return std::stoll(ask(kTake, counter)); }
+  void post(const std::string& key, std::string note, int readers) override { ask(kPost, key, readers, note); }
+  std::optional<std::string> read(const std::string& key) override {
+    const std::string reply = ask(kRead, key);
+    return reply.empty() ? std::nullopt : std::optional(reply.substr(1));
+  }
+
+ private:
+  std::string ask(Request request, const std::string& key, int readers = 0, const std::string& note = {}) {
+    messenger_.send(0, fmt::format("{} {} {}\n", static_cast<char>(request), key, readers) + note);
+    for (;; pause()) {
+      if (std::optional<Messenger::Message> reply = messenger_.receive()) return std::move(reply->bytes);
+    }
+  }
+
+  Messenger& messenger_;
+};
+
+std::string answer(Board& board, const std::string& request) {
+  const size_t line_end = request.find('\n');
+  std::string key;
+  int readers = 0;
+  std::istringstream(request.substr(1, line_end)) >> key >> readers;
+  if (request.front() == kTake) return std::to_string(board.take(key));
+  if (request.front() == kPost) {
+    board.post(key, request.substr(line_end + 1), readers);
+    return {};
+  }
+  const std::optional<std::string> note = board.read(key);
+  return note ? "+" + *note : "";
+}
+
+void serve(const std::stop_token& stop, Messenger* messenger, const std::shared_ptr<Board>& board) {
+  for (int others = messenger->place().size - 1; others > 0 && !stop.stop_requested();) {
+    const std::optional<Messenger::Message> request = messenger->receive();
+    if (!request) {
+      pause();
+    } else if (request->bytes.front() == kLeave) {
+      --others;
+    } else {
+      messenger->send(request->sender, answer(*board, request->bytes));
+    }
+  }
+}
+
+}  // namespace
+
+Ranks::Ranks() {
+  const int launched = launched_ranks();
+  if (launched <= 1) return;
+  messenger_ = start_mpi();
+  const Messenger::Place place = messenger_->place();
+  if (place.size != launched) {
+    throw std::runtime_error(
+        fmt::format("{} ranks were started, but MPI counts {}; use the mpirun of the MPI that holosum was built with",
+                    launched, place.size));
+  }
+  if (place.rank == 0) {
+    const auto board = std::make_shared<LocalBoard>();
+    team_ = Team(board, place.rank, place.size);
+    clerk_ = std::jthread(serve, messenger_, board);
+  } else {
+    team_ = Team(std::make_shared<RemoteBoard>(*messenger_), place.rank, place.size);
+  }
+}
+
+void Ranks::leave() {
+  if (messenger_ == nullptr) return;
+  if (team_.leads()) {
+    clerk_.join();
+  } else {
+    messenger_->send(0, {kLeave});
+  }
+  messenger_->finalise();
+}
+
+}  // namespace holosum::cli

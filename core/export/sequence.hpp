@@ -1,0 +1,34 @@
+// Many holograms in one run: a numbered set of scene files, or one model on a turntable.
+#pragma once
+
+#include "core/export/export.hpp"
+
+namespace holosum {
+
+/// One hologram of a sequence. Its settings alone repeat it.
+struct Shot {
+  Settings settings;
+  Paths outputs;
+};
+
+/// The files beside `first` whose names differ from its own only in their last number, from that number on, in order.
+Paths numbered_set(const std::filesystem::path& first);
+
+/// One shot per scene, in the order of their numbers. OUT.png becomes OUT-0012.png for walk0012.ply. Throws InputError
+/// unless they are of one numbered set.
+std::vector<Shot> shots_of_set(const Settings& settings, Paths scenes, const Paths& outputs);
+
+/// One whole turn about the model's up axis, at one size and centre. OUT.png becomes OUT-000.png and so on.
+std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, const Paths& outputs);
+
+/// Gives every shot the scale and the origin that the first was fitted with. Fitting each would undo their motion.
+void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placement& first);
+
+/// Whether its files are there, with these settings, and no older than its inputs.
+bool is_exported(const Shot& shot);
+
+/// Exports each as `job` says, while the next one's scene is loaded and the last ones' files are written. A team
+/// shares each shot's bands or, where there are none, the shots. Returns the files of all of them.
+Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const ExportJob& job);
+
+}  // namespace holosum

@@ -1,0 +1,37 @@
+// What an unfinished export has done, for --resume.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/io/write/output_file.hpp"
+
+namespace holosum {
+
+/// A fingerprint, then numbered entries at fixed places, so that any process may write any of them. Each entry has a
+/// checksum, so one that a crash cut short is simply absent, and nothing has to wait for the disk.
+class Journal {
+ public:
+  /// It lies beside `output`. Every entry has `entry_bytes`.
+  Journal(const std::filesystem::path& output, std::string fingerprint, int64_t entry_bytes);
+
+  /// As OutputFile names a draft.
+  [[nodiscard]] const std::filesystem::path& name() const { return name_; }
+
+  /// Keeps other processes from claiming it. With `resume` it keeps what an earlier run left, and throws InputError if
+  /// that had another fingerprint. Returns whether there was anything to keep.
+  bool claim(bool resume);
+
+  void write(int64_t index, std::string entry) const;
+  [[nodiscard]] std::optional<std::string> read(int64_t index) const;
+
+ private:
+  [[nodiscard]] int64_t offset_of(int64_t index) const;
+
+  std::filesystem::path name_;
+  std::string fingerprint_;
+  int64_t entry_bytes_;
+  std::optional<OutputFile> claim_;
+};
+
+}  // namespace holosum

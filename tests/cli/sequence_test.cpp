@@ -1,0 +1,98 @@
+#include "core/export/sequence.hpp"
+
+#include "core/scene/plane.hpp"
+#include "core/settings/settings_file.hpp"
+#include "tests/cli/program.hpp"
+
+namespace holosum {
+namespace {
+
+using testing::HasSubstr;
+
+class Sequence : public test::Program {
+ protected:
+  /// Three points stand still, far from the file's origin, while a fourth walks out of their bounds.
+  Sequence() {
+    for (const int number : {8, 9, 10, 11}) {
+      folder_.write("walk" + std::to_string(number) + ".xyz",
+                    "500 0 70\n502 0 70\n500 1 71\n" + std::to_string(501 + 0.55 * (number - 9)) + " 0.5 70\n");
+    }
+  }
+
+  [[nodiscard]] std::vector<Source> sources_of(const Settings& settings) const {
+    const std::unique_ptr<Backend> cpu = open_cpu(1);
+    Pipeline pipeline(*cpu, settings);
+    return download(cpu->memory(), pipeline.sources(0));
+  }
+  [[nodiscard]] std::vector<Source> sources_of(const std::string& output) const {
+    return sources_of(read_settings_file(folder_ / (output + ".toml")));
+  }
+  [[nodiscard]] bool exists(const std::string& name) const { return std::filesystem::exists(folder_ / name); }
+};
+
+TEST_F(Sequence, ANumberedSetKeepsThePlacementOfItsFirst) {
+  const std::string pose = " --rotate 10deg,20deg,0deg --offset 0.01mm,0mm";
+  EXPECT_THAT(render("walk9.xyz --sequence -o a.png" + pose).err, HasSubstr("3 files, a-9.png to a-11.png"));
+  EXPECT_FALSE(exists("a-8.png"));
+  render("walk9.xyz -o alone.png" + pose);
+  const std::vector<Source> alone = sources_of("alone.png"), last = sources_of("a-11.png");
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_LT(std::hypot(last[i].x - alone[i].x, last[i].y - alone[i].y, last[i].z - alone[i].z), 1e-9);
+  }
+  EXPECT_GT(last[3].x - alone[3].x, 1e-4);
+
+  succeed("holosum render a-10.png.toml -o again.png");
+  EXPECT_TRUE(folder_.read("again.png") == folder_.read("a-10.png"));
+  render("walk10.xyz walk11.xyz walk9.xyz -o b.png" + pose);
+  EXPECT_TRUE(folder_.read("b-11.png") == folder_.read("a-11.png"));
+}
+
+TEST_F(Sequence, ABadSceneKeepsTheFramesBeforeItForResume) {
+  const std::string good = folder_.read("walk10.xyz");
+  folder_.write("walk10.xyz", "1 2 3\n4 five 6\n");
+  const test::Outcome outcome = run("holosum render walk8.xyz --sequence -o a.png --size 96x64 --distance 20mm");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("walk10.xyz"));
+  EXPECT_TRUE(exists("a-9.png") && !exists("a-10.png"));
+
+  folder_.write("walk10.xyz", good);
+  EXPECT_THAT(render("walk8.xyz --sequence -o a.png --resume").err, HasSubstr("2 of 4 holograms are already written"));
+  EXPECT_THAT(render("walk8.xyz --sequence -o a.png --resume").err, HasSubstr("4 of 4"));
+  EXPECT_THAT(render("walk8.xyz --sequence -o a.png --resume --seed 1").err, HasSubstr("0 of 4"));
+}
+
+TEST_F(Sequence, ATurntableMakesOneTurn) {
+  render("walk9.xyz --turntable 4 -o a.tif --band-rows 32");
+  const std::vector<Source> start = sources_of("a-000.tif"), half = sources_of("a-002.tif");
+  for (size_t i = 0; i < start.size(); ++i) {
+    EXPECT_LT(std::hypot(half[i].x + start[i].x, half[i].y - start[i].y, half[i].z + start[i].z + 0.04), 1e-9);
+  }
+  succeed("holosum render a-003.tif.toml -o again.tif");
+  EXPECT_TRUE(folder_.read("again.tif") == folder_.read("a-003.tif"));
+}
+
+TEST_F(Sequence, ATiltedTurntableTurnsAboutTheModelsOwnAxis) {
+  for (const Triple& tilt : {Triple{0.4, 0, 0}, Triple{0.4, 1, -0.3}, Triple{kPi, 0, 0}}) {
+    const std::vector<Shot> shots = shots_of_turntable({.scene = {.rotate = tilt}}, 8, {"a.png"});
+    for (int i = 0; i < 8; ++i) {
+      const dmat3 wrong = rotation(shots[i].settings.scene.rotate) - rotation(tilt) * rotation({0, kTwoPi * i / 8, 0});
+      EXPECT_LT(glm::length(wrong[0]) + glm::length(wrong[1]), 1e-12);
+    }
+  }
+}
+
+TEST_F(Sequence, RefusesWhatIsNoSequence) {
+  for (const auto& [arguments, message] :
+       std::vector<std::pair<std::string, std::string>>{{"model.xyz --sequence", "numbered file"},
+                                                        {"walk8.xyz model.xyz", "not of one numbered set"},
+                                                        {"points.csv --turntable 4", "--units model"},
+                                                        {"model.xyz --turntable 0", "--turntable"},
+                                                        {"--pattern ramp --turntable 4", "pattern"}}) {
+    const test::Outcome outcome = run("holosum render -o a.png " + arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace holosum
