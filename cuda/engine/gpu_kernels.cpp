@@ -70,10 +70,10 @@ GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
   return loaded_[{kernel.function, kernel.block_size}] = {attributes, std::move(report)};
 }
 
-std::span<const uint32_t> GpuKernels::sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
-                                           DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
+void GpuKernels::start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                            DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
   waves_.bind(std::as_bytes(waves));  // The survey has waited for every earlier launch.
-  return sorter_.sort(sources, finder, waves, cell_starts);
+  sorter_.start_sort(sources, finder, waves, cell_starts);
 }
 
 void GpuKernels::restart_clock() { check(cudaEventRecord(epoch_.get(), context_.stream()), "recording an event"); }

@@ -20,8 +20,9 @@ class GpuKernels final : public engine::Kernels {
     sorter_.start_survey(sources, space);
   }
   const engine::Survey& finish_survey() override { return sorter_.finish_survey(); }
-  std::span<const uint32_t> sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
-                                 DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) override;
+  void start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder, DeviceSpan<engine::Wave> waves,
+                  DeviceSpan<uint32_t> cell_starts) override;
+  std::span<const uint32_t> cell_starts() override { return sorter_.cell_starts(); }
 
   [[nodiscard]] Pace pace() const override { return {kInFlight, context_.properties().multiProcessorCount, 1}; }
   void restart_clock() override;

@@ -50,7 +50,7 @@ struct FindCell {
 struct FindStart {
   const uint32_t* cells;
   uint32_t count;
-  uint32_t* starts;
+  uint32_t *starts, *host_starts;
 
   __device__ void operator()(int64_t cell) const {
     uint32_t low = 0;
@@ -63,6 +63,7 @@ struct FindStart {
       }
     }
     starts[cell] = low;
+    host_starts[cell] = low;
   }
 };
 
@@ -91,7 +92,8 @@ Sorter::Sorter(Context& context)
       scratch_(context),
       host_capacity_(1 << 16),
       host_starts_(make_pinned<uint32_t>(host_capacity_)),
-      downloaded_(make_event(cudaEventDisableTiming)) {
+      on_host_(make_event(cudaEventDisableTiming)) {
+  survey_.zero();
   // CUDA loads a kernel when it is first used, which would count toward the first evaluation's time. The sort has one
   // set of kernels for few keys and another for many.
   load(survey_sources);
@@ -105,22 +107,19 @@ Sorter::Sorter(Context& context)
   }
 }
 
-void Sorter::start_download(void* to, const void* from, size_t bytes) {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, context_.stream()), "copying to the host");
-  check(cudaEventRecord(downloaded_.get(), context_.stream()), "recording an event");
-}
-
 void Sorter::start_survey(DeviceSpan<const Source> sources, const engine::Space& space) {
   const int count = static_cast<int>(sources.size());
   const int blocks = std::clamp(count / (2 * kSurveyBlock), 1, 3 * context_.properties().multiProcessorCount);
-  survey_.zero();
   survey_sources<<<blocks, kSurveyBlock, 0, context_.stream()>>>(sources.data(), count, space, survey_.data());
   check(cudaGetLastError(), "surveying the sources");
-  start_download(host_survey_.get(), survey_.data(), sizeof(Survey));
+  check(cudaMemcpyAsync(host_survey_.get(), survey_.data(), sizeof(Survey), cudaMemcpyDeviceToHost, context_.stream()),
+        "copying to the host");
+  check(cudaEventRecord(on_host_.get(), context_.stream()), "recording an event");
+  survey_.zero();  // For the next, while the host plans.
 }
 
 const Survey& Sorter::finish_survey() {
-  check(cudaEventSynchronize(downloaded_.get()), "surveying the sources");
+  check(cudaEventSynchronize(on_host_.get()), "surveying the sources");
   return host_survey_[0];
 }
 
@@ -136,8 +135,8 @@ Sorter::Sorted Sorter::sort_keys(int count, int bits) {
   return {cells.Current(), order.Current()};
 }
 
-std::span<const uint32_t> Sorter::sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
-                                       DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
+void Sorter::start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                        DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
   const Executor executor(context_);
   const int count = static_cast<int>(sources.size());
   if (cell_starts.size() > host_capacity_) {
@@ -148,12 +147,16 @@ std::span<const uint32_t> Sorter::sort(DeviceSpan<const Source> sources, const e
   executor.for_each("finding cells", count, FindCell{sources.data(), finder, keys_.data(), keys_.data() + count});
   const Sorted sorted = sort_keys(count, std::bit_width(finder.cells));
   executor.for_each("finding the cells' starts", std::ssize(cell_starts),
-                    FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts.data()});
-  start_download(host_starts_.get(), cell_starts.data(), cell_starts.size_bytes());
+                    FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts.data(), host_starts_.get()});
+  check(cudaEventRecord(on_host_.get(), context_.stream()), "recording an event");
+  cell_count_ = cell_starts.size();
   // The host lists the jobs while the card gathers.
   executor.for_each("gathering the sources", count, Gather{sources.data(), sorted.order, finder, waves.data()});
-  check(cudaEventSynchronize(downloaded_.get()), "sorting the sources");
-  return {host_starts_.get(), cell_starts.size()};
+}
+
+std::span<const uint32_t> Sorter::cell_starts() {
+  check(cudaEventSynchronize(on_host_.get()), "sorting the sources");
+  return {host_starts_.get(), cell_count_};
 }
 
 }  // namespace holosum::cuda

@@ -64,8 +64,8 @@ class CpuKernels final : public Kernels {
   }
   const Survey& finish_survey() override { return survey_; }
 
-  std::span<const uint32_t> sort(DeviceSpan<const Source> sources, const CellFinder& finder, DeviceSpan<Wave> waves,
-                                 DeviceSpan<uint32_t> cell_starts) override {
+  void start_sort(DeviceSpan<const Source> sources, const CellFinder& finder, DeviceSpan<Wave> waves,
+                  DeviceSpan<uint32_t> cell_starts) override {
     cells_.resize(sources.size());
     order_.resize(sources.size());
     uint32_t* const cells = cells_.data();
@@ -77,8 +77,9 @@ class CpuKernels final : public Kernels {
     for (auto i = static_cast<uint32_t>(sources.size()); i-- > 0;) order[--cell_starts[cells[i]]] = i;
     executor_.for_each("gather", cell_starts.back(),
                        [&](int64_t i) { waves[i] = finder.space.wave(sources[order[i]], finder.scale); });
-    return cell_starts;
+    cell_starts_ = cell_starts;
   }
+  std::span<const uint32_t> cell_starts() override { return cell_starts_; }
 
   [[nodiscard]] Pace pace() const override {
     const int threads = executor_.pool().size();
@@ -98,6 +99,7 @@ class CpuKernels final : public Kernels {
   CpuExecutor executor_;
   Survey survey_{};
   Buffer<uint32_t> cells_, order_;
+  std::span<const uint32_t> cell_starts_;
   Stopwatch clock_;
   Timing timing_{};
 };

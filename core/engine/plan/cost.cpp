@@ -84,7 +84,7 @@ Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machi
   const double tiles = occupied(x.swarm_tiles * y.swarm_tiles, 2 * sources * seen);
   const double tile_texels = static_cast<double>(layout.tiling[0].size) * layout.tiling[1].size;
   const double tile_blocks = tile_texels / square(kNodes);
-  layout.cost_ms = tiles * tile_texels * machine.field_texel + (cells + 3 * tiles) * machine.list_entry;
+  layout.cost_ms = tiles * tile_texels * machine.field_texel + (cells + 5 * tiles) * machine.list_entry;
 
   if (layout.method != Method::kEnvelope) {
     const bool direct = layout.method == Method::kDirect;

@@ -108,7 +108,7 @@ class Chooser {
     while (length >= 1.5 * kNodes * std::min(x.step, y.step)) {
       const std::array tiling = {even_tiling(x, std::min(length / x.step, most[0])),
                                  even_tiling(y, std::min(length / y.step, most[1]))};
-      length /= 1.12;
+      length /= swarm.count > kFewSources ? 1.12 : 1.7;  // For a few sources, a fine search costs more than it saves.
       const bool new_x = tiling[0].size != previous[0].size;
       const bool new_y = tiling[1].size != previous[1].size;
       if (new_x || new_y) try_tiles(tiling);

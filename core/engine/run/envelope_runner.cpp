@@ -20,6 +20,7 @@ void EnvelopeRunner::run(const SlabRun& run) {
   const UnitRun table_cost{ceil_div(entries, kLanes), entries * run.machine.reference_term};
   run.scheduler.run(tables, {&table_cost, 1}, run.share.part(0, 0));
 
+  cell_starts_ = run.kernels.cell_starts();  // All of the above ran beside the sort.
   list_chunks(run);
   step_ = {run.pass, {tables.tables[0], tables.tables[1]}, interpolator_.data(), device_chunks_.data()};
   for (int a = 0; a < 2; ++a) {
@@ -71,7 +72,7 @@ void EnvelopeRunner::list_chunks(const SlabRun& run) {
   chunk_starts_.clear();
   for (size_t index = 0; index < run.layers.size(); ++index) {
     const Layer& layer = run.layers[index];
-    const uint32_t* start = &run.cell_starts[layer.first_cell];
+    const uint32_t* start = &cell_starts_[layer.first_cell];
     for (int row = 0; row < layer.cells[1]; ++row) {
       for (int column = 0; column < layer.cells[0]; ++column, ++start) {
         chunk_starts_.push_back(static_cast<int>(chunks_.size()));
@@ -91,7 +92,7 @@ void EnvelopeRunner::list_chunks(const SlabRun& run) {
 
 void EnvelopeRunner::add_tile(const SlabRun& run, int column, int row) {
   const uint32_t first_cell = run.layers.front().first_cell;
-  tile_strips_.clear();
+  const size_t first_strip = strips_.size();
   int envelopes = 0;
   double sources = 0;
   for (size_t index = 0; index < run.layers.size(); ++index) {
@@ -103,23 +104,23 @@ void EnvelopeRunner::add_tile(const SlabRun& run, int column, int row) {
       const int end = chunk_starts_[layer.cell(right, y) - first_cell];
       for (int chunk = chunk_starts_[layer.cell(left, y) - first_cell]; chunk < end; chunk += kMostStripEnvelopes) {
         const int count = std::min(end - chunk, int{kMostStripEnvelopes});
-        tile_strips_.push_back({{column, row}, line, lines_[1].chirps_of(line), chunk, count, envelopes});
+        strips_.push_back({{column, row}, line, lines_[1].chirps_of(line), chunk, count, envelopes_ + envelopes});
         envelopes += count;
       }
-      sources += run.cell_starts[layer.cell(right, y)] - run.cell_starts[layer.cell(left, y)];
+      sources += cell_starts_[layer.cell(right, y)] - cell_starts_[layer.cell(left, y)];
     }
   }
   if (envelopes == 0) return;
 
   const Machine& machine = run.machine;
-  const auto strips = static_cast<int64_t>(tile_strips_.size());
-  const int64_t blocks = envelopes_ + envelopes + (std::ssize(strips_) + strips) * step_.blocks(0);
-  if (blocks * machine.block_bytes > step_bytes(run.options.workspace, machine)) {
+  const auto strips = static_cast<int64_t>(strips_.size() - first_strip);
+  const int64_t blocks = envelopes_ + envelopes + std::ssize(strips_) * step_.blocks(0);
+  if (!tiles_.empty() && blocks * machine.block_bytes > step_bytes(run.options.workspace, machine)) {
+    strips_.resize(first_strip);
     launch_step(run, run.tiles_before(column, row));
+    return add_tile(run, column, row);
   }
-  tiles_.push_back({{column, row}, static_cast<int>(strips_.size()), static_cast<int>(strips)});
-  for (Strip& added : tile_strips_) added.first_envelope += envelopes_;
-  strips_.insert(strips_.end(), tile_strips_.begin(), tile_strips_.end());
+  tiles_.push_back({{column, row}, static_cast<int>(first_strip), static_cast<int>(strips)});
   envelopes_ += envelopes;
 
   const Region region = run.region(column, row);

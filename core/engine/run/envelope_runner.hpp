@@ -36,9 +36,10 @@ class EnvelopeRunner {
   void clear_step();
 
   std::array<Lines, 2> lines_;
+  std::span<const uint32_t> cell_starts_;
   std::vector<Chunk> chunks_;
   std::vector<int> chunk_starts_;  ///< Per cell of the slab.
-  std::vector<Strip> strips_, tile_strips_;
+  std::vector<Strip> strips_;
   std::vector<TileStrips> tiles_;
   std::vector<UnitRun> envelope_costs_, column_costs_, texel_costs_;
   int envelopes_ = 0;

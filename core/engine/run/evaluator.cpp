@@ -130,25 +130,25 @@ class SlabEvaluator final : public Evaluator {
     waves_.resize(sources.size());
     cell_starts_.resize(plan.cells + 1);
     const CellFinder finder{job.space, bins_.data(), layers_.data(), plan.cells, plan.scale};
-    const auto cell_starts = kernels_->sort(sources, finder, waves_.span(), cell_starts_.span());
+    kernels_->start_sort(sources, finder, waves_.span(), cell_starts_.span());
 
     double whole_ms = 0;
     for (const Slab& slab : plan.slabs) whole_ms += slab.layout.cost_ms;
     double done_ms = 0;
     for (const Slab& slab : plan.slabs) {
       const Share part = share.part(done_ms / whole_ms, (done_ms + slab.layout.cost_ms) / whole_ms);
-      add_slab(job, plan, slab, cell_starts, part);
+      add_slab(job, plan, slab, part);
       done_ms += slab.layout.cost_ms;
     }
   }
 
-  void add_slab(Job& job, const Plan& plan, const Slab& slab, std::span<const uint32_t> cell_starts, Share share) {
+  void add_slab(Job& job, const Plan& plan, const Slab& slab, Share share) {
     const Layout& layout = slab.layout;
     const auto gain = static_cast<float>(job.space.per_metre / plan.scale);
     const Pass pass{job.space, {layout.tiling[0], layout.tiling[1]}, waves_.data(), job.field.data(),
                     gain,      slab.swarm.in_front ? -gain : gain};
     const SlabRun run{slab,        std::span(plan.layers).subspan(slab.first_layer, layout.layers),
-                      cell_starts, cell_starts_.data(),
+                      *kernels_,   cell_starts_.data(),
                       pass,        kernels_->machine(),
                       job.options, job.scheduler,
                       workspace_,  share};

@@ -16,10 +16,12 @@ class Kernels : public LaunchQueue {
   virtual void start_survey(DeviceSpan<const Source> sources, const Space& space) = 0;
   virtual const Survey& finish_survey() = 0;
 
-  /// Writes the sources to `waves` in the order of their cells, stably, and where each cell starts, with the end of the
-  /// last, to `cell_starts`. Returns a copy of those on the host, valid until the next sort.
-  virtual std::span<const uint32_t> sort(DeviceSpan<const Source> sources, const CellFinder& finder,
-                                         DeviceSpan<Wave> waves, DeviceSpan<uint32_t> cell_starts) = 0;
+  /// Starts to write the sources to `waves` in the order of their cells, stably, and where each cell starts, with the
+  /// end of the last, to `cell_starts`. Launches wait for that by themselves.
+  virtual void start_sort(DeviceSpan<const Source> sources, const CellFinder& finder, DeviceSpan<Wave> waves,
+                          DeviceSpan<uint32_t> cell_starts) = 0;
+  /// Waits for a copy of those starts on the host, valid until the next sort.
+  virtual std::span<const uint32_t> cell_starts() = 0;
 
   /// The time so far that went to allocation.
   [[nodiscard]] virtual double allocation_ms() const = 0;

@@ -1,16 +1,15 @@
 // What the runners of the three methods share.
 #pragma once
 
-#include "core/engine/plan/plan.hpp"
-#include "core/engine/run/scheduler.hpp"
+#include "core/engine/run/kernels.hpp"
 
 namespace holosum::engine {
 
-/// One slab of a plan, with its sources sorted.
+/// One slab of a plan, whose sources are being sorted.
 struct SlabRun {
   const Slab& slab;
   std::span<const Layer> layers;
-  std::span<const uint32_t> cell_starts;
+  Kernels& kernels;
   const uint32_t* device_cell_starts;
   Pass pass;
   const Machine& machine;

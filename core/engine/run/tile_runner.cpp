@@ -30,6 +30,7 @@ void TileRunner::run(const SlabRun& run) {
   const Layer& layer = run.layers.front();
   const auto columns = run.lines_seen(layer, 0);
   const auto rows = run.lines_seen(layer, 1);
+  const auto cell_starts = run.kernels.cell_starts();
   clear_step();
   done_ = 0;
   const int64_t slot_bytes = tile_texels(run) * int64_t{sizeof(Complex)};
@@ -39,7 +40,7 @@ void TileRunner::run(const SlabRun& run) {
     const auto [top, bottom] = rows[row];
     std::ranges::fill(before, 0);
     for (int line = top; line < bottom; ++line) {
-      const uint32_t* const starts = &run.cell_starts[layer.cell(0, line)];
+      const uint32_t* const starts = &cell_starts[layer.cell(0, line)];
       for (int x = 0; x <= layer.cells[0]; ++x) before[x] += starts[x] - starts[0];
     }
     if (before.back() == 0) continue;
