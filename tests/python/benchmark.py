@@ -1,4 +1,4 @@
-"""What a call from Python adds to the engine's time: ./dev python python/benchmark.py"""
+"""What a call from Python adds to the engine's time: ./dev python tests/python/benchmark.py"""
 
 import argparse
 import importlib.util
