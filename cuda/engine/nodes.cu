@@ -14,7 +14,7 @@ using engine::NodeValue;
 
 constexpr int kWarpsPerMultiprocessor = 16;
 
-__device__ unsigned bits(__half2 pair) {
+__device__ unsigned bits(const __half2& pair) {
   return static_cast<unsigned>(__half2_raw(pair).y) << 16 | __half2_raw(pair).x;
 }
 
@@ -40,7 +40,9 @@ struct EnvelopeNodes {
   __half2 halves[2];
 
   [[nodiscard]] __device__ float at(int i) const { return (i % 2 == 0 ? 1.0F : -1.0F) * (i < 2 ? outer : inner); }
-  [[nodiscard]] __device__ __half2 signed_by(int i, __half2 value) const { return i % 2 == 0 ? value : __hneg2(value); }
+  [[nodiscard]] __device__ __half2 signed_by(int i, const __half2& value) const {
+    return i % 2 == 0 ? value : __hneg2(value);
+  }
   [[nodiscard]] __device__ __half2 cross_x(const engine::EnvelopeWave& wave, const NodeValue& /*value*/, int i) const {
     return signed_by(i, __float2half2_rn(wave.cross) * halves[i / 2]);
   }

@@ -11,6 +11,32 @@
 
 namespace holosum::test {
 
+/// Seeded draws. --gtest_random_seed gives other ones.
+class Draw {
+ public:
+  explicit Draw(uint64_t seed) : random_(seed + (static_cast<uint64_t>(GTEST_FLAG_GET(random_seed)) << 32)) {}
+
+  double uniform(double low, double high) {
+    return low + (high - low) * static_cast<double>(random_() >> 11) * 0x1p-53;
+  }
+  double spread(double low, double high) { return low * std::pow(high / low, uniform(0, 1)); }
+  bool chance(double probability) { return uniform(0, 1) < probability; }
+
+  /// Over `fill` of the grid, with z between two values of one sign.
+  std::vector<Source> cloud(int count, const Grid& grid, double fill, double z0, double z1) {
+    std::vector<Source> sources(count);
+    for (Source& source : sources) {
+      source = {fill * static_cast<double>(grid.width) * grid.pitch_x * uniform(-0.5, 0.5),
+                fill * static_cast<double>(grid.height) * grid.pitch_y * uniform(-0.5, 0.5), uniform(z0, z1),
+                static_cast<float>(uniform(0.1, 1)), static_cast<float>(uniform(-kPi, kPi))};
+    }
+    return sources;
+  }
+
+ private:
+  std::mt19937_64 random_;
+};
+
 inline double exact_weight(double offset, double z, double sine) {
   if (sine >= 1) return 1;
   const double q = std::clamp(5 * (1 - std::abs(offset) / (std::abs(z) * sine / std::sqrt(1 - sine * sine))), 0.0, 1.0);
@@ -36,14 +62,15 @@ inline std::complex<double> exact_term(const Source& source, const Sum& sum, int
 /// The error at about `terms` / sources texels, which are chosen among those that the field or the sum lights.
 inline double exact_error(const std::vector<Source>& sources, const Sum& sum, const std::vector<Complex>& field,
                           int64_t terms = 400'000) {
-  std::mt19937_64 random(7);
+  Draw draw(7);
   double wrong = 0;
   double coherent = 0;
   double incoherent = 0;
   const int64_t wanted = std::clamp<int64_t>(terms / std::ssize(sources), 64, 8000);
   const int64_t tries = std::min<int64_t>(sum.grid.texels(), wanted * (sources.size() < 10 ? 50 : 1));
   for (int64_t i = 0, lit = 0; i < tries && lit < wanted; ++i) {
-    const int64_t texel = sum.grid.texels() <= wanted ? i : static_cast<int64_t>(random() % field.size());
+    const int64_t texel =
+        sum.grid.texels() <= wanted ? i : static_cast<int64_t>(draw.uniform(0, static_cast<double>(field.size())));
     std::complex<double> total;
     for (const Source& source : sources) {
       const std::complex<double> term = exact_term(source, sum, texel);
@@ -82,31 +109,5 @@ inline int cases(int usual) {
   const char* const factor = std::getenv("HOLOSUM_SWEEP");
   return usual * (factor == nullptr ? 1 : std::stoi(factor));
 }
-
-/// Seeded draws. --gtest_random_seed gives other ones.
-class Draw {
- public:
-  explicit Draw(uint64_t seed) : random_(seed + (static_cast<uint64_t>(GTEST_FLAG_GET(random_seed)) << 32)) {}
-
-  double uniform(double low, double high) {
-    return low + (high - low) * static_cast<double>(random_() >> 11) * 0x1p-53;
-  }
-  double spread(double low, double high) { return low * std::pow(high / low, uniform(0, 1)); }
-  bool chance(double probability) { return uniform(0, 1) < probability; }
-
-  /// Over `fill` of the grid, with z between two values of one sign.
-  std::vector<Source> cloud(int count, const Grid& grid, double fill, double z0, double z1) {
-    std::vector<Source> sources(count);
-    for (Source& source : sources) {
-      source = {fill * static_cast<double>(grid.width) * grid.pitch_x * uniform(-0.5, 0.5),
-                fill * static_cast<double>(grid.height) * grid.pitch_y * uniform(-0.5, 0.5), uniform(z0, z1),
-                static_cast<float>(uniform(0.1, 1)), static_cast<float>(uniform(-kPi, kPi))};
-    }
-    return sources;
-  }
-
- private:
-  std::mt19937_64 random_;
-};
 
 }  // namespace holosum::test

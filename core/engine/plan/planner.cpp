@@ -71,7 +71,7 @@ Layout culling_layout(Method method, const Swarm& swarm, const Space& space) {
 /// The smallest tile, in whole blocks, that cuts an axis into no more pieces than one of `most` texels would.
 Tiling even_tiling(const Axis& axis, double most) {
   const int blocks = ceil_div(axis.texels, kNodes);
-  const int most_blocks = static_cast<int>(std::clamp<double>(most / kNodes, 1, kLargestTile / kNodes));
+  const int most_blocks = static_cast<int>(std::clamp<double>(most, kNodes, kLargestTile) / kNodes);
   return make_tiling(axis, kNodes * ceil_div(blocks, ceil_div(blocks, most_blocks)));
 }
 
