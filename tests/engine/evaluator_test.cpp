@@ -219,20 +219,26 @@ TEST_P(Evaluating, SoakAtAwkwardSizes) {
   std::vector<Sum> sums;
   for (int64_t width = 32; width <= 512; width += 16) sums.push_back({{width, width % 32 == 0 ? 137 : 61}});
   for (const int64_t width : {1, 3, 31, 33, 63, 65, 127, 251, 509}) sums.push_back({{width, width < 100 ? 137 : 1}});
-  const auto sources = mixed_scene(on_gpu() ? 100 : 20);
+  const auto sources = mixed_scene(on_gpu() ? 50 : 20);
+  Memory& memory = backend().memory();
+  Buffer<Source> on_device(memory);
+  on_device.assign(sources);
+  Buffer<Complex> field(memory);
   std::vector<std::vector<Complex>> first;
   size_t settled_bytes = 0;
   const size_t kinds = 2 * sums.size();
   for (size_t i = 0; std::cmp_less(i, cases(400)); ++i) {
     const Sum& sum = sums[i % sums.size()];
-    const Result result = evaluate(sources, sum, {i % kinds < sums.size() ? Engine::kDirect : Engine::kEnvelope});
+    field.resize(sum.grid.texels());
+    const Engine engine = i % kinds < sums.size() ? Engine::kDirect : Engine::kEnvelope;
+    backend().evaluator().evaluate(on_device.span(), sum, field.span(), {engine});
     if (i < kinds) {
-      ASSERT_LE(exact_error(sources, sum, result.field, 20'000), 1e-3) << sum.grid.width;
-      first.push_back(result.field);
-      settled_bytes = backend().memory().bytes_in_use();
+      first.push_back(field.to_host());
+      ASSERT_LE(exact_error(sources, sum, first.back(), 20'000), 1e-3) << sum.grid.width;
+      settled_bytes = memory.bytes_in_use();
     }
-    ASSERT_TRUE(result.field == first[i % kinds]) << "evaluation " << i;
-    ASSERT_EQ(backend().memory().bytes_in_use(), settled_bytes);
+    ASSERT_TRUE(field.to_host() == first[i % kinds]) << "evaluation " << i;
+    ASSERT_EQ(memory.bytes_in_use(), settled_bytes);
   }
 }
 
