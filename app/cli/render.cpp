@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <system_error>
 
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
@@ -70,12 +71,19 @@ class Render {
     try {
       write();
     } catch (const Cancelled&) {
-      if (shots_.empty() && !is_banded(settings_)) throw;
-      throw std::runtime_error("interrupted; the same command with --resume goes on from here");
+      offer_resume("interrupted");
+    } catch (const std::system_error& error) {
+      offer_resume(error.what());
     }
   }
 
  private:
+  /// Called while an exception is being handled. It passes on as it is, if there is nothing to resume.
+  [[noreturn]] void offer_resume(const std::string& cause) const {
+    if (shots_.empty() && !is_banded(settings_)) throw;
+    throw std::runtime_error(cause + "; the same command with --resume goes on from here");
+  }
+
   [[nodiscard]] ExportJob job() const {
     ExportJob job{.verify = arguments_.verify, .resumable = true, .resume = arguments_.resume, .team = &team_};
     if (shots_.empty()) job.outputs = arguments_.outputs;

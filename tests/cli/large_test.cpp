@@ -59,7 +59,7 @@ TEST_F(Large, ResumesAfterAFullDisk) {
   succeed(command("-o one.tif"));
   const test::Outcome full = run("ulimit -f 1000; " + command("-o a.tif"));
   EXPECT_EQ(full.status, 1);
-  EXPECT_THAT(full.err, HasSubstr("cannot write a.tif"));
+  EXPECT_THAT(full.err, testing::AllOf(HasSubstr("cannot write a.tif"), HasSubstr("--resume")));
   succeed(command("-o a.tif --resume"));
   EXPECT_GT(bands()["resumed"], 20);
   EXPECT_TRUE(folder_.read("a.tif") == folder_.read("one.tif"));
