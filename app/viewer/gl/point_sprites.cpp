@@ -5,9 +5,8 @@
 namespace holosum::viewer::gl {
 namespace {
 
-const void* field_at(size_t offset) {
-  return reinterpret_cast<const void*>(offset);
-}  // NOLINT(performance-no-int-to-ptr)
+// NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer.
+const void* field_at(size_t offset) { return reinterpret_cast<const void*>(offset); }
 
 /// In pixels: wide enough for the points to close up into a surface, if they lie on one.
 double point_diameter(const Sketch& sketch, const Projection& projection) {

@@ -30,9 +30,8 @@ Grid oversampled(Grid grid, int64_t factor) {
 void check_shown_size(const Settings& settings) {
   const auto [width, height] = settings.hologram.size;
   if (std::max(width, height) <= kMostShownPerSide) return;
-  throw InputError(fmt::format(
-      "size: the window handles up to {} texels a side. To render {} × {}, use Edit > Copy as command line.",
-      kMostShownPerSide, width, height));
+  throw InputError(fmt::format("size: the window shows up to {} texels a side. {} × {} can still be exported.",
+                               kMostShownPerSide, width, height));
 }
 
 void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchange& to) {

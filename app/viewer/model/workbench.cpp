@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "app/viewer/model/folder.hpp"
-#include "app/viewer/model/painting.hpp"
 #include "app/viewer/viewer.hpp"
 #include "core/base/error.hpp"
 #include "core/io/read/openholo.hpp"
@@ -29,7 +28,7 @@ Settings first_settings(Settings settings) {
 }
 
 std::string name_files(const Paths& files) {
-  const std::string first = files.front().string();
+  std::string first = files.front().string();
   if (files.size() == 1) return first;
   return fmt::format("{} and {} more {}", first, files.size() - 1, files.size() == 2 ? "file" : "files");
 }
@@ -143,7 +142,6 @@ void Workbench::save_settings(const fs::path& file) {
 void Workbench::export_to(Product product, const fs::path& output) {
   attempt([&] {
     if (export_) throw InputError("An export is still running. Wait for it, or cancel it.");
-    check_shown_size(settings());
     check_export(settings(), product, {output});
     // The files that were asked about are those of these settings, whatever happens before the answer.
     confirm_replacing(files_written(settings(), product, {output}),

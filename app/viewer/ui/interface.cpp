@@ -32,7 +32,7 @@ void Interface::draw(const std::vector<std::string>& slm_warnings) {
   draw_errors(workbench, rest, gap);
   draw_views(rest, gap);
 
-  files_.draw();
+  if (!workbench.question) files_.draw();
   draw_question(workbench);
   ImGui::End();
   if (!ImGui::IsAnyItemActive()) workbench.history.commit();

@@ -131,9 +131,8 @@ void draw_text(Box box, std::string_view words, ImU32 ink, ImDrawList* list) {
   std::string line(words);
   if (width_of(words) > box.size().x + 1) {
     const char* end = nullptr;
-    ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), box.size().x - width_of("…"), 0, words.data(),
-                                    words.data() + words.size(), &end);
-    line = std::string(words.data(), end) + "…";
+    ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), box.size().x - width_of("…"), 0, line.c_str(), nullptr, &end);
+    line = line.substr(0, end - line.c_str()) + "…";
   }
   list->AddText(whole({box.min.x, box.centre().y - ImGui::GetFontSize() / 2}), ImGui::GetColorU32(ink), line.c_str());
 }
@@ -194,6 +193,7 @@ bool dropdown(const std::string& name, std::string_view shown, float width) {
   const bool open =
       ImGui::BeginCombo(("##" + name).c_str(), nullptr, ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
   if (!open) mark(name);
+  if (open && ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   draw_text({corner + ImVec2(ImGui::GetStyle().FramePadding.x, 0), box.max - ImVec2(em(1.2F), 0)}, shown, kText, list);
   draw_chevron(list, {box.max.x - em(0.7F), box.centre().y}, true);
   return open;
