@@ -19,6 +19,9 @@ struct Sum {
   Grid grid;
   double wavelength = 532e-9;
   std::optional<BandLimit> band_limit = BandLimit{};
+  /// The hologram that `grid` is a band of, if it is one. The tolerance then holds over all its bands together, which
+  /// is much cheaper: a band that a source only grazes need not get that faint light right by itself.
+  std::optional<Grid> whole;
   bool operator==(const Sum&) const = default;
 };
 

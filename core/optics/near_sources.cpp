@@ -32,7 +32,7 @@ void add_near_sources(Backend& backend, DeviceSpan<const Source> sources, const 
   if (evaluation.near_sources == 0) return;
   const Cone cone = light_cone(sum.grid, sum.wavelength, sum.band_limit);
   const double depth = near_depth(sum.grid, cone), stand_off = kStandOff * depth;
-  Sum far_sum = sum;
+  Sum far_sum{sum.grid, sum.wavelength, sum.band_limit};
   far_sum.grid = stand_off_grid(sum.grid, cone, stand_off);
 
   Buffer<Source> selected(backend.memory(), sources.size());

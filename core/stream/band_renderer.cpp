@@ -33,6 +33,7 @@ int64_t BandRenderer::field_row(int64_t band) const {
 
 Sum BandRenderer::start_sum(int64_t band, int channel) {
   Sum part = modulation_.sum(channel);
+  part.whole = part.grid;
   part.grid = band_grid(part.grid, calibration_, bands_.first_row(band), bands_.rows_of(band));
   field_.resize(part.grid.texels());
   return part;

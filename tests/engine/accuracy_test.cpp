@@ -97,23 +97,31 @@ TEST_P(Accuracy, RandomClouds) {
 
 // A crowd of all but dark sources makes the planner choose large tiles, and one bright source carries the whole error.
 // It stands at a corner of the crowd's bounds, and so at the corner of a cell and the edge of a layer.
+std::pair<std::vector<Source>, Source> crowd_with_bright_corner(Draw& draw, const Case& drawn, int count) {
+  const Grid& grid = drawn.sum.grid;
+  const double fill = draw.chance(0.5) ? draw.uniform(0.1, 1) : draw.spread(0.05, 3);
+  const double far = drawn.z * (draw.chance(0.2) ? 1 : draw.spread(1, 1.5));
+  auto sources = draw.cloud(count, grid, fill, drawn.z, far);
+  for (Source& source : sources) source.amplitude = 1e-20F;
+  const auto rim = [&](int64_t texels, double pitch) {
+    return (draw.chance(0.5) ? 0.5 : -0.5) * fill * static_cast<double>(texels) * pitch;
+  };
+  sources.push_back(
+      {rim(grid.width, grid.pitch_x), rim(grid.height, grid.pitch_y), draw.chance(0.7) ? drawn.z : far, 1, 0});
+  return {sources, sources.back()};
+}
+
+bool misses(const Source& source, const Sum& sum) {
+  return exact_error({source}, sum, std::vector<Complex>(sum.grid.texels())) == 0;
+}
+
 TEST_P(Accuracy, OneSourceAtACellsCorner) {
   for (int seed = 0; seed < cases(60); ++seed) {
     Draw draw(2'000'000 + seed);
     const Case drawn = draw_case(draw, on_gpu() ? 3000 : 1500);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
-    const Grid& grid = drawn.sum.grid;
-    const double fill = draw.chance(0.5) ? draw.uniform(0.1, 1) : draw.spread(0.05, 3);
-    const double far = drawn.z * (draw.chance(0.2) ? 1 : draw.spread(1, 1.5));
-    auto sources = draw.cloud(on_gpu() ? 300'000 : 12'000, grid, fill, drawn.z, far);
-    for (Source& source : sources) source.amplitude = 1e-20F;
-    const auto rim = [&](int64_t texels, double pitch) {
-      return (draw.chance(0.5) ? 0.5 : -0.5) * fill * static_cast<double>(texels) * pitch;
-    };
-    const Source bright{rim(grid.width, grid.pitch_x), rim(grid.height, grid.pitch_y), draw.chance(0.7) ? drawn.z : far,
-                        1, 0};
-    if (exact_error({bright}, drawn.sum, std::vector<Complex>(grid.texels())) == 0) continue;  // It misses the grid.
-    sources.push_back(bright);
+    const auto [sources, bright] = crowd_with_bright_corner(draw, drawn, on_gpu() ? 300'000 : 12'000);
+    if (misses(bright, drawn.sum)) continue;
     const Result result = evaluate(sources, drawn.sum, {.engine = Engine::kEnvelope, .tolerance = drawn.tolerance});
     expect_error(exact_error({bright}, drawn.sum, result.field), drawn.tolerance);
   }
@@ -131,6 +139,28 @@ TEST_P(Accuracy, OneSourceAtTheCornerOfEachStandardScene) {
     const Result result = evaluate(sources, scene.sum(), {.engine = Engine::kEnvelope});
     EXPECT_EQ(result.evaluation.direct_sources, 0);
     expect_error(exact_error({bright}, scene.sum(), result.field), 1e-3);
+  }
+}
+
+TEST_P(Accuracy, BandsHoldTheToleranceTogether) {
+  for (int seed = 0; seed < cases(25); ++seed) {
+    Draw draw(3'000'000 + seed);
+    const Case drawn = draw_case(draw, 1200);
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
+    const Grid& whole = drawn.sum.grid;
+    const auto [sources, bright] = crowd_with_bright_corner(draw, drawn, on_gpu() ? 100'000 : 8000);
+    if (misses(bright, drawn.sum)) continue;
+    std::vector<Complex> field;
+    const auto rows = static_cast<int64_t>(draw.uniform(40, 400));
+    for (int64_t top = 0; top < whole.height; top += rows) {
+      Sum band = drawn.sum;
+      band.whole = whole;
+      band.grid.height = std::min(rows, whole.height - top);
+      band.grid.centre_y = whole.y(static_cast<double>(2 * top + band.grid.height - 1) / 2);
+      const Result part = evaluate(sources, band, {.engine = Engine::kEnvelope, .tolerance = drawn.tolerance});
+      field.insert(field.end(), part.field.begin(), part.field.end());
+    }
+    expect_error(exact_error({bright}, drawn.sum, field), drawn.tolerance);
   }
 }
 

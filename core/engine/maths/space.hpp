@@ -18,9 +18,11 @@ inline constexpr int kEdgesPerReach = 5;
 struct Axis {
   int texels;
   double step, tangent;
-  float edges_per_slope;  ///< offset / depth times this is the offset in edge widths.
+  float whole_first, whole_last;  ///< The ends of the hologram, of which these texels may be only a band.
+  float edges_per_slope;          ///< offset / depth times this is the offset in edge widths.
 
   [[nodiscard]] HOLOSUM_HD double last() const { return (texels - 1) * step; }
+  [[nodiscard]] HOLOSUM_HD float whole_length() const { return whole_last - whole_first; }
 };
 
 /// A source in this frame. One in front of the plane has its phase and amplitude negated: its field is then the
@@ -49,12 +51,19 @@ inline Space make_space(const Sum& sum) {
   const Grid& grid = sum.grid;
   const Cone cone = light_cone(grid, sum.wavelength, sum.band_limit);
   const double near_z = near_depth(grid, cone);
-  const auto axis = [&](int64_t texels, double pitch, double tangent) {
+  const Grid& whole = sum.whole ? *sum.whole : grid;
+  const auto axis = [&](int64_t texels, double pitch, double tangent, double whole_first, int64_t whole_texels) {
+    const double step = pitch / sum.wavelength;
     tangent = std::min(tangent, kUnlimited);
-    return Axis{static_cast<int>(texels), pitch / sum.wavelength, tangent,
+    return Axis{static_cast<int>(texels),
+                step,
+                tangent,
+                static_cast<float>(whole_first * step),
+                static_cast<float>((whole_first + static_cast<double>(whole_texels - 1)) * step),
                 static_cast<float>(kEdgesPerReach / tangent)};
   };
-  return {{axis(grid.width, grid.pitch_x, cone.tan_x), axis(grid.height, grid.pitch_y, cone.tan_y)},
+  return {{axis(grid.width, grid.pitch_x, cone.tan_x, rint(grid.column(whole.x(0))), whole.width),
+           axis(grid.height, grid.pitch_y, cone.tan_y, rint(grid.row(whole.y(0))), whole.height)},
           grid.x(0),
           grid.y(0),
           1 / sum.wavelength,

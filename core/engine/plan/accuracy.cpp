@@ -76,10 +76,10 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     const double edge = swarm.depth.low * axis.tangent / kEdgesPerReach;
     const double farthest = std::max(swarm.across[a].high, axis.last() - swarm.across[a].low);
     if (farthest + 0.2 * axis.last() + kNodes * axis.step < (kEdgesPerReach - 1) * edge) continue;
-    const double outside = std::max(-swarm.across[a].low, swarm.across[a].high - axis.last());
+    const double outside = std::max(axis.whole_first - swarm.across[a].low, swarm.across[a].high - axis.whole_last);
     const double growth = outside < 0 ? swarm.depth.high / swarm.depth.low : 1;
     const double overlap = std::max<double>(least_overlap(swarm.rank), kEdgesPerReach - outside / (edge * growth));
-    const double length = axis.texels * axis.step / edge;
+    const double length = (axis.whole_length() + axis.step) / edge;
     if (overlap < least_overlap(1)) envelope_budget_ = 0;
     if (overlap < least_overlap(0)) rim_factor_ = 2.2;
     one_edge_[a] = 1 / (lit_length(overlap) - lit_length(overlap - length));

@@ -39,13 +39,13 @@ HOLOSUM_HD inline Sighting sight(const Source& source, const Space& space) {
   Sighting seen{0, {static_cast<float>(wave.at[0]), static_cast<float>(wave.at[1]), static_cast<float>(wave.depth)}, 1};
   if (fabsf(seen.at[0]) + fabsf(seen.at[1]) + seen.at[2] > kHorizon) return {kMissing};
   const float last[2] = {static_cast<float>(space.axis[0].last()), static_cast<float>(space.axis[1].last())};
-  const float size = std::max(last[0], last[1]);
+  const float size = std::max(space.axis[0].whole_length(), space.axis[1].whole_length());
   int rank = 0;
   for (int a = 0; a < 2; ++a) {
     const float x = seen.at[a];
     const float reach = seen.at[2] * static_cast<float>(space.axis[a].tangent);
-    const float outside = std::max(-x, x - last[a]);
-    if (outside > reach * (1 + 1e-6F) + 1e-6F * last[a]) return {kMissing};
+    if (std::max(-x, x - last[a]) > reach * (1 + 1e-6F) + 1e-6F * last[a]) return {kMissing};
+    const float outside = std::max(space.axis[a].whole_first - x, x - space.axis[a].whole_last);
     const float overlap = kEdgesPerReach * (reach - outside);
     const int by_fringe = (overlap < least_overlap(0) * reach) + (overlap < least_overlap(1) * reach) +
                           (overlap < least_overlap(2) * reach);
