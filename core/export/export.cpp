@@ -96,8 +96,7 @@ class Export final : public PendingExport {
     const int64_t planes = plan_.back().number + 1;
     const int64_t plane_bytes = grid().texels() * square(settings_.reconstruction.oversample) *
                                 std::ssize(settings_.hologram.wavelengths) * int64_t{sizeof(float)};
-    // The Fourier transforms take the rest of the workspace.
-    const int64_t batch = std::max<int64_t>(1, settings_.engine.workspace / 4 / plane_bytes);
+    const int64_t batch = planes_per_batch(settings_.engine.workspace, plane_bytes);
     const bool pictures = has_images();
     // One exposure serves the whole stack, so a stack of several batches is looked through first.
     const bool preview = pictures && batch < planes;

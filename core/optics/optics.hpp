@@ -87,9 +87,10 @@ class Optics {
   virtual void decode(const DeviceFrame& frame, const Modulation& modulation, const Calibration& calibration,
                       int channel, DeviceSpan<Complex> field) = 0;
 
-  /// The intensity in each plane of focus, from one spectrum of the field.
+  /// The intensity in each plane of focus, from one spectrum of the field. Throws Cancelled between planes.
   virtual void reconstruct(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
-                           std::span<const DeviceSpan<float>> images, Blend blend = {}) = 0;
+                           std::span<const DeviceSpan<float>> images, Blend blend = {},
+                           const std::stop_token& stop = {}) = 0;
 
   /// Adds to `to`, on `to_grid`, the beam's field in the plane `distance` further along +z. The pitches are equal.
   virtual void propagate(DeviceSpan<const Complex> field, const Beam& beam, double distance, const Grid& to_grid,

@@ -33,8 +33,8 @@ class OpticsOn final : public Optics {
   }
 
   void reconstruct(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
-                   std::span<const DeviceSpan<float>> images, Blend blend) override {
-    propagator_.reconstruct(field, beam, views, images, blend);
+                   std::span<const DeviceSpan<float>> images, Blend blend, const std::stop_token& stop) override {
+    propagator_.reconstruct(field, beam, views, images, blend, stop);
   }
 
   void propagate(DeviceSpan<const Complex> field, const Beam& beam, double distance, const Grid& to_grid,

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "core/base/error.hpp"
 #include "core/optics/hop.hpp"
 #include "core/optics/sphere.hpp"
 
@@ -44,7 +45,7 @@ class Propagator {
         axes_(executor.memory()) {}
 
   void reconstruct(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
-                   std::span<const DeviceSpan<float>> images, Blend blend) {
+                   std::span<const DeviceSpan<float>> images, Blend blend, const std::stop_token& stop) {
     const Grid& grid = beam.grid;
     const int64_t samples = views.oversample;
     if (images.size() != views.focus.size()) throw std::invalid_argument("each focus needs an image");
@@ -65,6 +66,7 @@ class Propagator {
     const int64_t last = std::ssize(images) * samples * samples - 1;
     if (last > 0) light_.resize(period.texels());
     for (int64_t pass = 0; pass <= last; ++pass) {
+      if (stop.stop_requested()) throw Cancelled();
       const int64_t plane = pass / (samples * samples), down = pass / samples % samples, right = pass % samples;
       if (std::ssize(images[plane]) != grid.texels() * samples * samples) {
         throw std::invalid_argument("an image has the wrong size");

@@ -57,20 +57,20 @@ void Reconstructor::start(const Modulation& modulation, const Views& views) {
   for (const Channel& channel : modulation.channels) wavelengths_.push_back(channel.wavelength);
 }
 
-void Reconstructor::add_field(DeviceSpan<const Complex> field) {
+void Reconstructor::add_field(DeviceSpan<const Complex> field, const std::stop_token& stop) {
   const size_t texels = modulation_.grid.texels();
   if (field.size() != texels * wavelengths_.size()) {
     throw InputError(fmt::format("the field has {} texels, but the settings describe {}x{} at {} wavelength(s)",
                                  field.size(), modulation_.grid.width, modulation_.grid.height, wavelengths_.size()));
   }
   for (int channel = 0; channel < std::ssize(wavelengths_); ++channel) {
-    add_channel(field.subspan(channel * texels, texels), channel, Beam{}.passband, 1);
+    add_channel(field.subspan(channel * texels, texels), channel, Beam{}.passband, 1, stop);
   }
   ++holograms_;
 }
 
 void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calibration,
-                              std::span<const double> laser_weights) {
+                              std::span<const double> laser_weights, const std::stop_token& stop) {
   const FrameShape given = frame.shape(), expected = frame_shape(modulation_, calibration);
   if (given != expected) {
     const auto describe = [](const FrameShape& shape) {
@@ -86,12 +86,13 @@ void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calib
   for (int channel = 0; channel < given.channels; ++channel) {
     backend_->optics().decode(frame, modulation_, calibration, channel, light_.span());
     add_channel(light_.span(), channel, modulation_.channels[channel].passband,
-                laser_weights.empty() ? 1 : laser_weights[channel]);
+                laser_weights.empty() ? 1 : laser_weights[channel], stop);
   }
   ++holograms_;
 }
 
-void Reconstructor::add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power) {
+void Reconstructor::add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power,
+                                const std::stop_token& stop) {
   const size_t samples = width() * height();
   std::vector<DeviceSpan<float>> images(views_.focus.size());
   for (size_t plane = 0; plane < images.size(); ++plane) {
@@ -99,7 +100,7 @@ void Reconstructor::add_channel(DeviceSpan<const Complex> field, int channel, Pa
   }
   const double share = 1.0 / (holograms_ + 1);
   backend_->optics().reconstruct(field, Beam{modulation_.grid, wavelengths_[channel], passband}, views_, images,
-                                 Blend{static_cast<float>(1 - share), static_cast<float>(share * power)});
+                                 Blend{static_cast<float>(1 - share), static_cast<float>(share * power)}, stop);
 }
 
 DeviceSpan<const float> Reconstructor::intensity(int plane) const {

@@ -14,6 +14,11 @@ namespace holosum {
 /// `distance` on `side`, and where a frame's `lens` images that. Throws InputError.
 Views plan_views(const Settings& settings, std::optional<double> lens);
 
+/// How many planes of a focal stack to take at once. A batch shares its padding, so this rule decides the bytes too.
+inline int64_t planes_per_batch(int64_t workspace, int64_t plane_bytes) {
+  return std::max<int64_t>(1, workspace / 4 / plane_bytes);  // The Fourier transforms take the rest.
+}
+
 /// Averages the images of any number of holograms. It holds 4 bytes per sample, channel and plane of focus on the
 /// device, so a long focal stack is best taken a few planes at a time.
 class Reconstructor {
@@ -23,10 +28,12 @@ class Reconstructor {
   /// Forgets the holograms so far, and keeps the allocations. Throws InputError if the images would be too large.
   void start(const Modulation& modulation, const Views& views);
 
+  // After either of these throws Cancelled, start again.
   /// A raw field, channel after channel. The encoding, its filter and the lens play no part.
-  void add_field(DeviceSpan<const Complex> field);
+  void add_field(DeviceSpan<const Complex> field, const std::stop_token& stop = {});
   /// A frame as it was exported, lit by lasers of these relative powers; all 1 if none are given.
-  void add_frame(const DeviceFrame& frame, const Calibration& calibration, std::span<const double> laser_weights = {});
+  void add_frame(const DeviceFrame& frame, const Calibration& calibration, std::span<const double> laser_weights = {},
+                 const std::stop_token& stop = {});
 
   [[nodiscard]] int holograms() const { return holograms_; }
   [[nodiscard]] int64_t width() const { return modulation_.grid.width * views_.oversample; }
@@ -41,7 +48,8 @@ class Reconstructor {
   std::vector<Rgba> picture(int plane, double white);
 
  private:
-  void add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power);
+  void add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power,
+                   const std::stop_token& stop);
 
   Backend* backend_;
   Modulation modulation_;

@@ -173,11 +173,11 @@ Reconstructor& Pipeline::reconstruction(int64_t frames, Lit lit) {
     require_running(s.monitor);
     if (lit == Lit::kField) {
       const DeviceSpan<const Complex> light = field(number);
-      s.add_image([&] { s.reconstructor.add_field(light); });
+      s.add_image([&] { s.reconstructor.add_field(light, s.monitor.stop); });
     } else {
       const DeviceFrame& levels = frame(number);
       const std::vector<double> weights = recorded(number).laser_weights;
-      s.add_image([&] { s.reconstructor.add_frame(levels, *s.calibration, weights); });
+      s.add_image([&] { s.reconstructor.add_frame(levels, *s.calibration, weights, s.monitor.stop); });
     }
   }
   return s.reconstructor;
@@ -189,7 +189,7 @@ Reconstructor& Pipeline::reconstruct_stored(const Frame& frame) {
   if (const Stages::Imaged wanted{Lit::kFrame, true}; s.imaged != wanted) s.start_images(wanted, s.settings);
   s.encoded_frame.reset();
   s.frame.assign(frame);
-  s.add_image([&] { s.reconstructor.add_frame(s.frame, levels, s.settings.recorded.laser_weights); });
+  s.add_image([&] { s.reconstructor.add_frame(s.frame, levels, s.settings.recorded.laser_weights, s.monitor.stop); });
   return s.reconstructor;
 }
 
@@ -199,7 +199,7 @@ Reconstructor& Pipeline::reconstruct_stored(const ComplexArray& field) {
   if (const Stages::Imaged wanted{Lit::kField, true}; s.imaged != wanted) s.start_images(wanted, s.settings);
   s.summed_frame.reset();
   s.field.assign(field.values);
-  s.add_image([&] { s.reconstructor.add_field(s.field.span()); });
+  s.add_image([&] { s.reconstructor.add_field(s.field.span(), s.monitor.stop); });
   return s.reconstructor;
 }
 

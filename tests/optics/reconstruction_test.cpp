@@ -20,6 +20,18 @@ TEST_P(Reconstruct, OneSourceFocusesOnItsOwnTexelOnEitherSideThroughEachEncoding
   }
 }
 
+TEST_P(Reconstruct, StopsWhenAsked) {
+  resize(64, 64);
+  Buffer<Complex> field(backend().memory(), 64 * 64);
+  field.zero();
+  Reconstructor reconstructor(backend());
+  reconstructor.start(plan_modulation(settings, grid()), {{-0.01, -0.02}});
+  std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THROW(reconstructor.add_field(field.span(), stop.get_token()), Cancelled);
+  EXPECT_EQ(reconstructor.holograms(), 0);
+}
+
 TEST_P(Reconstruct, TwoSourcesGiveYoungsFringes) {
   resize(513, 513);
   const double separation = 40 * 8e-6, distance = 0.09;
