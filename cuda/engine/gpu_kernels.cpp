@@ -24,6 +24,7 @@ engine::Machine describe_machine(const Context& context) {
           .block_product = (data_centre ? 520 : 560) * cycle,
           .field_texel = (data_centre ? 6 : 12) * cycle,
           .reference_term = (data_centre ? 6 : 100) * cycle,
+          .chirp = (data_centre ? 6 : 100) * cycle,
           .launch = 0.03,
           .list_entry = 6e-6,
           .rounding = 1.85e-4,

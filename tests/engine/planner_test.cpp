@@ -8,9 +8,22 @@ namespace holosum::engine {
 namespace {
 
 constexpr double kCycle = 1e-9;
-constexpr Machine kCard{0.5 * kCycle, 6 * kCycle, 85 * kCycle, 72 * kCycle, 1500 * kCycle,
-                        420 * kCycle, 6 * kCycle, 6 * kCycle,  0.015,       6e-6,
-                        1.85e-4,      2112,       4,           4096,        640 << 20};
+constexpr Machine kCard{.direct_term = 0.5 * kCycle,
+                        .candidate = 6 * kCycle,
+                        .patch_source = 85 * kCycle,
+                        .cell_source = 78 * kCycle,
+                        .envelope = 1500 * kCycle,
+                        .block_product = 520 * kCycle,
+                        .field_texel = 6 * kCycle,
+                        .reference_term = 6 * kCycle,
+                        .chirp = 6 * kCycle,
+                        .launch = 0.03,
+                        .list_entry = 6e-6,
+                        .rounding = 1.85e-4,
+                        .workers = 2112,
+                        .together = 4,
+                        .block_bytes = 4096,
+                        .step_bytes = 640 << 20};
 
 Plan plan_for(const std::vector<Source>& sources, const Sum& sum, const EngineOptions& options = {},
               uint32_t weight = 1) {

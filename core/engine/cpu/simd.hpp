@@ -19,6 +19,7 @@ void run_unit(const PatchWork& work, int64_t unit);
 void run_unit(const EnvelopeWork& work, int64_t unit);
 void run_unit(const ColumnWork& work, int64_t unit);
 void run_unit(const TexelWork& work, int64_t unit);
+void run_unit(const ReferenceWork& work, int64_t unit);
 
 struct SimdTarget {
   const char* name;

@@ -106,8 +106,7 @@ Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machi
   const double column_blocks = static_cast<double>(layout.tiling[0].size) / kNodes;
   const double chirps = layout.layers * (x.lines * (x.seen_tiles + 1) * layout.tiling[0].size +
                                          y.lines * (y.seen_tiles + 1) * layout.tiling[1].size);
-  layout.cost_ms += machine.launch + chirps * machine.reference_term +
-                    (chunks + strips + 8 * tiles) * machine.list_entry +
+  layout.cost_ms += machine.launch + chirps * machine.chirp + (chunks + strips + 8 * tiles) * machine.list_entry +
                     kernel_ms(sources * seen * machine.cell_source + envelopes * machine.envelope, envelopes, machine) +
                     kernel_ms((envelopes + strips) * column_blocks * group_blocks(layout.tiling[0], machine).product_ms,
                               strips * column_blocks, machine) +

@@ -16,6 +16,7 @@ struct Machine {
   double block_product;   ///< Interpolating one block of 32 x 32 values.
   double field_texel;     ///< Adding to one texel.
   double reference_term;  ///< One source at one texel, in double.
+  double chirp;           ///< One entry of a table of chirps.
   double launch;          ///< Starting one kernel and letting it drain.
   double list_entry;      ///< The host's work for one cell or job.
 

@@ -17,7 +17,7 @@ EnvelopeRunner::EnvelopeRunner(Memory& memory)
 void EnvelopeRunner::run(const SlabRun& run) {
   const TableWork tables{run.pass, {list_lines(run, 0), list_lines(run, 1)}, interpolator_.data()};
   const int entries = tables.entries(0) + tables.entries(1);
-  const UnitRun table_cost{ceil_div(entries, kLanes), entries * run.machine.reference_term};
+  const UnitRun table_cost{ceil_div(entries, kLanes), entries * run.machine.chirp};
   run.scheduler.run(tables, {&table_cost, 1}, run.share.part(0, 0));
 
   cell_starts_ = run.kernels.cell_starts();  // All of the above ran beside the sort.

@@ -34,7 +34,7 @@ std::vector<ReferenceWork::Total> Reference::totals(DeviceSpan<const Source> sou
   by_run.zero();
   for (int64_t first = 0; first < std::ssize(sources); first += runs * kRun) {
     const int64_t batch = std::min<int64_t>(std::ssize(sources) - first, runs * kRun);
-    const UnitRun cost{ceil_div<int64_t>(runs * count, kLanes),
+    const UnitRun cost{ceil_div(batch, kRun) * ceil_div<int64_t>(count, kLanes),
                        static_cast<double>(count * batch) * kernels_.machine().reference_term};
     scheduler.run(ReferenceWork{make_space(sum), sources.data() + first, batch, texels.data(), count, by_run.data()},
                   {&cost, 1});

@@ -5,13 +5,28 @@
 
 namespace holosum::engine {
 
-/// The definition, in double. A lane adds one run of sources to one sampled texel's total.
+/// The definition, in double. A unit adds one run of sources to the totals of up to 256 sampled texels.
 struct ReferenceWork {
   static constexpr const char* kName = "reference";
   static constexpr int kRun = 256;
   struct Total {
     double re, im, power;
+
+    HOLOSUM_HD void add(double amplitude, Complex turn) {
+      re += amplitude * turn.re;
+      im += amplitude * turn.im;
+      power += amplitude * amplitude;
+    }
   };
+  struct Term {
+    double amplitude;
+    float turns;
+  };
+  struct Unit {
+    int64_t first_source, end_source, first_texel, first_total;
+    int texels;
+  };
+
   Space space;
   const Source* sources;
   int64_t source_count;
@@ -19,28 +34,42 @@ struct ReferenceWork {
   int64_t texel_count;
   Total* totals;  ///< [run][texel]
 
+  [[nodiscard]] HOLOSUM_HD Unit locate(int64_t unit) const {
+    const int64_t per_run = ceil_div<int64_t>(texel_count, kLanes);
+    const int64_t run = unit / per_run;
+    const int64_t first = unit % per_run * kLanes;
+    return {run * kRun, std::min(source_count, (run + 1) * kRun), first, run * texel_count + first,
+            static_cast<int>(std::min<int64_t>(texel_count - first, int{kLanes}))};
+  }
+  [[nodiscard]] HOLOSUM_HD double position(int axis, int64_t sample) const {
+    const int64_t index = axis == 0 ? texels[sample] % space.axis[0].texels : texels[sample] / space.axis[0].texels;
+    return static_cast<double>(index) * space.axis[axis].step;
+  }
+  [[nodiscard]] HOLOSUM_HD bool counts(const Source& source) const {
+    return source.amplitude != 0 && std::abs(source.z) >= space.near_z;
+  }
+  [[nodiscard]] HOLOSUM_HD Term term(const Source& source, double x, double y) const {
+    const Wave wave = space.wave(source, 1);
+    const double dx = x - wave.at[0];
+    const double dy = y - wave.at[1];
+    const double weight = footprint_weight(dx * (1 / (wave.depth * space.axis[0].tangent)), 1.0) *
+                          footprint_weight(dy * (1 / (wave.depth * space.axis[1].tangent)), 1.0);
+    const double r = std::copysign(std::sqrt(dx * dx + dy * dy + wave.depth * wave.depth), -source.z);
+    return {source.amplitude * space.per_metre * weight / r, fraction_of_turn(r + source.phase * (1 / kTwoPi))};
+  }
+
   HOLOSUM_HD void operator()(int64_t unit, int lane) const {
-    const int64_t run = (unit * kLanes + lane) / texel_count;
-    if (run * kRun >= source_count) return;
-    const int64_t texel = texels[(unit * kLanes + lane) % texel_count];
-    const int64_t row = texel / space.axis[0].texels;
-    const double x = static_cast<double>(texel % space.axis[0].texels) * space.axis[0].step;
-    const double y = static_cast<double>(row) * space.axis[1].step;
-    Total total = totals[unit * kLanes + lane];
-    for (int64_t i = run * kRun; i < std::min(source_count, (run + 1) * kRun); ++i) {
-      const Source& source = sources[i];
-      if (source.amplitude == 0 || std::abs(source.z) < space.near_z) continue;
-      const Wave wave = space.wave(source, 1);
-      const double offset[2] = {x - wave.at[0], y - wave.at[1]};
-      const double reach[2] = {wave.depth * space.axis[0].tangent, wave.depth * space.axis[1].tangent};
-      if (std::abs(offset[0]) >= reach[0] || std::abs(offset[1]) >= reach[1]) continue;
-      const double r = std::copysign(std::sqrt(square(offset[0]) + square(offset[1]) + square(wave.depth)), -source.z);
-      const double amplitude = source.amplitude * space.per_metre / r * footprint_weight(offset[0], reach[0]) *
-                               footprint_weight(offset[1], reach[1]);
-      const Complex turn = phasor(fraction_of_turn(r + source.phase * (1 / kTwoPi)));
-      total = {total.re + amplitude * turn.re, total.im + amplitude * turn.im, total.power + square(amplitude)};
+    const Unit part = locate(unit);
+    if (lane >= part.texels) return;
+    const double x = position(0, part.first_texel + lane);
+    const double y = position(1, part.first_texel + lane);
+    Total total = totals[part.first_total + lane];
+    for (int64_t i = part.first_source; i < part.end_source; ++i) {
+      if (!counts(sources[i])) continue;
+      const Term added = term(sources[i], x, y);
+      total.add(added.amplitude, phasor(added.turns));
     }
-    totals[unit * kLanes + lane] = total;
+    totals[part.first_total + lane] = total;
   }
 };
 
