@@ -136,21 +136,19 @@ Report Workplace::reconstruct(Input hologram, const Settings& settings, Output i
   const auto* const light = static_cast<const Complex*>(is_field ? bring(hologram, field_) : nullptr);
   if (!is_field) upload_frame(hologram, frame_shape(modulation, calibration));
 
-  Views views = plan_views(values, is_field ? std::nullopt : modulation.lens);
-  const std::vector<double> focus = views.focus;
-  const int64_t planes = std::ssize(focus);
+  const int64_t planes = std::max<int64_t>(1, std::ssize(values.reconstruction.focus));
   const int64_t plane_bytes = image.count / planes * int64_t{sizeof(float)};
   const int64_t batch = planes_per_batch(values.engine.workspace, plane_bytes);
   for (int64_t first = 0; first < planes; first += batch) {
     if (control.on_progress) control.on_progress(static_cast<double>(first) / static_cast<double>(planes));
-    views.focus.assign(focus.begin() + first, focus.begin() + std::min(first + batch, planes));
-    reconstructor_.start(modulation, views);
+    reconstructor_.start(modulation,
+                         plan_views(batch_of_planes(values, first, batch), is_field ? std::nullopt : modulation.lens));
     if (is_field) {
       reconstructor_.add_field({light, static_cast<size_t>(hologram.count)}, control.stop);
     } else {
       reconstructor_.add_frame(frame_, calibration, values.recorded.laser_weights, control.stop);
     }
-    for (int plane = 0; plane < std::ssize(views.focus); ++plane) {
+    for (int plane = 0; plane < std::min(batch, planes - first); ++plane) {
       copy_out(std::as_bytes(reconstructor_.intensity(plane)), image, (first + plane) * (image.count / planes));
     }
   }

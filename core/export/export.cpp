@@ -127,28 +127,15 @@ class Export final : public PendingExport {
     return std::ranges::equal_range(plan_, number, {}, &PlannedFile::number);
   }
 
-  /// The settings, with only `count` of their planes of focus.
-  [[nodiscard]] Settings with_planes(int64_t first, int64_t count) const {
+  /// The settings that repeat one plane of a focal stack.
+  [[nodiscard]] Settings with_plane(int64_t plane) const {
     Settings settings = settings_;
-    const std::vector<double>& focus = settings_.reconstruction.focus;
-    settings.reconstruction.focus.assign(focus.begin() + first,
-                                         focus.begin() + std::min(first + count, std::ssize(focus)));
+    if (std::vector<double>& focus = settings.reconstruction.focus; !focus.empty()) focus = {focus[plane]};
     return settings;
   }
 
-  [[nodiscard]] double farthest_focus() const {
-    const Views views = plan_views(settings_, std::nullopt);
-    const double eye = views.pupil ? views.pupil->centre[2] : 0;
-    const auto farthest = std::ranges::max_element(views.focus, {}, [&](double z) { return std::abs(z - eye); });
-    return settings_.reconstruction.focus[farthest - views.focus.begin()];
-  }
-
   Reconstructor& reconstruct(int64_t first_plane, int64_t planes) {
-    Settings batch = with_planes(first_plane, planes);
-    // The farthest plane sets the padding, and with it the band limit of every plane's transfer function.
-    std::vector<double>& focus = batch.reconstruction.focus;
-    if (!focus.empty() && std::ranges::count(focus, farthest_focus()) == 0) focus.push_back(farthest_focus());
-    pipeline_.set_settings(batch);
+    pipeline_.set_settings(batch_of_planes(settings_, first_plane, planes));
     Reconstructor* images = nullptr;
     for (int64_t number = 0; number < holograms(); ++number) {
       images =
@@ -171,7 +158,7 @@ class Export final : public PendingExport {
           write_image(output, {shape, {&corner.r, &corner.g, &corner.b}, sizeof(Rgba)}, pitch);
         });
       }
-      describe(file, with_planes(number, 1));
+      describe(file, with_plane(number));
     }
     step();
   }

@@ -39,6 +39,19 @@ Views plan_views(const Settings& settings, std::optional<double> lens) {
   return views;
 }
 
+Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count) {
+  const std::vector<double>& all = settings.reconstruction.focus;
+  if (all.empty()) return settings;
+  const Views views = plan_views(settings, std::nullopt);
+  const double eye = views.pupil ? views.pupil->centre[2] : 0;
+  const int64_t farthest =
+      std::ranges::max_element(views.focus, {}, [&](double z) { return std::abs(z - eye); }) - views.focus.begin();
+  Settings batch = settings;
+  batch.reconstruction.focus.assign(all.begin() + first, all.begin() + std::min(first + count, std::ssize(all)));
+  if (farthest < first || farthest >= first + count) batch.reconstruction.focus.push_back(all[farthest]);
+  return batch;
+}
+
 Reconstructor::Reconstructor(Backend& backend)
     : backend_(&backend), images_(backend.memory()), light_(backend.memory()) {}
 

@@ -14,10 +14,14 @@ namespace holosum {
 /// `distance` on `side`, and where a frame's `lens` images that. Throws InputError.
 Views plan_views(const Settings& settings, std::optional<double> lens);
 
-/// How many planes of a focal stack to take at once. A batch shares its padding, so this rule decides the bytes too.
+/// How many planes of a focal stack to take at once.
 inline int64_t planes_per_batch(int64_t workspace, int64_t plane_bytes) {
   return std::max<int64_t>(1, workspace / 4 / plane_bytes);  // The Fourier transforms take the rest.
 }
+
+/// The settings, with only `count` of their planes of focus. The stack's farthest plane follows those if it is not one
+/// of them, since it sets the padding: so no image depends on how the stack is cut.
+Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count);
 
 /// Averages the images of any number of holograms. It holds 4 bytes per sample, channel and plane of focus on the
 /// device, so a long focal stack is best taken a few planes at a time.

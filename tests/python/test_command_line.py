@@ -72,6 +72,14 @@ def test_colour_stack(run, device):
     assert all(same(stack[plane], f"image-00{plane}.npy") for plane in range(3))
 
 
+def test_a_stack_too_large_for_one_batch(run, device):
+    run("render -o field.npy --size 1024x1024 --distance 20mm --samples 500", SCENES / "ball.ply")
+    run("reconstruct field.npy -o image.npy --focus 10mm,20mm,30mm,40mm,150mm --workspace 64MB")
+    focus = [0.01, 0.02, 0.03, 0.04, 0.15]
+    stack = holosum.reconstruct(np.load("field.npy"), focus=focus, workspace=64e6, device=device)
+    assert all(same(stack[plane], f"image-00{plane}.npy") for plane in range(5))
+
+
 def test_a_list_brings_its_wavelengths(run, device):
     Path("list.csv").write_text("x_mm,y_mm,z_mm,wavelength_nm\n0,0,-20,638\n0.1,0,-20,450\n")
     run("render list.csv -o field.npy --size 64x48")
