@@ -165,12 +165,12 @@ bool is_exported(const Shot& shot) {
 Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const ExportJob& job) {
   Team alone;
   const bool shares_bands = is_banded(pipeline.settings());
-  Team& dealer = job.team != nullptr && !shares_bands ? *job.team : alone;
-  const std::string counter = dealer.new_topic();
+  Team& team = job.team != nullptr && !shares_bands ? *job.team : alone;
+  Dealer dealer(team);
   int64_t turn = 0;
   LoadingScene loading;
   const auto take_next = [&] {
-    turn = dealer.board().take(counter);
+    turn = dealer.next();
     if (turn < std::ssize(shots)) loading = start_loading(shots[turn].settings.file, pipeline, job.stop);
   };
   std::deque<std::unique_ptr<PendingExport>> pending;
@@ -197,7 +197,7 @@ Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const Exp
     commit_until(shares_bands ? 0 : kMostPending);
   }
   commit_until(0);
-  dealer.gather({}, job.stop);
+  team.gather({}, job.stop);
 
   Paths written;
   for (const Shot& shot : shots) {

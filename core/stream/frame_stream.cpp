@@ -124,10 +124,10 @@ FrameStream::Tally FrameStream::work_through(const std::vector<int64_t>& bands,
     if (slot.written.valid()) tally.write_ms += slot.written.get();
     return slot;
   };
-  for (;; ++tally.bands) {
+  for (Dealer dealer(team_);; ++tally.bands) {
     // A member that waits for its disk takes no band meanwhile.
     Slot& slot = empty(slots[tally.bands % slots.size()]);
-    const int64_t turn = team_.board().take(topic_);
+    const int64_t turn = dealer.next();
     if (turn >= std::ssize(bands)) break;
     const Stopwatch computing;
     const int64_t band = bands[turn];

@@ -56,7 +56,8 @@ std::vector<std::string> Team::gather(std::string note, const std::stop_token& s
 std::vector<std::string> Team::share(int64_t count, const std::function<std::string(int64_t)>& make,
                                      const std::stop_token& stop) {
   const std::string topic = new_topic();
-  for (int64_t i = board_->take(topic); i < count; i = board_->take(topic)) {
+  Dealer dealer(*this);
+  for (int64_t i = dealer.next(); i < count; i = dealer.next()) {
     board_->post(topic + std::to_string(i), make(i), size_);
   }
   return await_all(topic, count, stop);

@@ -9,6 +9,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace holosum {
@@ -49,6 +50,7 @@ class Team {
   Team(std::shared_ptr<Board> board, int rank, int size) : board_(std::move(board)), rank_(rank), size_(size) {}
 
   [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] bool leads() const { return rank_ == 0; }
   [[nodiscard]] Board& board() const { return *board_; }
 
@@ -71,6 +73,22 @@ class Team {
   std::shared_ptr<Board> board_ = std::make_shared<LocalBoard>();
   int rank_ = 0, size_ = 1;
   int64_t topics_ = 0;
+};
+
+/// Deals out jobs 0, 1, ... Each member starts with its own, so that none waits to be told; the rest go to whoever is
+/// free.
+class Dealer {
+ public:
+  explicit Dealer(Team& team) : team_(&team), counter_(team.new_topic()) {}
+
+  int64_t next() {
+    return std::exchange(started_, true) ? team_->size() + team_->board().take(counter_) : team_->rank();
+  }
+
+ private:
+  Team* team_;
+  std::string counter_;
+  bool started_ = false;
 };
 
 /// Plain values as a note, and back. The members of a team run one build, so they agree on the layout.

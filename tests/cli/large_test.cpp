@@ -27,6 +27,15 @@ class Large : public test::Program {
   [[nodiscard]] nlohmann::json bands() const { return nlohmann::json::parse(folder_.read("report.json"))["bands"]; }
   [[nodiscard]] bool exists(const std::string& name) const { return std::filesystem::exists(folder_ / name); }
 
+  /// So that a signal finds the render still at work, even if the machine is slow to send it.
+  void prolong() const {
+    std::string table = "x_mm y_mm z_mm\n";
+    for (int i = 0; i < 3000; ++i) {
+      table += std::to_string(3 * std::cos(i)) + " " + std::to_string(3 * std::sin(i)) + " -1000\n";
+    }
+    folder_.write("model.xyz", table);
+  }
+
   void await_bands(const std::string& output, uintmax_t bytes) const {
     for (int tries = 0; tries < 20'000; ++tries) {
       std::error_code absent;
@@ -37,6 +46,7 @@ class Large : public test::Program {
 };
 
 TEST_F(Large, AStoppedRenderResumesToTheSameBytes) {
+  prolong();
   succeed(command("-o one.tif"));
   for (const int signal : {SIGKILL, SIGTERM}) {
     std::filesystem::remove(folder_ / "a.tif");
@@ -103,7 +113,7 @@ TEST_F(Mpi, ThreeRanksWriteTheBytesOfOne) {
     const std::string printed = succeed(command("-o one.tif -o one.npy " + options)).out;
     EXPECT_EQ(succeed(three_ranks(command("-o a.tif -o a.npy " + options))).out, printed);
     EXPECT_EQ(bands()["by_rank"].size(), 3);
-    EXPECT_LT(std::ranges::max(bands()["by_rank"].get<std::vector<int>>()), bands()["count"]);
+    EXPECT_GT(std::ranges::min(bands()["by_rank"].get<std::vector<int>>()), 0);
     for (const std::string extension : {".tif", ".npy", ".tif.toml"}) {
       EXPECT_TRUE(folder_.read("a" + extension) == folder_.read("one" + extension)) << options << extension;
     }
@@ -111,6 +121,7 @@ TEST_F(Mpi, ThreeRanksWriteTheBytesOfOne) {
 }
 
 TEST_F(Mpi, AKilledRankIsFollowedByResume) {
+  prolong();
   const std::string binary = " --encoding binary-amplitude";
   succeed(command("-o one.tif" + binary));
   const pid_t launcher =
