@@ -20,7 +20,7 @@ constexpr double kLongestMs = 10'000;  // For one run of a standard scene that w
 
 std::unique_ptr<Backend> open_device(const Settings& settings, Console& console) {
   OpenedBackend opened = open_backend(settings.device);
-  if (!opened.why_not_gpu.empty()) console.say(fmt::format("Using the CPU: {}.", opened.why_not_gpu));
+  if (!opened.why_not_gpu.empty()) console.say(fmt::format("Using the CPU: {}", opened.why_not_gpu));
   return std::move(opened.backend);
 }
 

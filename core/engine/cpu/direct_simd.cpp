@@ -95,7 +95,8 @@ void sum_directly(const DirectWork& work, int64_t unit) {
   }
 }
 
-SimdTarget this_target() { return {hwy::TargetName(HWY_TARGET), kWidth}; }
+// NOLINTNEXTLINE(misc-redundant-expression): it is constant within each target.
+SimdTarget this_target() { return {HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kWidth}; }
 
 }  // namespace
 }  // namespace holosum::engine::cpu::HWY_NAMESPACE
