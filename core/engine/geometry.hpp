@@ -56,13 +56,6 @@ inline Cone light_cone(const Grid& grid, double wavelength, const std::optional<
   return {tangent(limit->x, grid.pitch_x), tangent(limit->y, grid.pitch_y)};
 }
 
-/// The band limit's weight along one axis, at `offset` from a source whose footprint reaches `reach`.
-template <class Real>
-HOLOSUM_HD Real footprint_weight(Real offset, Real reach) {
-  const Real q = std::min(Real(1), std::max(Real(0), 5 * (1 - std::abs(offset) / reach)));
-  return q * q * (3 - 2 * q);
-}
-
 /// A footprint that reaches fewer texels than this from its centre makes its source near.
 inline constexpr double kNearTexels = 8;
 

@@ -70,7 +70,7 @@ struct Aperture {
     return reach * (weight_integral((half - at) / reach) + weight_integral((half + at) / reach));
   }
 
-  /// The integral of footprint_weight(u, 1)^2 from 0 to t. On the edge, w = 3 q^2 - 2 q^3 with q = 5 (1 - |u|), and
+  /// The integral of w^2 from 0 to t, for a reach of 1. On the edge, w = 3 q^2 - 2 q^3 with q = 5 (1 - |u|), and
   /// the integral of w^2 from 0 to q is 9/5 q^5 - 2 q^6 + 4/7 q^7, which is 13/35 at q = 1.
   HOLOSUM_HD static float weight_integral(float t) {
     if (fabsf(t) <= 0.8F) return t;

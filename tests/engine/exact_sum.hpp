@@ -8,6 +8,7 @@
 
 #include "core/engine/evaluator.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/footprint.hpp"
 
 namespace holosum::test {
 
@@ -38,9 +39,7 @@ class Draw {
 };
 
 inline double exact_weight(double offset, double z, double sine) {
-  if (sine >= 1) return 1;
-  const double q = std::clamp(5 * (1 - std::abs(offset) / (std::abs(z) * sine / std::sqrt(1 - sine * sine))), 0.0, 1.0);
-  return q * q * (3 - 2 * q);
+  return sine >= 1 ? 1 : footprint_weight(offset, std::abs(z) * sine / std::sqrt(1 - sine * sine));
 }
 
 inline std::complex<double> exact_term(const Source& source, const Sum& sum, int64_t texel) {

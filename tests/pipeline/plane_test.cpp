@@ -2,6 +2,7 @@
 #include <complex>
 
 #include "tests/scene/staged.hpp"
+#include "tests/support/footprint.hpp"
 
 namespace holosum::test {
 namespace {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/scene/staged.hpp"
+#include "tests/support/footprint.hpp"
 
 namespace holosum::test {
 namespace {

@@ -5,7 +5,8 @@
 
 namespace holosum::engine {
 
-/// The definition, in double. A unit adds one run of sources to the totals of up to 256 sampled texels.
+/// The definition, with its distances and totals in double. A unit adds one run of sources to the totals of up to 256
+/// sampled texels.
 struct ReferenceWork {
   static constexpr const char* kName = "reference";
   static constexpr int kRun = 256;
@@ -52,10 +53,15 @@ struct ReferenceWork {
     const Wave wave = space.wave(source, 1);
     const double dx = x - wave.at[0];
     const double dy = y - wave.at[1];
-    const double weight = footprint_weight(dx * (1 / (wave.depth * space.axis[0].tangent)), 1.0) *
-                          footprint_weight(dy * (1 / (wave.depth * space.axis[1].tangent)), 1.0);
-    const double r = std::copysign(std::sqrt(dx * dx + dy * dy + wave.depth * wave.depth), -source.z);
-    return {source.amplitude * space.per_metre * weight / r, fraction_of_turn(r + source.phase * (1 / kTwoPi))};
+    const float per_depth = reciprocal(static_cast<float>(wave.depth));
+    const auto weight = [&](double offset, const Axis& axis) {
+      return edge_weight(static_cast<float>(wave.depth * axis.tangent - std::abs(offset)) * per_depth *
+                         axis.edges_per_slope);
+    };
+    const double r2 = dx * dx + dy * dy + wave.depth * wave.depth;
+    const double inverse_r = std::copysign(inverse_root(r2), -source.z);
+    return {source.amplitude * space.per_metre * inverse_r * (weight(dx, space.axis[0]) * weight(dy, space.axis[1])),
+            fraction_of_turn(r2 * inverse_r + source.phase * (1 / kTwoPi))};
   }
 
   HOLOSUM_HD void operator()(int64_t unit, int lane) const {
