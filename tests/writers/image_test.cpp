@@ -121,7 +121,8 @@ TEST(Tiff, HasThePitchAsItsResolution) {
 TEST(Tiff, TakesBandsInAnyOrder) {
   const Scratch folder;
   for (const auto layout : {std::optional(TiffWriter::kTileSide), std::optional<int64_t>()}) {
-    for (const FrameShape shape : {FrameShape{531, 600, 1, 1}, {531, 600, 1, 8}, {300, 600, 3, 16}}) {
+    for (const FrameShape shape :
+         {FrameShape{531, 600, 1, 1}, {17'003, 600, 1, 1}, {2531, 600, 1, 8}, {300, 600, 3, 16}}) {
       const Frame frame = noise(shape);
       const TiffWriter writer(shape, kPitch, layout);
       OutputFile file(folder / "a.tif");

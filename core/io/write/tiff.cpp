@@ -16,6 +16,7 @@ constexpr int64_t kStripBytes = 1 << 16;
 /// In a wider image, low tiles are made wide, or their list would run to gigabytes.
 constexpr int64_t kWidestWithSmallTiles = 1 << 18;
 constexpr int64_t kPageBytes = 4096;
+constexpr int64_t kCachedBytes = 1 << 19;
 
 enum Tag : uint16_t {
   kImageWidth = 256,
@@ -84,6 +85,14 @@ std::string serialise(const std::map<Tag, Entry>& entries, bool big) {
   return directory + overflow;
 }
 
+Raster part_of_row(Raster raster, int64_t row, int64_t first_column, int64_t columns) {
+  const int64_t skipped = (row * raster.shape.width + first_column) * raster.step * raster.shape.texel_bytes();
+  for (int channel = 0; channel < raster.shape.channels; ++channel) raster.planes[channel] += skipped;
+  raster.shape.width = columns;
+  raster.shape.height = 1;
+  return raster;
+}
+
 }  // namespace
 
 TiffWriter::TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, std::optional<int64_t> tile_rows)
@@ -137,23 +146,29 @@ void TiffWriter::write_header(OutputFile& file) const {
   file.write(header());
 }
 
+// Tiles are packed a few at a time, so that they are still in the cache for the checksum and the write.
 void TiffWriter::write_rows(OutputFile& file, int64_t first_row, const Raster& band) const {
-  const int64_t row_bytes = packed_row_bytes(shape_), block_row_bytes = packed_row_bytes(block_);
-  const int64_t padded_row_bytes = blocks_across() * block_row_bytes;
-  std::vector<uint8_t> packed(padded_row_bytes), stored(blocks_across() * block_bytes());
+  const int64_t together = std::clamp<int64_t>(kCachedBytes / block_bytes(), 1, blocks_across());
+  const int64_t block_row_bytes = packed_row_bytes(block_);
+  std::vector<uint8_t> packed(together * block_row_bytes), stored(together * block_bytes());
   file.seek(offset_of(first_row));
   for (int64_t top = 0; top < band.shape.height; top += block_.height) {
     const int64_t rows = std::min(block_.height, band.shape.height - top);
     if (rows < block_.height) std::ranges::fill(stored, 0);
-    for (int64_t row = 0; row < rows; ++row) {
-      pack_row(band, top + row, packed.data());
-      for (int64_t block = 0; block < blocks_across(); ++block) {
-        std::memcpy(&stored[block * block_bytes() + row * block_row_bytes], &packed[block * block_row_bytes],
-                    block_row_bytes);
+    for (int64_t left = 0; left < shape_.width; left += together * block_.width) {
+      const int64_t columns = std::min(together * block_.width, shape_.width - left);
+      const int64_t blocks = ceil_div(columns, block_.width);
+      std::ranges::fill(packed, 0);
+      for (int64_t row = 0; row < rows; ++row) {
+        pack_row(part_of_row(band, top + row, left, columns), 0, packed.data());
+        for (int64_t block = 0; block < blocks; ++block) {
+          std::memcpy(&stored[block * block_bytes() + row * block_row_bytes], &packed[block * block_row_bytes],
+                      block_row_bytes);
+        }
       }
+      // A tile is always whole, and a strip ends with the image.
+      file.write(std::as_bytes(std::span(stored).first(tiled_ ? blocks * block_bytes() : rows * block_row_bytes)));
     }
-    // A tile is always whole, and a strip ends with the image.
-    file.write(std::as_bytes(std::span(stored).first(tiled_ ? stored.size() : rows * row_bytes)));
   }
 }
 
