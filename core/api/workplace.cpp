@@ -7,6 +7,7 @@
 #include "core/io/read/input.hpp"
 #include "core/optics/near_sources.hpp"
 #include "core/scene/picking.hpp"
+#include "core/stream/band_renderer.hpp"
 
 namespace holosum::api {
 namespace {
@@ -70,15 +71,21 @@ bool Workplace::sum_arrays(const Sources& sources, double metres_per_unit, Outpu
   const bool in_place = is_here(as_input(field));
   const int64_t texels = modulation.grid.texels();
   const int channels = static_cast<int>(modulation.channels.size());
-  if (!in_place) field_.resize(texels * sizeof(Complex));
+  // The command line's bands, for its bytes.
+  const Bands bands = plan_bands(settings);
+  const int parts = channels * static_cast<int>(bands.count());
   bool lit = false;
-  for (int channel = 0; channel < channels; ++channel) {
+  for (int part = 0; part < parts; ++part) {
+    const int channel = part % channels;
+    const auto [sum, row] = band_sum(modulation.sum(channel), bands, part / channels, settings.calibration.flip_y);
+    const int64_t first = channel * texels + row * sum.grid.width;
+    if (!in_place) field_.resize(sum.grid.texels() * sizeof(Complex));
     Complex* const start =
-        in_place ? static_cast<Complex*>(field.data) + channel * texels : reinterpret_cast<Complex*>(field_.data());
+        in_place ? static_cast<Complex*>(field.data) + first : reinterpret_cast<Complex*>(field_.data());
     const Evaluation evaluation =
-        sum_sources(*backend_, sources_.span(), modulation.sum(channel), DeviceSpan<Complex>(start, texels),
-                    settings.engine, Start::kFromZero, monitor_of(control, channel, channels));
-    if (!in_place) copy_out(field_.span(), field, channel * texels);
+        sum_sources(*backend_, sources_.span(), sum, DeviceSpan<Complex>(start, sum.grid.texels()), settings.engine,
+                    Start::kFromZero, monitor_of(control, part, parts));
+    if (!in_place) copy_out(field_.span(), field, first);
     add_evaluation(evaluation, report);
     lit |= evaluation.direct_sources + evaluation.envelope_sources + evaluation.near_sources > 0;
   }
@@ -92,12 +99,31 @@ Report Workplace::evaluate(const Scene& scene, const Settings& settings, Output 
   if (!pipeline_.settings().hologram.add_to.empty()) pipeline_.reload();  // The file may have changed.
   pipeline_.set_scene(scene.state().scene);
   pipeline_.set_monitor(monitor_of(control));
-  copy_out(std::as_bytes(pipeline_.field(frame)), field);
-
+  Report report;
+  if (is_banded(pipeline_.settings()) && pipeline_.settings().encoding.pattern == Pattern::kNone) {
+    sum_bands(field, frame, control, report);
+  } else {
+    copy_out(std::as_bytes(pipeline_.field(frame)), field);
+    for (const Evaluation& evaluation : pipeline_.evaluations()) add_evaluation(evaluation, report);
+  }
   const Placement& placement = pipeline_.placement(frame);
-  Report report{.placement = describe(placement), .scene_centre = placement.focus, .notes = pipeline_.notes()};
-  for (const Evaluation& evaluation : pipeline_.evaluations()) add_evaluation(evaluation, report);
+  report.placement = describe(placement);
+  report.scene_centre = placement.focus;
+  report.notes = pipeline_.notes();
   return report;
+}
+
+void Workplace::sum_bands(Output field, int64_t frame, const Control& control, Report& report) {
+  BandRenderer renderer(pipeline_);
+  const Grid& grid = pipeline_.modulation().grid;
+  const int channels = static_cast<int>(pipeline_.modulation().channels.size());
+  const int parts = channels * static_cast<int>(renderer.bands().count());
+  for (int part = 0; part < parts; ++part) {
+    const int band = part / channels, channel = part % channels;
+    add_evaluation(renderer.sum(frame, band, channel, monitor_of(control, part, parts)), report);
+    copy_out(std::as_bytes(renderer.field()), field, channel * grid.texels() + renderer.field_row(band) * grid.width);
+  }
+  memory_.finish();  // The renderer's field is about to go.
 }
 
 Report Workplace::encode(Input field, const Settings& settings, Output frame) {

@@ -24,6 +24,7 @@ class Workplace {
   /// False if there was nothing to sum.
   bool sum_arrays(const Sources& sources, double metres_per_unit, Output field, int64_t frame, const Control& control,
                   Report& report);
+  void sum_bands(Output field, int64_t frame, const Control& control, Report& report);
   Scene scene_of(const Sources& sources);
   void upload_frame(const Input& frame, const FrameShape& shape);
 

@@ -27,14 +27,11 @@ BandRenderer::BandRenderer(Pipeline& pipeline)
 }
 
 int64_t BandRenderer::field_row(int64_t band) const {
-  const int64_t first_row = bands_.first_row(band);
-  return calibration_.flip_y ? bands_.height - first_row - bands_.rows_of(band) : first_row;
+  return band_sum(modulation_.sum(0), bands_, band, calibration_.flip_y).field_row;
 }
 
 Sum BandRenderer::start_sum(int64_t band, int channel) {
-  Sum part = modulation_.sum(channel);
-  part.whole = part.grid;
-  part.grid = band_grid(part.grid, calibration_, bands_.first_row(band), bands_.rows_of(band));
+  const Sum part = band_sum(modulation_.sum(channel), bands_, band, calibration_.flip_y).sum;
   field_.resize(part.grid.texels());
   return part;
 }

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/optics/calibration.hpp"
+
 namespace holosum {
 namespace {
 
@@ -21,6 +23,12 @@ Bands plan_bands(const Settings& settings) {
   const int64_t most = kBandTexels / width / ceil_div<int64_t>(std::ssize(settings.hologram.wavelengths), 3);
   const int64_t rows = std::min(std::max(height / kBandsToShare, kLowestEfficientRows), most);
   return {height, static_cast<int64_t>(std::bit_floor<uint64_t>(std::max(rows, kRowMultiple)))};
+}
+
+BandSum band_sum(const Sum& whole, const Bands& bands, int64_t band, bool flip_y) {
+  if (bands.count() == 1) return {whole, 0};
+  const Grid grid = band_grid(whole.grid, {.flip_y = flip_y}, bands.first_row(band), bands.rows_of(band));
+  return {{grid, whole.wavelength, whole.band_limit, whole.grid}, std::llround(whole.grid.row(grid.y(0)))};
 }
 
 }  // namespace holosum

@@ -20,6 +20,13 @@ struct Bands {
 /// One band, for a hologram that is computed whole. Otherwise `rows` is a multiple of 16, as TIFF's tiles must be.
 Bands plan_bands(const Settings& settings);
 
+/// One band's part of a sum, and its first row in the field, which flip-y does not turn over as it does the frame.
+struct BandSum {
+  Sum sum;
+  int64_t field_row;
+};
+BandSum band_sum(const Sum& whole, const Bands& bands, int64_t band, bool flip_y);
+
 inline bool is_banded(const Settings& settings) { return plan_bands(settings).count() > 1; }
 
 }  // namespace holosum

@@ -107,6 +107,9 @@ class Options(TypedDict, total=False):
     """Threads per block of the direct kernel. Default: 256."""
     workspace: int | str | None
     """The device memory that the engine may use beyond the sources and the field. Default: 2000MB."""
+    band_rows: int | str | None
+    """The height of the bands that a hologram is computed and written in, rounded up to a multiple of 16. With
+    auto, there are bands from 4096x4096 texels on. Default: auto."""
     threads: int | str | None
     """How many threads the CPU works with. 0 is all of them. Default: 0."""
     focus: float | Sequence[float] | str | None

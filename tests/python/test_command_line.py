@@ -72,6 +72,21 @@ def test_colour_stack(run, device):
     assert all(same(stack[plane], f"image-00{plane}.npy") for plane in range(3))
 
 
+@pytest.mark.parametrize(
+    ("options", "keywords"),
+    [
+        ("--size 4096x4100", {"size": (4096, 4100)}),
+        ("--size 90x70 --band-rows 32 --flip-y", {"size": (90, 70), "band_rows": 32, "flip_y": True}),
+        ("--size 90x70 --band-rows 32 --laser rgb", {"size": (90, 70), "band_rows": 32, "laser": "rgb"}),
+    ],
+)
+def test_a_field_in_bands(run, table, device, options, keywords):
+    np.save("table.npy", table)
+    run(f"render table.npy -o field.npy --units m {options}")
+    assert same(holosum.evaluate(table, device=device, **keywords), "field.npy")
+    assert same(holosum.evaluate("table.npy", units="m", device=device, **keywords), "field.npy")
+
+
 def test_a_stack_too_large_for_one_batch(run, device):
     run("render -o field.npy --size 1024x1024 --distance 20mm --samples 500", SCENES / "ball.ply")
     run("reconstruct field.npy -o image.npy --focus 10mm,20mm,30mm,40mm,150mm --workspace 64MB")

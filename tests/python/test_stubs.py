@@ -11,7 +11,7 @@ from holosum import _native
 
 SOURCE = Path(__file__).parents[2] / "python/holosum"
 NAMED = ("size", "pitch", "wavelength")  # evaluate() declares these itself.
-ONLY_FOR_FILES = ("scene", "frames", "split-channels", "band-rows", "rms")
+ONLY_FOR_FILES = ("scene", "frames", "split-channels", "rms")
 OPENING = '''\
 """The keyword arguments. Generated: HOLOSUM_UPDATE_DOCS=1 ./dev test -R test_stubs writes this file again."""
 
