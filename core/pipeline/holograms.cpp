@@ -1,26 +1,14 @@
 // The pipeline's stages after the sources: field, frame and image.
-#include <fmt/format.h>
-
 #include <cmath>
 #include <utility>
 
 #include "core/base/error.hpp"
 #include "core/optics/near_sources.hpp"
+#include "core/pipeline/field_shape.hpp"
 #include "core/pipeline/stages.hpp"
 
 namespace holosum {
 namespace {
-
-void require_shape(const ComplexArray& field, const Modulation& modulation, std::string_view what) {
-  const Grid& grid = modulation.grid;
-  if (field.width == grid.width && field.height == grid.height && field.channels == std::ssize(modulation.channels)) {
-    return;
-  }
-  throw InputError(fmt::format(
-      "{} is {}x{} in {} colour(s), but the hologram is {}x{} at {} wavelength(s). Check "
-      "--size and --wavelength.",
-      what, field.width, field.height, field.channels, grid.width, grid.height, modulation.channels.size()));
-}
 
 DeviceSpan<Complex> channel_of(const Buffer<Complex>& field, const Grid& grid, int channel) {
   return field.span().subspan(channel * grid.texels(), grid.texels());

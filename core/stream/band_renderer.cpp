@@ -1,9 +1,7 @@
 #include "core/stream/band_renderer.hpp"
 
-#include <fmt/format.h>
-
-#include "core/base/error.hpp"
 #include "core/optics/near_sources.hpp"
+#include "core/pipeline/field_shape.hpp"
 
 namespace holosum {
 
@@ -18,12 +16,7 @@ BandRenderer::BandRenderer(Pipeline& pipeline)
       frame_(backend_.memory()) {
   const std::filesystem::path& path = pipeline.settings().hologram.add_to;
   if (path.empty()) return;
-  const ComplexArray& start = start_field_.emplace(read_complex_npy(path));
-  if (start.width != modulation_.grid.width || start.height != modulation_.grid.height ||
-      start.channels != std::ssize(modulation_.channels)) {
-    throw InputError(fmt::format("add-to: the field is {}x{} in {} colour(s). Check --size and --wavelength.",
-                                 start.width, start.height, start.channels));
-  }
+  require_shape(start_field_.emplace(read_complex_npy(path)), modulation_, "add-to: the field");
 }
 
 int64_t BandRenderer::field_row(int64_t band) const {
