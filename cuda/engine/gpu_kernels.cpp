@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::array kBlockSizes = {32, 64, 128, 256, 512};
 
-// Cycles of one of a multiprocessor's four partitions. Those of the data-centre cards are from profiles on an H100.
+// Cycles of one of a multiprocessor's four partitions. Those of the data-centre cards are from profiles on an H200.
 // The others' are from their data sheets: tensor cores with a quarter of the rate, and doubles with a thirty-second.
 engine::Machine describe_machine(const Context& context) {
   const cudaDeviceProp& card = context.properties();
