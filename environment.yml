@@ -48,6 +48,7 @@ dependencies:
   - pip=26.2.1
   - gtest=1.17.0
   - pytest=9.1.1
+  - pytorch=2.8.0=cpu_generic*
   - clang-tools=22.1.0
   - clang-22=22.1.0  # The built-in headers that clang-tidy needs, and libFuzzer.
   - ruff=0.16.9
