@@ -45,9 +45,11 @@ if(HOLOSUM_CUDA)
   add_subdirectory(cuda)
 endif()
 
-# The core and its GPU back end as one archive: what the application, the module and the tests link.
+# The layers and the GPU's back end as one archive: what the application, the module and the tests link.
+get_property(layers GLOBAL PROPERTY HOLOSUM_LAYERS)
+list(APPEND layers $<TARGET_NAME_IF_EXISTS:holosum_cuda>)
 add_library(holosum_library STATIC)
-target_link_libraries(holosum_library PUBLIC holosum_core $<TARGET_NAME_IF_EXISTS:holosum_cuda>)
+target_link_libraries(holosum_library PUBLIC ${layers})
 
 # What is installed goes on using the libraries that it was built with, which lie beside FFTW.
 cmake_path(GET FFTW_FLOAT_LIBRARY PARENT_PATH dependencies)

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 add_library(holosum_api SHARED)
 add_library(holosum::holosum ALIAS holosum_api)
-target_link_libraries(holosum_api PRIVATE holosum_core $<TARGET_NAME_IF_EXISTS:holosum_cuda>)
+target_link_libraries(holosum_api PRIVATE ${layers})
 target_include_directories(holosum_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(holosum_api INTERFACE cxx_std_20)

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/backends/open.hpp"
 #include "core/base/error.hpp"
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
@@ -11,28 +12,23 @@ namespace {
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(int index) : context_(index) {
-    auto kernels = std::make_unique<cuda::GpuKernels>(context_);
-    kernels_ = kernels.get();
-    evaluator_ = engine::make_evaluator(context_, std::move(kernels));
-    preparer_ = cuda::make_preparer(context_);
-    optics_ = cuda::make_optics(context_);
-  }
+  explicit GpuBackend(int index) : context_(index) {}
 
   [[nodiscard]] const DeviceDescription& description() const override { return context_.description(); }
-  std::vector<KernelReport> kernels() override { return kernels_->all_reports(); }
+  std::vector<KernelReport> kernels() override { return kernels_.all_reports(); }
   [[nodiscard]] void* stream() const override { return context_.stream(); }
   Memory& memory() override { return context_; }
   Preparer& preparer() override { return *preparer_; }
-  Evaluator& evaluator() override { return *evaluator_; }
-  Optics& optics() override { return *optics_; }
+  engine::Kernels& engine() override { return kernels_; }
+  Operator& sums() override { return sums_; }
+  Optics& optics() override { return optics_; }
 
  private:
   cuda::Context context_;
-  const cuda::GpuKernels* kernels_ = nullptr;
-  std::unique_ptr<Evaluator> evaluator_;
-  std::unique_ptr<Preparer> preparer_;
-  std::unique_ptr<Optics> optics_;
+  cuda::GpuKernels kernels_{context_};
+  std::unique_ptr<Preparer> preparer_ = cuda::make_preparer(context_);
+  Optics optics_ = cuda::make_optics(context_);
+  Operator sums_{kernels_, *optics_.propagator};
 };
 
 }  // namespace

@@ -3,13 +3,14 @@
 
 #include <memory>
 
-#include "core/device/backend.hpp"
+#include "core/optics/optics.hpp"
+#include "core/scene/preparer.hpp"
 
 namespace holosum::cuda {
 
 class Context;
 
 std::unique_ptr<Preparer> make_preparer(Context& context);
-std::unique_ptr<Optics> make_optics(Context& context);
+Optics make_optics(Context& context);
 
 }  // namespace holosum::cuda

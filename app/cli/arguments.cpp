@@ -8,7 +8,7 @@
 #include "app/cli/commands.hpp"
 #include "core/base/error.hpp"
 #include "core/io/read/samples.hpp"
-#include "core/settings/presets.hpp"
+#include "core/io/settings/presets.hpp"
 
 namespace holosum::cli {
 namespace {

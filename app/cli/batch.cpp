@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "core/backends/open.hpp"
 #include "core/base/error.hpp"
+#include "core/export/team.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "core/scene/plane.hpp"
-#include "core/settings/settings_file.hpp"
-#include "core/stream/team.hpp"
 
 namespace holosum::cli {
 namespace {

@@ -7,6 +7,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/interrupt.hpp"
 #include "app/cli/report.hpp"
+#include "core/backends/open.hpp"
 #include "core/export/export.hpp"
 
 namespace holosum::cli {

@@ -7,11 +7,12 @@
 #include "app/cli/console.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/report.hpp"
+#include "core/backends/open.hpp"
 #include "core/base/error.hpp"
-#include "core/engine/benchmark.hpp"
 #include "core/engine/standard_scenes.hpp"
 #include "core/io/read/load.hpp"
 #include "core/settings/validate.hpp"
+#include "core/solve/benchmark.hpp"
 
 namespace holosum::cli {
 namespace {
@@ -34,7 +35,8 @@ void bench_file(const Arguments& arguments, const Settings& settings, Console& c
   Report report;
   for (int channel = 0; channel < std::ssize(settings.hologram.wavelengths); ++channel) {
     const Measurement measured =
-        Benchmark(*backend, pipeline.sources(channel), pipeline.modulation().sum(channel)).measure(settings.engine);
+        Benchmark(backend->engine(), backend->sums(), pipeline.sources(channel), pipeline.modulation().sum(channel))
+            .measure(settings.engine);
     total = {total.median_ms + measured.median_ms, std::max(total.error, measured.error), measured.sources};
     report.add(measured.evaluation);
   }
@@ -82,7 +84,7 @@ bool quick_enough(Backend& backend, DeviceSpan<const Source> sources, const Sum&
                           if (ms > kLongestMs * std::max(done, 0.2)) stop.request_stop();
                         }};
   try {
-    backend.evaluator().evaluate(sources, sum, field.span(), options, Start::kFromZero, monitor);
+    backend.sums().evaluate(sources, sum, field.span(), options, Start::kFromZero, monitor);
   } catch (const Cancelled&) {
     return false;
   }
@@ -112,7 +114,7 @@ Json measure_scene(Backend& backend, const StandardScene& scene, const Settings&
           fmt::format("a run takes over {} s here; ask for it with --scene {}", kLongestMs / 1000, scene.name);
       return row;
     }
-    Benchmark benchmark(backend, sources.span(), sum);
+    Benchmark benchmark(backend.engine(), backend.sums(), sources.span(), sum);
     record("envelope", benchmark.measure(envelope));
     record("direct", benchmark.measure_scaled(direct));
     record("textbook", benchmark.measure_textbook());

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
+#include "core/backends/open.hpp"
 #include "core/base/error.hpp"
 #include "core/engine/standard_scenes.hpp"
 
@@ -15,7 +16,7 @@ void exercise(Backend& backend) {
     Buffer<Source> sources(backend.memory());
     sources.assign(scene.sources(count));
     Buffer<Complex> field(backend.memory(), scene.sum().grid.texels());
-    backend.evaluator().evaluate(sources.span(), scene.sum(), field.span(), {.engine = engine, .launch_budget = 8e-3});
+    backend.sums().evaluate(sources.span(), scene.sum(), field.span(), {.engine = engine, .launch_budget = 8e-3});
   };
   run("hd", 100'000, Engine::kEnvelope);
   run("shallow", 100'000, Engine::kEnvelope);

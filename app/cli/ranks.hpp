@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "app/mpi/messenger.hpp"
-#include "core/stream/team.hpp"
+#include "core/export/team.hpp"
 
 namespace holosum::cli {
 

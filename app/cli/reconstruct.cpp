@@ -5,7 +5,7 @@
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
 #include "core/base/error.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
 
 namespace holosum::cli {
 namespace {

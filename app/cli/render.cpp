@@ -9,9 +9,9 @@
 #include "core/base/error.hpp"
 #include "core/export/sequence.hpp"
 #include "core/io/read/load.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
+#include "core/pipeline/bands.hpp"
 #include "core/settings/validate.hpp"
-#include "core/stream/bands.hpp"
 
 namespace holosum::cli {
 namespace {

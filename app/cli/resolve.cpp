@@ -4,8 +4,8 @@
 #include "app/cli/console.hpp"
 #include "core/base/error.hpp"
 #include "core/io/read/openholo.hpp"
-#include "core/settings/presets.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/presets.hpp"
+#include "core/io/settings/settings_file.hpp"
 
 namespace holosum::cli {
 

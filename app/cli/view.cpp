@@ -1,6 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/viewer/viewer.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "core/settings/validate.hpp"
 
 namespace holosum::cli {

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "core/api/workplace.hpp"
+#include "core/backends/open.hpp"
 
 namespace holosum::api {
 

@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "core/api/state.hpp"
-#include "core/settings/presets.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/presets.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "core/settings/table.hpp"
 #include "core/settings/validate.hpp"
 

@@ -2,7 +2,7 @@
 // bit.
 #pragma once
 
-#include "core/device/backend.hpp"
+#include "core/pipeline/backend.hpp"
 #include "core/scene/paint.hpp"
 #include "core/scene/plane.hpp"
 

@@ -5,9 +5,9 @@
 #include "core/api/source_arrays.hpp"
 #include "core/api/views.hpp"
 #include "core/io/read/input.hpp"
-#include "core/optics/near_sources.hpp"
+#include "core/pipeline/band_renderer.hpp"
 #include "core/scene/picking.hpp"
-#include "core/stream/band_renderer.hpp"
+#include "core/solve/operator.hpp"
 
 namespace holosum::api {
 namespace {
@@ -83,8 +83,8 @@ bool Workplace::sum_arrays(const Sources& sources, double metres_per_unit, Outpu
     Complex* const start =
         in_place ? static_cast<Complex*>(field.data) + first : reinterpret_cast<Complex*>(field_.data());
     const Evaluation evaluation =
-        sum_sources(*backend_, sources_.span(), sum, DeviceSpan<Complex>(start, sum.grid.texels()), settings.engine,
-                    Start::kFromZero, monitor_of(control, part, parts));
+        backend_->sums().evaluate(sources_.span(), sum, DeviceSpan<Complex>(start, sum.grid.texels()), settings.engine,
+                                  Start::kFromZero, monitor_of(control, part, parts));
     if (!in_place) copy_out(field_.span(), field, first);
     add_evaluation(evaluation, report);
     lit |= evaluation.direct_sources + evaluation.envelope_sources + evaluation.near_sources > 0;
@@ -103,7 +103,7 @@ Report Workplace::evaluate(const Scene& scene, const Settings& settings, Output 
   if (is_banded(pipeline_.settings()) && pipeline_.settings().encoding.pattern == Pattern::kNone) {
     sum_bands(field, frame, control, report);
   } else {
-    copy_out(std::as_bytes(pipeline_.field(frame)), field);
+    copy_out(pipeline_.field(frame).bytes(), field);
     for (const Evaluation& evaluation : pipeline_.evaluations()) add_evaluation(evaluation, report);
   }
   const Placement& placement = pipeline_.placement(frame);
@@ -121,7 +121,7 @@ void Workplace::sum_bands(Output field, int64_t frame, const Control& control, R
   for (int part = 0; part < parts; ++part) {
     const int band = part / channels, channel = part % channels;
     add_evaluation(renderer.sum(frame, band, channel, monitor_of(control, part, parts)), report);
-    copy_out(std::as_bytes(renderer.field()), field, channel * grid.texels() + renderer.field_row(band) * grid.width);
+    copy_out(renderer.field().bytes(), field, channel * grid.texels() + renderer.field_row(band) * grid.width);
   }
   memory_.finish();  // The renderer's field is about to go.
 }
@@ -134,7 +134,7 @@ Report Workplace::encode(Input field, const Settings& settings, Output frame) {
   const Calibration calibration = load_calibration(pipeline_.settings());  // Afresh: its files may have changed.
   frame_.reshape(frame_shape(modulation, calibration));
 
-  Optics& optics = backend_->optics();
+  Encoder& optics = backend_->encoder();
   const int64_t texels = modulation.grid.texels();
   const auto* const light = static_cast<const Complex*>(bring(field, field_));
   std::vector<FieldStrength> strengths;
@@ -148,7 +148,7 @@ Report Workplace::encode(Input field, const Settings& settings, Output frame) {
     if (!std::isfinite(rms)) refuse("the field holds a value that is not a finite number, or is too large");
     optics.encode(colour, rms, modulation, calibration, channel, frame_);
   }
-  copy_out(std::as_bytes(frame_.bytes()), frame);
+  copy_out(frame_.bytes().bytes(), frame);
   return {.laser_weights = laser_weights(strengths), .notes = modulation.notes};
 }
 
@@ -175,7 +175,7 @@ Report Workplace::reconstruct(Input hologram, const Settings& settings, Output i
       reconstructor_.add_frame(frame_, calibration, values.recorded.laser_weights, control.stop);
     }
     for (int plane = 0; plane < std::min(batch, planes - first); ++plane) {
-      copy_out(std::as_bytes(reconstructor_.intensity(plane)), image, (first + plane) * (image.count / planes));
+      copy_out(reconstructor_.intensity(plane).bytes(), image, (first + plane) * (image.count / planes));
     }
   }
   return {};

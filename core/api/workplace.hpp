@@ -41,7 +41,7 @@ class Workplace {
   std::unique_ptr<Backend> backend_;
   Memory& memory_ = backend_->memory();
   Pipeline pipeline_{*backend_};
-  Reconstructor reconstructor_{*backend_};
+  Reconstructor reconstructor_{backend_->optics()};
   Buffer<std::byte> points_{memory_}, amplitudes_{memory_}, phases_{memory_}, field_{memory_};
   Buffer<Source> sources_{memory_};
   DeviceFrame frame_{memory_};

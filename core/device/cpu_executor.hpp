@@ -9,6 +9,12 @@
 
 namespace holosum {
 
+/// The CPU's memory is the host's, so its own code may use the standard algorithms on it.
+template <class T>
+std::span<T> on_cpu(DeviceSpan<T> values) {
+  return {values.data(), values.size()};
+}
+
 /// Runs HOLOSUM_HD functions over index ranges on the CPU. cuda::Executor has the same members, so that a stage
 /// written as a template over its executor serves both back ends. `name` is what a GPU reports the kernel as.
 class CpuExecutor {

@@ -9,6 +9,14 @@
 
 namespace holosum {
 
+struct DeviceChoice {
+  enum class Kind { kAuto, kCpu, kCuda };
+  Kind kind = Kind::kAuto;
+  int index = 0;    ///< Which GPU.
+  int threads = 0;  ///< For the CPU; 0 is all of them.
+  bool operator==(const DeviceChoice&) const = default;
+};
+
 struct GpuDescription {
   int index = 0;
   int capability = 0;  ///< 86 for sm_86.

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/device/span.hpp"
+
 namespace holosum {
 
 /// A back end's memory: the host's for the CPU, the card's for CUDA. Calls are ordered with the back end's kernels.
@@ -27,10 +29,6 @@ class Memory {
   [[nodiscard]] virtual std::size_t bytes_in_use() const = 0;
   [[nodiscard]] virtual std::size_t peak_bytes() const = 0;
 };
-
-/// A span in a back end's memory: only that back end's kernels may look inside.
-template <class T>
-using DeviceSpan = std::span<T>;
 
 template <class T>
 std::vector<std::remove_const_t<T>> download(Memory& memory, DeviceSpan<T> from) {

@@ -1,5 +1,5 @@
 find_package(hwy REQUIRED)
-target_link_libraries(holosum_core PRIVATE hwy::hwy)
+target_link_libraries(core_engine PRIVATE hwy::hwy)
 
 # Lets the compiler vectorise the clamps in the loops that the CPU shares with the GPU.
 if(NOT MSVC)

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/engine/evaluator.hpp"
+#include "core/engine/sum.hpp"
 
 namespace holosum {
 

@@ -6,10 +6,10 @@
 #include <list>
 
 #include "core/base/error.hpp"
-#include "core/io/read/bulk.hpp"
+#include "core/data/bulk.hpp"
+#include "core/export/frame_stream.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "core/io/write/npy_writer.hpp"
-#include "core/settings/settings_file.hpp"
-#include "core/stream/frame_stream.hpp"
 
 namespace holosum {
 namespace {

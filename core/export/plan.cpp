@@ -8,11 +8,11 @@
 #include <set>
 
 #include "core/base/error.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "core/optics/calibration.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/pipeline/bands.hpp"
 #include "core/settings/table.hpp"
 #include "core/settings/validate.hpp"
-#include "core/stream/bands.hpp"
 
 namespace holosum {
 namespace {

@@ -7,11 +7,11 @@
 #include <future>
 
 #include "core/base/error.hpp"
+#include "core/export/team.hpp"
 #include "core/io/read/load.hpp"
+#include "core/io/settings/settings_file.hpp"
+#include "core/pipeline/bands.hpp"
 #include "core/scene/fit.hpp"
-#include "core/settings/settings_file.hpp"
-#include "core/stream/bands.hpp"
-#include "core/stream/team.hpp"
 
 namespace holosum {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/optics/frame.hpp"
+#include "core/data/frame.hpp"
 #include "core/optics/modulation.hpp"
 
 namespace holosum {

@@ -27,8 +27,6 @@ struct RowByRowDiffuser {
 
 }  // namespace
 
-std::unique_ptr<Optics> make_cpu_optics(const CpuExecutor& executor) {
-  return std::make_unique<OpticsOn<CpuExecutor, FftwTransform, RowByRowDiffuser>>(executor);
-}
+Optics make_cpu_optics(const CpuExecutor& executor) { return optics_on<FftwTransform, RowByRowDiffuser>(executor); }
 
 }  // namespace holosum

@@ -1,200 +1,53 @@
-// Field -> Frame and back, on either executor.
+// Field -> Frame, and back.
 #pragma once
 
-#include <functional>
-#include <stdexcept>
+#include <span>
+#include <vector>
 
-#include "core/base/error.hpp"
-#include "core/optics/encoding.hpp"
-#include "core/optics/error_diffusion.hpp"
-#include "core/optics/optics.hpp"
-#include "core/optics/table_cache.hpp"
+#include "core/base/complex.hpp"
+#include "core/data/frame.hpp"
+#include "core/optics/calibration.hpp"
+#include "core/optics/modulation.hpp"
 
 namespace holosum {
 
-/// A Complex serves as a pair of sums.
-struct AddPairs {
-  HOLOSUM_HD Complex operator()(Complex a, Complex b) const { return a + b; }
+/// How strong one channel's field is.
+struct FieldStrength {
+  double rms = 0;
+  double laser_power = 0;  ///< The intensity that must light the frame for it to give back the field at full scale.
 };
 
-/// `Diffuser` is the back end's error diffusion, called as diffuser(executor, Diffusion).
-template <class Executor, class Diffuser>
+/// Relative laser powers, the largest being 1.
+std::vector<double> laser_weights(std::span<const FieldStrength> channels);
+
+/// Where a frame that is only a band of rows lies in the whole one. Its field is summed on band_grid().
+struct Band {
+  int64_t first_row = 0;
+  /// Binary amplitude only: one channel's diffused error, a value per column. It is read unless first_row is 0, and
+  /// left ready for the next band.
+  DeviceSpan<float> carry;
+};
+
+/// Every span is in the back end's memory. Only the calls that return a value wait for the device.
 class Encoder {
  public:
-  explicit Encoder(const Executor& executor)
-      : executor_(executor), tables_(executor.memory()), axes_(executor.memory()), errors_(executor.memory()) {}
+  virtual ~Encoder() = default;
 
-  /// A frame holds g U plus noise, where g = sum(|U| m) / sum(|U|^2) for the magnitude m that each texel gets: 1 in a
-  /// phase frame, and |U| / A up to 1 in the others. Light of intensity 1 / g^2 restores U.
-  FieldStrength measure(DeviceSpan<const Complex> field, Encoding encoding) {
-    const Complex* const u = field.data();
-    const Complex sums = executor_.reduce(
-        "field_power", std::ssize(field), Complex{0, 0},
-        [=] HOLOSUM_HD(int64_t i) { return Complex{intensity(u[i]), sqrtf(intensity(u[i]))}; }, AddPairs{});
-    if (!std::isfinite(sums.re)) {
-      throw InputError("the field is not finite in single precision: scale the sources' amplitudes down");
-    }
-    if (sums.re == 0) return {};
-    const double rms = std::sqrt(static_cast<double>(sums.re) / field.size());
-    if (encoding == Encoding::kPhase) return {rms, square(static_cast<double>(sums.re) / sums.im)};
+  /// `field` is one channel, or a sample of its texels.
+  virtual FieldStrength measure(DeviceSpan<const Complex> field, Encoding encoding) = 0;
 
-    const float scale = per_full_scale(rms);
-    const double overlap = executor_.reduce(
-        "encoded_power", std::ssize(field), 0.0F,
-        [=] HOLOSUM_HD(int64_t i) { return sqrtf(intensity(u[i])) * clipped_magnitude(u[i], scale); }, std::plus{});
-    // An amplitude frame's image has a quarter of its swing; the rest is the mean and the twin.
-    return {rms, square(sums.re / overlap * (modulates_phase(encoding) ? 1 : 4))};
-  }
+  /// Fills one channel of `frame`, which already has its shape: frame_shape(), or fewer rows for a band.
+  virtual void encode(DeviceSpan<const Complex> field, double rms, const Modulation& modulation,
+                      const Calibration& calibration, int channel, DeviceFrame& frame, const Band& band = {}) = 0;
 
-  void encode(DeviceSpan<const Complex> field, double rms, const Modulation& modulation, const Calibration& calibration,
-              int channel, DeviceFrame& frame, const Band& band) {
-    require_texels(field.size(), frame.shape());
-    const Target target = aim(modulation, calibration, channel, frame, band);
-    if (modulation.encoding == Encoding::kPhase) {
-      write_phase(PhaseValue<false>{field.data(), per_full_scale(rms)}, target);
-    } else if (modulation.encoding == Encoding::kDoublePhase) {
-      write_phase(PhaseValue<true>{field.data(), per_full_scale(rms)}, target);
-    } else {
-      write_transmission(AmplitudeValue{field.data(), per_full_scale(rms)}, modulation.encoding, target, band);
-    }
-  }
+  /// As encode(), with a test pattern in place of a field.
+  virtual void draw_pattern(Pattern pattern, const Modulation& modulation, const Calibration& calibration, int channel,
+                            DeviceFrame& frame, const Band& band = {}) = 0;
 
-  void draw_pattern(Pattern pattern, const Modulation& modulation, const Calibration& calibration, int channel,
-                    DeviceFrame& frame, const Band& band) {
-    const Target target = aim(modulation, calibration, channel, frame, band);
-    const PatternValue value{pattern, target.scale.cyclic, modulation.grid.width, modulation.grid.height};
-    if (value.cyclic) {
-      write_phase(value, target);
-    } else {
-      write_transmission(value, modulation.encoding, target, band);
-    }
-  }
-
-  void decode(const DeviceFrame& frame, Modulation modulation, const Calibration& calibration, int channel,
-              DeviceSpan<Complex> field) {
-    require_texels(field.size(), frame.shape());
-    modulation.lens.reset();
-    const Target from = aim(modulation, calibration, channel, frame, {});
-    float mean = 0;
-    if (!from.scale.cyclic) {
-      const int64_t total = executor_.reduce(
-          "mean_transmission", std::ssize(field), int64_t{0},
-          [=] HOLOSUM_HD(int64_t i) { return static_cast<int64_t>(from.scale.value(from.levels.get(i)) * 0x1p20F); },
-          std::plus{});
-      mean = static_cast<float>(total * 0x1p-20 / field.size());
-    }
-    Complex* const light = field.data();
-    executor_.for_each("decode", from.layout.width, from.layout.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const Site at = from.layout.site(column, row);
-      const float value = from.scale.value(from.levels.get(row * from.layout.width + column));
-      const float added = at.deflection + at.correction;
-      light[at.field_texel] = from.scale.cyclic ? phasor(value - added) : phasor(-added) * (value - mean);
-    });
-  }
-
-  // The rest is public only because CUDA allows no device lambda in a private function.
-
-  struct Target {
-    FrameLayout layout;
-    GreyScale scale;
-    Levels levels;
-  };
-
-  template <class Value>
-  void write_phase(Value value, const Target& to) {
-    executor_.for_each("encode_phase", to.layout.width, to.layout.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      to.levels.set(row * to.layout.width + column, to.scale.phase_grey(value(to.layout.site(column, row))));
-    });
-  }
-
-  template <class Value>
-  void write_transmission(Value value, Encoding encoding, const Target& to, const Band& band) {
-    const int64_t width = to.layout.width, rows = to.layout.rows;
-    if (encoding == Encoding::kOffAxisAmplitude) {
-      executor_.for_each("encode_amplitude", width, rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-        to.levels.set(row * width + column, to.scale.transmission_grey(value(to.layout.site(column, row))));
-      });
-      return;
-    }
-    errors_.resize((rows + 1) * width);
-    float* const wanted = errors_.data() + width;
-    executor_.for_each("encode_binary", width, rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      wanted[row * width + column] = value(to.layout.site(column, row));
-    });
-    diffuse(to, band);
-  }
-
-  /// A converging lens lags by sqrt(f^2 + x^2 + y^2) - |f|.
-  void tabulate_deflection(const Modulation& modulation, const Channel& channel, FrameLayout& layout) {
-    const Grid grid = modulation.grid;
-    const double power = modulation.lens ? 1 / *modulation.lens : 0;
-    const double scale = -modulation.lens.value_or(0) / channel.wavelength;
-    const double carrier_x = channel.carrier[0], carrier_y = channel.carrier[1];
-    axes_.resize(layout.width + layout.rows);
-    SphereAxis* const axes = axes_.data();
-    layout.axes = axes;
-    layout.lens_scale = static_cast<float>(scale);
-    const FrameLayout band = layout;
-    executor_.for_each("deflection_axes", std::ssize(axes_), [=] HOLOSUM_HD(int64_t i) {
-      const bool across = i < grid.width;
-      const double texels = across ? band.hologram_column(i) - 0.5 * (grid.width - 1)
-                                   : 0.5 * (grid.height - 1) - band.hologram_row(i - grid.width);
-      const double slope = texels * (across ? grid.pitch_x : grid.pitch_y) * power;
-      axes[i] = sphere_axis(slope * slope, scale, texels * (across ? carrier_x : carrier_y));
-    });
-  }
-
- private:
-  static void require_texels(size_t texels, const FrameShape& shape) {
-    if (std::cmp_not_equal(texels, shape.width * shape.height)) {
-      throw std::invalid_argument("the field and the frame differ in size");
-    }
-  }
-
-  Target aim(const Modulation& modulation, const Calibration& calibration, int channel, const DeviceFrame& frame,
-             const Band& band) {
-    const Grid& grid = modulation.grid;
-    const FrameShape& shape = frame.shape();
-    const ChannelCalibration& own = calibration.channels.at(channel);
-    if (shape.width != grid.width || band.first_row + shape.height > grid.height || shape.bits != calibration.bits ||
-        channel >= shape.channels || (own.correction && std::ssize(*own.correction) != grid.texels())) {
-      throw std::invalid_argument("the frame, the calibration and the hologram do not match");
-    }
-    Target target{
-        {grid.width, grid.height, band.first_row, shape.height, calibration.flip_x, calibration.flip_y},
-        {modulates_phase(modulation.encoding), calibration.invert, shape.max_level(), static_cast<float>(own.two_pi)},
-        frame.channel(channel)};
-    tables_.drop_unused();
-    if (own.correction) target.layout.correction = tables_.on_device(own.correction, *own.correction);
-    if (own.response) {
-      target.scale.steps = static_cast<int>(own.response->grey.size());
-      target.scale.greys = tables_.on_device(own.response, own.response->grey);
-      target.scale.values = tables_.on_device(own.response, own.response->value);
-    }
-    const Channel& light = modulation.channels.at(channel);
-    if (modulation.lens || light.carrier != Pair{}) tabulate_deflection(modulation, light, target.layout);
-    return target;
-  }
-
-  void diffuse(const Target& to, const Band& band) {
-    const int64_t width = to.layout.width, rows = to.layout.rows;
-    const size_t row_bytes = width * sizeof(float);
-    const bool banded = rows < to.layout.height;
-    if (banded && std::ssize(band.carry) != width) throw std::invalid_argument("a binary band needs its carry");
-    Memory& memory = executor_.memory();
-    if (band.first_row == 0) {
-      memory.fill(errors_.data(), std::byte{0}, row_bytes);
-    } else {
-      memory.copy(errors_.data(), band.carry.data(), row_bytes);
-    }
-    Diffuser{}(executor_, Diffusion{errors_.data(), width, rows, to.scale, to.levels});
-    if (banded) memory.copy(band.carry.data(), errors_.data() + rows * width, row_bytes);
-  }
-
-  Executor executor_;
-  TableCache tables_;
-  Buffer<SphereAxis> axes_;
-  Buffer<float> errors_;
+  /// The light that leaves one channel of a whole frame under unit illumination, with the calibration, the carrier
+  /// and an amplitude frame's mean taken out. The lens stays.
+  virtual void decode(const DeviceFrame& frame, const Modulation& modulation, const Calibration& calibration,
+                      int channel, DeviceSpan<Complex> field) = 0;
 };
 
 }  // namespace holosum

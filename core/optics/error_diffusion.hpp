@@ -1,8 +1,8 @@
 // Floyd and Steinberg's error diffusion, with every row taken from left to right so that a GPU can run a wavefront.
 #pragma once
 
+#include "core/data/frame.hpp"
 #include "core/optics/encoding.hpp"
-#include "core/optics/frame.hpp"
 
 namespace holosum {
 

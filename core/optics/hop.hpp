@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/optics/optics.hpp"
+#include "core/optics/propagator.hpp"
 
 namespace holosum {
 

@@ -52,8 +52,7 @@ Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count)
   return batch;
 }
 
-Reconstructor::Reconstructor(Backend& backend)
-    : backend_(&backend), images_(backend.memory()), light_(backend.memory()) {}
+Reconstructor::Reconstructor(Optics& optics) : optics_(&optics), images_(*optics.memory), light_(*optics.memory) {}
 
 void Reconstructor::start(const Modulation& modulation, const Views& views) {
   const double samples =
@@ -97,7 +96,7 @@ void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calib
   }
   light_.resize(modulation_.grid.texels());
   for (int channel = 0; channel < given.channels; ++channel) {
-    backend_->optics().decode(frame, modulation_, calibration, channel, light_.span());
+    optics_->encoder->decode(frame, modulation_, calibration, channel, light_.span());
     add_channel(light_.span(), channel, modulation_.channels[channel].passband,
                 laser_weights.empty() ? 1 : laser_weights[channel], stop);
   }
@@ -112,8 +111,8 @@ void Reconstructor::add_channel(DeviceSpan<const Complex> field, int channel, Pa
     images[plane] = images_.span().subspan((plane * wavelengths_.size() + channel) * samples, samples);
   }
   const double share = 1.0 / (holograms_ + 1);
-  backend_->optics().reconstruct(field, Beam{modulation_.grid, wavelengths_[channel], passband}, views_, images,
-                                 Blend{static_cast<float>(1 - share), static_cast<float>(share * power)}, stop);
+  optics_->propagator->reconstruct(field, Beam{modulation_.grid, wavelengths_[channel], passband}, views_, images,
+                                   Blend{static_cast<float>(1 - share), static_cast<float>(share * power)}, stop);
 }
 
 DeviceSpan<const float> Reconstructor::intensity(int plane) const {
@@ -124,17 +123,17 @@ DeviceSpan<const float> Reconstructor::intensity(int plane) const {
 double Reconstructor::exposure() {
   double white = 0;
   for (int plane = 0; plane < std::ssize(views_.focus); ++plane) {
-    white = std::max(white, backend_->optics().expose(intensity(plane), wavelengths_));
+    white = std::max(white, optics_->painter->expose(intensity(plane), wavelengths_));
   }
   return white;
 }
 
 void Reconstructor::paint(int plane, double white, DeviceSpan<Rgba> picture) {
-  backend_->optics().paint_intensity(intensity(plane), wavelengths_, white, picture);
+  optics_->painter->paint_intensity(intensity(plane), wavelengths_, white, picture);
 }
 
 std::vector<Rgba> Reconstructor::picture(int plane, double white) {
-  const Buffer<Rgba> pixels(backend_->memory(), width() * height());
+  const Buffer<Rgba> pixels(*optics_->memory, width() * height());
   paint(plane, white, pixels.span());
   return pixels.to_host();
 }

@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "core/device/backend.hpp"
 #include "core/optics/optics.hpp"
 
 namespace holosum {
@@ -27,7 +26,7 @@ Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count)
 /// device, so a long focal stack is best taken a few planes at a time.
 class Reconstructor {
  public:
-  explicit Reconstructor(Backend& backend);
+  explicit Reconstructor(Optics& optics);
 
   /// Forgets the holograms so far, and keeps the allocations. Throws InputError if the images would be too large.
   void start(const Modulation& modulation, const Views& views);
@@ -55,7 +54,7 @@ class Reconstructor {
   void add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power,
                    const std::stop_token& stop);
 
-  Backend* backend_;
+  Optics* optics_;
   Modulation modulation_;
   std::vector<double> wavelengths_;
   Views views_;

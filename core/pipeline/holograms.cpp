@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "core/base/error.hpp"
-#include "core/optics/near_sources.hpp"
 #include "core/pipeline/field_shape.hpp"
 #include "core/pipeline/stages.hpp"
+#include "core/solve/operator.hpp"
 
 namespace holosum {
 namespace {
@@ -50,8 +50,8 @@ DeviceSpan<const Complex> Pipeline::field(int64_t number) {
   for (int channel = 0; channel < channels; ++channel) {
     require_running(s.monitor);
     s.channel_in_progress = channel;
-    evaluations.push_back(sum_sources(
-        s.backend, sources(channel, number), s.sums[channel], channel_of(s.field, grid, channel), s.settings.engine,
+    evaluations.push_back(s.backend.sums().evaluate(
+        sources(channel, number), s.sums[channel], channel_of(s.field, grid, channel), s.settings.engine,
         s.start_field ? Start::kFromField : Start::kFromZero, channel_monitor(s.monitor, channel, channels)));
   }
   s.times.sum_ms = s.lap_ms(watch);
@@ -75,7 +75,7 @@ const std::vector<FieldStrength>& Pipeline::strengths(int64_t number) {
   s.strengths.resize(s.sums.size());
   for (int channel = 0; channel < std::ssize(s.sums); ++channel) {
     s.strengths[channel] =
-        s.backend.optics().measure(channel_of(s.field, s.modulation.grid, channel), s.modulation.encoding);
+        s.backend.encoder().measure(channel_of(s.field, s.modulation.grid, channel), s.modulation.encoding);
   }
   s.measured_frame = number;
   return s.strengths;
@@ -84,19 +84,19 @@ const std::vector<FieldStrength>& Pipeline::strengths(int64_t number) {
 double Pipeline::verify(int64_t number) {
   Stages& s = *stages_;
   field(number);
-  Evaluator& evaluator = s.backend.evaluator();
+  Operator& sums = s.backend.sums();
   Buffer<Complex> bare_sum(s.backend.memory());
   double worst = 0;
   for (int channel = 0; channel < std::ssize(s.sums); ++channel) {
     const Sum& sum = s.sums[channel];
     const DeviceSpan<const Source> summed = sources(channel, number);
     DeviceSpan<Complex> result = channel_of(s.field, sum.grid, channel);
-    if (s.start_field || s.evaluations[channel].near_sources > 0) {
+    if (s.start_field) {
       bare_sum.resize(result.size());
       result = bare_sum.span();
-      evaluator.evaluate(summed, sum, result, s.settings.engine, Start::kFromZero, {.stop = s.monitor.stop});
+      sums.evaluate(summed, sum, result, s.settings.engine, Start::kFromZero, {.stop = s.monitor.stop});
     }
-    const double error = evaluator.measure_error(summed, sum, result, s.monitor.stop);
+    const double error = sums.verify(summed, sum, result, s.settings.engine, s.monitor.stop).error();
     if (std::isnan(error) || error > worst) worst = error;
   }
   return worst;
@@ -114,10 +114,10 @@ const DeviceFrame& Pipeline::frame(int64_t number) {
   s.frame.reshape(frame_shape(s.modulation, levels));
   for (int channel = 0; channel < std::ssize(s.sums); ++channel) {
     if (pattern == Pattern::kNone) {
-      s.backend.optics().encode(channel_of(s.field, s.modulation.grid, channel), strengths(number)[channel].rms,
-                                s.modulation, levels, channel, s.frame);
+      s.backend.encoder().encode(channel_of(s.field, s.modulation.grid, channel), strengths(number)[channel].rms,
+                                 s.modulation, levels, channel, s.frame);
     } else {
-      s.backend.optics().draw_pattern(pattern, s.modulation, levels, channel, s.frame);
+      s.backend.encoder().draw_pattern(pattern, s.modulation, levels, channel, s.frame);
     }
   }
   s.times.encode_ms = s.lap_ms(watch);

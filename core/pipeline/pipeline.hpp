@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/optics/reconstructor.hpp"
+#include "core/pipeline/backend.hpp"
 #include "core/scene/figures.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/scene.hpp"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/stopwatch.hpp"
+#include "core/io/read/npy.hpp"
 #include "core/pipeline/pipeline.hpp"
 #include "core/scene/preparer.hpp"
 
@@ -88,7 +89,7 @@ struct Pipeline::Stages {
   DeviceFrame frame{backend.memory()};
 
   std::optional<Imaged> imaged;
-  Reconstructor reconstructor{backend};
+  Reconstructor reconstructor{backend.optics()};
 };
 
 }  // namespace holosum

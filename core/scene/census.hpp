@@ -1,8 +1,8 @@
 // Counting and previewing placed points, whatever they came from.
 #pragma once
 
+#include "core/data/colour.hpp"
 #include "core/device/memory.hpp"
-#include "core/optics/colour.hpp"
 #include "core/scene/picking.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/space.hpp"

@@ -1,7 +1,7 @@
 // What follows from the settings alone.
 #pragma once
 
-#include "core/engine/evaluator.hpp"
+#include "core/engine/sum.hpp"
 #include "core/settings/settings.hpp"
 
 namespace holosum {

@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "core/data/cloud.hpp"
 #include "core/engine/geometry.hpp"
-#include "core/scene/cloud.hpp"
 #include "core/scene/plane.hpp"
 #include "core/settings/settings.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
-#include "core/optics/colour.hpp"
+#include "core/data/colour.hpp"
 #include "core/settings/quantity.hpp"
 
 namespace holosum {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "core/engine/evaluator.hpp"
+#include "core/engine/sum.hpp"
 #include "core/scene/scene.hpp"
 #include "core/scene/space.hpp"
 

@@ -5,7 +5,8 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/engine/evaluator.hpp"
+#include "core/device/memory.hpp"
+#include "core/engine/sum.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/scene.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/scene/cloud.hpp"
+#include "core/data/cloud.hpp"
 
 namespace holosum {
 

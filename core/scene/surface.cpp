@@ -50,7 +50,7 @@ Surface measure_surface(const Cloud& cloud) {
   // Surveyed by area, a floor of two triangles is no outlier, and a speck of a thousand is one.
   std::vector<Cloud::Position> picks(kSurveyPoints);
   for (int64_t i = 0; i < kSurveyPoints; ++i) {
-    const SurfacePoint point = surface_point(surface.areas, i, kSurveyPoints, 0);
+    const SurfacePoint point = surface_point({surface.areas.data(), surface.areas.size()}, i, kSurveyPoints, 0);
     const auto [a, b, c] = corners(cloud, point.triangle);
     const dvec3 weights(point.weights(a, b, c));
     const dvec3 at = a + weights.y * (b - a) + weights.z * (c - a);

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "core/base/random.hpp"
-#include "core/engine/evaluator.hpp"
+#include "core/device/span.hpp"
+#include "core/engine/sum.hpp"
 #include "core/scene/fit.hpp"
 #include "core/scene/lighting.hpp"
 
@@ -46,9 +47,9 @@ struct SurfacePoint {
 /// Sample `index` of `count`. `areas` is the running sum of the triangles'. The samples take equal steps along that
 /// sum and golden-ratio steps across it, so that they form a Fibonacci lattice on a large triangle, with none of the
 /// holes that random ones leave. The seed shifts the lattice.
-HOLOSUM_HD inline SurfacePoint surface_point(std::span<const double> areas, int64_t index, int64_t count,
+HOLOSUM_HD inline SurfacePoint surface_point(DeviceSpan<const double> areas, int64_t index, int64_t count,
                                              uint64_t seed) {
-  const double area = (index + static_cast<double>(random_unit(seed, 0))) / count * areas.back();
+  const double area = (index + static_cast<double>(random_unit(seed, 0))) / count * areas[areas.size() - 1];
   int64_t low = 0, high = std::ssize(areas) - 1;
   while (low < high) {
     const int64_t middle = (low + high) / 2;

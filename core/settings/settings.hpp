@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/device/backend.hpp"
-#include "core/engine/evaluator.hpp"
+#include "core/device/description.hpp"
+#include "core/engine/sum.hpp"
 
 namespace holosum {
 

@@ -73,7 +73,7 @@ GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
 
 void GpuKernels::start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
                             DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
-  waves_.bind(std::as_bytes(waves));  // The survey has waited for every earlier launch.
+  waves_.bind(waves.bytes());  // The survey has waited for every earlier launch.
   sorter_.start_sort(sources, finder, waves, cell_starts);
 }
 

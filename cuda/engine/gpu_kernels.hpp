@@ -13,6 +13,7 @@ class GpuKernels final : public engine::Kernels {
  public:
   explicit GpuKernels(Context& context);
 
+  Memory& memory() override { return context_; }
   [[nodiscard]] const engine::Machine& machine() const override { return machine_; }
   [[nodiscard]] double allocation_ms() const override { return context_.allocation_ms(); }
 

@@ -6,8 +6,6 @@
 
 namespace holosum::cuda {
 
-std::unique_ptr<Optics> make_optics(Context& context) {
-  return std::make_unique<OpticsOn<Executor, CufftTransform, WavefrontDiffuser>>(Executor(context));
-}
+Optics make_optics(Context& context) { return optics_on<CufftTransform, WavefrontDiffuser>(Executor(context)); }
 
 }  // namespace holosum::cuda

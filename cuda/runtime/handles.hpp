@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "core/device/span.hpp"
 #include "cuda/runtime/check.hpp"
 
 namespace holosum::cuda {
@@ -53,7 +54,7 @@ class Texture {
   ~Texture() { release(); }
 
   /// No kernel may still be reading through it.
-  void bind(std::span<const std::byte> array) {
+  void bind(DeviceSpan<const std::byte> array) {
     if (array.data() == array_.data() && array.size() == array_.size()) return;
     release();
     cudaResourceDesc resource{.resType = cudaResourceTypeLinear};
@@ -72,7 +73,7 @@ class Texture {
   }
 
   cudaTextureObject_t object_ = 0;
-  std::span<const std::byte> array_;
+  DeviceSpan<const std::byte> array_;
 };
 
 }  // namespace holosum::cuda

@@ -3,7 +3,7 @@
 #include "core/io/read/npy.hpp"
 #include "core/io/read/number_table.hpp"
 #include "core/io/read/picture.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "tests/cli/program.hpp"
 
 namespace holosum {

@@ -1,7 +1,8 @@
 #include "core/export/sequence.hpp"
 
+#include "core/backends/open.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "core/scene/plane.hpp"
-#include "core/settings/settings_file.hpp"
 #include "tests/cli/program.hpp"
 
 namespace holosum {

@@ -55,10 +55,9 @@ class Accuracy : public EngineTest {
     Buffer<Source> on_device(backend().memory());
     on_device.assign(sources);
     Buffer<Complex> field(backend().memory(), sum.grid.texels());
-    const Evaluation evaluation =
-        backend().evaluator().evaluate(on_device.span(), sum, field.span(), {engine, tolerance});
+    const Evaluation evaluation = backend().sums().evaluate(on_device.span(), sum, field.span(), {engine, tolerance});
     EXPECT_EQ(evaluation.engine, engine);
-    EXPECT_LE(backend().evaluator().measure_error(on_device.span(), sum, field.span()), tolerance);
+    EXPECT_LE(backend().sums().verify(on_device.span(), sum, field.span()).error(), tolerance);
   }
 
   void TearDown() override {

@@ -3,6 +3,8 @@
 
 #include <thread>
 
+#include "core/backends/open.hpp"
+#include "core/engine/run/reference.hpp"
 #include "tests/engine/exact_sum.hpp"
 
 namespace holosum::test {
@@ -65,8 +67,8 @@ TEST_P(Evaluating, AddsOntoTheFieldThatIsThere) {
   on_device.assign(sources);
   Buffer<Complex> field(backend().memory(), kSum.grid.texels());
   const EngineOptions direct{Engine::kDirect};
-  backend().evaluator().evaluate(on_device.span().first(77), kSum, field.span(), direct);
-  backend().evaluator().evaluate(on_device.span().subspan(77), kSum, field.span(), direct, Start::kFromField);
+  backend().sums().evaluate(on_device.span().first(77), kSum, field.span(), direct);
+  backend().sums().evaluate(on_device.span().subspan(77), kSum, field.span(), direct, Start::kFromField);
   EXPECT_LE(exact_error(sources, kSum, field.to_host()), 1e-4);
 }
 
@@ -167,7 +169,7 @@ TEST_P(Evaluating, MeasuresTheErrorOfAFieldThatIsWrong) {
   Buffer<Complex> field(backend().memory());
   const auto measured = [&] {
     field.assign(host);
-    return backend().evaluator().measure_error(on_device.span(), kSum, field.span());
+    return backend().sums().verify(on_device.span(), kSum, field.span()).error();
   };
   EXPECT_LT(measured(), 1e-4);
   for (Complex& texel : host) texel = texel * 1.01F;
@@ -178,7 +180,7 @@ TEST_P(Evaluating, MeasuresTheErrorOfAFieldThatIsWrong) {
   const std::vector<int64_t> texel{12'345};
   std::complex<double> want;
   for (const Source& source : sources) want += exact_term(source, kSum, texel[0]);
-  const Complex got = backend().evaluator().sample(on_device.span(), kSum, texel).at(0);
+  const Complex got = engine::Reference(backend().engine()).sample(on_device.span(), kSum, texel, {}).at(0);
   EXPECT_LT(std::abs(want - std::complex<double>(got.re, got.im)), 1e-4 * std::abs(want));
 }
 
@@ -189,7 +191,7 @@ TEST_P(Evaluating, TheTextbookKernelIsTheSameSumInFloat) {
     Buffer<Source> on_device(backend().memory());
     on_device.assign(sources);
     Buffer<Complex> field(backend().memory(), sum.grid.texels());
-    backend().evaluator().evaluate_textbook(on_device.span(), sum, field.span());
+    engine::Reference(backend().engine()).evaluate_textbook(on_device.span(), sum, field.span());
     return exact_error(sources, sum, field.to_host());
   };
   EXPECT_LT(error_at(-1e-3), 1e-2);
@@ -231,7 +233,7 @@ TEST_P(Evaluating, SoakAtAwkwardSizes) {
     const Sum& sum = sums[i % sums.size()];
     field.resize(sum.grid.texels());
     const Engine engine = i % kinds < sums.size() ? Engine::kDirect : Engine::kEnvelope;
-    backend().evaluator().evaluate(on_device.span(), sum, field.span(), {engine});
+    backend().sums().evaluate(on_device.span(), sum, field.span(), {engine});
     if (i < kinds) {
       first.push_back(field.to_host());
       ASSERT_LE(exact_error(sources, sum, first.back(), 20'000), 1e-3) << sum.grid.width;
@@ -248,7 +250,7 @@ TEST(CpuEvaluator, TheBytesDoNotDependOnTheThreads) {
   const auto sources = mixed_scene();
   const auto field_with = [&](int threads) {
     std::vector<Complex> field(kSum.grid.texels());
-    open_cpu(threads)->evaluator().evaluate(sources, kSum, field);
+    open_cpu(threads)->sums().evaluate({sources.data(), sources.size()}, kSum, {field.data(), field.size()});
     return field;
   };
   EXPECT_TRUE(field_with(1) == field_with(5));
@@ -264,7 +266,8 @@ TEST(CpuEvaluator, EveryInstructionSetHoldsTheTolerance) {
     for (const auto& [sum, engine, tolerance] :
          {std::tuple{kSum, Engine::kEnvelope, 1e-3}, {steep, Engine::kDirect, 1e-4}}) {
       std::vector<Complex> field(sum.grid.texels());
-      open_cpu()->evaluator().evaluate(sources, sum, field, {engine, tolerance});
+      open_cpu()->sums().evaluate({sources.data(), sources.size()}, sum, {field.data(), field.size()},
+                                  {engine, tolerance});
       EXPECT_LE(exact_error(sources, sum, field), tolerance);
     }
     hwy::SetSupportedTargetsForTest(0);

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "core/engine/evaluator.hpp"
+#include "core/engine/evaluation.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/footprint.hpp"
 
@@ -98,7 +98,7 @@ class EngineTest : public OnEachBackend {
     Buffer<Complex> field(backend().memory(), sum.grid.texels());
     backend().memory().fill(field.data(), std::byte{0xFF}, field.span().size_bytes());
     Evaluation evaluation =
-        backend().evaluator().evaluate(on_device.span(), sum, field.span(), options, Start::kFromZero, monitor);
+        backend().sums().evaluate(on_device.span(), sum, field.span(), options, Start::kFromZero, monitor);
     return {field.to_host(), std::move(evaluation)};
   }
 };

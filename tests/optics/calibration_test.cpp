@@ -87,7 +87,7 @@ class Calibrate : public OpticalBench {
 
   Field decode(const DeviceFrame& frame, const Calibration& calibration) {
     const Buffer<Complex> light(backend().memory(), grid().texels());
-    optics().decode(frame, modulation(), calibration, 0, light.span());
+    backend().encoder().decode(frame, modulation(), calibration, 0, light.span());
     return light.to_host();
   }
 };
@@ -155,7 +155,7 @@ TEST_P(Calibrate, AnAmplitudeFrameCarriesTheCorrectionInItsFringes) {
   calibration.channels[0].correction = astigmatism;
   const DeviceFrame frame = encode(field, calibration);
 
-  Reconstructor reconstructor(backend());
+  Reconstructor reconstructor(backend().optics());
   reconstructor.start(modulation(), {{-0.02}});
   reconstructor.add_frame(frame, calibration);
   const float peak = std::ranges::max(image_of(encode(field), {{-0.02}}));

@@ -38,7 +38,7 @@ TEST(ArgumentTurns, IsAsGoodAsAFloat) {
 TEST_P(Encode, PhaseIsTheRoundedArgumentWithACheckerboardInTheDark) {
   resize(131, 77);
   const Field field = speckle(grid().texels());
-  const double rms = optics().measure(upload(field).span(), Encoding::kPhase).rms;
+  const double rms = backend().encoder().measure(upload(field).span(), Encoding::kPhase).rms;
   EXPECT_NEAR(rms, 1, 0.02);
   for (const int bits : {1, 8, 10, 16}) {
     settings.calibration.bits = bits;
@@ -136,7 +136,7 @@ TEST_P(Encode, BinaryFramesAreFloydSteinbergs) {
     Field field(grid().texels());
     for (size_t i = 0; i < field.size(); ++i) field[i] = {std::round(random_unit(5, i) * 2048) / 1024 - 1, 0};
     DeviceFrame frame(backend().memory(), {width, height, 1, 1});
-    optics().encode(upload(field).span(), 1 / kFullScale, plain, load_calibration(settings), 0, frame);
+    backend().encoder().encode(upload(field).span(), 1 / kFullScale, plain, load_calibration(settings), 0, frame);
     const std::vector<uint8_t> lit = frame.to_host().bytes;
 
     std::vector<double> inherited((width + 2) * (height + 1));
@@ -155,7 +155,7 @@ TEST_P(Encode, BinaryFramesAreFloydSteinbergs) {
 TEST_P(Encode, BandsJoinToTheBytesOfTheWholeFrame) {
   resize(150, 101);
   const Field field = speckle(grid().texels());
-  const double rms = optics().measure(upload(field).span(), Encoding::kPhase).rms;
+  const double rms = backend().encoder().measure(upload(field).span(), Encoding::kPhase).rms;
   const auto correction = std::make_shared<Correction>(field.size());
   for (size_t i = 0; i < field.size(); ++i) (*correction)[i] = random_bits(7, i);
   for (const Encoding encoding : kEncodings) {
@@ -170,7 +170,7 @@ TEST_P(Encode, BandsJoinToTheBytesOfTheWholeFrame) {
         const int64_t top = std::llround(grid().row(band_grid(grid(), calibration, first, rows).y(0)));
         const Field part(field.begin() + top * 150, field.begin() + (top + rows) * 150);
         DeviceFrame band(backend().memory(), {150, rows, 1, calibration.bits});
-        optics().encode(upload(part).span(), rms, modulation(), calibration, 0, band, {first, carry.span()});
+        backend().encoder().encode(upload(part).span(), rms, modulation(), calibration, 0, band, {first, carry.span()});
         std::ranges::copy(band.to_host().bytes, std::back_inserter(joined));
       }
       EXPECT_TRUE(joined == encode(field, calibration).to_host().bytes) << static_cast<int>(encoding) << flipped;
@@ -183,7 +183,7 @@ class Patterns : public OpticalBench {
   DeviceFrame draw(Pattern pattern) {
     settings.encoding.pattern = pattern;
     DeviceFrame frame(backend().memory(), frame_shape(modulation(), load_calibration(settings)));
-    optics().draw_pattern(pattern, modulation(), load_calibration(settings), 0, frame);
+    backend().encoder().draw_pattern(pattern, modulation(), load_calibration(settings), 0, frame);
     return frame;
   }
 };

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/base/random.hpp"
-#include "core/optics/near_sources.hpp"
 #include "core/optics/reconstructor.hpp"
+#include "core/solve/operator.hpp"
 #include "tests/support/backends.hpp"
 
 namespace holosum::test {
@@ -43,7 +43,6 @@ class OpticalBench : public OnEachBackend {
   [[nodiscard]] Source source_at(double column, double row, double z, float amplitude = 1, float phase = 0) const {
     return {grid().x(column), grid().y(row), z, amplitude, phase};
   }
-  Optics& optics() { return backend().optics(); }
 
   template <class T>
   Buffer<T> upload(const std::vector<T>& host) {
@@ -54,28 +53,28 @@ class OpticalBench : public OnEachBackend {
 
   Field sum(const std::vector<Source>& sources, int channel = 0) {
     const Buffer<Complex> field(backend().memory(), grid().texels());
-    sum_sources(backend(), upload(sources).span(), modulation().sum(channel), field.span());
+    backend().sums().evaluate(upload(sources).span(), modulation().sum(channel), field.span());
     return field.to_host();
   }
 
   DeviceFrame encode(const Field& field, const Calibration& calibration) {
     const Buffer<Complex> on_device = upload(field);
     DeviceFrame frame(backend().memory(), frame_shape(modulation(), calibration));
-    const double rms = optics().measure(on_device.span(), settings.encoding.encoding).rms;
-    optics().encode(on_device.span(), rms, modulation(), calibration, 0, frame);
+    const double rms = backend().encoder().measure(on_device.span(), settings.encoding.encoding).rms;
+    backend().encoder().encode(on_device.span(), rms, modulation(), calibration, 0, frame);
     return frame;
   }
   DeviceFrame encode(const Field& field) { return encode(field, load_calibration(settings)); }
 
   Image image_of(const Field& field, const Views& views) {
-    Reconstructor reconstructor(backend());
+    Reconstructor reconstructor(backend().optics());
     reconstructor.start(modulation(), views);
     reconstructor.add_field(upload(field).span());
     return download(backend().memory(), reconstructor.intensity());
   }
 
   Image image_of(const DeviceFrame& frame, const Views& views) {
-    Reconstructor reconstructor(backend());
+    Reconstructor reconstructor(backend().optics());
     reconstructor.start(modulation(), views);
     reconstructor.add_frame(frame, load_calibration(settings));
     return download(backend().memory(), reconstructor.intensity());

@@ -24,7 +24,7 @@ TEST_P(Reconstruct, StopsWhenAsked) {
   resize(64, 64);
   Buffer<Complex> field(backend().memory(), 64 * 64);
   field.zero();
-  Reconstructor reconstructor(backend());
+  Reconstructor reconstructor(backend().optics());
   reconstructor.start(plan_modulation(settings, grid()), {{-0.01, -0.02}});
   std::stop_source stop;
   stop.request_stop();
@@ -67,7 +67,7 @@ TEST_P(Reconstruct, PropagationGivesTheSumInAnotherPlaneAtSteepAngles) {
   const Grid there{40, 30, 0.5e-6, 0.5e-6, 40.2e-6, -35e-6};
   Buffer<Complex> light(backend().memory(), there.texels());
   light.zero();
-  optics().propagate(upload(sum({source})).span(), {grid(), 532e-9}, 150e-6, there, light.span());
+  backend().propagator().propagate(upload(sum({source})).span(), {grid(), 532e-9}, 150e-6, there, light.span());
   const Field field = light.to_host();
   for (int i = 0; i < there.texels(); ++i) {
     const int row = i / 40;
@@ -103,7 +103,7 @@ TEST_P(Reconstruct, AFocalStackBringsEachDepthIntoFocus) {
   resize(96, 80);
   const Field field = sum({source_at(30, 30, -0.008), source_at(60, 50, -0.012), source_at(50, 20, 0.01)});
   settings.reconstruction.focus = {0.008, 0.012, -0.01};
-  Reconstructor reconstructor(backend());
+  Reconstructor reconstructor(backend().optics());
   reconstructor.start(modulation(), plan_views(settings, {}));
   reconstructor.add_field(upload(field).span());
   EXPECT_EQ(brightest(download(backend().memory(), reconstructor.intensity(0))), 30 * 96 + 30);
@@ -149,7 +149,7 @@ TEST_P(Reconstruct, TheDarkPartsOfAPhaseFrameStayDark) {
 
 TEST_P(Reconstruct, HologramsAreAveraged) {
   resize(5, 3);
-  Reconstructor reconstructor(backend());
+  Reconstructor reconstructor(backend().optics());
   reconstructor.start(modulation(), {{0}});
   for (const float magnitude : {1.0F, 2.0F, 4.0F}) reconstructor.add_field(upload(Field(15, {0, magnitude})).span());
   EXPECT_THAT(download(backend().memory(), reconstructor.intensity()), testing::Each(testing::FloatNear(7, 1e-4)));
@@ -168,10 +168,10 @@ TEST_P(Reconstruct, LaserWeightsBringOrangeBackOrange) {
       // A footprint grows with the wavelength, and so lights a different share of each frame.
       const float amplitude = std::sqrt(orange[channel]) * 1e-6 / settings.hologram.wavelengths[channel];
       const Buffer<Complex> field = upload(sum({source_at(96, 96, -0.018, amplitude)}, channel));
-      strengths.push_back(optics().measure(field.span(), encoding));
-      optics().encode(field.span(), strengths.back().rms, modulation(), calibration, channel, frame);
+      strengths.push_back(backend().encoder().measure(field.span(), encoding));
+      backend().encoder().encode(field.span(), strengths.back().rms, modulation(), calibration, channel, frame);
     }
-    Reconstructor reconstructor(backend());
+    Reconstructor reconstructor(backend().optics());
     reconstructor.start(modulation(), {{-0.018}});
     reconstructor.add_frame(frame, calibration, laser_weights(strengths));
     const Rgba spot = reconstructor.picture(0, reconstructor.exposure())[96 * 192 + 96];

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/backends/open.hpp"
 #include "core/io/write/npy_writer.hpp"
 #include "tests/scene/staged.hpp"
 #include "tests/support/scratch.hpp"

@@ -65,7 +65,7 @@ class Plane : public Staged {
     Buffer<Complex> light(backend().memory()), expected(backend().memory(), to.texels());
     light.assign(scene->cloud().field->values);
     expected.zero();
-    backend().optics().propagate(light.span(), Beam{from, kWavelength}, distance, to, expected.span());
+    backend().propagator().propagate(light.span(), Beam{from, kWavelength}, distance, to, expected.span());
     EXPECT_LT(relative_difference(field(), expected.to_host()), 0.01) << distance;
   }
 };

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/io/read/npy.hpp"
 #include "tests/readers/files.hpp"
 
 namespace holosum::test {

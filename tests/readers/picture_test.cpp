@@ -1,5 +1,6 @@
 #include <tiffio.h>
 
+#include "core/io/read/picture.hpp"
 #include "tests/readers/files.hpp"
 #include "tests/readers/pictures.hpp"
 

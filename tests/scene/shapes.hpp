@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "core/base/random.hpp"
-#include "core/scene/cloud.hpp"
+#include "core/data/cloud.hpp"
 
 namespace holosum::test {
 

@@ -1,6 +1,7 @@
 // A model is made to look solid: sampled, shaded, hidden and compensated.
 #include <algorithm>
 
+#include "core/backends/open.hpp"
 #include "tests/scene/staged.hpp"
 #include "tests/support/footprint.hpp"
 

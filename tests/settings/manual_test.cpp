@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "core/settings/presets.hpp"
+#include "core/io/settings/presets.hpp"
 #include "core/settings/table.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
 
 #include "core/io/read/samples.hpp"
 #include "core/settings/table.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/base/random.hpp"
-#include "core/settings/presets.hpp"
+#include "core/io/settings/presets.hpp"
 #include "core/settings/validate.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "core/backends/open.hpp"
 #include "core/base/error.hpp"
-#include "core/device/backend.hpp"
 
 namespace holosum::test {
 

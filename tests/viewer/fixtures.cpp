@@ -1,40 +1,40 @@
 #include "tests/viewer/fixtures.hpp"
+#include "core/backends/open.hpp"
 
 namespace holosum::test {
 namespace {
 
-class InterferingBackend final : public Backend, Evaluator {
+class InterferingOperator final : public Operator {
  public:
-  explicit InterferingBackend(Interference interfere) : interfere_(std::move(interfere)) {}
+  InterferingOperator(Backend& backend, Interference interfere)
+      : Operator(backend.engine(), backend.propagator()), interfere_(std::move(interfere)) {}
+
+  Evaluation evaluate(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<Complex> field,
+                      const EngineOptions& options, Start start, const Monitor& monitor) override {
+    interfere_(monitor);
+    return Operator::evaluate(sources, sum, field, options, start, monitor);
+  }
+
+ private:
+  Interference interfere_;
+};
+
+class InterferingBackend final : public Backend {
+ public:
+  explicit InterferingBackend(Interference interfere) : sums_(*cpu_, std::move(interfere)) {}
 
   [[nodiscard]] const DeviceDescription& description() const override { return cpu_->description(); }
   std::vector<KernelReport> kernels() override { return {}; }
   [[nodiscard]] void* stream() const override { return nullptr; }
   Memory& memory() override { return cpu_->memory(); }
   Preparer& preparer() override { return cpu_->preparer(); }
-  Evaluator& evaluator() override { return *this; }
+  engine::Kernels& engine() override { return cpu_->engine(); }
+  Operator& sums() override { return sums_; }
   Optics& optics() override { return cpu_->optics(); }
 
  private:
-  Evaluation evaluate(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<Complex> field,
-                      const EngineOptions& options, Start start, const Monitor& monitor) override {
-    interfere_(monitor);
-    return cpu_->evaluator().evaluate(sources, sum, field, options, start, monitor);
-  }
-  double measure_error(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<const Complex> field,
-                       const std::stop_token& stop) override {
-    return cpu_->evaluator().measure_error(sources, sum, field, stop);
-  }
-  std::vector<Complex> sample(DeviceSpan<const Source> sources, const Sum& sum, std::span<const int64_t> texels,
-                              const std::stop_token& stop) override {
-    return cpu_->evaluator().sample(sources, sum, texels, stop);
-  }
-  double evaluate_textbook(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<Complex> field) override {
-    return cpu_->evaluator().evaluate_textbook(sources, sum, field);
-  }
-
   std::unique_ptr<Backend> cpu_ = open_cpu();
-  Interference interfere_;
+  InterferingOperator sums_;
 };
 
 }  // namespace

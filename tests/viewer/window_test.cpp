@@ -1,8 +1,8 @@
 // The real window, with real mouse and key events, and the pixels that the X server holds.
 #include "tests/viewer/window_test.hpp"
 
-#include "core/settings/presets.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/presets.hpp"
+#include "core/io/settings/settings_file.hpp"
 
 namespace holosum::test {
 namespace {

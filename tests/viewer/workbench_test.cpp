@@ -1,8 +1,9 @@
 // The workbench and its threads, without a window.
 #include <gmock/gmock.h>
 
+#include "core/backends/open.hpp"
 #include "core/io/read/samples.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "tests/viewer/fixtures.hpp"
 
 namespace holosum::viewer {

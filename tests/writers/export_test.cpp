@@ -1,7 +1,7 @@
 #include "core/export/export.hpp"
 
 #include "core/io/read/picture.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/scratch.hpp"
 

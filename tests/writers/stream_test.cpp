@@ -2,10 +2,10 @@
 #include <thread>
 
 #include "core/export/export.hpp"
+#include "core/export/team.hpp"
 #include "core/io/read/picture.hpp"
-#include "core/settings/settings_file.hpp"
-#include "core/stream/bands.hpp"
-#include "core/stream/team.hpp"
+#include "core/io/settings/settings_file.hpp"
+#include "core/pipeline/bands.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -132,8 +132,8 @@ TEST_P(Stream, EncodesWithoutSeams) {
     Buffer<Complex> field(backend().memory());
     field.assign(read_complex_npy(folder_ / "a.npy").values);
     DeviceFrame encoded(backend().memory(), frame_shape(whole.modulation(), whole.calibration()));
-    backend().optics().encode(field.span(), recorded("a.tif").rms.at(0), whole.modulation(), whole.calibration(), 0,
-                              encoded);
+    backend().encoder().encode(field.span(), recorded("a.tif").rms.at(0), whole.modulation(), whole.calibration(), 0,
+                               encoded);
     const Frame frame = encoded.to_host();
     const Picture tiff = read_picture(folder_ / "a.tif"), png = read_picture(folder_ / "a.png");
     int64_t unlike = 0;

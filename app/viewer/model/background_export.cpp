@@ -1,5 +1,6 @@
 #include "app/viewer/model/background_export.hpp"
 
+#include "core/backends/open.hpp"
 #include "core/export/export.hpp"
 
 namespace holosum::viewer {

@@ -43,23 +43,23 @@ void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchang
   if (view.kind == HologramKind::kFrame || pipeline.settings().encoding.pattern != Pattern::kNone) {
     const DeviceFrame& frame = pipeline.frame();
     const auto only = view.all_channels && is_rgb(pipeline.settings()) ? std::nullopt : std::optional(channel);
-    to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) { backend.optics().paint_frame(frame, only, picture); });
+    to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) { backend.painter().paint_frame(frame, only, picture); });
     return;
   }
   const auto field = pipeline.field().subspan(channel * grid.texels(), grid.texels());
   const double rms = pipeline.strengths()[channel].rms;
   to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) {
-    backend.optics().paint_field(field, grid, field_picture(view.kind), rms, picture);
+    backend.painter().paint_field(field, grid, field_picture(view.kind), rms, picture);
   });
 }
 
 void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to) {
   Backend& backend = pipeline.backend();
   const auto field = pipeline.field_in_progress();
-  const double rms = backend.optics().measure(field, Encoding::kPhase).rms;
+  const double rms = backend.encoder().measure(field, Encoding::kPhase).rms;
   if (rms == 0) return;
   to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) {
-    backend.optics().paint_field(field, grid, FieldPicture::kMagnitude, rms, picture);
+    backend.painter().paint_field(field, grid, FieldPicture::kMagnitude, rms, picture);
   });
 }
 

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <optional>
 
-#include "core/device/backend.hpp"
 #include "core/optics/optics.hpp"
+#include "core/pipeline/backend.hpp"
 
 namespace holosum::viewer {
 

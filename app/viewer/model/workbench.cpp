@@ -8,7 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/io/read/openholo.hpp"
 #include "core/io/read/samples.hpp"
-#include "core/settings/settings_file.hpp"
+#include "core/io/settings/settings_file.hpp"
 
 namespace holosum::viewer {
 namespace {

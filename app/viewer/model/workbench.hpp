@@ -5,6 +5,7 @@
 #include "app/viewer/model/history.hpp"
 #include "app/viewer/model/preferences.hpp"
 #include "app/viewer/model/worker.hpp"
+#include "core/backends/open.hpp"
 
 namespace holosum::viewer {
 

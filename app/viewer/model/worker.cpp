@@ -1,5 +1,6 @@
 #include "app/viewer/model/worker.hpp"
 
+#include "core/backends/open.hpp"
 #include "core/base/error.hpp"
 
 namespace holosum::viewer {

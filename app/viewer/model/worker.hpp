@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "app/viewer/model/renderer.hpp"
+#include "core/backends/open.hpp"
 
 namespace holosum::viewer {
 

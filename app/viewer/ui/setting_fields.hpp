@@ -4,7 +4,7 @@
 
 #include "app/viewer/ui/file_dialog.hpp"
 #include "app/viewer/ui/number_field.hpp"
-#include "core/settings/presets.hpp"
+#include "core/io/settings/presets.hpp"
 
 namespace holosum::viewer::ui {
 

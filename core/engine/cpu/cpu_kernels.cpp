@@ -44,6 +44,7 @@ class CpuKernels final : public Kernels {
   explicit CpuKernels(const CpuExecutor& executor)
       : executor_(executor), cells_(executor.memory()), order_(executor.memory()) {}
 
+  Memory& memory() override { return executor_.memory(); }
   [[nodiscard]] const Machine& machine() const override { return kProcessor; }
   [[nodiscard]] double allocation_ms() const override { return 0; }
   std::vector<KernelReport> report(std::span<const Launch> /*launches*/) override { return {}; }
@@ -66,14 +67,15 @@ class CpuKernels final : public Kernels {
   const Survey& finish_survey() override { return survey_; }
 
   void start_sort(DeviceSpan<const Source> sources, const CellFinder& finder, DeviceSpan<Wave> waves,
-                  DeviceSpan<uint32_t> cell_starts) override {
+                  DeviceSpan<uint32_t> starts) override {
+    const std::span cell_starts = on_cpu(starts);
     cells_.resize(sources.size());
     order_.resize(sources.size());
     uint32_t* const cells = cells_.data();
     uint32_t* const order = order_.data();
     executor_.for_each("cells", std::ssize(sources), [&](int64_t i) { cells[i] = finder.cell_of(sources[i]); });
     std::ranges::fill(cell_starts, 0);
-    for (const uint32_t cell : cells_.span()) ++cell_starts[cell];
+    for (const uint32_t cell : on_cpu(cells_.span())) ++cell_starts[cell];
     std::inclusive_scan(cell_starts.begin(), cell_starts.end(), cell_starts.begin());
     for (auto i = static_cast<uint32_t>(sources.size()); i-- > 0;) order[--cell_starts[cells[i]]] = i;
     executor_.for_each("gather", cell_starts.back(),
@@ -108,8 +110,8 @@ class CpuKernels final : public Kernels {
 }  // namespace
 }  // namespace engine::cpu
 
-std::unique_ptr<Evaluator> make_cpu_evaluator(const CpuExecutor& executor) {
-  return engine::make_evaluator(executor.memory(), std::make_unique<engine::cpu::CpuKernels>(executor));
+std::unique_ptr<engine::Kernels> make_cpu_kernels(const CpuExecutor& executor) {
+  return std::make_unique<engine::cpu::CpuKernels>(executor);
 }
 
 const char* cpu_instruction_set() { return engine::cpu::simd_target().name; }

@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "core/device/cpu_executor.hpp"
-#include "core/engine/evaluator.hpp"
+#include "core/engine/run/kernels.hpp"
 
 namespace holosum {
 
-std::unique_ptr<Evaluator> make_cpu_evaluator(const CpuExecutor& executor);
+std::unique_ptr<engine::Kernels> make_cpu_kernels(const CpuExecutor& executor);
 
 /// The SIMD instructions that the kernels use on this machine, such as "AVX2".
 const char* cpu_instruction_set();

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/complex.hpp"
-#include "core/engine/evaluator.hpp"
+#include "core/engine/sum.hpp"
 
 namespace holosum::engine {
 

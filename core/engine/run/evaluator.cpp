@@ -45,10 +45,10 @@ void check_survey(const Survey& survey, const Space& space) {
 
 class SlabEvaluator final : public Evaluator {
  public:
-  SlabEvaluator(Memory& memory, std::unique_ptr<Kernels> kernels)
+  SlabEvaluator(Memory& memory, Kernels& kernels)
       : memory_(memory),
-        kernels_(std::move(kernels)),
-        reference_(memory, *kernels_),
+        kernels_(&kernels),
+        reference_(kernels),
         tile_runner_(memory),
         envelope_runner_(memory),
         bins_(memory),
@@ -88,7 +88,7 @@ class SlabEvaluator final : public Evaluator {
     return std::move(result);
   }
 
-  double measure_error(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<const Complex> field,
+  Misfit measure_error(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<const Complex> field,
                        const std::stop_token& stop) override {
     check_request(sum, field.size(), {});
     return reference_.measure_error(sources, sum, field, stop);
@@ -162,7 +162,7 @@ class SlabEvaluator final : public Evaluator {
   }
 
   Memory& memory_;
-  std::unique_ptr<Kernels> kernels_;
+  Kernels* kernels_;
   Reference reference_;
   TileRunner tile_runner_;
   EnvelopeRunner envelope_runner_;
@@ -175,8 +175,8 @@ class SlabEvaluator final : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> make_evaluator(Memory& memory, std::unique_ptr<Kernels> kernels) {
-  return std::make_unique<SlabEvaluator>(memory, std::move(kernels));
+std::unique_ptr<Evaluator> make_evaluator(Kernels& kernels) {
+  return std::make_unique<SlabEvaluator>(kernels.memory(), kernels);
 }
 
 }  // namespace holosum::engine

@@ -10,6 +10,7 @@ namespace holosum::engine {
 
 class Kernels : public LaunchQueue {
  public:
+  virtual Memory& memory() = 0;
   [[nodiscard]] virtual const Machine& machine() const = 0;
 
   /// Starts a survey; `finish_survey` waits for it. The result is valid until the next.
@@ -30,6 +31,6 @@ class Kernels : public LaunchQueue {
   virtual std::vector<KernelReport> report(std::span<const Launch> launches) = 0;
 };
 
-std::unique_ptr<Evaluator> make_evaluator(Memory& memory, std::unique_ptr<Kernels> kernels);
+std::unique_ptr<Evaluator> make_evaluator(Kernels& kernels);
 
 }  // namespace holosum::engine

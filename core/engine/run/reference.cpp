@@ -62,7 +62,7 @@ std::vector<Complex> Reference::sample(DeviceSpan<const Source> sources, const S
   return values;
 }
 
-double Reference::measure_error(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<const Complex> field,
+Misfit Reference::measure_error(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<const Complex> field,
                                 const std::stop_token& stop) {
   Buffer<int64_t> texels(memory_);
   texels.assign(sampled_texels(sum.grid, sources.size()));
@@ -83,8 +83,7 @@ double Reference::measure_error(DeviceSpan<const Source> sources, const Sum& sum
     coherent += square(exact[i].re) + square(exact[i].im);
     incoherent += exact[i].power;
   }
-  if (!std::isfinite(wrong)) return std::numeric_limits<double>::infinity();
-  return wrong == 0 ? 0 : std::sqrt(wrong / std::max(coherent, incoherent));
+  return {wrong, coherent, incoherent};
 }
 
 double Reference::evaluate_textbook(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<Complex> field) {

@@ -7,9 +7,9 @@ namespace holosum::engine {
 
 class Reference {
  public:
-  Reference(Memory& memory, Kernels& kernels) : memory_(memory), kernels_(kernels) {}
+  explicit Reference(Kernels& kernels) : memory_(kernels.memory()), kernels_(kernels) {}
 
-  double measure_error(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<const Complex> field,
+  Misfit measure_error(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<const Complex> field,
                        const std::stop_token& stop);
   std::vector<Complex> sample(DeviceSpan<const Source> sources, const Sum& sum, std::span<const int64_t> texels,
                               const std::stop_token& stop);

@@ -5,6 +5,7 @@
 #include <deque>
 #include <span>
 
+#include "core/engine/evaluator.hpp"
 #include "core/engine/work/work.hpp"
 
 namespace holosum::engine {

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <span>
 
+#include "core/data/cloud.hpp"
 #include "core/io/read/columns.hpp"
 #include "core/io/read/input.hpp"
-#include "core/scene/cloud.hpp"
 
 namespace holosum {
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include "core/data/cloud.hpp"
 #include "core/io/read/input.hpp"
-#include "core/scene/cloud.hpp"
 #include "core/settings/settings.hpp"
 
 namespace holosum {

@@ -13,7 +13,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/thread_pool.hpp"
-#include "core/io/read/bulk.hpp"
+#include "core/data/bulk.hpp"
 
 namespace holosum {
 

@@ -7,6 +7,7 @@
 
 #include "core/io/read/delimited.hpp"
 #include "core/io/read/formats.hpp"
+#include "core/io/read/picture.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/io/read/tidy.hpp"
 

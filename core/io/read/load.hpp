@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string_view>
 
-#include "core/scene/cloud.hpp"
+#include "core/data/cloud.hpp"
 #include "core/settings/settings.hpp"
 
 namespace holosum {

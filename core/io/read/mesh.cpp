@@ -11,10 +11,10 @@
 #include <map>
 #include <span>
 
+#include "core/data/colour.hpp"
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/mesh_text.hpp"
 #include "core/io/read/texture.hpp"
-#include "core/optics/colour.hpp"
 
 namespace holosum {
 namespace {

@@ -6,20 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/complex.hpp"
-#include "core/io/read/bulk.hpp"
+#include "core/data/complex_array.hpp"
 
 namespace holosum {
 
 struct RealArray {
   std::vector<int64_t> shape;
   Bulk<double> values;
-};
-
-/// A field of one or more colours.
-struct ComplexArray {
-  int64_t channels = 0, height = 0, width = 0;
-  Bulk<Complex> values;  ///< [channel][row][column], all finite.
 };
 
 RealArray read_real_npy(const std::filesystem::path& path);

@@ -4,6 +4,7 @@
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/formats.hpp"
 #include "core/io/read/guess_columns.hpp"
+#include "core/io/read/npy.hpp"
 #include "core/io/read/npy_header.hpp"
 
 namespace holosum {

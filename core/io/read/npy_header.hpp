@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/read/bulk.hpp"
+#include "core/data/bulk.hpp"
 #include "core/io/read/columns.hpp"
 
 namespace holosum {

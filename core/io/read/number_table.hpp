@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/read/bulk.hpp"
+#include "core/data/bulk.hpp"
 
 namespace holosum {
 

@@ -1,4 +1,5 @@
 #include "core/io/read/texture.hpp"
+#include "core/io/read/picture.hpp"
 
 #include <algorithm>
 #include <string>

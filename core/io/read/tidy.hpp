@@ -1,8 +1,8 @@
 // Changes to a Cloud that keep its columns and its triangles in step.
 #pragma once
 
+#include "core/data/cloud.hpp"
 #include "core/io/read/input.hpp"
-#include "core/scene/cloud.hpp"
 
 namespace holosum {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/optics/frame.hpp"
+#include "core/data/frame.hpp"
 
 namespace holosum {
 

@@ -4,10 +4,11 @@
 #include <complex>
 #include <string>
 
+#include "core/backends/open.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/thread_pool.hpp"
-#include "core/engine/benchmark.hpp"
 #include "core/engine/standard_scenes.hpp"
+#include "core/solve/benchmark.hpp"
 
 namespace holosum {
 namespace {
@@ -39,8 +40,10 @@ void compare(int threads) {
   const double scalar = kScalarSources * texels / scalar_ms(scene.sources(kScalarSources), sum, pool);
   const std::unique_ptr<Backend> backend = open_cpu(threads);
   const std::vector<Source> sources = scene.sources(kDirectSources);
-  const double direct =
-      kDirectSources * texels / Benchmark(*backend, sources, sum).measure({Engine::kDirect}).median_ms;
+  const double direct = kDirectSources * texels /
+                        Benchmark(backend->engine(), backend->sums(), {sources.data(), sources.size()}, sum)
+                            .measure({Engine::kDirect})
+                            .median_ms;
   fmt::print("{} threads, {}: scalar double {:.2e}, direct {:.2e} source-texels/s, {:.0f} times as many\n", pool.size(),
              backend->description().instructions, 1e3 * scalar, 1e3 * direct, direct / scalar);
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "core/backends/open.hpp"
 #include "core/base/random.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/optics/reconstructor.hpp"
@@ -41,8 +42,8 @@ void time_encodings(Backend& backend, Settings settings, const Grid& grid, Devic
     const Calibration calibration = load_calibration(settings);
     frame.reshape(frame_shape(modulation, calibration));
     report(backend, name, [&] {
-      const double rms = backend.optics().measure(field, encoding).rms;
-      backend.optics().encode(field, rms, modulation, calibration, 0, frame);
+      const double rms = backend.encoder().measure(field, encoding).rms;
+      backend.encoder().encode(field, rms, modulation, calibration, 0, frame);
     });
   };
   time_one("binary-amplitude frame", Encoding::kBinaryAmplitude);
@@ -62,7 +63,7 @@ void time_stages(Backend& backend, const Grid& grid) {
 
   const Modulation modulation = plan_modulation(settings, grid);
   const Calibration calibration = load_calibration(settings);
-  Reconstructor reconstructor(backend);
+  Reconstructor reconstructor(backend.optics());
   const auto time_views = [&](std::string_view name, const Views& views) {
     report(backend, name, [&] {
       reconstructor.start(modulation, views);
@@ -76,11 +77,11 @@ void time_stages(Backend& backend, const Grid& grid) {
 
   const Buffer<Rgba> picture(backend.memory(), grid.texels());
   const auto time_picture = [&](std::string_view name, FieldPicture kind) {
-    report(backend, name, [&] { backend.optics().paint_field(field.span(), grid, kind, 1, picture.span()); });
+    report(backend, name, [&] { backend.painter().paint_field(field.span(), grid, kind, 1, picture.span()); });
   };
   report(backend, "reconstruction's picture",
          [&] { reconstructor.paint(0, reconstructor.exposure(), picture.span()); });
-  report(backend, "frame's picture", [&] { backend.optics().paint_frame(frame, {}, picture.span()); });
+  report(backend, "frame's picture", [&] { backend.painter().paint_frame(frame, {}, picture.span()); });
   time_picture("phase picture", FieldPicture::kPhase);
   time_picture("spectrum picture", FieldPicture::kSpectrum);
 }

@@ -5,6 +5,7 @@
 #include <exception>
 #include <string>
 
+#include "core/backends/open.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/pipeline/pipeline.hpp"
 #include "tests/scene/shapes.hpp"

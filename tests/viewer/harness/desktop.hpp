@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/optics/colour.hpp"
+#include "core/data/colour.hpp"
 
 namespace holosum::test {
 

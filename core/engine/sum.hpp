@@ -1,0 +1,32 @@
+// Which sum is wanted, and how it is to be evaluated.
+#pragma once
+
+#include <optional>
+
+#include "core/engine/geometry.hpp"
+
+namespace holosum {
+
+struct Sum {
+  Grid grid;
+  double wavelength = 532e-9;
+  std::optional<BandLimit> band_limit = BandLimit{};
+  /// The hologram that `grid` is a band of, if it is one. The tolerance then holds over all its bands together, which
+  /// is much cheaper: a band that a source only grazes need not get that faint light right by itself.
+  std::optional<Grid> whole;
+  bool operator==(const Sum&) const = default;
+};
+
+enum class Engine { kAuto, kDirect, kEnvelope };
+
+/// How to evaluate it. Only the engine, the tolerance and the workspace can change the field's bytes.
+struct EngineOptions {
+  Engine engine = Engine::kAuto;
+  double tolerance = 1e-3;
+  double launch_budget = 50e-3;       ///< Seconds.
+  int64_t workspace = 2'000'000'000;  ///< Bytes, beyond the sources and the field.
+  int block_size = 256;               ///< Threads per block of the direct kernel: 32, 64, 128, 256 or 512.
+  bool operator==(const EngineOptions&) const = default;
+};
+
+}  // namespace holosum

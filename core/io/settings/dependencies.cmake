@@ -1,0 +1,17 @@
+find_package(tomlplusplus REQUIRED)
+target_link_libraries(core_io PRIVATE tomlplusplus::tomlplusplus)
+
+# Each file of a folder of presets becomes an initialiser for presets.cpp. Its first line, a comment, is its title.
+foreach(kind slm lasers)
+  file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${kind}/*.toml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
+  set(initialisers "")
+  foreach(preset IN LISTS presets)
+    cmake_path(GET preset STEM LAST_ONLY name)
+    file(READ ${preset} toml)
+    string(REGEX MATCH "^# *([^\r\n]*)" first_line "${toml}")
+    string(APPEND initialisers "Preset{\"${name}\", R\"toml(${CMAKE_MATCH_1})toml\", R\"toml(${toml})toml\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/presets/${kind}.inc CONTENT "@initialisers@" @ONLY)
+endforeach()
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/presets.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/device/description.hpp"
+#include "core/optics/optics.hpp"
+#include "core/scene/preparer.hpp"
+#include "core/solve/operator.hpp"
+
+namespace holosum {
+
+/// One device, with every stage that runs on it. Any thread may use it, one at a time.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual const DeviceDescription& description() const = 0;
+  /// The sum's kernels, whether or not they have run. None on the CPU.
+  virtual std::vector<KernelReport> kernels() = 0;
+  /// The cudaStream_t that orders all of a GPU's work. Null on the CPU.
+  [[nodiscard]] virtual void* stream() const = 0;
+
+  virtual Memory& memory() = 0;
+  virtual Preparer& preparer() = 0;
+  /// What an Operator of one's own is made from.
+  virtual engine::Kernels& engine() = 0;
+  /// For sums that are run once.
+  virtual Operator& sums() = 0;
+  virtual Optics& optics() = 0;
+
+  Encoder& encoder() { return *optics().encoder; }
+  Propagator& propagator() { return *optics().propagator; }
+  Painter& painter() { return *optics().painter; }
+};
+
+}  // namespace holosum
