@@ -16,10 +16,7 @@ constexpr size_t kPieceBytes = 1 << 22;
 
 /// The sources stand for the scene's files, and the device that ran for the one that was asked for.
 bool changes_bytes(const Setting& setting) {
-  using enum SettingGroup;
-  constexpr std::array<std::string_view, 5> kHarmless{"device", "threads", "launch-budget", "block-size", "band-rows"};
-  return setting.group != kFile && setting.group != kReconstruction && setting.group != kRecorded &&
-         std::ranges::count(kHarmless, setting.name) == 0;
+  return setting.stage > Stage::kLoad && setting.stage != Stage::kLaunch && setting.stage <= Stage::kCalibrate;
 }
 
 std::string file_checksum(const std::filesystem::path& path) {
@@ -46,7 +43,8 @@ uint32_t sources_checksum(Pipeline& pipeline, int64_t number) {
 }  // namespace
 
 std::string fingerprint(Pipeline& pipeline, int64_t number) {
-  const Settings& settings = pipeline.settings();
+  Settings settings = pipeline.settings();
+  settings.band_rows = plan_bands(settings).rows;
   std::string lines;
   for (const Setting& setting : all_settings()) {
     if (!changes_bytes(setting)) continue;
@@ -54,7 +52,6 @@ std::string fingerprint(Pipeline& pipeline, int64_t number) {
     const bool is_path = setting.kind() == SettingKind::kPath;
     lines += fmt::format("{} is {}\n", setting.name, !is_path ? text : text.empty() ? "none" : file_checksum(text));
   }
-  lines += fmt::format("band-rows is {}\n", plan_bands(settings).rows);
   const DeviceDescription& device = pipeline.backend().description();
   lines += fmt::format("the device is {}\n", device.gpu ? device.name : "a CPU with " + device.instructions);
   if (settings.encoding.pattern == Pattern::kNone) {

@@ -7,9 +7,24 @@
 #include "core/io/read/load.hpp"
 #include "core/pipeline/stages.hpp"
 #include "core/scene/plane.hpp"
+#include "core/settings/stage.hpp"
 #include "core/settings/validate.hpp"
 
 namespace holosum {
+namespace {
+
+/// A calibration's tables are for one encoding and size, and go to the channels by the order of their wavelengths.
+bool share_calibration(const Modulation& a, const Modulation& b) {
+  if (a.encoding != b.encoding || a.grid.width != b.grid.width || a.grid.height != b.grid.height) return false;
+  const auto longer_than = [](const Modulation& all, const Channel& one) {
+    return std::ranges::count_if(all.channels, [&](const Channel& other) { return other.wavelength > one.wavelength; });
+  };
+  return std::ranges::equal(a.channels, b.channels, [&](const Channel& of_a, const Channel& of_b) {
+    return longer_than(a, of_a) == longer_than(b, of_b);
+  });
+}
+
+}  // namespace
 
 const Placement& Pipeline::Stages::place(int64_t number) {
   if (placed_frame && (placed_frame == number || !placement.sampled)) return placement;
@@ -35,24 +50,21 @@ Backend& Pipeline::backend() const { return stages_->backend; }
 const Settings& Pipeline::settings() const { return stages_->settings; }
 void Pipeline::set_monitor(Monitor monitor) { stages_->monitor = std::move(monitor); }
 
-// Whatever changes a channel's Sum is found by modulation(), which every stage calls first.
+// A band limit that has moved is found by modulation(), which every stage calls first.
 void Pipeline::set_settings(const Settings& settings) {
   Stages& s = *stages_;
-  const Settings& old = s.settings;
-  const HologramSettings &hologram = settings.hologram, &old_hologram = old.hologram;
-  if (settings.file != old.file) s.forget_scene();
-  if (settings.scene != old.scene || hologram.plane != old_hologram.plane || hologram.pitch != old_hologram.pitch) {
-    s.forget_placement();
-  }
-  if (hologram.add_to != old_hologram.add_to) s.start_field.reset();
-  if (hologram.add_to != old_hologram.add_to || settings.engine != old.engine) s.forget_field();
-  if (settings.calibration != old.calibration || settings.encoding.encoding != old.encoding.encoding ||
-      hologram.size != old_hologram.size || hologram.wavelengths.size() != old_hologram.wavelengths.size()) {
-    s.calibration.reset();
-  }
-  if (settings.encoding != old.encoding || settings.calibration != old.calibration) s.forget_frame();
-  if (settings.reconstruction != old.reconstruction || (s.imaged && s.imaged->stored)) s.forget_images();
-  if (settings != old) s.planned = false;
+  if (s.imaged && s.imaged->stored) s.forget_images();
+  const Changes changes(s.settings, settings);
+  if (!changes.any()) return;
+  if (changes.reach(Stage::kLoad)) s.forget_scene();
+  if (changes.reach(Stage::kPlace)) s.forget_placement();
+  if (changes.reach(Stage::kLaunch)) s.forget_field();
+  if (changes.reach(Stage::kCalibrate)) s.forget_frame();
+  if (changes.reach(Stage::kReconstruct)) s.forget_images();
+  // Files other than the scene are read again only for their own sake.
+  if (settings.hologram.add_to != s.settings.hologram.add_to) s.start_field.reset();
+  if (changes.start_at(Stage::kCalibrate)) s.calibration.reset();
+  s.planned = false;
   s.settings = settings;
 }
 
@@ -89,7 +101,7 @@ const Modulation& Pipeline::modulation() {
   for (int channel = 0; channel < std::ssize(sums); ++channel) sums[channel] = next.sum(channel);
 
   if (sums != s.sums) s.forget_placement();
-  if (next != s.modulation) s.forget_frame();
+  if (!share_calibration(next, s.modulation)) s.calibration.reset();
   s.sums = std::move(sums);
   s.modulation = std::move(next);
   s.planned = true;

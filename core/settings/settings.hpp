@@ -1,4 +1,4 @@
-// Everything that a user can set, grouped by the first stage that it affects. Lengths are metres, angles radians.
+// Everything that a user can set. Lengths are metres, angles radians.
 #pragma once
 
 #include <array>

@@ -56,6 +56,11 @@ struct Flat<std::vector<double>> : Flat<double> {
 template <auto... Members>
 using Member = std::remove_reference_t<decltype((std::declval<Settings&>().*....*Members))>;
 
+template <auto... Members>
+bool same(const Settings& a, const Settings& b) {
+  return (a.*....*Members) == (b.*....*Members);
+}
+
 struct Shape {
   std::string_view absent;  ///< The word for no numbers, where the member can hold none.
   bool repeats = false;
@@ -74,7 +79,8 @@ Setting::Storage numbers(Shape shape = {}) {
             if (value.numbers.empty()) value.text = absent;
             return value;
           },
-          [](Settings& settings, const SettingValue& value) { (settings.*....*Members) = Type::from(value.numbers); }};
+          [](Settings& settings, const SettingValue& value) { (settings.*....*Members) = Type::from(value.numbers); },
+          same<Members...>};
 }
 
 /// One word for each of the `values`.
@@ -89,7 +95,8 @@ Setting::Storage choice(const Words& words, const std::vector<Member<Members...>
           },
           [=](Settings& settings, const SettingValue& value) {
             (settings.*....*Members) = values[std::ranges::find(words, value.text) - words.begin()];
-          }};
+          },
+          same<Members...>};
 }
 
 /// An enumeration, its words in the order of its values.
@@ -116,7 +123,8 @@ Setting::Storage text() {
           [](const Settings& settings) {
             return SettingValue{.text = std::filesystem::path((settings.*....*Members)).string()};
           },
-          [](Settings& settings, const SettingValue& value) { (settings.*....*Members) = value.text; }};
+          [](Settings& settings, const SettingValue& value) { (settings.*....*Members) = value.text; },
+          same<Members...>};
 }
 
 }  // namespace holosum::storage

@@ -13,9 +13,11 @@ namespace {
 using storage::choice;
 using storage::numbers;
 using storage::on_off;
+using storage::same;
 using storage::text;
 using enum Quantity;
 using enum SettingGroup;
+using enum Stage;
 
 constexpr bool kRare = true;
 constexpr double kLargestExactInteger = 0x1p53 - 1;
@@ -39,7 +41,8 @@ Setting::Storage band_limit() {
             BandLimitSetting& limit = settings.hologram.band_limit;
             limit = {value.text == "none" ? Kind::kNone : Kind::kFromEncoding};
             if (!value.numbers.empty()) limit = {Kind::kGiven, {value.numbers[0], value.numbers[1]}};
-          }};
+          },
+          same<&Settings::hologram, &HologramSettings::band_limit>};
 }
 
 Setting::Storage carrier() {
@@ -72,10 +75,13 @@ Setting::Storage device() {
             }
             settings.device.kind = word == "auto" ? Kind::kAuto : word == "cpu" ? Kind::kCpu : Kind::kCuda;
             settings.device.index = index;
+          },
+          [](const Settings& a, const Settings& b) {
+            return a.device.kind == b.device.kind && a.device.index == b.device.index;
           }};
 }
 
-// Each row: name, group, storage, quantity, unit, range, example, help, and whether it is rarely used.
+// Each row: name, group, stage, storage, quantity, unit, range, example, help, and whether it is rarely used.
 // clang-format off
 std::vector<Setting> declare_settings() {
   using S = Settings;
@@ -85,139 +91,142 @@ std::vector<Setting> declare_settings() {
   using Calibration = CalibrationSettings;
   using Reconstruction = ReconstructionSettings;
   return {
-    {"scene", kFile, text<&S::file, &File::scene>(), kNone, "", {}, "bunny.ply",
+    {"scene", kFile, kLoad, text<&S::file, &File::scene>(), kNone, "", {}, "bunny.ply",
      "The point cloud, mesh, picture, list of sources or complex field. On the command line it is FILE."},
-    {"columns", kFile, text<&S::file, &File::columns>(), kNone, "", {}, "x,y,z,_,r,g,b",
+    {"columns", kFile, kLoad, text<&S::file, &File::columns>(), kNone, "", {}, "x,y,z,_,r,g,b",
      "The names of a table's columns, in order, where the file leaves them in doubt. _ skips one.", kRare},
-    {"depth", kFile, text<&S::file, &File::depth>(), kNone, "", {}, "depth.png",
+    {"depth", kFile, kLoad, text<&S::file, &File::depth>(), kNone, "", {}, "depth.png",
      "The depth map of a picture.", kRare},
 
-    {"distance", kScene, numbers<&S::scene, &Scene::distance>(), kLength, "mm", {0, 1e3}, "200mm",
+    {"distance", kScene, kPlace, numbers<&S::scene, &Scene::distance>(), kLength, "mm", {0, 1e3}, "200mm",
      "From the hologram to a model's centre."},
-    {"side", kScene, choice<&S::scene, &Scene::side>({"behind", "front"}), kNone, "", {}, "front",
+    {"side", kScene, kPlace, choice<&S::scene, &Scene::side>({"behind", "front"}), kNone, "", {}, "front",
      "Behind the hologram a model is a virtual image, for an eye or a camera. In front it focuses on a screen."},
-    {"units", kScene, choice<&S::scene, &Scene::units>({"auto", "model", "m", "cm", "mm", "um"}), kNone, "", {}, "mm",
+    {"units", kScene, kPlace, choice<&S::scene, &Scene::units>({"auto", "model", "m", "cm", "mm", "um"}), kNone, "", {},
+     "mm",
      "The unit of the file's coordinates, which are then summed as they stand. A model is centred and fitted "
      "instead. With auto, the file's header decides."},
-    {"up", kScene, choice<&S::scene, &Scene::up>({"y", "z", "x", "-y", "-z", "-x"}), kNone, "", {}, "z",
+    {"up", kScene, kPlace, choice<&S::scene, &Scene::up>({"y", "z", "x", "-y", "-z", "-x"}), kNone, "", {}, "z",
      "The axis of a model that points up."},
-    {"rotate", kScene, numbers<&S::scene, &Scene::rotate>(), kAngle, "deg", kAnyTurn, "0deg,30deg,0deg",
+    {"rotate", kScene, kPlace, numbers<&S::scene, &Scene::rotate>(), kAngle, "deg", kAnyTurn, "0deg,30deg,0deg",
      "Turns a model about x, then y, then z."},
-    {"fill", kScene, numbers<&S::scene, &Scene::fill>(), kNone, "", {0.001, 100}, "0.8",
+    {"fill", kScene, kPlace, numbers<&S::scene, &Scene::fill>(), kNone, "", {0.001, 100}, "0.8",
      "The share of the hologram's width or height that a model fills."},
-    {"offset", kScene, numbers<&S::scene, &Scene::offset>(), kLength, "mm", kOnTheBench, "1mm,0mm",
+    {"offset", kScene, kPlace, numbers<&S::scene, &Scene::offset>(), kLength, "mm", kOnTheBench, "1mm,0mm",
      "Moves a model to the right and up."},
-    {"depth-scale", kScene, numbers<&S::scene, &Scene::depth_scale>(), kNone, "", {0, 1000}, "3",
+    {"depth-scale", kScene, kPlace, numbers<&S::scene, &Scene::depth_scale>(), kNone, "", {0, 1000}, "3",
      "Stretches a model in depth."},
-    {"scale", kScene, numbers<&S::scene, &Scene::scale>({"auto", true}), kLength, "mm", kOnTheBench, "10mm",
+    {"scale", kScene, kPlace, numbers<&S::scene, &Scene::scale>({"auto", true}), kLength, "mm", kOnTheBench, "10mm",
      "The length of one file unit in x, y and z. A model is then scaled about its origin, not fitted.", kRare},
-    {"origin", kScene, numbers<&S::scene, &Scene::origin>(), kNone, "", {-1e300, 1e300}, "0,1.5,0",
+    {"origin", kScene, kPlace, numbers<&S::scene, &Scene::origin>(), kNone, "", {-1e300, 1e300}, "0,1.5,0",
      "With a scale, the point in the file's coordinates that is put at the distance and the offset.", kRare},
-    {"steady", kScene, on_off<&S::scene, &Scene::steady>(), kNone, "", {}, "true",
+    {"steady", kScene, kPlace, on_off<&S::scene, &Scene::steady>(), kNone, "", {}, "true",
      "Fit a model's bounding sphere, so that it keeps its size and centre while it turns.", kRare},
-    {"surface", kScene, on_off<&S::scene, &Scene::surface>(), kNone, "", {}, "false",
+    {"surface", kScene, kPlace, on_off<&S::scene, &Scene::surface>(), kNone, "", {}, "false",
      "Sample a mesh's faces, instead of taking its vertices.", kRare},
-    {"samples", kScene, numbers<&S::scene, &Scene::samples>({"auto"}), kNone, "", {1, 250e6}, "100000",
+    {"samples", kScene, kPlace, numbers<&S::scene, &Scene::samples>({"auto"}), kNone, "", {1, 250e6}, "100000",
      "How many points a mesh is sampled at. With auto, as many as suit the hologram.", kRare},
-    {"shade", kScene, on_off<&S::scene, &Scene::shade>(), kNone, "", {}, "false",
+    {"shade", kScene, kPlace, on_off<&S::scene, &Scene::shade>(), kNone, "", {}, "false",
      "Light a model's surface.", kRare},
-    {"hide", kScene, on_off<&S::scene, &Scene::hide>(), kNone, "", {}, "false",
+    {"hide", kScene, kPlace, on_off<&S::scene, &Scene::hide>(), kNone, "", {}, "false",
      "Remove the points of a model that others cover.", kRare},
-    {"compensate", kScene, on_off<&S::scene, &Scene::compensate>(), kNone, "", {}, "false",
+    {"compensate", kScene, kPlace, on_off<&S::scene, &Scene::compensate>(), kNone, "", {}, "false",
      "Brighten the points of a model whose light partly misses the hologram.", kRare},
-    {"field-pitch", kScene, numbers<&S::scene, &Scene::field_pitch>({"auto", true}), kLength, "um", kPitches, "8um",
-     "The pitch of a complex field that is given as the scene. With auto, the hologram's.", kRare},
-    {"seed", kScene, numbers<&S::scene, &Scene::seed>(), kNone, "", {-kLargestExactInteger, kLargestExactInteger}, "1",
-     "Picks the random phases and surface samples.", kRare},
+    {"field-pitch", kScene, kPlace, numbers<&S::scene, &Scene::field_pitch>({"auto", true}), kLength, "um", kPitches,
+     "8um", "The pitch of a complex field that is given as the scene. With auto, the hologram's.", kRare},
+    {"seed", kScene, kPlace, numbers<&S::scene, &Scene::seed>(), kNone, "",
+     {-kLargestExactInteger, kLargestExactInteger}, "1", "Picks the random phases and surface samples.", kRare},
 
-    {"size", kHologram, numbers<&S::hologram, &Hologram::size>(), kNone, "", {1, kMostTexelsPerSide}, "3840x2160",
-     "The hologram's width and height in texels."},
-    {"pitch", kHologram, numbers<&S::hologram, &Hologram::pitch>({"", true}), kLength, "um", kPitches, "8um,6um",
-     "The distance between texels, or those in x and in y."},
-    {"wavelength", kHologram, numbers<&S::hologram, &Hologram::wavelengths>({.most = kMostWavelengths}), kLength, "nm",
-     {1e-9, 1}, "638nm,520nm,450nm", "One wavelength, or one for each colour channel."},
-    {"frames", kHologram, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
+    {"size", kHologram, kPlace, numbers<&S::hologram, &Hologram::size>(), kNone, "", {1, kMostTexelsPerSide},
+     "3840x2160", "The hologram's width and height in texels."},
+    {"pitch", kHologram, kPlace, numbers<&S::hologram, &Hologram::pitch>({"", true}), kLength, "um", kPitches,
+     "8um,6um", "The distance between texels, or those in x and in y."},
+    {"wavelength", kHologram, kPlace, numbers<&S::hologram, &Hologram::wavelengths>({.most = kMostWavelengths}),
+     kLength, "nm", {1e-9, 1}, "638nm,520nm,450nm", "One wavelength, or one for each colour channel."},
+    {"frames", kHologram, kWrite, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
      "How many frames, each with new random phases. Shown in turn, they average speckle away."},
-    {"band-limit", kHologram, band_limit(), kNone, "", {0.001, 1}, "1,0.45",
+    {"band-limit", kHologram, kModulate, band_limit(), kNone, "", {0.001, 1}, "1,0.45",
      "The share of the grid's highest frequency that a source may use, or those in x and in y. With auto, the "
      "encoding's. With none, steep waves alias into ghost images.", kRare},
-    {"add-to", kHologram, text<&S::hologram, &Hologram::add_to>(), kNone, "", {}, "field.npy",
+    {"add-to", kHologram, kSum, text<&S::hologram, &Hologram::add_to>(), kNone, "", {}, "field.npy",
      "A complex field that the sum starts from.", kRare},
 
-    {"position", kPlane, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::position>(), kLength, "mm", kOnEarth,
-     "0mm,0mm,50mm", "The centre of the receiving plane.", kRare},
-    {"tilt", kPlane, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::tilt>(), kAngle, "deg", kAnyTurn,
+    {"position", kPlane, kPlace, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::position>(), kLength, "mm",
+     kOnEarth, "0mm,0mm,50mm", "The centre of the receiving plane.", kRare},
+    {"tilt", kPlane, kPlace, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::tilt>(), kAngle, "deg", kAnyTurn,
      "0deg,1deg,0deg", "Turns the receiving plane about x, then y, then z.", kRare},
-    {"corners", kPlane, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::corners>({"none"}), kLength, "mm",
-     kOnEarth, "-8mm,4.5mm,0mm,8mm,4.5mm,0mm,8mm,-4.5mm,0mm,-8mm,-4.5mm,0mm",
+    {"corners", kPlane, kPlace, numbers<&S::hologram, &Hologram::plane, &PlaneSettings::corners>({"none"}), kLength,
+     "mm", kOnEarth, "-8mm,4.5mm,0mm,8mm,4.5mm,0mm,8mm,-4.5mm,0mm,-8mm,-4.5mm,0mm",
      "x, y and z of the plane's four corners, clockwise from the top left. They replace position, tilt and pitch.",
      kRare},
 
-    {"encoding", kEncoding, choice<&S::encoding, &EncodingSettings::encoding>(
+    {"encoding", kEncoding, kModulate, choice<&S::encoding, &EncodingSettings::encoding>(
          {"phase", "double-phase", "off-axis-amplitude", "binary-amplitude"}), kNone, "", {}, "double-phase",
      "How the complex field becomes a frame that a modulator can show."},
-    {"carrier", kEncoding, carrier(), kAngle, "deg", {-kPi / 2, kPi / 2}, "0deg,0.9deg",
+    {"carrier", kEncoding, kModulate, carrier(), kAngle, "deg", {-kPi / 2, kPi / 2}, "0deg,0.9deg",
      "The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the "
      "encoding's.", kRare},
-    {"lens", kEncoding, numbers<&S::encoding, &EncodingSettings::lens>({"none"}), kLength, "mm", kOnTheBench, "500mm",
-     "The focal length of a digital lens. A positive one converges.", kRare},
-    {"pattern", kEncoding, choice<&S::encoding, &EncodingSettings::pattern>(
+    {"lens", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::lens>({"none"}), kLength, "mm", kOnTheBench,
+     "500mm", "The focal length of a digital lens. A positive one converges.", kRare},
+    {"pattern", kEncoding, kModulate, choice<&S::encoding, &EncodingSettings::pattern>(
          {"none", "ramp", "checkerboard", "grating", "lens", "dots"}), kNone, "", {}, "grating",
      "A test pattern in place of the scene.", kRare},
 
-    {"bits", kCalibration, choice<&S::calibration, &Calibration::bits>(
+    {"bits", kCalibration, kCalibrate, choice<&S::calibration, &Calibration::bits>(
          {"auto", "1", "8", "10", "16"}, {std::nullopt, 1, 8, 10, 16}), kNone, "", {}, "10",
      "Bits per texel of the frame. With auto, 8, or 1 for binary amplitude."},
-    {"two-pi", kCalibration, numbers<&S::calibration, &Calibration::two_pi>({"auto", false, kMostWavelengths}), kNone,
+    {"two-pi", kCalibration, kCalibrate,
+     numbers<&S::calibration, &Calibration::two_pi>({"auto", false, kMostWavelengths}), kNone,
      "", {1, 65536}, "212", "The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits."},
-    {"lut", kCalibration, text<&S::calibration, &Calibration::lut>(), kNone, "", {}, "lut.csv",
+    {"lut", kCalibration, kCalibrate, text<&S::calibration, &Calibration::lut>(), kNone, "", {}, "lut.csv",
      "A look-up table from the ideal grey level to the one that is written.", kRare},
-    {"correction", kCalibration, text<&S::calibration, &Calibration::correction>(), kNone, "", {}, "flatness.png",
-     "An image of the phase that corrects the modulator's own wavefront.", kRare},
-    {"invert", kCalibration, on_off<&S::calibration, &Calibration::invert>(), kNone, "", {}, "true",
+    {"correction", kCalibration, kCalibrate, text<&S::calibration, &Calibration::correction>(), kNone, "", {},
+     "flatness.png", "An image of the phase that corrects the modulator's own wavefront.", kRare},
+    {"invert", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::invert>(), kNone, "", {}, "true",
      "For a modulator whose phase falls as the grey level rises.", kRare},
-    {"flip-x", kCalibration, on_off<&S::calibration, &Calibration::flip_x>(), kNone, "", {}, "true",
+    {"flip-x", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::flip_x>(), kNone, "", {}, "true",
      "Mirror the frame left to right.", kRare},
-    {"flip-y", kCalibration, on_off<&S::calibration, &Calibration::flip_y>(), kNone, "", {}, "true",
+    {"flip-y", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::flip_y>(), kNone, "", {}, "true",
      "Mirror the frame top to bottom.", kRare},
-    {"split-channels", kCalibration, on_off<&S::split_channels>(), kNone, "", {}, "true",
+    {"split-channels", kCalibration, kWrite, on_off<&S::split_channels>(), kNone, "", {}, "true",
      "Write one image file for each of three wavelengths, instead of one RGB image.", kRare},
 
-    {"engine", kEngine, choice<&S::engine, &EngineOptions::engine>({"auto", "direct", "envelope"}), kNone, "", {},
+    {"engine", kEngine, kSum, choice<&S::engine, &EngineOptions::engine>({"auto", "direct", "envelope"}), kNone, "", {},
      "direct", "How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster."},
-    {"device", kEngine, device(), kNone, "", {}, "cpu",
+    {"device", kEngine, kLaunch, device(), kNone, "", {}, "cpu",
      "Where the work is done. With auto, on the first GPU, or on the CPU where there is no usable one."},
-    {"tolerance", kEngine, numbers<&S::engine, &EngineOptions::tolerance>(), kNone, "", {1e-4, 1e-1}, "0.01",
+    {"tolerance", kEngine, kSum, numbers<&S::engine, &EngineOptions::tolerance>(), kNone, "", {1e-4, 1e-1}, "0.01",
      "The largest relative error of the field. Rounding phase to 8 bits alone costs 0.007."},
-    {"launch-budget", kEngine, numbers<&S::engine, &EngineOptions::launch_budget>(), kTime, "ms", {1e-5, 3600}, "8ms",
-     "How long one kernel launch may run, so that the desktop stays alive. The viewer starts at 8ms."},
-    {"block-size", kEngine, choice<&S::engine, &EngineOptions::block_size>(
+    {"launch-budget", kEngine, kLaunch, numbers<&S::engine, &EngineOptions::launch_budget>(), kTime, "ms", {1e-5, 3600},
+     "8ms", "How long one kernel launch may run, so that the desktop stays alive. The viewer starts at 8ms."},
+    {"block-size", kEngine, kLaunch, choice<&S::engine, &EngineOptions::block_size>(
          {"32", "64", "128", "256", "512"}, {32, 64, 128, 256, 512}), kNone, "", {}, "128",
      "Threads per block of the direct kernel.", kRare},
-    {"workspace", kEngine, numbers<&S::engine, &EngineOptions::workspace>(), kBytes, "MB", {1e6, 1e12}, "500MB",
+    {"workspace", kEngine, kSum, numbers<&S::engine, &EngineOptions::workspace>(), kBytes, "MB", {1e6, 1e12}, "500MB",
      "The device memory that the engine may use beyond the sources and the field.", kRare},
-    {"band-rows", kEngine, numbers<&S::band_rows>({"auto"}), kNone, "", {1, kMostTexelsPerSide}, "512",
+    {"band-rows", kEngine, kSum, numbers<&S::band_rows>({"auto"}), kNone, "", {1, kMostTexelsPerSide}, "512",
      "The height of the bands that a hologram is computed and written in, rounded up to a multiple of 16. With auto, "
      "there are bands from 4096x4096 texels on.", kRare},
-    {"threads", kEngine, numbers<&S::device, &DeviceChoice::threads>(), kNone, "", {0, 4096}, "4",
+    {"threads", kEngine, kLaunch, numbers<&S::device, &DeviceChoice::threads>(), kNone, "", {0, 4096}, "4",
      "How many threads the CPU works with. 0 is all of them.", kRare},
 
-    {"focus", kReconstruction, numbers<&S::reconstruction, &Reconstruction::focus>({"auto", false, 1000}), kLength,
-     "mm", kOnTheBench, "200mm",
+    {"focus", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::focus>({"auto", false, 1000}),
+     kLength, "mm", kOnTheBench, "200mm",
      "The distance in focus, from the hologram on the scene's side; a negative one crosses it. Several make a focal "
      "stack. With auto, the scene's centre."},
-    {"oversample", kReconstruction, numbers<&S::reconstruction, &Reconstruction::oversample>(), kNone, "", {1, 8}, "2",
-     "Pixels of the reconstruction per texel, along each axis."},
-    {"pupil", kReconstruction, numbers<&S::reconstruction, &Reconstruction::pupil>({"none"}), kLength, "mm",
-     {1e-6, 10}, "4mm", "The diameter of an eye's pupil. It turns on the eye view."},
-    {"eye", kReconstruction, numbers<&S::reconstruction, &Reconstruction::eye>({"auto"}), kLength, "mm", kOnTheBench,
-     "2mm,0mm,0mm", "The centre of the pupil."},
+    {"oversample", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::oversample>(), kNone, "",
+     {1, 8}, "2", "Pixels of the reconstruction per texel, along each axis."},
+    {"pupil", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::pupil>({"none"}), kLength,
+     "mm", {1e-6, 10}, "4mm", "The diameter of an eye's pupil. It turns on the eye view."},
+    {"eye", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::eye>({"auto"}), kLength, "mm",
+     kOnTheBench, "2mm,0mm,0mm", "The centre of the pupil."},
 
-    {"rms", kRecorded, numbers<&S::recorded, &Recorded::rms>({"none", false, kMostWavelengths}), kNone, "", {0, 1e300},
-     "12.5", "The root mean square of the field's magnitude, per wavelength."},
-    {"laser-weights", kRecorded, numbers<&S::recorded, &Recorded::laser_weights>({"none", false, kMostWavelengths}),
+    {"rms", kRecorded, kReconstruct, numbers<&S::recorded, &Recorded::rms>({"none", false, kMostWavelengths}), kNone,
+     "", {0, 1e300}, "12.5", "The root mean square of the field's magnitude, per wavelength."},
+    {"laser-weights", kRecorded, kReconstruct,
+     numbers<&S::recorded, &Recorded::laser_weights>({"none", false, kMostWavelengths}),
      kNone, "", {0, 1}, "1,0.4,0.1", "The relative power that each laser needs for the scene's colours."},
-    {"scene-centre", kRecorded, numbers<&S::recorded, &Recorded::scene_centre>({"none"}), kLength, "mm",
+    {"scene-centre", kRecorded, kReconstruct, numbers<&S::recorded, &Recorded::scene_centre>({"none"}), kLength, "mm",
      {-1e300, 1e300}, "-200mm", "The z of the scene's centre."},
   };
 }

@@ -10,6 +10,7 @@
 
 #include "core/settings/quantity.hpp"
 #include "core/settings/settings.hpp"
+#include "core/settings/stage.hpp"
 
 namespace holosum {
 
@@ -56,10 +57,12 @@ struct Setting {
     Counts counts;
     std::function<SettingValue(const Settings&)> read;
     std::function<void(Settings&, const SettingValue&)> write;
+    bool (*same)(const Settings&, const Settings&) = nullptr;
   };
 
   std::string_view name;  ///< "band-limit": the flag and the file's key. Python spells it band_limit.
   SettingGroup group = SettingGroup::kScene;
+  Stage stage = Stage::kLoad;  ///< The first that it changes.
   Storage storage;
   Quantity quantity = Quantity::kNone;
   std::string_view unit;  ///< That it is shown in, such as "um".

@@ -28,20 +28,20 @@ void PointSprites::upload(const Sketch& sketch) {
   for (const GLuint attribute : {0, 1, 2}) glEnableVertexAttribArray(attribute);
 }
 
-GLuint PointSprites::render(const std::shared_ptr<const Sketch>& sketch, const Stage& stage,
+GLuint PointSprites::render(const std::shared_ptr<const Sketch>& sketch, const Diorama& diorama,
                             const Projection& projection, Size view) {
-  const std::tuple wanted(projection, stage, view);
+  const std::tuple wanted(projection, diorama, view);
   if (sketch == uploaded_ && rendered_ == wanted) return target_.texture();
   rendered_ = wanted;
   glBindVertexArray(layout_.get());
   if (std::exchange(uploaded_, sketch) != sketch) upload(*sketch);
 
-  // From the view's pixels to clip space, with room in depth for a model that is dragged off its stage.
-  const double depth = 4 * glm::length(stage.half_size) * projection.pixels_per_metre();
+  // From the view's pixels to clip space, with room in depth for a model that is dragged off its diorama.
+  const double depth = 4 * glm::length(diorama.half_size) * projection.pixels_per_metre();
   const glm::dmat3 to_clip(2.0 / view[0], 0, 0, 0, 2.0 / view[1], 0, 0, 0, -1 / depth);
   glm::mat3 linear(to_clip * projection.linear());
-  linear[2] *= stage.squeeze;
-  const glm::vec3 offset(to_clip * projection({0, 0, stage.shift}) - glm::dvec3(1, 1, 0));
+  linear[2] *= diorama.squeeze;
+  const glm::vec3 offset(to_clip * projection({0, 0, diorama.shift}) - glm::dvec3(1, 1, 0));
 
   target_.begin(view);
   program_.use();

@@ -9,7 +9,7 @@ namespace holosum::viewer::gl {
 class PointSprites {
  public:
   /// A texture of `view` pixels, transparent between the points. It is drawn again only after a change.
-  GLuint render(const std::shared_ptr<const Sketch>& sketch, const Stage& stage, const Projection& projection,
+  GLuint render(const std::shared_ptr<const Sketch>& sketch, const Diorama& diorama, const Projection& projection,
                 Size view);
 
  private:
@@ -21,7 +21,7 @@ class PointSprites {
   Target target_{GL_RGBA8, Target::Depth::kWith};
 
   std::shared_ptr<const Sketch> uploaded_;
-  std::optional<std::tuple<Projection, Stage, Size>> rendered_;
+  std::optional<std::tuple<Projection, Diorama, Size>> rendered_;
 };
 
 }  // namespace holosum::viewer::gl

@@ -31,22 +31,23 @@ glm::dvec3 scene_centre(const Sketch& sketch) {
   return (low + high) / 2.0;
 }
 
-Stage set_stage(const Sketch& sketch, bool true_distance) {
+Diorama fit_diorama(const Sketch& sketch, bool true_distance) {
   auto [low, high] = bounds(sketch);
   const glm::dvec3 half_plane(sketch.figures.hologram_size[0] / 2, sketch.figures.hologram_size[1] / 2, 0);
   const double widest_gap = 1.5 * std::max(half_plane.x, half_plane.y);
 
-  Stage stage;
+  Diorama diorama;
   if (!true_distance) {
     const double deepest = std::max({3 * widest_gap, high.x - low.x, high.y - low.y});
-    stage.squeeze = deepest / std::max(deepest, high.z - low.z);
-    stage.shift = std::max(0.0, -stage.drawn(high.z) - widest_gap) - std::max(0.0, stage.drawn(low.z) - widest_gap);
+    diorama.squeeze = deepest / std::max(deepest, high.z - low.z);
+    diorama.shift =
+        std::max(0.0, -diorama.drawn(high.z) - widest_gap) - std::max(0.0, diorama.drawn(low.z) - widest_gap);
   }
-  low = glm::min(glm::dvec3(low.x, low.y, stage.drawn(low.z)), -half_plane);
-  high = glm::max(glm::dvec3(high.x, high.y, stage.drawn(high.z)), half_plane);
-  stage.centre = (low + high) / 2.0;
-  stage.half_size = (high - low) / 2.0;
-  return stage;
+  low = glm::min(glm::dvec3(low.x, low.y, diorama.drawn(low.z)), -half_plane);
+  high = glm::max(glm::dvec3(high.x, high.y, diorama.drawn(high.z)), half_plane);
+  diorama.centre = (low + high) / 2.0;
+  diorama.half_size = (high - low) / 2.0;
+  return diorama;
 }
 
 void Orbit::turn(glm::dvec2 pixels) {
@@ -56,14 +57,14 @@ void Orbit::turn(glm::dvec2 pixels) {
 
 glm::dmat3 Orbit::rotation() const { return glm::eulerAngleXY(pitch, yaw); }
 
-// The stage's box fits the view from the camera's first direction. Fitting it from each would make it pulse.
-Projection::Projection(const Orbit& orbit, const Stage& stage, glm::dvec2 view) {
+// The diorama's box fits the view from the camera's first direction. Fitting it from each would make it pulse.
+Projection::Projection(const Orbit& orbit, const Diorama& diorama, glm::dvec2 view) {
   const glm::dmat3 first = Orbit{}.rotation();
   glm::dvec3 extent(0);
-  for (const int axis : {0, 1, 2}) extent += 2.0 * glm::abs(first[axis]) * stage.half_size[axis];
+  for (const int axis : {0, 1, 2}) extent += 2.0 * glm::abs(first[axis]) * diorama.half_size[axis];
   scale_ = 0.94 * orbit.zoom * std::min(view.x / extent.x, view.y / extent.y);
   linear_ = glm::dmat3(scale_, 0, 0, 0, -scale_, 0, 0, 0, scale_) * orbit.rotation();
-  offset_ = glm::dvec3(view / 2.0 + orbit.pan, 0) - linear_ * stage.centre;
+  offset_ = glm::dvec3(view / 2.0 + orbit.pan, 0) - linear_ * diorama.centre;
 }
 
 Triple turn_model(const Triple& rotate, const Orbit& orbit, glm::dvec2 pixels) {

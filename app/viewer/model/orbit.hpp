@@ -11,7 +11,7 @@ namespace holosum::viewer {
 
 /// Where things stand in the 3D view. A scene is usually tens of times further from the hologram than it is wide, and
 /// both would be specks, so most of the gap between them is left out, and a very deep scene is squeezed.
-struct Stage {
+struct Diorama {
   double squeeze = 1, shift = 0;
   glm::dvec3 centre{};  ///< Of the hologram and the sources together, as they are drawn.
   glm::dvec3 half_size{1};
@@ -19,10 +19,10 @@ struct Stage {
   /// Where a source at `z` is drawn.
   [[nodiscard]] double drawn(double z) const { return squeeze * z + shift; }
   [[nodiscard]] bool is_to_scale() const { return squeeze == 1 && shift == 0; }
-  bool operator==(const Stage&) const = default;
+  bool operator==(const Diorama&) const = default;
 };
 
-Stage set_stage(const Sketch& sketch, bool true_distance);
+Diorama fit_diorama(const Sketch& sketch, bool true_distance);
 
 /// The middle of the sources, where it really is.
 glm::dvec3 scene_centre(const Sketch& sketch);
@@ -39,10 +39,10 @@ struct Orbit {
   [[nodiscard]] glm::dmat3 rotation() const;
 };
 
-/// Metres on the stage -> pixels of a view from its top left corner, and depth towards the eye in the same unit.
+/// Metres on the diorama -> pixels of a view from its top left corner, and depth towards the eye in the same unit.
 class Projection {
  public:
-  Projection(const Orbit& orbit, const Stage& stage, glm::dvec2 view);
+  Projection(const Orbit& orbit, const Diorama& diorama, glm::dvec2 view);
 
   [[nodiscard]] glm::dvec3 operator()(const glm::dvec3& point) const { return linear_ * point + offset_; }
   [[nodiscard]] const glm::dmat3& linear() const { return linear_; }

@@ -45,19 +45,21 @@ void Renderer::render(const Request& request, const std::stop_token& stop) {
     pipeline_.reload();
     further_.reset();
   }
+  if (Changes(request_.settings, request.settings).start_at(Stage::kWrite)) slm_frames_ = 0;
   request_ = request;
   pipeline_.set_settings(with_one_focus(request.settings));
   pipeline_.set_monitor({stop, [this](const Launch& launch, double done) { on_launch(launch, done); }});
 
-  const bool new_field = !framed_ || !same_field(*framed_, request);
-  if (new_field || !same_frame(*framed_, request)) {
+  const bool new_field = !framed_ || !same_through(Stage::kModulate, *framed_, request);
+  if (new_field || !same_through(Stage::kCalibrate, *framed_, request)) {
     framed_.reset();
     frame_ = nullptr;
     grid_ = pipeline_.modulation().grid;
     if (new_field) sum();
     finish_frame();
   }
-  if (request.hologram && !(painted_ && same_frame(*painted_, request) && painted_->view == request.view)) {
+  if (request.hologram &&
+      !(painted_ && same_through(Stage::kCalibrate, *painted_, request) && painted_->view == request.view)) {
     paint_hologram(pipeline_, request.view, board_->hologram);
     painted_ = request;
   }
@@ -187,7 +189,8 @@ void Renderer::add_slm_frame(const DeviceFrame& frame) {
 }
 
 void Renderer::reconstruct(const std::stop_token& stop) {
-  const bool same = reconstructed_ && same_image(*reconstructed_, request_) && (request_.average || averaged_ == 1);
+  const bool same =
+      reconstructed_ && same_through(Stage::kWrite, *reconstructed_, request_) && (request_.average || averaged_ == 1);
   if (same && reconstructed_->exposure == request_.exposure) return;
   reconstructed_.reset();
   if (!same) {
@@ -256,7 +259,8 @@ int64_t Renderer::slm_frames_wanted() const {
 // With several frames set, the mean is what the modulator will show. Otherwise it is a preview, which a slow device
 // is not kept busy with for long.
 bool Renderer::wants_averaging() const {
-  const bool shown = request_.reconstruction && reconstructed_ && same_image(*reconstructed_, request_);
+  const bool shown =
+      request_.reconstruction && reconstructed_ && same_through(Stage::kWrite, *reconstructed_, request_);
   if (!shown || !request_.average || !has_field()) return false;
   const int64_t frames = request_.settings.hologram.frames;
   return frames > 1 ? averaged_ < frames : averaged_ < kIdleFrames && averaging_ms_ < kIdleAveragingMs;

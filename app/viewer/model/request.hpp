@@ -1,7 +1,7 @@
 // What the window asks of the worker.
 #pragma once
 
-#include "core/settings/settings.hpp"
+#include "core/settings/stage.hpp"
 
 namespace holosum::viewer {
 
@@ -33,22 +33,9 @@ struct Request {
   bool operator==(const Request&) const = default;
 };
 
-/// Each of these includes the one before: whether two requests lead to the same result of a stage.
-inline bool same_scene(const Request& a, const Request& b) {
-  return a.settings.file == b.settings.file && a.reloads == b.reloads;
-}
-inline bool same_field(const Request& a, const Request& b) {
-  const Settings& x = a.settings;
-  const Settings& y = b.settings;
-  return same_scene(a, b) && x.scene == y.scene && x.hologram == y.hologram && x.device == y.device &&
-         x.engine == y.engine && x.encoding == y.encoding;
-}
-inline bool same_frame(const Request& a, const Request& b) {
-  return same_field(a, b) && a.settings.calibration == b.settings.calibration &&
-         a.settings.split_channels == b.settings.split_channels;
-}
-inline bool same_image(const Request& a, const Request& b) {
-  return same_frame(a, b) && a.settings.reconstruction == b.settings.reconstruction;
+/// Whether two requests lead to the same result of a stage.
+inline bool same_through(Stage stage, const Request& a, const Request& b) {
+  return a.reloads == b.reloads && !Changes(a.settings, b.settings).reach(stage);
 }
 
 struct Texel {

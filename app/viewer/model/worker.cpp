@@ -27,7 +27,7 @@ int64_t Worker::submit(const Request& request) {
   const std::scoped_lock lock(mutex_);
   wanted_ = request;
   // Whether a sum is worth finishing is decided between its launches. None of these is.
-  if (task_ == Task::kRefine || request.stopped || !same_scene(request, running_)) stop_.request_stop();
+  if (task_ == Task::kRefine || request.stopped || !same_through(Stage::kLoad, request, running_)) stop_.request_stop();
   wake_.notify_one();
   return ++wanted_number_;
 }
@@ -150,7 +150,8 @@ void Worker::between_launches(std::optional<Progress> progress) {
     return;
   }
   const std::scoped_lock lock(mutex_);
-  if (!same_field(wanted_, running_) && worth_restarting(*progress, wasted_ms_)) stop_.request_stop();
+  if (!same_through(Stage::kModulate, wanted_, running_) && worth_restarting(*progress, wasted_ms_))
+    stop_.request_stop();
 }
 
 }  // namespace holosum::viewer

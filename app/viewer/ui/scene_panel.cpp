@@ -41,7 +41,7 @@ class Overlay {
 };
 
 /// From the scene's centre to the part of the hologram that a source there lights.
-void draw_cone(const Overlay& overlay, const Sketch& sketch, glm::dvec2 half_hologram, const Stage& stage) {
+void draw_cone(const Overlay& overlay, const Sketch& sketch, glm::dvec2 half_hologram, const Diorama& diorama) {
   const glm::dvec3 centre = scene_centre(sketch);
   const Pair& angle = sketch.figures.viewing_angle;
   const glm::dvec2 reach = std::abs(centre.z) * glm::dvec2(std::tan(angle[0] / 2), std::tan(angle[1] / 2));
@@ -49,20 +49,20 @@ void draw_cone(const Overlay& overlay, const Sketch& sketch, glm::dvec2 half_hol
       rectangle(glm::clamp(glm::dvec2(centre) - glm::abs(reach), -half_hologram, half_hologram),
                 glm::clamp(glm::dvec2(centre) + glm::abs(reach), -half_hologram, half_hologram), 0);
   for (const glm::dvec3& corner : footprint) {
-    overlay.line({centre.x, centre.y, stage.drawn(centre.z)}, corner, colour::faded(colour::kAccent, 0.45F));
+    overlay.line({centre.x, centre.y, diorama.drawn(centre.z)}, corner, colour::faded(colour::kAccent, 0.45F));
   }
   overlay.plane(footprint, colour::kAccent, 0.6F, 0.07F);
 }
 
-void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch& sketch, const Stage& stage) {
+void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch& sketch, const Diorama& diorama) {
   const glm::dvec2 half(sketch.figures.hologram_size[0] / 2, sketch.figures.hologram_size[1] / 2);
   const double depth = scene_centre(sketch).z;
   const std::optional<double> focus = z_in_focus(workbench.settings(), &sketch);
   // A plane of focus in the part of the gap that is left out has no place here.
-  if (focus && (stage.shift == 0 || stage.drawn(*focus) * depth > 0)) {
-    overlay.plane(rectangle(-half, half, stage.drawn(*focus)), colour::kWarning, 0.35F, 0);
+  if (focus && (diorama.shift == 0 || diorama.drawn(*focus) * depth > 0)) {
+    overlay.plane(rectangle(-half, half, diorama.drawn(*focus)), colour::kWarning, 0.35F, 0);
   }
-  draw_cone(overlay, sketch, half, stage);
+  draw_cone(overlay, sketch, half, diorama);
   overlay.plane(rectangle(-half, half, 0), colour::kSecond, 0.9F, 0.06F);
 }
 
@@ -96,15 +96,15 @@ void ScenePanel::draw(Workbench& workbench, Box box) {
                                                    : "Reading the scene…");
     return;
   }
-  // The stage stands still during a drag, or the model would slide out from under the mouse.
-  if (!drag_ && std::exchange(staged_, sketch) != sketch) stage_ = set_stage(*sketch, true_distance_);
+  // The diorama stands still during a drag, or the model would slide out from under the mouse.
+  if (!drag_ && std::exchange(staged_, sketch) != sketch) diorama_ = fit_diorama(*sketch, true_distance_);
   const glm::dvec2 pixels(view[0], view[1]);
-  follow_mouse(workbench, Projection(orbit_, stage_, pixels), is_model);
+  follow_mouse(workbench, Projection(orbit_, diorama_, pixels), is_model);
 
-  const Projection projection(orbit_, stage_, pixels);
-  ImGui::GetWindowDrawList()->AddImage(sprites_.render(sketch, stage_, projection, view), canvas.min, canvas.max);
-  draw_bench(Overlay(projection, canvas), workbench, *sketch, stage_);
-  draw_legend(canvas, std::abs(scene_centre(*sketch).z), stage_.is_to_scale());
+  const Projection projection(orbit_, diorama_, pixels);
+  ImGui::GetWindowDrawList()->AddImage(sprites_.render(sketch, diorama_, projection, view), canvas.min, canvas.max);
+  draw_bench(Overlay(projection, canvas), workbench, *sketch, diorama_);
+  draw_legend(canvas, std::abs(scene_centre(*sketch).z), diorama_.is_to_scale());
 }
 
 void ScenePanel::draw_controls(bool is_model) {

@@ -29,7 +29,7 @@ class ScenePanel {
   bool true_distance_ = false;
   std::optional<Drag> drag_;
 
-  Stage stage_;
+  Diorama diorama_;
   std::shared_ptr<const Sketch> staged_;
 };
 
