@@ -29,7 +29,7 @@ Cloud cloud_of(const Sources& sources) {
   add(sources.colours, {"red", "green", "blue"});
 
   Workers workers;
-  CloudWriter writer(layout_of(columns_named(names)), count, workers);
+  CloudWriter writer(map_columns(columns_named(names)), count, workers);
   writer.put_all(columns);
   Cloud cloud = writer.finish();
   tidy(cloud, workers);

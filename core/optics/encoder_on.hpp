@@ -85,9 +85,9 @@ class EncoderOn final : public Encoder {
       mean = static_cast<float>(total * 0x1p-20 / field.size());
     }
     Complex* const light = field.data();
-    executor_.for_each("decode", from.layout.width, from.layout.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const Site at = from.layout.site(column, row);
-      const float value = from.scale.value(from.levels.get(row * from.layout.width + column));
+    executor_.for_each("decode", from.overlay.width, from.overlay.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const Site at = from.overlay.site(column, row);
+      const float value = from.scale.value(from.levels.get(row * from.overlay.width + column));
       const float added = at.deflection + at.correction;
       light[at.field_texel] = from.scale.cyclic ? phasor(value - added) : phasor(-added) * (value - mean);
     });
@@ -96,46 +96,46 @@ class EncoderOn final : public Encoder {
   // The rest is public only because CUDA allows no device lambda in a private function.
 
   struct Target {
-    FrameLayout layout;
+    Overlay overlay;
     GreyScale scale;
     Levels levels;
   };
 
   template <class Value>
   void write_phase(Value value, const Target& to) {
-    executor_.for_each("encode_phase", to.layout.width, to.layout.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      to.levels.set(row * to.layout.width + column, to.scale.phase_grey(value(to.layout.site(column, row))));
+    executor_.for_each("encode_phase", to.overlay.width, to.overlay.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      to.levels.set(row * to.overlay.width + column, to.scale.phase_grey(value(to.overlay.site(column, row))));
     });
   }
 
   template <class Value>
   void write_transmission(Value value, Encoding encoding, const Target& to, const Band& band) {
-    const int64_t width = to.layout.width, rows = to.layout.rows;
+    const int64_t width = to.overlay.width, rows = to.overlay.rows;
     if (encoding == Encoding::kOffAxisAmplitude) {
       executor_.for_each("encode_amplitude", width, rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-        to.levels.set(row * width + column, to.scale.transmission_grey(value(to.layout.site(column, row))));
+        to.levels.set(row * width + column, to.scale.transmission_grey(value(to.overlay.site(column, row))));
       });
       return;
     }
     errors_.resize((rows + 1) * width);
     float* const wanted = errors_.data() + width;
     executor_.for_each("encode_binary", width, rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      wanted[row * width + column] = value(to.layout.site(column, row));
+      wanted[row * width + column] = value(to.overlay.site(column, row));
     });
     diffuse(to, band);
   }
 
   /// A converging lens lags by sqrt(f^2 + x^2 + y^2) - |f|.
-  void tabulate_deflection(const Modulation& modulation, const Channel& channel, FrameLayout& layout) {
+  void tabulate_deflection(const Modulation& modulation, const Channel& channel, Overlay& overlay) {
     const Grid grid = modulation.grid;
     const double power = modulation.lens ? 1 / *modulation.lens : 0;
     const double scale = -modulation.lens.value_or(0) / channel.wavelength;
     const double carrier_x = channel.carrier[0], carrier_y = channel.carrier[1];
-    axes_.resize(layout.width + layout.rows);
+    axes_.resize(overlay.width + overlay.rows);
     SphereAxis* const axes = axes_.data();
-    layout.axes = axes;
-    layout.lens_scale = static_cast<float>(scale);
-    const FrameLayout band = layout;
+    overlay.axes = axes;
+    overlay.lens_scale = static_cast<float>(scale);
+    const Overlay band = overlay;
     executor_.for_each("deflection_axes", std::ssize(axes_), [=] HOLOSUM_HD(int64_t i) {
       const bool across = i < grid.width;
       const double texels = across ? band.hologram_column(i) - 0.5 * (grid.width - 1)
@@ -166,21 +166,21 @@ class EncoderOn final : public Encoder {
         {modulates_phase(modulation.encoding), calibration.invert, shape.max_level(), static_cast<float>(own.two_pi)},
         frame.channel(channel)};
     tables_.drop_unused();
-    if (own.correction) target.layout.correction = tables_.on_device(own.correction, *own.correction);
+    if (own.correction) target.overlay.correction = tables_.on_device(own.correction, *own.correction);
     if (own.response) {
       target.scale.steps = static_cast<int>(own.response->grey.size());
       target.scale.greys = tables_.on_device(own.response, own.response->grey);
       target.scale.values = tables_.on_device(own.response, own.response->value);
     }
     const Channel& light = modulation.channels.at(channel);
-    if (modulation.lens || light.carrier != Pair{}) tabulate_deflection(modulation, light, target.layout);
+    if (modulation.lens || light.carrier != Pair{}) tabulate_deflection(modulation, light, target.overlay);
     return target;
   }
 
   void diffuse(const Target& to, const Band& band) {
-    const int64_t width = to.layout.width, rows = to.layout.rows;
+    const int64_t width = to.overlay.width, rows = to.overlay.rows;
     const size_t row_bytes = width * sizeof(float);
-    const bool banded = rows < to.layout.height;
+    const bool banded = rows < to.overlay.height;
     if (banded && std::ssize(band.carry) != width) throw std::invalid_argument("a binary band needs its carry");
     Memory& memory = executor_.memory();
     if (band.first_row == 0) {

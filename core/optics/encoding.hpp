@@ -82,7 +82,7 @@ struct Site {
 };
 
 /// Lays the hologram, the carrier, the lens and the correction over a band of a frame.
-struct FrameLayout {
+struct Overlay {
   int64_t width, height, first_row, rows;
   bool flip_x, flip_y;
   const SphereAxis* axes = nullptr;  ///< The columns', then the band's rows'. Null with no carrier and no lens.
@@ -109,7 +109,7 @@ struct FrameLayout {
 };
 
 /// arg V or, for double phase, arg V +- acos(|U| / A), so that the mean of two neighbours is V / A.
-/// Phase 0 is a mirror, so dark texels get a 0/pi checkerboard, which throws their light out of the band.
+/// Phase 0 is a mirror, so dark texels get a 0/pi checkerboard, which throws their light off at the steepest angle.
 template <bool kDouble>
 struct PhaseValue {
   const Complex* field;

@@ -10,11 +10,11 @@
 namespace holosum {
 namespace {
 
-// Frequencies here are cycles per texel, and a band is its half-width: band_limit / 2.
+// Frequencies here are cycles per texel, and a cutoff is the scene's highest: band_limit / 2.
 constexpr double kNyquist = 0.5;
-constexpr double kDoublePhaseBand = 0.25;  // Half-way to the checkerboard's own copy of the band.
-constexpr double kClearance = 0.9;         // The share of the way to the zero order that a narrowed band takes.
-constexpr double kNarrowestBand = 0.005;   // Narrower, and most of any scene would count as near.
+constexpr double kDoublePhaseCutoff = 0.25;  // Half-way to the checkerboard's own copy of the scene.
+constexpr double kClearance = 0.9;           // The share of the way to the zero order that a narrowed cutoff takes.
+constexpr double kLowestCutoff = 0.005;      // Lower, and most of any scene would count as near.
 constexpr double kGratingCarrier = 1.0 / 16;
 constexpr double kRounding = 1e-9;
 
@@ -44,9 +44,9 @@ struct Deflection {
   Pair carrier{};
   Pair spread{};  ///< The lens's frequency at the hologram's edge.
 
-  /// The widest band that stays on the grid.
+  /// The highest cutoff that stays on the grid.
   [[nodiscard]] double room(int axis) const { return kNyquist - std::abs(carrier[axis]) - spread[axis]; }
-  /// The widest band that stays off the zero order.
+  /// The highest cutoff that stays off the zero order.
   [[nodiscard]] double gap(int axis) const { return std::abs(carrier[axis]) - spread[axis]; }
   [[nodiscard]] bool has_carrier() const { return carrier != Pair{}; }
 };
@@ -68,9 +68,9 @@ Pair tilt_frequency(const Pair& angles, const Grid& grid, double wavelength) {
   return {std::sin(angles[0]) * grid.pitch_x / wavelength, std::sin(angles[1]) * grid.pitch_y / wavelength};
 }
 
-void require_room(const Deflection& deflection, const Grid& grid, double band) {
+void require_room(const Deflection& deflection, const Grid& grid, double cutoff) {
   for (const int axis : {0, 1}) {
-    if (deflection.room(axis) >= band - kRounding) continue;
+    if (deflection.room(axis) >= cutoff - kRounding) continue;
     const std::string light = length_text(deflection.wavelength);
     if (deflection.spread[axis] > std::abs(deflection.carrier[axis])) {
       throw InputError(fmt::format("--lens would alias at {}: this grid needs a focal length well over {}", light,
@@ -84,81 +84,81 @@ void require_room(const Deflection& deflection, const Grid& grid, double band) {
   }
 }
 
-/// The encoding's own band, narrowed until it fits the grid and, along one axis, clears the zero order.
-Pair narrowed_band(Encoding encoding, const Deflection& deflection) {
+/// The encoding's own cutoff, narrowed until it fits the grid and, along one axis, clears the zero order.
+Pair narrowed_cutoff(Encoding encoding, const Deflection& deflection) {
   const BandLimit limit = defaults_of(encoding).band_limit;
-  Pair band{limit.x / 2, limit.y / 2};
+  Pair cutoff{limit.x / 2, limit.y / 2};
   for (const int axis : {0, 1}) {
-    if (encoding == Encoding::kDoublePhase) band[axis] -= deflection.spread[axis];
-    band[axis] = std::min(band[axis], deflection.room(axis));
+    if (encoding == Encoding::kDoublePhase) cutoff[axis] -= deflection.spread[axis];
+    cutoff[axis] = std::min(cutoff[axis], deflection.room(axis));
   }
-  if (std::min(band[0], band[1]) < kNarrowestBand) {
-    throw InputError(fmt::format("--lens is too short for double phase at {}: it leaves no band for the scene",
+  if (std::min(cutoff[0], cutoff[1]) < kLowestCutoff) {
+    throw InputError(fmt::format("--lens is too short for double phase at {}: it leaves no frequencies for the scene",
                                  length_text(deflection.wavelength)));
   }
-  if (modulates_phase(encoding) && !deflection.has_carrier()) return band;
+  if (modulates_phase(encoding) && !deflection.has_carrier()) return cutoff;
 
-  const int axis = deflection.gap(0) / band[0] > deflection.gap(1) / band[1] ? 0 : 1;
+  const int axis = deflection.gap(0) / cutoff[0] > deflection.gap(1) / cutoff[1] ? 0 : 1;
   const double clear = kClearance * deflection.gap(axis);
-  if (clear < kNarrowestBand) {
+  if (clear < kLowestCutoff) {
     throw InputError(fmt::format("--carrier is too small to clear the zero order at {}: give a steeper one{}{}",
                                  length_text(deflection.wavelength),
                                  deflection.spread[axis] > 0 ? ", or a longer --lens" : "",
                                  modulates_phase(encoding) ? ", or a --band-limit to leave the zero order in" : ""));
   }
-  if (clear < band[axis] - kRounding) band[axis] = clear;
-  return band;
+  if (clear < cutoff[axis] - kRounding) cutoff[axis] = clear;
+  return cutoff;
 }
 
-bool clears_zero_order(const Pair& band, const Deflection& deflection) {
-  return band[0] < deflection.gap(0) || band[1] < deflection.gap(1);
+bool clears_zero_order(const Pair& cutoff, const Deflection& deflection) {
+  return cutoff[0] < deflection.gap(0) || cutoff[1] < deflection.gap(1);
 }
 
-/// Why the user's own band cannot be encoded, or null if it can.
-const char* objection(const Pair& band, Encoding encoding, const Deflection& deflection) {
-  if (band[0] > deflection.room(0) + kRounding || band[1] > deflection.room(1) + kRounding) {
+/// Why the user's own cutoff cannot be encoded, or null if it can.
+const char* objection(const Pair& cutoff, Encoding encoding, const Deflection& deflection) {
+  if (cutoff[0] > deflection.room(0) + kRounding || cutoff[1] > deflection.room(1) + kRounding) {
     return "with the carrier and the lens, it would alias";
   }
   if (encoding == Encoding::kDoublePhase &&
-      std::min(band[0] + deflection.spread[0], band[1] + deflection.spread[1]) > kDoublePhaseBand + kRounding) {
+      std::min(cutoff[0] + deflection.spread[0], cutoff[1] + deflection.spread[1]) > kDoublePhaseCutoff + kRounding) {
     return "double phase would fold its checkerboard into the image";
   }
-  if (!modulates_phase(encoding) && !clears_zero_order(band, deflection)) {
+  if (!modulates_phase(encoding) && !clears_zero_order(cutoff, deflection)) {
     return "the image would overlap the zero order and its own twin";
   }
   return nullptr;
 }
 
-Pair choose_band(const BandLimitSetting& wanted, Encoding encoding, const Deflection& deflection,
-                 std::vector<std::string>& notes) {
+Pair choose_cutoff(const BandLimitSetting& wanted, Encoding encoding, const Deflection& deflection,
+                   std::vector<std::string>& notes) {
   const std::string light = length_text(deflection.wavelength);
   if (wanted.kind == BandLimitSetting::Kind::kFromEncoding) {
-    const Pair band = narrowed_band(encoding, deflection);
-    if (BandLimit{2 * band[0], 2 * band[1]} != defaults_of(encoding).band_limit) {
+    const Pair cutoff = narrowed_cutoff(encoding, deflection);
+    if (BandLimit{2 * cutoff[0], 2 * cutoff[1]} != defaults_of(encoding).band_limit) {
       notes.push_back(fmt::format("The band limit at {} is narrowed to {:.3g},{:.3g} to fit the carrier and the lens.",
-                                  light, 2 * band[0], 2 * band[1]));
+                                  light, 2 * cutoff[0], 2 * cutoff[1]));
     }
-    return band;
+    return cutoff;
   }
   const bool given = wanted.kind == BandLimitSetting::Kind::kGiven;
-  const Pair band = given ? Pair{wanted.given.x / 2, wanted.given.y / 2} : Pair{kNyquist, kNyquist};
-  if (const char* reason = objection(band, encoding, deflection)) {
-    const Pair fits = narrowed_band(encoding, deflection);
+  const Pair cutoff = given ? Pair{wanted.given.x / 2, wanted.given.y / 2} : Pair{kNyquist, kNyquist};
+  if (const char* reason = objection(cutoff, encoding, deflection)) {
+    const Pair fits = narrowed_cutoff(encoding, deflection);
     const auto spell = [](double half) { return std::floor(2000 * half + kRounding) / 1000; };
     throw InputError(fmt::format("--band-limit is too wide at {}: {}. Leave it out, or give {},{}", light, reason,
                                  spell(fits[0]), spell(fits[1])));
   }
-  if (deflection.has_carrier() && !clears_zero_order(band, deflection)) {
+  if (deflection.has_carrier() && !clears_zero_order(cutoff, deflection)) {
     notes.push_back(fmt::format("At {}, the carrier leaves the zero order inside the band limit.", light));
   }
-  return band;
+  return cutoff;
 }
 
-/// The filter stops just short of the checkerboard in a phase frame's dark parts. The band has faded out by there.
-Pair filter_for(const Pair& band, Encoding encoding, const Deflection& deflection) {
+/// The filter stops just short of the checkerboard in a phase frame's dark parts. The cutoff has faded out by there.
+Pair filter_for(const Pair& cutoff, Encoding encoding, const Deflection& deflection) {
   const double share = modulates_phase(encoding) ? 0.96 : 1;
   const auto along = [&](int axis) {
-    return std::min(band[axis] + deflection.spread[axis], share * (kNyquist - std::abs(deflection.carrier[axis])));
+    return std::min(cutoff[axis] + deflection.spread[axis], share * (kNyquist - std::abs(deflection.carrier[axis])));
   };
   return {along(0), along(1)};
 }
@@ -187,12 +187,12 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
     Channel& channel = plan.channels.emplace_back(Channel{.wavelength = wavelength, .carrier = deflection.carrier});
 
     const bool is_pattern = wanted.pattern != Pattern::kNone;
-    require_room(deflection, grid, is_pattern ? 0 : kNarrowestBand);
+    require_room(deflection, grid, is_pattern ? 0 : kLowestCutoff);
     if (is_pattern) continue;
 
-    const Pair band = choose_band(settings.hologram.band_limit, wanted.encoding, deflection, plan.notes);
-    channel.band_limit = BandLimit{2 * band[0], 2 * band[1]};
-    channel.passband = filter_for(band, wanted.encoding, deflection);
+    const Pair cutoff = choose_cutoff(settings.hologram.band_limit, wanted.encoding, deflection, plan.notes);
+    channel.band_limit = BandLimit{2 * cutoff[0], 2 * cutoff[1]};
+    channel.passband = filter_for(cutoff, wanted.encoding, deflection);
     if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel = {wavelength, std::nullopt};
   }
   return plan;

@@ -38,20 +38,21 @@ void check_point_count(int64_t count) {
   if (count > kMostPoints) refuse("{} points are more than the limit of {}", count, kMostPoints);
 }
 
-CloudWriter::CloudWriter(const Layout& layout, int64_t count, Workers& workers) : layout_(layout), workers_(&workers) {
+CloudWriter::CloudWriter(const ColumnMap& mapping, int64_t count, Workers& workers)
+    : mapping_(mapping), workers_(&workers) {
   check_point_count(count);
-  cloud_.metres_per_unit = layout.metres_per_unit;
+  cloud_.metres_per_unit = mapping.metres_per_unit;
   cloud_.positions.resize(count);
-  if (layout.has(kRoleRed) || layout.has(kRolePackedColour)) cloud_.colours.resize(count);
-  if (layout.has(kRoleNormalX)) cloud_.normals.resize(count);
-  if (layout.has(kRoleU)) cloud_.uvs.resize(count);
-  if (layout.has(kRoleAmplitude)) cloud_.amplitudes.resize(count);
-  if (layout.has(kRolePhase)) cloud_.phases.resize(count);
-  if (layout.has(kRoleWavelength)) cloud_.wavelengths.resize(count);
+  if (mapping.has(kRoleRed) || mapping.has(kRolePackedColour)) cloud_.colours.resize(count);
+  if (mapping.has(kRoleNormalX)) cloud_.normals.resize(count);
+  if (mapping.has(kRoleU)) cloud_.uvs.resize(count);
+  if (mapping.has(kRoleAmplitude)) cloud_.amplitudes.resize(count);
+  if (mapping.has(kRolePhase)) cloud_.phases.resize(count);
+  if (mapping.has(kRoleWavelength)) cloud_.wavelengths.resize(count);
 }
 
 void CloudWriter::put(int role, int64_t first, std::span<const double> values) {
-  const auto each = [&, scale = layout_.sources[role].scale, offset = layout_.sources[role].offset](auto store) {
+  const auto each = [&, scale = mapping_.sources[role].scale, offset = mapping_.sources[role].offset](auto store) {
     for (int64_t i = 0; i < std::ssize(values); ++i) store(first + i, values[i] * scale + offset);
   };
   if (role <= kRoleZ) {
@@ -76,10 +77,10 @@ void CloudWriter::put(int role, int64_t first, std::span<const double> values) {
 }
 
 void CloudWriter::put_colour(int channel, int64_t first, std::span<const double> values) {
-  const Layout::Source source = layout_.sources[kRoleRed + channel];
+  const ColumnMap::Source source = mapping_.sources[kRoleRed + channel];
   Cloud::Colour* const colours = &cloud_.colours[first];
   ColourRange range;
-  if (source.type == Scalar::kUint8 && !layout_.white) {
+  if (source.type == Scalar::kUint8 && !mapping_.white) {
     // Nothing is left to find out about bytes but whether they are all zero.
     bool lit = false;
     for (size_t i = 0; i < values.size(); ++i) {
@@ -101,7 +102,7 @@ void CloudWriter::put_colour(int channel, int64_t first, std::span<const double>
 
 void CloudWriter::put_packed_colour(int64_t first, std::span<const double> values) {
   // PCL keeps the three bytes in the bits of a float, and a text file then prints that float.
-  const Scalar type = layout_.sources[kRolePackedColour].type;
+  const Scalar type = mapping_.sources[kRolePackedColour].type;
   uint32_t lit = 0;
   for (int64_t i = 0; i < std::ssize(values); ++i) {
     const double value = values[i];
@@ -125,18 +126,18 @@ void CloudWriter::widen(const ColourRange& range) {
 void CloudWriter::put_all(std::span<const Strided> columns) {
   std::array<Strided, kRoleCount> sources;
   for (int role = 0; role < kRoleCount; ++role) {
-    if (!layout_.has(role)) continue;
-    Strided& source = sources[role] = columns[layout_.sources[role].column];
+    if (!mapping_.has(role)) continue;
+    Strided& source = sources[role] = columns[mapping_.sources[role].column];
     // Colours are bits, whatever type the header gives them.
     if (role == kRolePackedColour && size_of(source.type) == 4) source.type = Scalar::kUint32;
     if (role >= kRoleRed && role <= kRoleBlue && source.type == Scalar::kInt8) source.type = Scalar::kUint8;
-    layout_.sources[role].type = source.type;
+    mapping_.sources[role].type = source.type;
   }
   workers_->for_each_block(size(), [&](int64_t first, int64_t count) {
     std::array<double, kBlockRows> buffer;
     const std::span<double> values = std::span(buffer).first(count);
     for (int role = 0; role < kRoleCount; ++role) {
-      if (!layout_.has(role)) continue;
+      if (!mapping_.has(role)) continue;
       sources[role].gather(first, values);
       put(role, first, values);
     }
@@ -144,8 +145,8 @@ void CloudWriter::put_all(std::span<const Strided> columns) {
 }
 
 double CloudWriter::white() const {
-  if (layout_.white) return *layout_.white;
-  const Scalar type = layout_.sources[kRoleRed].type;
+  if (mapping_.white) return *mapping_.white;
+  const Scalar type = mapping_.sources[kRoleRed].type;
   // Rounding and tone mapping push colours on the unit scale a little past 1.
   if (!is_integer(type) && colour_range_.max <= (colour_range_.whole ? 1 : 2)) return 1;
   if (colour_range_.max <= 255) return 255;
@@ -178,7 +179,7 @@ void CloudWriter::finish_wavelengths() {
 
 Cloud CloudWriter::finish() {
   if (!cloud_.colours.empty()) finish_colours();
-  if (!layout_.wavelength_has_unit) finish_wavelengths();
+  if (!mapping_.wavelength_has_unit) finish_wavelengths();
   if (std::ranges::all_of(cloud_.normals, [](const Cloud::Normal& normal) { return normal == Cloud::Normal{}; })) {
     cloud_.normals = Bulk<Cloud::Normal>();
   }

@@ -18,15 +18,15 @@ void check_point_count(int64_t count);
 class CloudWriter {
  public:
   /// The caller has made sure that the file really holds `count` points.
-  CloudWriter(const Layout& layout, int64_t count, Workers& workers);
+  CloudWriter(const ColumnMap& mapping, int64_t count, Workers& workers);
 
-  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const ColumnMap& mapping() const { return mapping_; }
   [[nodiscard]] int64_t size() const { return cloud_.size(); }
 
   /// One role's values, as the file has them, for the rows from `first` on.
   void put(int role, int64_t first, std::span<const double> values);
 
-  /// Every row, from binary columns in the order that the layout knows them.
+  /// Every row, from binary columns in the order that the mapping knows them.
   void put_all(std::span<const Strided> columns);
 
   /// Positions that are not finite are still there, since faces may count on their places.
@@ -45,7 +45,7 @@ class CloudWriter {
   void finish_colours();
   void finish_wavelengths();
 
-  Layout layout_;
+  ColumnMap mapping_;
   Workers* workers_;
   Cloud cloud_;
   std::mutex mutex_;

@@ -111,65 +111,65 @@ struct Name {
   }
 };
 
-void match(const Spelling& spelling, std::span<const Column> columns, std::span<const Name> names, Layout& layout) {
+void match(const Spelling& spelling, std::span<const Column> columns, std::span<const Name> names, ColumnMap& mapping) {
   const auto keys = std::span(spelling.keys.begin(), std::ranges::find(spelling.keys, ""));
   const auto count = [&](std::string_view key) { return std::ranges::count(names, key, &Name::key); };
-  if (layout.has(spelling.first) || !std::ranges::all_of(keys, count)) return;
+  if (mapping.has(spelling.first) || !std::ranges::all_of(keys, count)) return;
   for (size_t i = 0; i < keys.size(); ++i) {
     if (count(keys[i]) > 1) refuse("more than one column is named {}", excerpt(keys[i]));
     const auto column = static_cast<int>(std::ranges::find(names, keys[i], &Name::key) - names.begin());
     if (columns[column].list_count) refuse("{} is a list, not one number", excerpt(columns[column].name));
-    layout.sources[spelling.first + i] = {.column = column, .type = columns[column].type};
+    mapping.sources[spelling.first + i] = {.column = column, .type = columns[column].type};
   }
 }
 
-void apply_position_units(std::span<const Name> names, Layout& layout) {
+void apply_position_units(std::span<const Name> names, ColumnMap& mapping) {
   std::array<std::optional<double>, 3> units;
-  for (int axis = 0; axis < 3; ++axis) units[axis] = find_unit(kLengths, names[layout.sources[axis].column].unit);
+  for (int axis = 0; axis < 3; ++axis) units[axis] = find_unit(kLengths, names[mapping.sources[axis].column].unit);
   const auto missing = std::ranges::count(units, std::optional<double>());
   if (missing == 3) return;
   if (missing > 0) refuse("some of x, y and z have a unit and some have none; give each its own, as in x_mm,y_mm,z_mm");
-  layout.metres_per_unit = units[0];
-  for (int axis = 0; axis < 3; ++axis) layout.sources[axis].scale = *units[axis] / *units[0];
+  mapping.metres_per_unit = units[0];
+  for (int axis = 0; axis < 3; ++axis) mapping.sources[axis].scale = *units[axis] / *units[0];
 }
 
 /// Scales a role by the unit in its name, and says whether there was one.
-bool apply_unit(Role role, std::span<const Unit> units, std::span<const Name> names, Layout& layout) {
-  if (!layout.has(role)) return false;
-  const Name& name = names[layout.sources[role].column];
+bool apply_unit(Role role, std::span<const Unit> units, std::span<const Name> names, ColumnMap& mapping) {
+  if (!mapping.has(role)) return false;
+  const Name& name = names[mapping.sources[role].column];
   if (name.unit.empty() || name.unit == "-") return false;
   const std::optional<double> size = find_unit(units, name.unit);
   if (!size) refuse("{} is not a known unit of {}", excerpt(name.unit), name.key);
-  layout.sources[role].scale = *size;
+  mapping.sources[role].scale = *size;
   return true;
 }
 
 /// A Gaussian splat's colour is its spherical harmonic of degree 0, about mid-grey.
-void apply_harmonic_colour(Layout& layout) {
+void apply_harmonic_colour(ColumnMap& mapping) {
   for (int role = kRoleRed; role <= kRoleBlue; ++role) {
-    layout.sources[role].scale = std::numbers::inv_sqrtpi / 2;
-    layout.sources[role].offset = 0.5;
+    mapping.sources[role].scale = std::numbers::inv_sqrtpi / 2;
+    mapping.sources[role].offset = 0.5;
   }
-  layout.white = 1;
+  mapping.white = 1;
 }
 
 }  // namespace
 
-Layout layout_of(std::span<const Column> columns) {
+ColumnMap map_columns(std::span<const Column> columns) {
   std::vector<Name> names;
   names.reserve(columns.size());
   for (const Column& column : columns) names.emplace_back(column.name);
 
-  Layout layout;
-  for (const Spelling& spelling : kSpellings) match(spelling, columns, names, layout);
-  if (layout.has(kRoleX)) apply_position_units(names, layout);
-  apply_unit(kRolePhase, kAngles, names, layout);
-  layout.wavelength_has_unit = apply_unit(kRoleWavelength, kLengths, names, layout);
-  if (layout.has(kRoleRed)) {
-    layout.sources[kRolePackedColour] = {};
-    if (names[layout.sources[kRoleRed].column].key == "fdc0") apply_harmonic_colour(layout);
+  ColumnMap mapping;
+  for (const Spelling& spelling : kSpellings) match(spelling, columns, names, mapping);
+  if (mapping.has(kRoleX)) apply_position_units(names, mapping);
+  apply_unit(kRolePhase, kAngles, names, mapping);
+  mapping.wavelength_has_unit = apply_unit(kRoleWavelength, kLengths, names, mapping);
+  if (mapping.has(kRoleRed)) {
+    mapping.sources[kRolePackedColour] = {};
+    if (names[mapping.sources[kRoleRed].column].key == "fdc0") apply_harmonic_colour(mapping);
   }
-  return layout;
+  return mapping;
 }
 
 bool has_role(std::string_view name) {
@@ -184,8 +184,8 @@ std::optional<double> length_unit(std::string_view text) {
   return find_unit(kLengths, lower_case(text));
 }
 
-void require_position(const Layout& layout, std::span<const Column> columns) {
-  if (layout.has(kRoleX)) return;
+void require_position(const ColumnMap& mapping, std::span<const Column> columns) {
+  if (mapping.has(kRoleX)) return;
   refuse("the points need x, y and z, but have {}",
          excerpt(fmt::format("{}", fmt::join(columns | std::views::transform(&Column::name), ", "))));
 }
@@ -202,11 +202,11 @@ std::vector<std::string> given_names(std::string_view setting, int64_t width) {
   std::vector<std::string> names(cells.begin(), cells.end());
   if (std::ssize(names) > width) refuse("--columns names {} columns, but the table has {}", names.size(), width);
 
-  const Layout layout = layout_of(columns_named(names));
-  if (!layout.has(kRoleX)) refuse("--columns must name x, y and z, as in x,y,z,_,r,g,b");
+  const ColumnMap mapping = map_columns(columns_named(names));
+  if (!mapping.has(kRoleX)) refuse("--columns must name x, y and z, as in x,y,z,_,r,g,b");
   constexpr auto kSkipped = std::to_array<std::string_view>({"", "i", "intensity", "a", "alpha", "id", "skip"});
   for (int column = 0; column < std::ssize(names); ++column) {
-    if (std::ranges::count(layout.sources, column, &Layout::Source::column) > 0) continue;
+    if (std::ranges::count(mapping.sources, column, &ColumnMap::Source::column) > 0) continue;
     if (std::ranges::count(kSkipped, Name(names[column]).key) > 0) continue;
     refuse("--columns cannot use {}; it knows x,y,z, r,g,b, nx,ny,nz, amplitude, phase, wavelength, and _ to skip one",
            excerpt(names[column]));

@@ -40,7 +40,7 @@ enum Role {
 };
 
 /// Which column plays each role, and how its numbers become the Cloud's.
-struct Layout {
+struct ColumnMap {
   struct Source {
     int column = -1;
     Scalar type = Scalar::kDouble;
@@ -56,16 +56,16 @@ struct Layout {
 };
 
 /// From the columns' names, in any letter case and with any unit. Roles that no column names stay empty.
-Layout layout_of(std::span<const Column> columns);
+ColumnMap map_columns(std::span<const Column> columns);
 
-/// Whether a name is one that layout_of() knows.
+/// Whether a name is one that map_columns() knows.
 bool has_role(std::string_view name);
 
 /// Metres, for "mm" or "[mm]" and their kin.
 std::optional<double> length_unit(std::string_view text);
 
-/// Throws unless the layout has x, y and z.
-void require_position(const Layout& layout, std::span<const Column> columns);
+/// Throws unless the mapping has x, y and z.
+void require_position(const ColumnMap& mapping, std::span<const Column> columns);
 
 std::vector<Column> columns_named(std::span<const std::string> names);
 

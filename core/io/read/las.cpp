@@ -24,7 +24,7 @@ struct LasHeader {
   int64_t points = 0, data_offset = 0, record_size = 0;
   PointFormat format{};
   bool compressed = false;
-  Layout layout;
+  ColumnMap mapping;
 };
 
 /// The offsets are those of the public header block in the ASPRS specification.
@@ -47,9 +47,9 @@ LasHeader parse_header(std::string_view bytes) {
     refuse("the record length at byte 105 is {}, too short for point format {}", header.record_size, format & 63);
   }
   for (int axis = 0; axis < 3; ++axis) {
-    header.layout.sources[kRoleX + axis] = {axis, Scalar::kInt32, load<double>(&bytes[131 + 8 * axis]),
-                                            load<double>(&bytes[155 + 8 * axis])};
-    if (header.format.colour_offset != 0) header.layout.sources[kRoleRed + axis] = {3 + axis, Scalar::kUint16};
+    header.mapping.sources[kRoleX + axis] = {axis, Scalar::kInt32, load<double>(&bytes[131 + 8 * axis]),
+                                             load<double>(&bytes[155 + 8 * axis])};
+    if (header.format.colour_offset != 0) header.mapping.sources[kRoleRed + axis] = {3 + axis, Scalar::kUint16};
   }
   return header;
 }
@@ -62,7 +62,7 @@ Cloud read_records(const LasHeader& header, const SceneFile& file) {
     columns[axis] = {&data[4 * axis], header.record_size, Scalar::kInt32};
     columns[3 + axis] = {&data[header.format.colour_offset + 2 * axis], header.record_size, Scalar::kUint16};
   }
-  CloudWriter writer(header.layout, header.points, file.workers);
+  CloudWriter writer(header.mapping, header.points, file.workers);
   writer.put_all(columns);
   return writer.finish();
 }
@@ -144,7 +144,7 @@ void decompress(const SceneFile& file, int64_t begin, int64_t end, CloudWriter& 
       for (int channel = 0; channel < 3; ++channel) values[kRoleRed + channel][i] = point.rgb[channel];
     }
     for (int role = kRoleX; role <= kRoleBlue; ++role) {
-      if (writer.layout().has(role)) writer.put(role, first, std::span(values[role]).first(count));
+      if (writer.mapping().has(role)) writer.put(role, first, std::span(values[role]).first(count));
     }
   }
 }
@@ -190,7 +190,7 @@ Cloud read_compressed(const LasHeader& header, const SceneFile& file) {
 
   const int64_t jobs = std::min<int64_t>(chunks, file.workers.size());
   const auto start = [&](int64_t job) { return std::min(header.points, job * chunks / jobs * chunk); };
-  CloudWriter writer(header.layout, header.points, file.workers);
+  CloudWriter writer(header.mapping, header.points, file.workers);
   file.workers.run(jobs, [&](int64_t job) { decompress(file, start(job), start(job + 1), writer); });
   return writer.finish();
 }

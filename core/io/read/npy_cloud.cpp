@@ -110,9 +110,9 @@ Cloud read_npy_cloud(const SceneFile& file) {
   }
 
   const std::vector<Column> columns = columns_named(table.names);
-  const Layout layout = layout_of(columns);
-  require_position(layout, columns);
-  CloudWriter writer(layout, table.rows, file.workers);
+  const ColumnMap mapping = map_columns(columns);
+  require_position(mapping, columns);
+  CloudWriter writer(mapping, table.rows, file.workers);
   writer.put_all(table.columns);
   Cloud cloud = writer.finish();
   cloud.notes.insert(cloud.notes.begin(), table.notes.begin(), table.notes.end());

@@ -87,21 +87,21 @@ PcdHeader parse_header(std::string_view bytes) {
   return header;
 }
 
-Cloud read_ascii(const PcdHeader& header, const Layout& layout, Workers& workers) {
+Cloud read_ascii(const PcdHeader& header, const ColumnMap& mapping, Workers& workers) {
   const Rows rows(header.body, header.ending, workers);
   if (rows.size() != header.points) {
     refuse_at(header.points_line, "the header counts {} points, but the file holds {}", header.points, rows.size());
   }
-  CloudWriter writer(layout, header.points, workers);
+  CloudWriter writer(mapping, header.points, workers);
   put_text_rows(rows, 0, {.columns = header.fields}, writer);
   return writer.finish();
 }
 
-Cloud read_binary(const PcdHeader& header, const Layout& layout, const SceneFile& file) {
+Cloud read_binary(const PcdHeader& header, const ColumnMap& mapping, const SceneFile& file) {
   const int64_t size = record_size(header.fields);
   require_records(file.bytes, header.body, header.points, size, "points");
   require_no_more_records(file.bytes, header.body.substr(header.points * size), size);
-  CloudWriter writer(layout, header.points, file.workers);
+  CloudWriter writer(mapping, header.points, file.workers);
   writer.put_all(record_columns(header.fields, header.body));
   return writer.finish();
 }
@@ -125,7 +125,7 @@ Bulk<char> decompressed(const PcdHeader& header, std::string_view file) {
 }
 
 /// Compressed data holds all of one field, and then all of the next.
-Cloud read_compressed(const PcdHeader& header, const Layout& layout, const SceneFile& file) {
+Cloud read_compressed(const PcdHeader& header, const ColumnMap& mapping, const SceneFile& file) {
   const Bulk<char> bytes = decompressed(header, file.bytes);
   std::vector<Strided> columns;
   const char* start = bytes.data();
@@ -133,7 +133,7 @@ Cloud read_compressed(const PcdHeader& header, const Layout& layout, const Scene
     columns.push_back({.start = start, .stride = size_of(field.type) * field.repeat, .type = field.type});
     start += columns.back().stride * header.points;
   }
-  CloudWriter writer(layout, header.points, file.workers);
+  CloudWriter writer(mapping, header.points, file.workers);
   writer.put_all(columns);
   return writer.finish();
 }
@@ -147,11 +147,11 @@ Cloud read_pcd(const SceneFile& file) {
   const std::string data = lower_case(header.data);
   // PCL writes its padding fields into plain binary data alone.
   if (data != "binary") std::erase_if(header.fields, [](const Column& field) { return field.name == "_"; });
-  const Layout layout = layout_of(header.fields);
-  require_position(layout, header.fields);
-  if (data == "ascii") return read_ascii(header, layout, file.workers);
-  if (data == "binary") return read_binary(header, layout, file);
-  if (data == "binary_compressed") return read_compressed(header, layout, file);
+  const ColumnMap mapping = map_columns(header.fields);
+  require_position(mapping, header.fields);
+  if (data == "ascii") return read_ascii(header, mapping, file.workers);
+  if (data == "binary") return read_binary(header, mapping, file);
+  if (data == "binary_compressed") return read_compressed(header, mapping, file);
   refuse_at(header.data, "DATA {} is none of ascii, binary and binary_compressed", excerpt(header.data));
 }
 

@@ -55,9 +55,9 @@ class CompressedSplats {
 };
 
 Cloud read_vertices(PlyBody& body, const PlyElement& element) {
-  const Layout layout = layout_of(element.properties);
-  require_position(layout, element.properties);
-  return body.read_points(element, layout);
+  const ColumnMap mapping = map_columns(element.properties);
+  require_position(mapping, element.properties);
+  return body.read_points(element, mapping);
 }
 
 /// Openholo writes one phase for all points, which it never uses, and a mesh as three rows per triangle.

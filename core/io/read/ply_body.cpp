@@ -13,9 +13,9 @@ class TextBody final : public PlyBody {
   TextBody(const PlyHeader& header, Workers& workers)
       : rows_(header.body, header.ending, workers), workers_(&workers) {}
 
-  Cloud read_points(const PlyElement& element, const Layout& layout) override {
+  Cloud read_points(const PlyElement& element, const ColumnMap& mapping) override {
     const int64_t start = take(element);
-    CloudWriter writer(layout, element.count, *workers_);
+    CloudWriter writer(mapping, element.count, *workers_);
     put_text_rows(rows_, start, {.columns = element.properties}, writer);
     return writer.finish();
   }
@@ -70,7 +70,7 @@ class BinaryBody final : public PlyBody {
   BinaryBody(const PlyHeader& header, std::string_view file, Workers& workers)
       : file_(file), rest_(header.body), big_endian_(header.big_endian), workers_(&workers) {}
 
-  Cloud read_points(const PlyElement& element, const Layout& layout) override {
+  Cloud read_points(const PlyElement& element, const ColumnMap& mapping) override {
     std::vector<Column> columns = element.properties;
     for (Column& column : columns) column.repeat = column.list_count ? 0 : 1;
     point_size_ = record_size(columns);
@@ -84,7 +84,7 @@ class BinaryBody final : public PlyBody {
     } else {
       rest_.remove_prefix(element.count * point_size_);
     }
-    CloudWriter writer(layout, element.count, *workers_);
+    CloudWriter writer(mapping, element.count, *workers_);
     writer.put_all(record_columns(columns, records, big_endian_));
     return writer.finish();
   }

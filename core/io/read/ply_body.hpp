@@ -23,7 +23,7 @@ class PlyBody {
   virtual ~PlyBody() = default;
 
   // Each of these takes the next element, which `element` describes.
-  virtual Cloud read_points(const PlyElement& element, const Layout& layout) = 0;
+  virtual Cloud read_points(const PlyElement& element, const ColumnMap& mapping) = 0;
   /// An InputError from `visit` gets the row's place added.
   virtual void read_rows(const PlyElement& element, const std::function<void(PlyRow)>& visit) = 0;
 

@@ -27,10 +27,10 @@ float bounded(double value, double low, double high) {
 }
 
 /// From 0 to 1; white for faces without one.
-Cloud::Colour face_colour(PlyRow row, const Layout& layout) {
+Cloud::Colour face_colour(PlyRow row, const ColumnMap& mapping) {
   Cloud::Colour colour{1, 1, 1};
-  for (int channel = 0; channel < 3 && layout.has(kRoleRed); ++channel) {
-    const Layout::Source& source = layout.sources[kRoleRed + channel];
+  for (int channel = 0; channel < 3 && mapping.has(kRoleRed); ++channel) {
+    const ColumnMap::Source& source = mapping.sources[kRoleRed + channel];
     colour[channel] = bounded(row[source.column].values[0] / (is_integer(source.type) ? 255 : 1), 0, 1);
   }
   return colour;
@@ -54,7 +54,7 @@ void PlyFaces::read_polygons(PlyBody& body, const PlyElement& element) {
   const bool textured = !header_->texture_files.empty();
   const int uvs = textured ? element.find("texcoord") : -1;
   const int texture_number = textured ? element.find("texnumber") : -1;
-  const Layout layout = layout_of(element.properties);
+  const ColumnMap mapping = map_columns(element.properties);
   std::vector<double> buffer;
   body.read_rows(element, [&](PlyRow row) {
     const std::span<const double> corners = as_doubles(row[indices], buffer);
@@ -65,8 +65,8 @@ void PlyFaces::read_polygons(PlyBody& body, const PlyElement& element) {
     }
     for (int64_t last = 2; last < std::ssize(corners); ++last) {
       triangles_.push_back({vertex(corners[0]), vertex(corners[last - 1]), vertex(corners[last])});
-      if (textured || layout.has(kRoleRed))
-        triangle_materials_.push_back(material({face_colour(row, layout), texture}));
+      if (textured || mapping.has(kRoleRed))
+        triangle_materials_.push_back(material({face_colour(row, mapping), texture}));
       if (uvs < 0) continue;
       for (const int64_t corner : {int64_t{0}, last - 1, last}) {
         const auto at = [&](int axis) { return has_uvs ? bounded(row[uvs].values[2 * corner + axis], -1e6, 1e6) : 0; };

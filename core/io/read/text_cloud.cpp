@@ -31,7 +31,7 @@ Names header_names(std::string_view line, char separator) {
 
 bool names_position(const Names& names, std::string_view line) {
   try {
-    return layout_of(columns_named(names)).has(kRoleX);
+    return map_columns(columns_named(names)).has(kRoleX);
   } catch (const InputError& error) {
     if (!is_row(line)) return false;
     refuse_at(line, "{}", error.what());
@@ -155,9 +155,9 @@ Cloud read_text_cloud(const SceneFile& file) {
   if (colmap && given) names.resize(8, "_");
 
   const std::vector<Column> columns = columns_named(names);
-  const Layout layout = layout_of(columns);
-  require_position(layout, columns);
-  CloudWriter writer(layout, rows.size(), file.workers);
+  const ColumnMap mapping = map_columns(columns);
+  require_position(mapping, columns);
+  CloudWriter writer(mapping, rows.size(), file.workers);
   put_text_rows(rows, 0, {.columns = columns, .dialect = table.dialect, .all_numbers = false, .open_ended = colmap},
                 writer);
   Cloud cloud = writer.finish();

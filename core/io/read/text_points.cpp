@@ -14,9 +14,10 @@ class RowParser {
  public:
   using Values = std::array<std::array<double, kBlockRows>, kRoleCount>;
 
-  RowParser(const RowFormat& format, const Layout& layout) : format_(format), roles_(format.columns.size(), kNoRole) {
+  RowParser(const RowFormat& format, const ColumnMap& mapping)
+      : format_(format), roles_(format.columns.size(), kNoRole) {
     for (int role = 0; role < kRoleCount; ++role) {
-      if (layout.has(role)) roles_[layout.sources[role].column] = role;
+      if (mapping.has(role)) roles_[mapping.sources[role].column] = role;
     }
     for (size_t column = 0; column < roles_.size(); ++column) {
       const std::string& name = format.columns[column].name;
@@ -46,7 +47,7 @@ class RowParser {
   }
 
  private:
-  /// Quoted, empty, or wrong. Data frames write NaN as an empty cell: that passes for a normal, or for a whole
+  /// Quoted, empty, or wrong. Pandas writes NaN as an empty cell: that passes for a normal, or for a whole
   /// position.
   double odd_cell(Cells& cells, std::string_view row, size_t column) const {
     const int role = roles_[column];
@@ -100,12 +101,12 @@ void require_row_end(Cells& cells, std::string_view row, int64_t width) {
 }
 
 void put_text_rows(const Rows& rows, int64_t start, const RowFormat& format, CloudWriter& writer) {
-  const RowParser parser(format, writer.layout());
+  const RowParser parser(format, writer.mapping());
   rows.for_each_block(start, writer.size(), [&](int64_t first, std::span<const std::string_view> block) {
     RowParser::Values values;
     for (size_t index = 0; index < block.size(); ++index) parser.parse(block[index], index, values);
     for (int role = 0; role < kRoleCount; ++role) {
-      if (writer.layout().has(role)) writer.put(role, first, std::span(values[role]).first(block.size()));
+      if (writer.mapping().has(role)) writer.put(role, first, std::span(values[role]).first(block.size()));
     }
   });
 }
