@@ -77,7 +77,7 @@ class EncoderOn final : public Encoder {
     modulation.lens.reset();
     const Target from = aim(modulation, calibration, channel, frame, {});
     float mean = 0;
-    if (!from.scale.cyclic) {
+    if (!from.scale.cyclic && modulation.channels[channel].blocks_zero_order()) {
       const int64_t total = executor_.reduce(
           "mean_transmission", std::ssize(field), int64_t{0},
           [=] HOLOSUM_HD(int64_t i) { return static_cast<int64_t>(from.scale.value(from.levels.get(i)) * 0x1p20F); },

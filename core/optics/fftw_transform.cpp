@@ -51,11 +51,11 @@ fftwf_plan_s* FftwTransform::plan(int64_t length, Direction direction) {
   return cached.get();
 }
 
-void FftwTransform::transform_rows(Complex* data, int64_t width, int64_t rows, Direction direction) {
+void FftwTransform::rows(Complex* data, int64_t width, int64_t count, Direction direction) {
   fftwf_plan_s* const along = plan(width, direction);
-  pool_->run(ceil_div(rows, kLinesPerJob), [&](int64_t job) {
+  pool_->run(ceil_div(count, kLinesPerJob), [&](int64_t job) {
     const Lines lines(width, 2);
-    for (int64_t row = job * kLinesPerJob; row < std::min(rows, (job + 1) * kLinesPerJob); ++row) {
+    for (int64_t row = job * kLinesPerJob; row < std::min(count, (job + 1) * kLinesPerJob); ++row) {
       std::copy_n(data + row * width, width, lines[0]);
       fftwf_execute_dft(along, lines.for_fftw(0), lines.for_fftw(1));
       std::copy_n(lines[1], width, data + row * width);
@@ -63,7 +63,7 @@ void FftwTransform::transform_rows(Complex* data, int64_t width, int64_t rows, D
   });
 }
 
-void FftwTransform::transform_columns(Complex* data, Period period, int64_t rows, Direction direction) {
+void FftwTransform::columns(Complex* data, Period period, int64_t rows, Direction direction) {
   fftwf_plan_s* const along = plan(period.height, direction);
   const int64_t read = direction == Direction::kForward ? rows : period.height;
   const int64_t written = direction == Direction::kForward ? period.height : rows;
@@ -83,12 +83,6 @@ void FftwTransform::transform_columns(Complex* data, Period period, int64_t rows
       for (int64_t i = 0; i < count; ++i) first[row * period.width + i] = lines[i][row];
     }
   });
-}
-
-void FftwTransform::run(Complex* data, Period period, int64_t rows, Direction direction) {
-  if (direction == Direction::kForward) transform_rows(data, period.width, rows, direction);
-  transform_columns(data, period, rows, direction);
-  if (direction == Direction::kInverse) transform_rows(data, period.width, rows, direction);
 }
 
 }  // namespace holosum

@@ -11,14 +11,15 @@ struct fftwf_plan_s;
 
 namespace holosum {
 
-/// Unnormalised two-dimensional transforms in place, as FFTW's one-dimensional ones shared among the pool's threads.
+/// Unnormalised transforms in place, of an array's rows or of its columns, shared among the pool's threads.
 /// The result does not depend on the number of threads.
 class FftwTransform {
  public:
   explicit FftwTransform(const CpuExecutor& executor) : pool_(&executor.pool()) {}
 
-  /// Beyond the first `rows` rows, a forward transform's input is zero and an inverse's output is not wanted.
-  void run(Complex* data, Period period, int64_t rows, Direction direction);
+  void rows(Complex* data, int64_t width, int64_t count, Direction direction);
+  /// Beyond the first `rows` rows, a forward transform's input counts as zero and an inverse's output is not wanted.
+  void columns(Complex* data, Period period, int64_t rows, Direction direction);
   void release() { plans_.clear(); }
 
  private:
@@ -27,8 +28,6 @@ class FftwTransform {
   };
 
   fftwf_plan_s* plan(int64_t length, Direction direction);
-  void transform_rows(Complex* data, int64_t width, int64_t rows, Direction direction);
-  void transform_columns(Complex* data, Period period, int64_t rows, Direction direction);
 
   ThreadPool* pool_;
   std::map<std::pair<int64_t, Direction>, std::unique_ptr<fftwf_plan_s, DestroyPlan>> plans_;

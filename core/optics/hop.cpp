@@ -38,7 +38,7 @@ double needed_length(const HopAxis& axis, double reach) {
   const double least = axis.offset - axis.from, most = axis.offset + axis.to;
   const double needed = std::max(most + std::min(reach + kGuardTexels, -least),  //
                                  std::min(reach + kGuardTexels, most) - least);
-  return std::max({needed, static_cast<double>(axis.from), static_cast<double>(axis.to)});
+  return std::max({needed, axis.from + 2.0, axis.to + 2.0});
 }
 
 [[noreturn]] void refuse_size(double width, double height) {

@@ -36,7 +36,8 @@ Hop hop_between(const Beam& beam, const Grid& to, double distance);
 Pair lateral_travel(const Beam& beam, double distance);
 
 /// Grows `period` until no light that should reach the second window is lost, and none wraps round into it: by the
-/// travel, and at most to the sum of the windows. Throws InputError if that is too large to transform.
+/// travel, and at most to the sum of the windows. Either window fits with a texel more on each side.
+/// Throws InputError if that is too large to transform.
 void fit_period(const Hop& hop, Period& period);
 
 /// The texels of the pupil's plane that lie in the pupil's square and that the beam can reach.

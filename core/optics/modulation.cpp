@@ -154,8 +154,10 @@ Pair choose_cutoff(const BandLimitSetting& wanted, Encoding encoding, const Defl
   return cutoff;
 }
 
-/// The filter stops just short of the checkerboard in a phase frame's dark parts. The cutoff has faded out by there.
-Pair filter_for(const Pair& cutoff, Encoding encoding, const Deflection& deflection) {
+/// The aperture that an encoding cannot work without. It stops just short of the checkerboard in a double-phase frame's
+/// dark parts, by where the scene has faded out. A phase frame needs none.
+Pair passband_for(const Pair& cutoff, Encoding encoding, const Deflection& deflection) {
+  if (encoding == Encoding::kPhase) return kNoAperture;
   const double share = modulates_phase(encoding) ? 0.96 : 1;
   const auto along = [&](int axis) {
     return std::min(cutoff[axis] + deflection.spread[axis], share * (kNyquist - std::abs(deflection.carrier[axis])));
@@ -192,7 +194,7 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
 
     const Pair cutoff = choose_cutoff(settings.hologram.band_limit, wanted.encoding, deflection, plan.notes);
     channel.band_limit = BandLimit{2 * cutoff[0], 2 * cutoff[1]};
-    channel.passband = filter_for(cutoff, wanted.encoding, deflection);
+    channel.passband = passband_for(cutoff, wanted.encoding, deflection);
     if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel = {wavelength, std::nullopt};
   }
   return plan;

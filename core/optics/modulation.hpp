@@ -9,12 +9,19 @@
 
 namespace holosum {
 
+/// The passband that lets all of a grid's light through.
+inline constexpr Pair kNoAperture{0.5, 0.5};
+
 /// One wavelength's part of a hologram. Frequencies are cycles per texel, in x (to the right) and y (up).
 struct Channel {
   double wavelength = 532e-9;
   std::optional<BandLimit> band_limit = BandLimit{};  ///< For the sum.
   Pair carrier{};
-  Pair passband{0.5, 0.5};  ///< The reconstruction filter's half-widths, about the carrier.
+  Pair passband = kNoAperture;  ///< The half-widths, about the carrier, of the aperture that the encoding needs.
+
+  [[nodiscard]] bool blocks_zero_order() const {
+    return std::abs(carrier[0]) > passband[0] || std::abs(carrier[1]) > passband[1];
+  }
   bool operator==(const Channel&) const = default;
 };
 

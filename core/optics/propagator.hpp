@@ -8,7 +8,7 @@
 
 #include "core/base/complex.hpp"
 #include "core/device/memory.hpp"
-#include "core/settings/settings.hpp"
+#include "core/optics/modulation.hpp"
 
 namespace holosum {
 
@@ -16,7 +16,7 @@ namespace holosum {
 struct Beam {
   Grid grid;
   double wavelength = 532e-9;
-  Pair passband{0.5, 0.5};  ///< Higher frequencies, in cycles per texel, are filtered out.
+  Pair passband = kNoAperture;  ///< Higher frequencies, in cycles per texel, are filtered out.
 };
 
 struct Pupil {
@@ -25,12 +25,14 @@ struct Pupil {
   bool operator==(const Pupil&) const = default;
 };
 
-/// Ways to look at a beam. Each image has `oversample` times the grid's width and height, and its sample
-/// (i * oversample, j * oversample) is texel (i, j).
+/// Ways to look at a beam. An image is what a camera's pixels collect, one on each texel of the grid. With `oversample`
+/// times the grid's width and height it is the intensity itself, and sample (i, j) * oversample lies on texel (i, j).
 struct Views {
   std::vector<double> focus;  ///< The z of each image's plane: negative is behind the hologram.
   int64_t oversample = 1;
   std::optional<Pupil> pupil;  ///< Only the light that passes it is seen.
+  /// Of an aperture on the bench, for a Reconstructor. It takes the place of the one that a frame's encoding needs.
+  std::optional<Pair> passband;
   bool operator==(const Views&) const = default;
 };
 
@@ -49,7 +51,13 @@ class Propagator {
                            std::span<const DeviceSpan<float>> images, Blend blend = {},
                            const std::stop_token& stop = {}) = 0;
 
+  /// From dL/d(image) for each of reconstruct()'s images, writes dL/d(re) + i dL/d(im) for each texel of the field.
+  virtual void pull_back(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
+                         std::span<const DeviceSpan<const float>> image_gradients, DeviceSpan<Complex> field_gradient,
+                         const std::stop_token& stop = {}) = 0;
+
   /// Adds to `to`, on `to_grid`, the beam's field in the plane `distance` further along +z. The pitches are equal.
+  /// Its adjoint is the same call from `to_grid` to the beam's grid, over the opposite distance.
   virtual void propagate(DeviceSpan<const Complex> field, const Beam& beam, double distance, const Grid& to_grid,
                          DeviceSpan<Complex> to) = 0;
 

@@ -20,6 +20,25 @@ double imaged_by(double z, std::optional<double> lens) {
   return z * *lens / (z + *lens);
 }
 
+void require_field(DeviceSpan<const Complex> field, const Modulation& modulation) {
+  const Grid& grid = modulation.grid;
+  if (field.size() != grid.texels() * modulation.channels.size()) {
+    throw InputError(fmt::format("the field has {} texels, but the settings describe {}x{} at {} wavelength(s)",
+                                 field.size(), grid.width, grid.height, modulation.channels.size()));
+  }
+}
+
+/// One channel's image in each plane, out of them all.
+template <class T>
+std::vector<DeviceSpan<T>> images_of(DeviceSpan<T> all, size_t planes, size_t channels, size_t channel) {
+  const size_t samples = all.size() / (planes * channels);
+  std::vector<DeviceSpan<T>> images(planes);
+  for (size_t plane = 0; plane < planes; ++plane) {
+    images[plane] = all.subspan((plane * channels + channel) * samples, samples);
+  }
+  return images;
+}
+
 }  // namespace
 
 Views plan_views(const Settings& settings, std::optional<double> lens) {
@@ -66,17 +85,17 @@ void Reconstructor::start(const Modulation& modulation, const Views& views) {
   modulation_ = modulation;
   views_ = views;
   wavelengths_.clear();
-  for (const Channel& channel : modulation.channels) wavelengths_.push_back(channel.wavelength);
+  for (Channel& channel : modulation_.channels) {
+    wavelengths_.push_back(channel.wavelength);
+    channel.passband = views.passband.value_or(channel.passband);
+  }
 }
 
 void Reconstructor::add_field(DeviceSpan<const Complex> field, const std::stop_token& stop) {
   const size_t texels = modulation_.grid.texels();
-  if (field.size() != texels * wavelengths_.size()) {
-    throw InputError(fmt::format("the field has {} texels, but the settings describe {}x{} at {} wavelength(s)",
-                                 field.size(), modulation_.grid.width, modulation_.grid.height, wavelengths_.size()));
-  }
+  require_field(field, modulation_);
   for (int channel = 0; channel < std::ssize(wavelengths_); ++channel) {
-    add_channel(field.subspan(channel * texels, texels), channel, Beam{}.passband, 1, stop);
+    add_channel(field.subspan(channel * texels, texels), channel, views_.passband.value_or(kNoAperture), 1, stop);
   }
   ++holograms_;
 }
@@ -105,14 +124,28 @@ void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calib
 
 void Reconstructor::add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power,
                                 const std::stop_token& stop) {
-  const size_t samples = width() * height();
-  std::vector<DeviceSpan<float>> images(views_.focus.size());
-  for (size_t plane = 0; plane < images.size(); ++plane) {
-    images[plane] = images_.span().subspan((plane * wavelengths_.size() + channel) * samples, samples);
-  }
+  const auto images = images_of(images_.span(), views_.focus.size(), wavelengths_.size(), channel);
   const double share = 1.0 / (holograms_ + 1);
   optics_->propagator->reconstruct(field, Beam{modulation_.grid, wavelengths_[channel], passband}, views_, images,
                                    Blend{static_cast<float>(1 - share), static_cast<float>(share * power)}, stop);
+}
+
+void Reconstructor::pull_back(const Modulation& modulation, const Views& views, DeviceSpan<const Complex> field,
+                              DeviceSpan<const float> image_gradient, DeviceSpan<Complex> field_gradient,
+                              const std::stop_token& stop) {
+  require_field(field, modulation);
+  require_field(field_gradient, modulation);
+  const size_t texels = modulation.grid.texels(), channels = modulation.channels.size(), planes = views.focus.size();
+  if (const size_t samples = field.size() * square(views.oversample) * planes; image_gradient.size() != samples) {
+    throw InputError(
+        fmt::format("the gradient has {} values, but the reconstruction has {}", image_gradient.size(), samples));
+  }
+  for (size_t channel = 0; channel < channels; ++channel) {
+    optics_->propagator->pull_back(
+        field.subspan(channel * texels, texels),
+        Beam{modulation.grid, modulation.channels[channel].wavelength, views.passband.value_or(kNoAperture)}, views,
+        images_of(image_gradient, planes, channels, channel), field_gradient.subspan(channel * texels, texels), stop);
+  }
 }
 
 DeviceSpan<const float> Reconstructor::intensity(int plane) const {

@@ -32,10 +32,17 @@ class Reconstructor {
   void start(const Modulation& modulation, const Views& views);
 
   // After either of these throws Cancelled, start again.
-  /// A raw field, channel after channel. The encoding, its filter and the lens play no part.
+  /// A raw field, channel after channel. Only the views' own aperture filters it, and the lens plays no part.
   void add_field(DeviceSpan<const Complex> field, const std::stop_token& stop = {});
   /// A frame as it was exported, lit by lasers of these relative powers; all 1 if none are given.
   void add_frame(const DeviceFrame& frame, const Calibration& calibration, std::span<const double> laser_weights = {},
+                 const std::stop_token& stop = {});
+
+  /// The gradient of add_field() alone, which needs no start() and leaves the images as they are. `image_gradient` is
+  /// dL/d(intensity), plane after plane and channel after channel within each. `field_gradient` gets dL/d(re) +
+  /// i dL/d(im). It takes a stack of any length whole, and does not wait for the device.
+  void pull_back(const Modulation& modulation, const Views& views, DeviceSpan<const Complex> field,
+                 DeviceSpan<const float> image_gradient, DeviceSpan<Complex> field_gradient,
                  const std::stop_token& stop = {});
 
   [[nodiscard]] int holograms() const { return holograms_; }

@@ -3,7 +3,6 @@
 #include <cufft.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 #include "core/base/error.hpp"
@@ -12,7 +11,7 @@
 namespace holosum::cuda {
 namespace {
 
-constexpr size_t kKeptPlans = 16;
+constexpr size_t kKeptPlans = 48;
 
 void check_cufft(cufftResult status, const std::string& doing) {
   if (status == CUFFT_SUCCESS) return;
@@ -23,12 +22,13 @@ void check_cufft(cufftResult status, const std::string& doing) {
 
 }  // namespace
 
-CufftTransform::Plan::Plan(Period size) : period(size) {
+CufftTransform::Plan::Plan(const Lines& given) : lines(given) {
   check_cufft(cufftCreate(&handle), "planning a Fourier transform");
-  std::array<long long, 2> lengths{size.height, size.width};
+  long long length = lines.length;
   cufftResult status = cufftSetAutoAllocation(handle, 0);
   if (status == CUFFT_SUCCESS) {
-    status = cufftMakePlanMany64(handle, 2, lengths.data(), nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C, 1, &work_bytes);
+    status = cufftMakePlanMany64(handle, 1, &length, &length, lines.value_step, lines.line_step, &length,
+                                 lines.value_step, lines.line_step, CUFFT_C2C, lines.count, &work_bytes);
   }
   if (status != CUFFT_SUCCESS) cufftDestroy(handle);
   check_cufft(status, "planning a Fourier transform");
@@ -36,8 +36,8 @@ CufftTransform::Plan::Plan(Period size) : period(size) {
 
 CufftTransform::Plan::~Plan() { cufftDestroy(handle); }
 
-const CufftTransform::Plan& CufftTransform::plan(Period period) {
-  const auto found = std::ranges::find(plans_, period, &Plan::period);
+const CufftTransform::Plan& CufftTransform::plan(const Lines& lines) {
+  const auto found = std::ranges::find(plans_, lines, &Plan::lines);
   if (found != plans_.end()) {
     plans_.splice(plans_.begin(), plans_, found);
     return plans_.front();
@@ -46,12 +46,24 @@ const CufftTransform::Plan& CufftTransform::plan(Period period) {
     context_->finish();
     plans_.pop_back();
   }
-  return plans_.emplace_front(period);
+  return plans_.emplace_front(lines);
 }
 
-void CufftTransform::run(Complex* data, Period period, int64_t /*rows*/, Direction direction) {
+void CufftTransform::rows(Complex* data, int64_t width, int64_t count, Direction direction) {
+  run(data, {width, count, 1, width}, direction);
+}
+
+void CufftTransform::columns(Complex* data, Period period, int64_t rows, Direction direction) {
+  if (direction == Direction::kForward) {
+    context_->fill(data + rows * period.width, std::byte{0}, (period.height - rows) * period.width * sizeof(Complex));
+  }
+  run(data, {period.height, period.width, period.width, 1}, direction);
+}
+
+void CufftTransform::run(Complex* data, const Lines& lines, Direction direction) {
+  if (lines.length == 1) return;
   cudaStream_t stream = context_->stream();
-  const Plan& chosen = plan(period);
+  const Plan& chosen = plan(lines);
   work_area_.resize(chosen.work_bytes);
   const std::string doing = "running a Fourier transform";
   check_cufft(cufftSetStream(chosen.handle, stream), doing);

@@ -211,10 +211,11 @@ TEST_P(Patterns, TheLensFocusesOnTheAxis) {
   resize(129, 97);
   settings.scene.distance = 0.03;
   const DeviceFrame frame = draw(Pattern::kLens);
+  settings.reconstruction.oversample = 2;
   const Views views = plan_views(settings, modulation().lens);
   EXPECT_EQ(views.focus, std::vector{0.03});
   const Image image = image_of(frame, views);
-  EXPECT_EQ(brightest(image), 48 * 129 + 64);
+  EXPECT_EQ(brightest(image), 96 * 258 + 128);
   // Each texel adds pitch^2 / (wavelength f) to the focus.
   EXPECT_NEAR(image[brightest(image)] / square(129 * 97 * 64e-12 / (532e-9 * 0.03)), 1, 0.02);
 }

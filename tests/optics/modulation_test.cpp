@@ -21,19 +21,19 @@ class PlanModulation : public testing::Test {
   Settings settings;
 };
 
-TEST_F(PlanModulation, EachEncodingHasItsBandLimitCarrierAndFilter) {
+TEST_F(PlanModulation, EachEncodingHasItsBandLimitCarrierAndAperture) {
   for (const auto& [encoding, limit, carrier] : {std::tuple{Encoding::kPhase, BandLimit{1, 1}, 0.0},
                                                  {Encoding::kDoublePhase, {0.5, 0.5}, 0},
                                                  {Encoding::kOffAxisAmplitude, {1, 0.45}, 0.25},
                                                  {Encoding::kBinaryAmplitude, {0.25, 0.25}, 0.15}}) {
     settings.encoding.encoding = encoding;
-    const Pair filter = encoding == Encoding::kPhase ? Pair{0.48, 0.48} : Pair{limit.x / 2, limit.y / 2};
-    EXPECT_THAT(plan().channels, testing::ElementsAre(Channel{532e-9, limit, {0, carrier}, filter}));
+    const Pair passband{limit.x / 2, limit.y / 2};
+    EXPECT_THAT(plan().channels, testing::ElementsAre(Channel{532e-9, limit, {0, carrier}, passband}));
     EXPECT_THAT(plan().notes, testing::IsEmpty());
   }
 }
 
-TEST_F(PlanModulation, ACarrierNarrowsTheBandToClearTheZeroOrderAndFitTheGrid) {
+TEST_F(PlanModulation, ACarrierNarrowsTheBandLimitToClearTheZeroOrderAndFitTheGrid) {
   for (const double carrier : {0.02, 0.1, -0.25, 0.4, 0.48}) {
     settings.encoding.carrier = Pair{angle_of(carrier), 0};
     const Channel channel = plan().channels[0];
@@ -52,11 +52,11 @@ TEST_F(PlanModulation, AnAngleIsADifferentFrequencyInEachColour) {
   EXPECT_NEAR(plan().channels[1].carrier[1] / plan().channels[0].carrier[1], 638.0 / 450, 1e-12);
 }
 
-TEST_F(PlanModulation, ALensTakesItsShareOfTheBand) {
+TEST_F(PlanModulation, ALensTakesItsShareOfTheBandLimit) {
   settings.encoding.lens = -0.5;
   const Channel channel = plan().channels[0];
   EXPECT_NEAR(channel.band_limit->x, 1 - 1920 * 8e-6 * 8e-6 / (532e-9 * 0.5), 1e-3);
-  EXPECT_NEAR(channel.passband[0], 0.48, 1e-12);
+  EXPECT_EQ(channel.passband, kNoAperture);
 }
 
 TEST_F(PlanModulation, RefusesWhatWouldAlias) {

@@ -49,13 +49,13 @@ TEST_P(Reconstruct, ASquarePupilGivesASinc) {
   for (int i = 0; i < 129 * 129; ++i) {
     if (std::max(std::abs(i % 129 - 64), std::abs(i / 129 - 64)) > 16) field[i] = {0, 0};
   }
-  const Image image = image_of(field, {{z}});
+  const Image image = image_of(field, {{z}, 2});
   const double peak = square(square(side) / (532e-9 * z * z));
   for (int step = 0; step < 30; ++step) {
     const double phase = kPi * side * step * 8e-6 / (532e-9 * z);
     const double expected = step == 0 ? 1 : square(std::sin(phase) / phase);
-    EXPECT_NEAR(image[64 * 129 + 64 + step] / peak, expected, 0.01);
-    EXPECT_NEAR(image[(64 - step) * 129 + 64] / peak, expected, 0.01);
+    EXPECT_NEAR(image[2 * (64 * 258 + 64 + step)] / peak, expected, 0.01);
+    EXPECT_NEAR(image[2 * ((64 - step) * 258 + 64)] / peak, expected, 0.01);
   }
 }
 
@@ -90,13 +90,62 @@ TEST_P(Reconstruct, LightThatLeavesThePictureDoesNotComeBackOnTheOtherSide) {
 
 TEST_P(Reconstruct, OversamplingFindsThePeakBetweenTexels) {
   resize(128, 128);
-  const Field between = sum({source_at(60.5, 70.5, -0.012)});
-  const float peak = std::ranges::max(image_of(sum({source_at(60, 70, -0.012)}), {{-0.012}}));
-  const Image coarse = image_of(between, {{-0.012}}), fine = image_of(between, {{-0.012}, 2});
-  EXPECT_NEAR(std::ranges::max(coarse) / peak, 0.25, 0.03);
+  const float peak = std::ranges::max(image_of(sum({source_at(60, 70, -0.012)}), {{-0.012}, 2}));
+  const Image fine = image_of(sum({source_at(60.5, 70.5, -0.012)}), {{-0.012}, 2});
   EXPECT_EQ(brightest(fine), 141 * 256 + 121);
   EXPECT_NEAR(fine[brightest(fine)] / peak, 1, 0.01);
-  for (int i = 0; i < 128 * 128; ++i) ASSERT_FLOAT_EQ(fine[i / 128 * 512 + i % 128 * 2], coarse[i]);
+}
+
+TEST_P(Reconstruct, PixelsCollectAPointWhereverItLies) {
+  resize(128, 128);
+  // The window's fade leaves the spot as wide as sinc^2(0.9 x).
+  const auto spot = [](double x) { return square(std::sin(0.9 * kPi * x) / (0.9 * kPi * x)); };
+  const Image centred = image_of(sum({source_at(60, 70, -0.012)}), {{-0.012}});
+  const Image between = image_of(sum({source_at(60.5, 70.5, -0.012)}), {{-0.012}});
+  const double collected = (0.25 + 0.5 * spot(0.5) + 0.25 * spot(1)) / (0.5 + 0.5 * spot(0.5));
+  for (const int texel : {70 * 128 + 60, 70 * 128 + 61, 71 * 128 + 60, 71 * 128 + 61}) {
+    EXPECT_NEAR(between[texel] / centred[70 * 128 + 60], square(collected), 0.01);
+  }
+  EXPECT_NEAR(total(between) / total(centred), 1, 1e-3);
+}
+
+TEST_P(Reconstruct, FringesTooFineForThePixelsGiveAnEvenGrey) {
+  resize(200, 40);
+  Field field(grid().texels());
+  for (size_t i = 0; i < field.size(); ++i) field[i] = {std::cos(0.9F * static_cast<float>(kPi) * (i % 200)), 0};
+  // At the texels alone, 0.9 cycles per texel would show as 0.1, at full contrast.
+  const Image image = image_of(field, {{0}});
+  for (int column = 60; column < 140; ++column) EXPECT_NEAR(image[20 * 200 + column], 0.5, 0.02) << column;
+}
+
+TEST_P(Reconstruct, APixelIsTheSameHoweverFewSamplesItNeeds) {
+  resize(90, 70);
+  const Field field = speckle(grid().texels());
+  const Pupil pupil{0.3e-3, {0.1e-3, 0, 0.01}};
+  for (auto [views, bound] : {std::pair{Views{{-0.005}}, 1e-5},
+                              {{.focus = {-0.005}, .passband = Pair{0.26, 0.4}}, 1e-5},
+                              {{.focus = {-0.005}, .passband = Pair{0.5, 0.25}}, 0.025},
+                              {{.focus = {-0.005}, .passband = Pair{0.25, 0.25}}, 0.03},
+                              {{{0.022}}, 0.05},
+                              {{{-0.005}, 1, pupil}, 0.05}}) {
+    const Image image = image_of(field, views);
+    views.oversample = 2;
+    const Image fine = image_of(field, views);
+    double error = 0, norm = 0;
+    for (int row = 1; row < 70; ++row) {
+      for (int column = 1; column < 90; ++column) {
+        double collected = 0;
+        for (const int j : {-1, 0, 1}) {
+          for (const int i : {-1, 0, 1}) {
+            collected += fine[(2 * row + j) * 180 + 2 * column + i] * (2.0 - std::abs(i)) * (2 - std::abs(j)) / 16;
+          }
+        }
+        error += square(image[row * 90 + column] - collected);
+        norm += square(collected);
+      }
+    }
+    EXPECT_LT(std::sqrt(error / norm), bound) << views.focus[0];
+  }
 }
 
 TEST_P(Reconstruct, AFocalStackBringsEachDepthIntoFocus) {
@@ -136,23 +185,50 @@ TEST_P(Reconstruct, AnEyeCollectsItsSolidAngleAndSeesParallax) {
   EXPECT_THROW(image_of(field, {{source.z}, 1, Pupil{1e-3, {0.05, 0, 0.1}}}), InputError);
 }
 
-TEST_P(Reconstruct, TheDarkPartsOfAPhaseFrameStayDark) {
+TEST_P(Reconstruct, OnlyAnApertureTakesAwayTheLightOfAFramesDarkParts) {
   resize(400, 300);
-  for (const Encoding encoding : {Encoding::kPhase, Encoding::kDoublePhase}) {
+  const auto share_in_spot = [&](Encoding encoding, std::optional<Pair> passband) {
     settings.encoding.encoding = encoding;
-    const Image image = image_of(encode(sum({source_at(200, 150, -0.015)})), {{-0.015}});
+    const Image image = image_of(encode(sum({source_at(200, 150, -0.015)})), {.focus = {-0.015}, .passband = passband});
     double spot = 0;
     for (int row = 140; row <= 160; ++row) spot += total(std::span(image).subspan(row * 400 + 190, 21));
-    EXPECT_GT(spot, 0.9 * total(image));
+    return spot / total(image);
+  };
+  EXPECT_GT(share_in_spot(Encoding::kDoublePhase, {}), 0.9);
+  EXPECT_GT(share_in_spot(Encoding::kPhase, Pair{0.48, 0.48}), 0.9);
+  // The footprint is an eighth of the frame.
+  EXPECT_LT(share_in_spot(Encoding::kPhase, {}), 0.2);
+  EXPECT_LT(share_in_spot(Encoding::kDoublePhase, kNoAperture), 0.2);
+}
+
+TEST_P(Reconstruct, APhaseFrameGivesAllOfItsLightWhateverItsCarrierLensOrBandLimit) {
+  resize(200, 160);
+  for (int variant = 0; variant < 4; ++variant) {
+    if (variant == 1) settings.encoding.lens = 0.2;
+    if (variant == 2) settings.encoding.carrier = Pair{0, 0.015};
+    if (variant == 3) settings.hologram.band_limit = {BandLimitSetting::Kind::kGiven, {0.2, 0.2}};
+    // Light moves up to 2 texels on the way, so a little of it leaves the picture.
+    const Image image = image_of(encode(speckle(grid().texels())), {{-0.0005}});
+    EXPECT_NEAR(total(image) / grid().texels(), 0.985, 0.015) << variant;
   }
+}
+
+TEST_P(Reconstruct, AnAmplitudeFrameShowsItsMeanUnlessAnApertureBlocksIt) {
+  resize(64, 64);
+  settings.encoding.encoding = Encoding::kOffAxisAmplitude;
+  const DeviceFrame half_open = encode(Field(grid().texels()));
+  EXPECT_LT(image_of(half_open, {{0}})[32 * 64 + 32], 1e-6);
+  EXPECT_NEAR(image_of(half_open, {.focus = {0}, .passband = kNoAperture})[32 * 64 + 32], 0.25, 0.01);
 }
 
 TEST_P(Reconstruct, HologramsAreAveraged) {
   resize(5, 3);
+  const Image unit = image_of(Field(15, {1, 0}), {{0}});
   Reconstructor reconstructor(backend().optics());
   reconstructor.start(modulation(), {{0}});
   for (const float magnitude : {1.0F, 2.0F, 4.0F}) reconstructor.add_field(upload(Field(15, {0, magnitude})).span());
-  EXPECT_THAT(download(backend().memory(), reconstructor.intensity()), testing::Each(testing::FloatNear(7, 1e-4)));
+  const Image mean = download(backend().memory(), reconstructor.intensity());
+  for (int i = 0; i < 15; ++i) EXPECT_NEAR(mean[i] / unit[i], 7, 1e-4);
 }
 
 TEST_P(Reconstruct, LaserWeightsBringOrangeBackOrange) {

@@ -74,6 +74,10 @@ void time_stages(Backend& backend, const Grid& grid) {
   time_views("reconstruction at 20 mm", {{-0.02}});
   time_views("focal stack of 4", {{-0.2, -0.21, -0.22, -0.23}});
   time_views("eye view", {{-0.225}, 1, Pupil{4e-3, {1e-3, 0, 0.05}}});
+  const Buffer<Complex> gradient(backend.memory(), grid.texels());
+  report(backend, "gradient at 20 mm", [&] {
+    reconstructor.pull_back(modulation, {{-0.02}}, field.span(), reconstructor.intensity(), gradient.span());
+  });
 
   const Buffer<Rgba> picture(backend.memory(), grid.texels());
   const auto time_picture = [&](std::string_view name, FieldPicture kind) {

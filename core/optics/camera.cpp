@@ -1,0 +1,54 @@
+#include "core/optics/camera.hpp"
+
+#include <algorithm>
+
+namespace holosum {
+namespace {
+
+/// Whether the texels alone determine the intensity, which they do up to half a cycle per texel. Its fringes come from
+/// pairs of rays that meet, and those differ in frequency by no more than the passband's width, nor than the angle that
+/// the first window fills.
+bool is_smooth(const HopAxis& axis, const Hop& hop) {
+  const double widest = 2 * std::min(axis.passband, axis.pitch / hop.wavelength);
+  return widest <= 0.5 + 1e-9 || axis.from * square(axis.pitch) <= 0.5 * hop.wavelength * std::abs(hop.distance);
+}
+
+/// A pixel one pitch wide collects the trapezoid rule's (1/4, 1/2, 1/4) of the intensity at its edges and its centre.
+std::vector<Samples> plan_samples(const HopAxis& axis, const Hop& hop, int64_t oversample) {
+  if (oversample > 1) {
+    std::vector<Samples> each(oversample);
+    for (int64_t i = 0; i < oversample; ++i) each[i] = {.shift = static_cast<double>(i) / oversample, .pixel = i};
+    return each;
+  }
+  // The neighbours stand in for the edges of a smooth intensity. This weight gives the same peak for the sharpest
+  // point, sinc^2(x / 2):  1 - 2 w (1 - sinc^2(1/2))  =  (1 + sinc^2(1/4)) / 2.
+  constexpr float kNeighbour = 0.0796F;
+  if (is_smooth(axis, hop)) return {{.weights = {kNeighbour, 1 - 2 * kNeighbour, kNeighbour}}};
+  return {{.shift = 0.5, .weights = {0.25F, 0.25F, 0}}, {.weights = {0, 0.5F, 0}, .first = false}};
+}
+
+}  // namespace
+
+Camera plan_camera(const Beam& beam, const Views& views) {
+  Camera camera;
+  Beam seen = beam;
+  const double seen_at = views.pupil ? views.pupil->centre[2] : 0;
+  if (views.pupil) {
+    seen.grid = pupil_window(beam, *views.pupil);
+    camera.eye = {*views.pupil, seen.grid, hop_between(beam, seen.grid, seen_at)};
+    fit_period(camera.eye->hop, camera.period);
+  }
+  for (const double focus : views.focus) {
+    Hop hop = hop_between(seen, beam.grid, focus - seen_at);
+    fit_period(hop, camera.period);
+    for (HopAxis& axis : hop.axes) {
+      axis.offset -= 1;
+      axis.to += 2;
+    }
+    camera.planes.push_back(
+        {hop, plan_samples(hop.axes[0], hop, views.oversample), plan_samples(hop.axes[1], hop, views.oversample)});
+  }
+  return camera;
+}
+
+}  // namespace holosum

@@ -1,0 +1,44 @@
+// How a view is taken: the hops to its plane of focus, and the samples of the light there that make up its pixels.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "core/optics/hop.hpp"
+
+namespace holosum {
+
+/// Along one axis: the light at every texel of a window, moved on by `shift`, and what the pixels take of its
+/// intensity. The window has one texel more than the grid on each side.
+struct Samples {
+  double shift = 0;  ///< In texels.
+  /// Of the window's texels t, t + 1 and t + 2, for the pixel that belongs to the grid's texel t.
+  std::array<float, 3> weights{0, 1, 0};
+  int64_t pixel = 0;  ///< Which of the texel's `oversample` pixels that is.
+  bool first = true;  ///< No earlier samples went into it.
+};
+
+/// One plane of focus. Each set of samples across is taken with each set down.
+struct FocalPlane {
+  Hop hop;  ///< From the hologram, or from the pupil, to the window.
+  std::vector<Samples> across, down;
+};
+
+/// An eye sees the light in its pupil, traced back to the plane that it focuses on.
+struct Eye {
+  Pupil pupil;
+  Grid window;  ///< The texels of the pupil's plane.
+  Hop hop;      ///< From the hologram to them.
+};
+
+struct Camera {
+  Period period;  ///< Of every hop.
+  std::optional<Eye> eye;
+  std::vector<FocalPlane> planes;
+};
+
+/// Throws InputError if no light reaches the pupil, or if the transforms would be too large.
+Camera plan_camera(const Beam& beam, const Views& views);
+
+}  // namespace holosum
