@@ -50,6 +50,9 @@ Views plan_views(const Settings& settings, std::optional<double> lens) {
     const double centre = settings.recorded.scene_centre.value_or(toward_side * settings.scene.distance);
     views.focus = {settings.encoding.pattern == Pattern::kNone ? imaged_by(centre, lens) : lens.value_or(0)};
   }
+  if (const auto& [kind, given] = wanted.aperture; kind != BandLimitSetting::Kind::kFromEncoding) {
+    views.passband = kind == BandLimitSetting::Kind::kGiven ? Pair{given.x / 2, given.y / 2} : kNoAperture;
+  }
   if (wanted.pupil || wanted.eye) {
     views.pupil = Pupil{wanted.pupil.value_or(Pupil{}.diameter), wanted.eye.value_or(Triple{})};
     if (views.pupil->centre[2] < 0) throw InputError("--eye is behind the hologram: its z must be 0 or more");

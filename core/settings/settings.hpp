@@ -17,6 +17,7 @@ enum class Side { kBehind, kFront };
 enum class UpAxis { kY, kZ, kX, kMinusY, kMinusZ, kMinusX };
 enum class Encoding { kPhase, kDoublePhase, kOffAxisAmplitude, kBinaryAmplitude };
 enum class Pattern { kNone, kRamp, kCheckerboard, kGrating, kLens, kDots };
+enum class Controller { kGeneric, kSantec };
 
 using Pair = std::array<double, 2>;
 using Triple = std::array<double, 3>;
@@ -58,6 +59,7 @@ struct PlaneSettings {
   bool operator==(const PlaneSettings&) const = default;
 };
 
+/// Shares of the grid's highest frequency.
 struct BandLimitSetting {
   enum class Kind { kFromEncoding, kNone, kGiven };
   Kind kind = Kind::kFromEncoding;
@@ -91,6 +93,7 @@ struct CalibrationSettings {
   std::optional<int64_t> bits;  ///< 1, 8, 10 or 16; by default 8, and 1 for binary amplitude.
   std::vector<double> two_pi;   ///< The grey level for 2 pi, per wavelength; by default the whole range.
   std::filesystem::path lut, correction;
+  std::vector<double> correction_two_pi;  ///< The correction's own level for 2 pi; by default as its file tells.
   bool invert = false, flip_x = false, flip_y = false;
   bool operator==(const CalibrationSettings&) const = default;
 };
@@ -102,6 +105,7 @@ struct ReconstructionSettings {
   int64_t oversample = 1;
   std::optional<double> pupil;  ///< Its diameter; turns on the eye view.
   std::optional<Triple> eye;    ///< The pupil's centre.
+  BandLimitSetting aperture;    ///< In a Fourier plane, about the carrier.
   bool operator==(const ReconstructionSettings&) const = default;
 };
 
@@ -121,6 +125,7 @@ struct Settings {
   EngineOptions engine;
   EncodingSettings encoding;
   CalibrationSettings calibration;
+  Controller controller = Controller::kGeneric;
   bool split_channels = false;       ///< One image file per wavelength, instead of one RGB image.
   std::optional<int64_t> band_rows;  ///< Of the bands that an export is computed in; by default, by the size.
   ReconstructionSettings reconstruction;

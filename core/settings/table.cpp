@@ -27,22 +27,23 @@ constexpr Setting::Range kOnEarth{-1e8, 1e8};  // Among georeferenced sources.
 constexpr Setting::Range kPitches{1e-9, 1};
 constexpr Setting::Range kAnyTurn{-kTwoPi, kTwoPi};
 
+template <auto Group, auto Member>
 Setting::Storage band_limit() {
   using Kind = BandLimitSetting::Kind;
   return {SettingKind::kReals,
           {"auto", "none"},
           {2, 2, true},
           [](const Settings& settings) -> SettingValue {
-            const auto& [kind, given] = settings.hologram.band_limit;
+            const auto& [kind, given] = settings.*Group.*Member;
             if (kind == Kind::kGiven) return {.numbers = {given.x, given.y}};
             return {.text = kind == Kind::kNone ? "none" : "auto"};
           },
           [](Settings& settings, const SettingValue& value) {
-            BandLimitSetting& limit = settings.hologram.band_limit;
+            BandLimitSetting& limit = settings.*Group.*Member;
             limit = {value.text == "none" ? Kind::kNone : Kind::kFromEncoding};
             if (!value.numbers.empty()) limit = {Kind::kGiven, {value.numbers[0], value.numbers[1]}};
           },
-          same<&Settings::hologram, &HologramSettings::band_limit>};
+          same<Group, Member>};
 }
 
 Setting::Storage carrier() {
@@ -145,7 +146,8 @@ std::vector<Setting> declare_settings() {
      kLength, "nm", {1e-9, 1}, "638nm,520nm,450nm", "One wavelength, or one for each colour channel."},
     {"frames", kHologram, kWrite, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
      "How many frames, each with new random phases. Shown in turn, they average speckle away."},
-    {"band-limit", kHologram, kModulate, band_limit(), kNone, "", {0.001, 1}, "1,0.45",
+    {"band-limit", kHologram, kModulate, band_limit<&S::hologram, &Hologram::band_limit>(), kNone, "", {0.001, 1},
+     "1,0.45",
      "The share of the grid's highest frequency that a source may use, or those in x and in y. With auto, the "
      "encoding's. With none, steep waves alias into ghost images.", kRare},
     {"add-to", kHologram, kSum, text<&S::hologram, &Hologram::add_to>(), kNone, "", {}, "field.npy",
@@ -181,13 +183,21 @@ std::vector<Setting> declare_settings() {
     {"lut", kCalibration, kCalibrate, text<&S::calibration, &Calibration::lut>(), kNone, "", {}, "lut.csv",
      "A look-up table from the ideal grey level to the one that is written.", kRare},
     {"correction", kCalibration, kCalibrate, text<&S::calibration, &Calibration::correction>(), kNone, "", {},
-     "flatness.png", "An image of the phase that corrects the modulator's own wavefront.", kRare},
+     "flatness.png", "A picture or a CSV of the grey levels that flatten the modulator's own wavefront.", kRare},
+    {"correction-two-pi", kCalibration, kCalibrate,
+     numbers<&S::calibration, &Calibration::correction_two_pi>({"auto", false, kMostWavelengths}), kNone, "",
+     {1, 65536}, "208",
+     "The level in the correction that stands for 2 pi, per wavelength. With auto, the one at which it wraps, or else "
+     "its whole range.", kRare},
     {"invert", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::invert>(), kNone, "", {}, "true",
      "For a modulator whose phase falls as the grey level rises.", kRare},
     {"flip-x", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::flip_x>(), kNone, "", {}, "true",
      "Mirror the frame left to right.", kRare},
     {"flip-y", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::flip_y>(), kNone, "", {}, "true",
      "Mirror the frame top to bottom.", kRare},
+    {"controller", kCalibration, kWrite, choice<&S::controller>({"generic", "santec"}), kNone, "", {}, "santec",
+     "How the modulator takes its frames. Santec's wants numbered rows and columns in a CSV, and 10 bits spread over "
+     "a screen's red, green and blue.", kRare},
     {"split-channels", kCalibration, kWrite, on_off<&S::split_channels>(), kNone, "", {}, "true",
      "Write one image file for each of three wavelengths, instead of one RGB image.", kRare},
 
@@ -215,7 +225,13 @@ std::vector<Setting> declare_settings() {
      "The distance in focus, from the hologram on the scene's side; a negative one crosses it. Several make a focal "
      "stack. With auto, the scene's centre."},
     {"oversample", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::oversample>(), kNone, "",
-     {1, 8}, "2", "Pixels of the reconstruction per texel, along each axis."},
+     {1, 8}, "2",
+     "Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above "
+     "that they sample it."},
+    {"aperture", kReconstruction, kReconstruct, band_limit<&S::reconstruction, &Reconstruction::aperture>(), kNone, "",
+     {0.001, 1}, "0.5",
+     "The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those in x "
+     "and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field."},
     {"pupil", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::pupil>({"none"}), kLength,
      "mm", {1e-6, 10}, "4mm", "The diameter of an eye's pupil. It turns on the eye view."},
     {"eye", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::eye>({"auto"}), kLength, "mm",

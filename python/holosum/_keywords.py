@@ -86,13 +86,19 @@ class Options(TypedDict, total=False):
     lut: File | None
     """A look-up table from the ideal grey level to the one that is written."""
     correction: File | None
-    """An image of the phase that corrects the modulator's own wavefront."""
+    """A picture or a CSV of the grey levels that flatten the modulator's own wavefront."""
+    correction_two_pi: float | Sequence[float] | str | None
+    """The level in the correction that stands for 2 pi, per wavelength. With auto, the one at which it wraps, or
+    else its whole range. Default: auto."""
     invert: bool | None
     """For a modulator whose phase falls as the grey level rises. Default: false."""
     flip_x: bool | None
     """Mirror the frame left to right. Default: false."""
     flip_y: bool | None
     """Mirror the frame top to bottom. Default: false."""
+    controller: Literal["generic", "santec"] | None
+    """How the modulator takes its frames. Santec's wants numbered rows and columns in a CSV, and 10 bits spread
+    over a screen's red, green and blue. Default: generic."""
     engine: Literal["auto", "direct", "envelope"] | None
     """How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster. Default: auto."""
     device: str | None
@@ -116,7 +122,12 @@ class Options(TypedDict, total=False):
     """The distance in focus, from the hologram on the scene's side; a negative one crosses it. Several make a focal
     stack. With auto, the scene's centre. Default: auto."""
     oversample: int | str | None
-    """Pixels of the reconstruction per texel, along each axis. Default: 1."""
+    """Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above
+    that they sample it. Default: 1."""
+    aperture: float | Sequence[float] | str | None
+    """The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those
+    in x and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field. Default:
+    auto."""
     pupil: float | str | None
     """The diameter of an eye's pupil. It turns on the eye view. Default: none."""
     eye: float | Sequence[float] | str | None

@@ -201,6 +201,17 @@ TEST_P(Reconstruct, OnlyAnApertureTakesAwayTheLightOfAFramesDarkParts) {
   EXPECT_LT(share_in_spot(Encoding::kDoublePhase, kNoAperture), 0.2);
 }
 
+TEST_P(Reconstruct, AGivenApertureFiltersARawFieldToo) {
+  resize(200, 160);
+  const Field field = speckle(grid().texels());
+  settings.reconstruction.focus = {0};
+  settings.encoding.encoding = Encoding::kDoublePhase;
+  const double all = total(image_of(field, plan_views(settings, {})));
+  EXPECT_NEAR(all / grid().texels(), 1, 0.03);
+  settings.reconstruction.aperture = {BandLimitSetting::Kind::kGiven, {0.8, 0.25}};
+  EXPECT_NEAR(total(image_of(field, plan_views(settings, {}))) / all, 0.2, 0.01);
+}
+
 TEST_P(Reconstruct, APhaseFrameGivesAllOfItsLightWhateverItsCarrierLensOrBandLimit) {
   resize(200, 160);
   for (int variant = 0; variant < 4; ++variant) {
