@@ -109,7 +109,8 @@ void BandFiles::convert(const PlannedFile& file, OutputFile& output) const {
       throw std::runtime_error("cannot read back " + draft_of(file.path).string());
     }
     constexpr std::array kInOrder{0, 1, 2};
-    write_image(output, raster_of(levels, std::span(kInOrder).first(file.channels.size())), pitch_);
+    write_image(output, raster_of(levels, std::span(kInOrder).first(file.channels.size())), pitch_,
+                renderer_.pipeline().settings().controller, row);
   }
 }
 

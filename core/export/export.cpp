@@ -72,8 +72,9 @@ class Export final : public PendingExport {
         write_array(file, pipeline_.field(number), grid().width, grid().height);
       } else {
         if (!frame) frame = std::make_shared<const Frame>(pipeline_.frame(number).to_host());
-        write_later(file, [frame, &file, pitch = Pair{grid().pitch_x, grid().pitch_y}](OutputFile& output) {
-          write_image(output, raster_of(*frame, file.channels), pitch);
+        write_later(file, [frame, &file, pitch = Pair{grid().pitch_x, grid().pitch_y},
+                           controller = settings_.controller](OutputFile& output) {
+          write_image(output, raster_of(*frame, file.channels), pitch, controller);
         });
       }
     }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
-#include "core/io/read/number_table.hpp"
+#include "core/io/read/level_table.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/pipeline/pipeline.hpp"
 
@@ -41,7 +41,7 @@ void fill_channels(Frame& frame, const PlannedFile& file, int64_t width, int64_t
 
 void read_channels(Frame& frame, const PlannedFile& file) {
   if (file.format == FileFormat::kCsv) {
-    const NumberTable table = read_number_table(file.path);
+    const LevelTable table = read_level_table(file.path);
     fill_channels(frame, file, table.columns, table.rows,
                   [&](int64_t column, int64_t row, int) { return table.at(row, column); });
     return;

@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/io/read/input.hpp"
-#include "core/io/read/picture.hpp"
+#include "core/optics/correction.hpp"
 #include "core/optics/response.hpp"
 
 namespace holosum {
@@ -16,9 +16,7 @@ namespace {
 template <class Item, class Member>
 void deal_out(const std::vector<Item>& items, Member member, std::string_view what, Calibration& calibration) {
   const size_t channels = calibration.channels.size();
-  if (items.size() != 1 && items.size() != channels) {
-    throw InputError(fmt::format("{} is for {} wavelengths, but the hologram has {}", what, items.size(), channels));
-  }
+  if (items.size() != 1) require_one_each(items.size(), channels, what);
   for (size_t i = 0; i < channels; ++i) calibration.channels[i].*member = items[i % items.size()];
 }
 
@@ -27,6 +25,11 @@ std::vector<std::shared_ptr<const Response>> load_responses(const std::filesyste
   const NumberTable table = read_number_table(path);
   std::vector<std::shared_ptr<const Response>> shared;
   try {
+    if (lower_case(path.extension().string()) == ".lut" && holds_drive_levels(table, bits)) {
+      refuse(
+          "it maps grey levels to drive levels, as Meadowlark's do, and is not for frames. It is loaded into the "
+          "modulator, with its maker's software: leave out --lut");
+    }
     for (Response& response : responses_from_table(table, encoding, bits)) {
       shared.push_back(std::make_shared<const Response>(std::move(response)));
     }
@@ -36,31 +39,11 @@ std::vector<std::shared_ptr<const Response>> load_responses(const std::filesyste
   return shared;
 }
 
-/// As in an exported phase frame, the whole range of grey is one turn, and red is the longest wavelength.
-std::vector<std::shared_ptr<const Correction>> load_corrections(const std::filesystem::path& path,
-                                                                const HologramSettings& hologram) {
-  const auto& size = hologram.size;
-  const Picture picture = read_picture(path);
-  if (picture.width != size[0] || picture.height != size[1]) {
-    throw InputError(fmt::format("correction image {} is {}x{}, but the hologram is {}x{}", path_text(path),
-                                 picture.width, picture.height, size[0], size[1]));
-  }
-  std::vector<std::shared_ptr<const Correction>> shared;
-  for (int channel = 0; channel < picture.channels; ++channel) {
-    int64_t colour = channel;
-    if (std::ssize(hologram.wavelengths) == picture.channels) {
-      colour = std::ranges::count_if(hologram.wavelengths, [&](double w) { return w > hologram.wavelengths[channel]; });
-    }
-    Correction correction(picture.width * picture.height);
-    for (size_t i = 0; i < correction.size(); ++i) {
-      correction[i] = picture.samples[i * picture.channels + colour] << (16 - picture.bits);
-    }
-    shared.push_back(std::make_shared<const Correction>(std::move(correction)));
-  }
-  return shared;
-}
-
 }  // namespace
+
+void require_one_each(size_t items, size_t channels, std::string_view what) {
+  if (items != channels) refuse("{} is for {} wavelengths, but the hologram has {}", what, items, channels);
+}
 
 Calibration load_calibration(const Settings& settings) {
   const CalibrationSettings& wanted = settings.calibration;
@@ -89,8 +72,8 @@ Calibration load_calibration(const Settings& settings) {
              "look-up table " + path_text(wanted.lut), calibration);
   }
   if (!wanted.correction.empty()) {
-    deal_out(load_corrections(wanted.correction, settings.hologram), &ChannelCalibration::correction,
-             "the colour correction image " + path_text(wanted.correction), calibration);
+    deal_out(load_corrections(settings, calibration.notes), &ChannelCalibration::correction, "--correction",
+             calibration);
   }
   return calibration;
 }

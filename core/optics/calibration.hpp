@@ -13,10 +13,14 @@ namespace holosum {
 struct Response {
   std::vector<uint16_t> grey;  ///< For equal steps of the value: i / size for a phase, i / (size - 1) otherwise.
   std::vector<float> value;    ///< The inverse, for each grey level.
+  bool falls = false;          ///< The value falls as the grey level rises.
 };
 
-/// The phase to add at each texel of the frame, in 65536ths of a turn.
-using Correction = std::vector<uint16_t>;
+/// The grey levels to add at each texel of the frame, after any inversion.
+struct Correction {
+  std::vector<uint16_t> levels;
+  double two_pi = 256;  ///< Its own level for 2 pi.
+};
 
 /// The tables are shared and constant, so that a back end uploads each only once.
 struct ChannelCalibration {
@@ -29,9 +33,13 @@ struct Calibration {
   int bits = 8;
   bool invert = false, flip_x = false, flip_y = false;
   std::vector<ChannelCalibration> channels;
+  std::vector<std::string> notes;  ///< For the user: what was assumed of the files.
 };
 
-/// Reads the look-up table and the correction image, if any. Throws InputError. Of the settings, it depends on
+/// Throws InputError unless `what` has as many items as there are channels.
+void require_one_each(size_t items, size_t channels, std::string_view what);
+
+/// Reads the look-up table and the correction, if any. Throws InputError. Of the settings, it depends on
 /// `calibration`, the encoding, the size and the number of wavelengths.
 Calibration load_calibration(const Settings& settings);
 

@@ -87,8 +87,8 @@ class EncoderOn final : public Encoder {
     Complex* const light = field.data();
     executor_.for_each("decode", from.overlay.width, from.overlay.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const Site at = from.overlay.site(column, row);
-      const float value = from.scale.value(from.levels.get(row * from.overlay.width + column));
-      const float added = at.deflection + at.correction;
+      const float value = from.scale.value(from.levels.get(row * from.overlay.width + column), at.correction);
+      const float added = at.deflection + at.bend;
       light[at.field_texel] = from.scale.cyclic ? phasor(value - added) : phasor(-added) * (value - mean);
     });
   }
@@ -104,7 +104,8 @@ class EncoderOn final : public Encoder {
   template <class Value>
   void write_phase(Value value, const Target& to) {
     executor_.for_each("encode_phase", to.overlay.width, to.overlay.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      to.levels.set(row * to.overlay.width + column, to.scale.phase_grey(value(to.overlay.site(column, row))));
+      const Site at = to.overlay.site(column, row);
+      to.levels.set(row * to.overlay.width + column, to.scale.phase_grey(value(at), at.correction));
     });
   }
 
@@ -158,7 +159,7 @@ class EncoderOn final : public Encoder {
     const FrameShape& shape = frame.shape();
     const ChannelCalibration& own = calibration.channels.at(channel);
     if (shape.width != grid.width || band.first_row + shape.height > grid.height || shape.bits != calibration.bits ||
-        channel >= shape.channels || (own.correction && std::ssize(*own.correction) != grid.texels())) {
+        channel >= shape.channels || (own.correction && std::ssize(own.correction->levels) != grid.texels())) {
       throw std::invalid_argument("the frame, the calibration and the hologram do not match");
     }
     Target target{
@@ -166,7 +167,7 @@ class EncoderOn final : public Encoder {
         {modulates_phase(modulation.encoding), calibration.invert, shape.max_level(), static_cast<float>(own.two_pi)},
         frame.channel(channel)};
     tables_.drop_unused();
-    if (own.correction) target.overlay.correction = tables_.on_device(own.correction, *own.correction);
+    if (own.correction) aim_correction(own, target);
     if (own.response) {
       target.scale.steps = static_cast<int>(own.response->grey.size());
       target.scale.greys = tables_.on_device(own.response, own.response->grey);
@@ -175,6 +176,20 @@ class EncoderOn final : public Encoder {
     const Channel& light = modulation.channels.at(channel);
     if (modulation.lens || light.carrier != Pair{}) tabulate_deflection(modulation, light, target.overlay);
     return target;
+  }
+
+  void aim_correction(const ChannelCalibration& own, Target& target) {
+    target.overlay.correction = tables_.on_device(own.correction, own.correction->levels);
+    const double two_pi = own.correction->two_pi;
+    const auto turns = static_cast<float>(1 / two_pi);
+    if (!target.scale.cyclic) {
+      target.overlay.bend_per_level = turns;
+      return;
+    }
+    target.scale.correction_turns = own.response && own.response->falls ? -turns : turns;
+    if (!own.response && two_pi == own.two_pi && two_pi == std::floor(two_pi) && two_pi <= target.scale.max_level + 1) {
+      target.scale.correction_period = static_cast<int>(two_pi);
+    }
   }
 
   void diffuse(const Target& to, const Band& band) {

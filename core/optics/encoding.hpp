@@ -40,9 +40,31 @@ struct GreyScale {
   int steps = 0;  ///< Of the look-up table, if there is one.
   const uint16_t* greys = nullptr;
   const float* values = nullptr;
+  float correction_turns = 0;  ///< What each level of the correction adds, the way that raises the grey level.
+  int correction_period = 0;   ///< If it is in the modulator's own levels, which add exactly: where both wrap.
 
-  [[nodiscard]] HOLOSUM_HD int phase_grey(float turns) const {
+  /// The correction is the modulator's own, so no inversion applies to it.
+  [[nodiscard]] HOLOSUM_HD int phase_grey(float turns, int correction) const {
     if (invert) turns = -turns;
+    if (correction_period > 0) return (nearest_grey(turns) + correction) % correction_period;
+    return nearest_grey(turns + correction * correction_turns);
+  }
+
+  [[nodiscard]] HOLOSUM_HD int transmission_grey(float transmission) const {
+    if (invert) transmission = 1 - transmission;
+    return steps > 0 ? greys[nearest(transmission * (steps - 1))] : nearest(transmission * max_level);
+  }
+
+  /// A phase is that of the light, whose flatness the correction has restored.
+  [[nodiscard]] HOLOSUM_HD float value(int grey, int correction = 0) const {
+    grey = std::min(grey, max_level);
+    float shown = steps > 0 ? values[grey] : grey / (cyclic ? two_pi : max_level);
+    if (cyclic) shown -= correction * correction_turns;
+    return invert ? 1 - shown : shown;
+  }
+
+ private:
+  [[nodiscard]] HOLOSUM_HD int nearest_grey(float turns) const {
     // A tiny negative phase rounds to a whole turn here, which both branches below take to 0.
     turns -= static_cast<float>(static_cast<int>(turns));
     turns = std::min(1.0F, turns + static_cast<float>(turns < 0));
@@ -56,18 +78,6 @@ struct GreyScale {
     return two_pi - ideal <= fabsf(ideal - grey) ? 0 : grey;
   }
 
-  [[nodiscard]] HOLOSUM_HD int transmission_grey(float transmission) const {
-    if (invert) transmission = 1 - transmission;
-    return steps > 0 ? greys[nearest(transmission * (steps - 1))] : nearest(transmission * max_level);
-  }
-
-  [[nodiscard]] HOLOSUM_HD float value(int grey) const {
-    grey = std::min(grey, max_level);
-    const float shown = steps > 0 ? values[grey] : grey / (cyclic ? two_pi : max_level);
-    return invert ? 1 - shown : shown;
-  }
-
- private:
   HOLOSUM_HD static int nearest(float positive) { return static_cast<int>(2 * positive + 1) >> 1; }
 };
 
@@ -76,7 +86,8 @@ struct Site {
   int64_t column, row;  ///< In the whole hologram, before any flip.
   int64_t field_texel;  ///< In the band's field.
   float deflection;     ///< Of the carrier and the lens, in turns.
-  float correction;     ///< In turns.
+  float bend;           ///< Of an amplitude frame's fringes, by the correction, in turns.
+  int correction;       ///< In its own levels.
 
   [[nodiscard]] HOLOSUM_HD bool odd() const { return ((column + row) & 1) != 0; }
 };
@@ -88,6 +99,7 @@ struct Overlay {
   const SphereAxis* axes = nullptr;  ///< The columns', then the band's rows'. Null with no carrier and no lens.
   float lens_scale = 0;
   const uint16_t* correction = nullptr;  ///< The whole frame's: it belongs to the modulator, so it is never flipped.
+  float bend_per_level = 0;
 
   [[nodiscard]] HOLOSUM_HD int64_t hologram_column(int64_t column) const {
     return flip_x ? width - 1 - column : column;
@@ -97,13 +109,16 @@ struct Overlay {
   }
 
   [[nodiscard]] HOLOSUM_HD Site site(int64_t column, int64_t row) const {
-    Site at{hologram_column(column), hologram_row(row), 0, 0, 0};
+    Site at{hologram_column(column), hologram_row(row), 0, 0, 0, 0};
     at.field_texel = (flip_y ? rows - 1 - row : row) * width + at.column;
     if (axes != nullptr) {
       const SphereAxis x = axes[column], y = axes[width + row];
       at.deflection = sphere_turns(x, y, sqrtf(sphere_radius_squared(x, y)), lens_scale);
     }
-    if (correction != nullptr) at.correction = correction[(first_row + row) * width + column] * 0x1p-16F;
+    if (correction != nullptr) {
+      at.correction = correction[(first_row + row) * width + column];
+      at.bend = at.correction * bend_per_level;
+    }
     return at;
   }
 };
@@ -123,7 +138,7 @@ struct PhaseValue {
       const float share = std::min(1.0F, intensity(u)), sine = sqrtf(1 - share);
       turns += argument_turns({sqrtf(share), at.odd() ? -sine : sine});
     }
-    return (intensity(u) >= kDark ? turns : 0.5F * at.odd()) + at.correction;
+    return intensity(u) >= kDark ? turns : 0.5F * at.odd();
   }
 };
 
@@ -133,7 +148,7 @@ struct AmplitudeValue {
   float scale;  ///< 1 / A.
 
   HOLOSUM_HD float operator()(const Site& at) const {
-    const Complex v = field[at.field_texel] * phasor(at.deflection + at.correction);
+    const Complex v = field[at.field_texel] * phasor(at.deflection + at.bend);
     return std::max(0.0F, std::min(1.0F, 0.5F + 0.5F * scale * v.re));
   }
 };
@@ -146,7 +161,7 @@ struct PatternValue {
   int64_t width, height;
 
   HOLOSUM_HD float operator()(const Site& at) const {
-    const float turns = at.deflection + at.correction;
+    const float turns = at.deflection + at.bend;
     if (pattern == Pattern::kGrating || pattern == Pattern::kLens) {
       return cyclic ? turns : std::max(0.0F, std::min(1.0F, 0.5F + 0.5F * phasor(turns).re));
     }

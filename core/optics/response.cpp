@@ -22,17 +22,24 @@ Column column_of(const NumberTable& table, int64_t index, double scale = 1) {
 
 /// What turns a column's numbers into values, if its heading says that it holds phase or transmission.
 std::optional<double> value_scale(const std::string& heading, bool cyclic) {
-  const std::string words = lower_case(heading);
+  std::string words = lower_case(heading);
+  std::erase_if(words, [](char letter) { return letter == ' ' || letter == '*'; });
   const auto has = [&](std::string_view word) { return words.find(word) != std::string::npos; };
   if (has("grey") || has("gray") || has("level") || has("index")) return std::nullopt;
-  if (!has("phase") && !has("transmission")) return std::nullopt;
-  if (has("phase") != cyclic) {
+  const bool degrees = has("deg") || has("°"), is_phase = has("phase") || degrees || (has("rad") && !has("grad"));
+  if (!is_phase && !has("transmission")) return std::nullopt;
+  if (has("transmission") ? cyclic && !has("phase") : !cyclic) {
     throw InputError(fmt::format("its column {} does not suit the encoding, which modulates {}", excerpt(heading),
                                  cyclic ? "phase" : "transmission"));
   }
-  if (!cyclic || has("turn") || has("wave")) return 1;
-  if (has("deg") || has("°")) return 1.0 / 360;
-  return has("pi") || has("π") ? 0.5 : 1 / kTwoPi;
+  if (!cyclic) return 1;
+  if (degrees) return 1.0 / 360;
+  if (has("turn") || (has("wave") && !has("wavelength"))) return 1;
+  // "2 pi" is the unit where it stands first, and otherwise the end of a range.
+  for (const std::string opening : {"/", "(", "[", "_", "phase"}) {
+    if (has(opening + "2pi") || has(opening + "2π")) return 1;
+  }
+  return (has("pi") || has("π")) && !has("2pi") && !has("2π") && !has("pixel") ? 0.5 : 1 / kTwoPi;
 }
 
 bool counts_rows(const Column& column) {
@@ -45,8 +52,10 @@ bool counts_rows(const Column& column) {
 void require_greys(const Column& greys, int max_level, bool whole) {
   for (size_t row = 0; row < greys.size(); ++row) {
     if (greys[row] < 0 || greys[row] > max_level) {
-      throw InputError(fmt::format("the grey level {} in data row {} is outside 0 to {}; check --bits", greys[row],
-                                   row + 1, max_level));
+      throw InputError(
+          fmt::format("the grey level {} in data row {} is outside 0 to {}. Check --bits; but if these are drive "
+                      "levels, the table belongs in the modulator's controller: leave out --lut",
+                      greys[row], row + 1, max_level));
     }
     if (whole && greys[row] != std::round(greys[row])) {
       throw InputError(
@@ -74,6 +83,14 @@ Column resample(const Column& x, const Column& y, int count, double step) {
   return samples;
 }
 
+/// A cyclic table may wrap once, so the steps are counted rather than summed.
+void set_inverse(Response& response, const Column& inverse) {
+  response.value.assign(inverse.begin(), inverse.end());
+  int64_t falling = 0;
+  for (size_t i = 1; i < inverse.size(); ++i) falling += (inverse[i] < inverse[i - 1]) - (inverse[i] > inverse[i - 1]);
+  response.falls = falling > 0;
+}
+
 /// Each grey level's value is the mean of the steps that use it; levels that none uses lie between their neighbours.
 Response from_steps(const Column& greys, bool cyclic, int max_level) {
   const double step = 1.0 / (greys.size() - (cyclic ? 0 : 1));
@@ -93,8 +110,7 @@ Response from_steps(const Column& greys, bool cyclic, int max_level) {
     values.push_back(first[grey] + offsets[grey] / uses[grey]);
   }
   if (used.size() < 2) throw InputError("it needs at least two grey levels");
-  const Column inverse = resample(used, values, max_level + 1, 1);
-  response.value.assign(inverse.begin(), inverse.end());
+  set_inverse(response, resample(used, values, max_level + 1, 1));
   return response;
 }
 
@@ -130,7 +146,7 @@ Response from_curve(Column values, const Column& greys, bool cyclic, int max_lev
   require_steady(inverse, std::ranges::max(values));
   Response response;
   for (const double grey : steps) response.grey.push_back(static_cast<uint16_t>(std::lround(grey)));
-  response.value.assign(inverse.begin(), inverse.end());
+  set_inverse(response, inverse);
   return response;
 }
 
@@ -139,6 +155,9 @@ Response from_curve(Column values, const Column& greys, bool cyclic, int max_lev
 std::vector<Response> responses_from_table(const NumberTable& table, Encoding encoding, int bits) {
   const bool cyclic = modulates_phase(encoding);
   const int max_level = (1 << bits) - 1;
+  for (const std::string& name : table.left_out) {
+    if (value_scale(name, cyclic)) throw InputError(fmt::format("its column {} holds no numbers", excerpt(name)));
+  }
   std::vector<Column> greys, measured;
   for (int64_t index = 0; index < table.columns; ++index) {
     const auto scale = index < std::ssize(table.names) ? value_scale(table.names[index], cyclic) : std::nullopt;
@@ -164,6 +183,13 @@ std::vector<Response> responses_from_table(const NumberTable& table, Encoding en
     for (const Column& values : measured) responses.push_back(from_curve(values, column, cyclic, max_level));
   }
   return responses;
+}
+
+bool holds_drive_levels(const NumberTable& table, int bits) {
+  constexpr int kDriveLevels = 1 << 12;
+  if (table.columns != 2 || table.rows < 256 || !counts_rows(column_of(table, 0))) return false;
+  const double top = std::ranges::max(column_of(table, 1));
+  return top < kDriveLevels && (top >= 1 << bits || (bits == 16 && top >= 256));
 }
 
 }  // namespace holosum

@@ -15,4 +15,7 @@ namespace holosum {
 /// Throws InputError.
 std::vector<Response> responses_from_table(const NumberTable& table, Encoding encoding, int bits);
 
+/// Whether it gives, for each grey level of a frame, a level of a 12-bit drive, which no frame of `bits` would use.
+bool holds_drive_levels(const NumberTable& table, int bits);
+
 }  // namespace holosum

@@ -154,6 +154,7 @@ std::vector<std::string> Pipeline::notes() const {
   if (s.scene) add(s.scene->cloud().notes);
   if (s.placed_frame) add(placement_notes(s.placement, s.scene->cloud()));
   if (s.planned) add(s.modulation.notes);
+  if (s.calibration) add(s.calibration->notes);
   const bool phase_frame = s.encoded_frame && s.settings.encoding.pattern == Pattern::kNone &&
                            s.settings.encoding.encoding == Encoding::kPhase;
   if (phase_frame && std::ranges::any_of(s.evaluations, [](const Evaluation& sum) { return sum.near_sources > 0; })) {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/io/read/level_table.hpp"
 #include "core/io/read/load.hpp"
 #include "core/io/read/mesh_text.hpp"
-#include "core/io/read/number_table.hpp"
 
 namespace holosum {
 namespace {
@@ -39,10 +39,13 @@ bool is_laz(std::string_view bytes) {
 
 void parse(uint8_t choice, std::string_view bytes) {
   // In the order of write_seeds.py.
-  constexpr std::array kNames{"a.ply", "a.pcd", "a.txt", "a.pts", "a.npy", "a.las", "a.obj", "a.off", "a.stl", "table"};
+  constexpr std::array kNames{"a.ply", "a.pcd", "a.txt", "a.pts", "a.npy", "a.las",
+                              "a.obj", "a.off", "a.stl", "table", "levels"};
   const FileSettings file{.scene = kNames[choice % kNames.size()]};
-  if (file.scene == "table") {
-    const NumberTable table = decode_number_table(bytes);
+  if (file.scene == "table" || file.scene == "levels") {
+    const NumberTable table =
+        file.scene == "table" ? decode_number_table(bytes) : NumberTable(decode_level_table(bytes));
+    require(table.names.empty() || std::ssize(table.names) == table.columns);
     require(table.rows > 0 && table.columns > 0 && std::ssize(table.values) == table.rows * table.columns);
   } else if (file.scene == "a.obj" || file.scene == "a.off" || file.scene == "a.stl") {
     Workers workers;

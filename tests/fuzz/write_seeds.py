@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-PARSERS = ["ply", "pcd", "txt", "pts", "npy", "las", "obj", "off", "stl", "table"]  # As in fuzz_readers.cpp.
+# As in fuzz_readers.cpp.
+PARSERS = ["ply", "pcd", "txt", "pts", "npy", "las", "obj", "off", "stl", "table", "levels"]
 XYZ = "property float x\nproperty float y\nproperty float z\n"
 RGB = "property uchar red\nproperty uchar green\nproperty uchar blue\n"
 INDICES = "property list uchar int vertex_indices\n"
@@ -79,7 +80,8 @@ SEEDS = {
     "obj": [b"v 600000 0 0 1 0 0\nv 1 0 0\nv 0 1 0\nf 1/1 2/1 3/1\n"],
     "off": [b"OFF3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"],
     "stl": [b"solid\nvertex 1 2 3\nendsolid\n", bytes(80) + struct.pack("<I", 1) + bytes(50)],
-    "table": TEXTS,
+    "table": [*TEXTS, b"grey,phase\nlevel,[deg]\n2,\n0,0\n96,166\n"],
+    "levels": [b"Y/X,0,1\n0,7,8\n1,4,5\n", b"Title\r\n;1;2;3\r\n1;7;8;9\r\n", b"7 8\n4 5\n"],
 }
 
 folder = Path(sys.argv[1])

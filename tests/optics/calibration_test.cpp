@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "core/io/write/image.hpp"
@@ -14,7 +15,7 @@ using testing::ThrowsMessage;
 
 std::vector<Response> responses(std::vector<std::string> names, int64_t columns, const std::vector<double>& values,
                                 Encoding encoding = Encoding::kPhase) {
-  const NumberTable table{std::move(names), std::ssize(values) / columns, columns, {values.begin(), values.end()}};
+  const NumberTable table{std::move(names), {}, std::ssize(values) / columns, columns, {values.begin(), values.end()}};
   return responses_from_table(table, encoding, 8);
 }
 
@@ -31,7 +32,11 @@ TEST(LookUpTable, IsAListOfGreysWithOrWithoutAnIndex) {
 TEST(LookUpTable, IsAMeasuredCurveInEitherOrderAndAnyUnit) {
   for (const auto& curve : {responses({"Gray", "Phase (rad)"}, 2, {0, 1, 100, 1 + kPi, 250, 1 + 2 * kPi}),
                             responses({"phase_deg", "level"}, 2, {360, 250, 180, 100, 0, 0}),
-                            responses({"grey", "PHASE / pi"}, 2, {0, 0, 100, 1, 250, 2})}) {
+                            responses({"grey", "PHASE / pi"}, 2, {0, 0, 100, 1, 250, 2}),
+                            responses({"grey", "phase (2 pi)"}, 2, {0, 0, 100, 0.5, 250, 1}),
+                            responses({"grey", "phase, 0 to 2pi"}, 2, {0, 0, 100, kPi, 250, kTwoPi}),
+                            responses({"grey", "phase at this wavelength"}, 2, {0, 0, 100, kPi, 250, kTwoPi}),
+                            responses({"level", "degrees"}, 2, {0, 0, 100, 180, 250, 360})}) {
     const std::vector<uint16_t>& grey = curve[0].grey;
     EXPECT_EQ(grey[grey.size() / 4], 50);
     EXPECT_EQ(grey[grey.size() * 3 / 4], 175);
@@ -43,6 +48,8 @@ TEST(LookUpTable, IsRefusedWithItsCause) {
   const auto refused = [](const char* cause) { return ThrowsMessage<InputError>(HasSubstr(cause)); };
   EXPECT_THAT([] { responses({}, 1, {0, 300}); }, refused("300 in data row 2"));
   EXPECT_THAT([] { responses({}, 2, {0, 0, 1, 0.03, 2, 0.07}); }, refused("head it 'phase'"));
+  EXPECT_THAT([] { responses_from_table(decode_number_table("grey,phase\n0,\n9,\n"), Encoding::kPhase, 8); },
+              refused("\"phase\" holds no numbers"));
   EXPECT_THAT([] { responses({}, 1, {7, 7}); }, refused("two grey levels"));
   EXPECT_THAT([] { responses({"grey", "phase"}, 2, {0, 3, 100, 6, 110, 0, 255, 3}); }, refused("unwrap"));
   EXPECT_THAT([] { responses({"grey", "phase"}, 2, {0, 0, 255, 360}); }, refused("degrees"));
@@ -58,6 +65,22 @@ TEST(LoadCalibration, RefusesToCalibrateTwiceOrForOtherWavelengths) {
   EXPECT_THAT([&] { load_calibration(settings); }, ThrowsMessage<InputError>(HasSubstr("leave out --two-pi")));
 }
 
+TEST(LoadCalibration, SendsATableOfDriveLevelsToTheModulator) {
+  const Scratch folder;
+  const auto table = [](int first, int step) {
+    std::string text;
+    for (int grey = 0; grey < 256; ++grey) text += fmt::format("{} {}\r\n", grey, first + step * grey);
+    return text;
+  };
+  Settings settings;
+  for (const int bits : {8, 10, 16}) {
+    settings.calibration = {.bits = bits, .lut = folder.write("slm1234.LUT", table(600, 6))};
+    EXPECT_THAT(refusal([&] { load_calibration(settings); }), HasSubstr("loaded into the modulator"));
+  }
+  settings.calibration = {.lut = folder.write("mine.lut", table(255, -1))};
+  EXPECT_EQ(load_calibration(settings).channels[0].response->grey[5], 250);
+}
+
 TEST(LoadCalibration, ReadsACorrectionOfTheFramesSizeWithTheLongestWavelengthInRed) {
   const Scratch folder;
   Settings settings;
@@ -70,8 +93,8 @@ TEST(LoadCalibration, ReadsACorrectionOfTheFramesSizeWithTheLongestWavelengthInR
   settings.hologram.size = {2, 1};
   settings.hologram.wavelengths = {450e-9, 638e-9, 520e-9};
   const Calibration calibration = load_calibration(settings);
-  EXPECT_THAT(*calibration.channels[0].correction, ElementsAre(128 * 256, 255 * 256));
-  EXPECT_THAT(*calibration.channels[1].correction, ElementsAre(256, 512));
+  EXPECT_THAT(calibration.channels[0].correction->levels, ElementsAre(128, 255));
+  EXPECT_THAT(calibration.channels[1].correction->levels, ElementsAre(1, 2));
 }
 
 class Calibrate : public OpticalBench {
@@ -111,7 +134,7 @@ TEST_P(Calibrate, AddsTheCorrectionWhereItLiesOnTheModulator) {
   Calibration calibration = load_calibration(settings);
   for (const int quarters : {1, 3}) {
     calibration.channels[0].correction =
-        std::make_shared<Correction>(Correction{static_cast<uint16_t>(16384 * quarters), 0, 0, 0, 0, 0});
+        std::make_shared<Correction>(Correction{{static_cast<uint16_t>(64 * quarters), 0, 0, 0, 0, 0}});
     EXPECT_THAT(greys(calibration), ElementsAre((100 + 50 * quarters) % 200, 50, 0, 0, 180, 150));
   }
 }
@@ -125,8 +148,7 @@ TEST_P(Calibrate, ReadsALookUpTableFromAFile) {
 TEST_P(Calibrate, IsUndoneByDecoding) {
   resize(61, 40);
   const Field field = speckle(grid().texels());
-  const auto correction = std::make_shared<Correction>(field.size());
-  for (size_t i = 0; i < field.size(); ++i) (*correction)[i] = random_bits(7, i);
+  const auto correction = rough_correction(field.size());
   for (const Encoding encoding : {Encoding::kPhase, Encoding::kDoublePhase, Encoding::kOffAxisAmplitude}) {
     settings.encoding = {encoding, Pair{0.002, 0.01}};
     Calibration plain = load_calibration(settings), calibrated = plain;
@@ -149,8 +171,8 @@ TEST_P(Calibrate, AnAmplitudeFrameCarriesTheCorrectionInItsFringes) {
   resize(96, 96);
   settings.encoding.encoding = Encoding::kOffAxisAmplitude;
   const Field field = sum({source_at(40, 50, -0.02)});
-  const auto astigmatism = std::make_shared<Correction>(field.size());
-  for (int i = 0; i < 96 * 96; ++i) (*astigmatism)[i] = 50 * square(i % 96 - 48);
+  const auto astigmatism = std::make_shared<Correction>(std::vector<uint16_t>(field.size()), 65536);
+  for (int i = 0; i < 96 * 96; ++i) astigmatism->levels[i] = 50 * square(i % 96 - 48);
   Calibration calibration = load_calibration(settings);
   calibration.channels[0].correction = astigmatism;
   const DeviceFrame frame = encode(field, calibration);

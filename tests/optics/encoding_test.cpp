@@ -156,8 +156,7 @@ TEST_P(Encode, BandsJoinToTheBytesOfTheWholeFrame) {
   resize(150, 101);
   const Field field = speckle(grid().texels());
   const double rms = backend().encoder().measure(upload(field).span(), Encoding::kPhase).rms;
-  const auto correction = std::make_shared<Correction>(field.size());
-  for (size_t i = 0; i < field.size(); ++i) (*correction)[i] = random_bits(7, i);
+  const auto correction = rough_correction(field.size());
   for (const Encoding encoding : kEncodings) {
     for (const bool flipped : {false, true}) {
       settings.encoding = {encoding, Pair{0.002, 0.01}, 1.5};

@@ -32,6 +32,12 @@ inline Field speckle(int64_t texels) {
   return field;
 }
 
+inline std::shared_ptr<const Correction> rough_correction(size_t texels) {
+  Correction correction{std::vector<uint16_t>(texels), 65536};
+  for (size_t i = 0; i < texels; ++i) correction.levels[i] = random_bits(7, i);
+  return std::make_shared<const Correction>(std::move(correction));
+}
+
 class OpticalBench : public OnEachBackend {
  protected:
   void resize(int64_t width, int64_t height) { settings.hologram.size = {width, height}; }

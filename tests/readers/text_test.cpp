@@ -4,7 +4,7 @@
 
 #include "core/base/random.hpp"
 #include "core/io/read/cells.hpp"
-#include "core/io/read/number_table.hpp"
+#include "core/io/read/level_table.hpp"
 #include "tests/readers/files.hpp"
 
 namespace holosum::test {
@@ -136,6 +136,45 @@ TEST(NumberTable, ReadsNamesAndLeavesOutRemarks) {
 
 TEST(NumberTable, DoesNotTakeAFaultyFirstRowForATitle) {
   EXPECT_THAT(refusal([] { decode_number_table("phase,grey\nn/a,0\n1,2\n3,4\n"); }), HasSubstr("\"n/a\""));
+  for (const char* text : {"grey,phase\n0,\n1,2\n3,4\n", "grey;phase\n0\n1;2\n3;4\n", "grey phase\n0\n1 2\n3 4\n",
+                           "grey,phase\n0,\n1,\n2,3\n4,5\n6,7\n"}) {
+    EXPECT_THAT(refusal([&] { decode_number_table(text); }), HasSubstr("column 2 (\"phase\")")) << text;
+  }
+  EXPECT_THAT(refusal([] { decode_number_table("0,\n1,2\n3,4\n"); }), HasSubstr("column 2 is empty"));
+  EXPECT_THAT(decode_number_table("grey,phase\n2,\n1,2\n3,4\n").names, ElementsAre("grey", "phase"));
+  EXPECT_EQ(decode_number_table("532\n1,2\n3,4\n").rows, 2);
+}
+
+TEST(NumberTable, JoinsARowOfUnitsToItsNames) {
+  EXPECT_THAT(decode_number_table("grey,phase\nlevel,deg\n0,0\n9,90\n").names, ElementsAre("grey level", "phase deg"));
+  EXPECT_THAT(decode_number_table("phase;grey\n[π];\n0;0\n1;9\n").names, ElementsAre("phase [π]", "grey"));
+  EXPECT_THAT(decode_number_table("Phase LUT,532 nm\nin,out\n0,0\n1,9\n").names, ElementsAre("in", "out"));
+}
+
+TEST(LevelTable, LeavesOutTheNumbersOfItsRowsAndColumns) {
+  for (const char* text :
+       {"7,8,9\n4,5,6\n", "Y/X,0,1,2\n0,7,8,9\n1,4,5,6\n", ",0,1,2\n0,7,8,9\n1,4,5,6\n",
+        "\xEF\xBB\xBFUnit 1\r\n\"y/x\";0;1;2;\r\n\r\n0;7;8;9;\r\n1;4;5;6;\r\n", "row 1 2 3\n1 7 8 9\n2 4 5 6",
+        "Frame 0\n7 8 9\n4 5 6\n", "Y/X,0.0,1.0,2.0\n0,7.000,8.000,9.000\n1,4.000,5.000,6.000\n"}) {
+    const LevelTable table = decode_level_table(text);
+    EXPECT_EQ(table.columns, 3) << text;
+    EXPECT_THAT(table.values, ElementsAre(7, 8, 9, 4, 5, 6)) << text;
+  }
+  EXPECT_THAT(decode_level_table("Y/X,0\n0,512\n").values, ElementsAre(512));
+  EXPECT_THAT(decode_level_table("0,1,2\n1,5,6\n").values, ElementsAre(0, 1, 2, 1, 5, 6));
+}
+
+TEST(LevelTable, DoesNotTakeAThousandForOne) {
+  for (const char* text : {"7,\"1,000\"\n4,5\n", "7;1.000\n4;5\n", "Y/X;0;1\n0;7;1,000\n1;4;5\n"}) {
+    EXPECT_THAT(refusal([&] { decode_level_table(text); }), HasSubstr("thousands")) << text;
+  }
+}
+
+TEST(LevelTable, MissesNoRowOrColumn) {
+  EXPECT_THAT(refusal([] { decode_level_table("Y/X,0,1\n0,7,8\n2,4,5\n"); }), HasSubstr("numbered 2 where 1"));
+  EXPECT_THAT(refusal([] { decode_level_table("Y/X,0,1\n1,7,8\n2,4,5\n"); }), HasSubstr("numbered 1 where 0"));
+  EXPECT_THAT(refusal([] { decode_level_table("Y/X,0,1\n7,8\n4,5\n"); }), HasSubstr("numbers 2 columns"));
+  EXPECT_THAT(refusal([] { decode_level_table("Y/X,0,2\n0,7,8\n"); }), HasSubstr("\"2\" is not the number"));
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ TEST(Manual, ListsEverySettingAsItIsDeclared) {
   const size_t marker = page.find(kMarker);
   ASSERT_NE(marker, std::string::npos);
   const std::string expected = page.substr(0, marker + kMarker.size()) + settings_tables() + "\n## Built-in presets\n" +
-                               presets_table(PresetKind::kSlm, "--slm", {"size", "pitch", "bits"}) +
+                               presets_table(PresetKind::kSlm, "--slm", {"size", "pitch", "bits", "controller"}) +
                                presets_table(PresetKind::kLaser, "--laser", {"wavelength"});
   if (std::getenv("HOLOSUM_UPDATE_DOCS") != nullptr) std::ofstream(file, std::ios::binary) << expected;
   EXPECT_EQ(test::read_file(file), expected) << kMarker;

@@ -154,7 +154,8 @@ TEST(Preset, SetsOnlyWhatItNames) {
   apply_preset(settings, PresetKind::kLaser, "hene");
   EXPECT_EQ(settings, (Settings{.scene = {.distance = 1},
                                 .hologram = {.size = {1920, 1200}, .wavelengths = {632.8e-9}},
-                                .calibration = {.bits = 10}}));
+                                .calibration = {.bits = 10},
+                                .controller = Controller::kSantec}));
 }
 
 TEST(Preset, EachBuiltInOneIsValid) {

@@ -1,4 +1,5 @@
 // The SLM's window, read back from the X server and compared with exported files.
+#include "core/io/settings/presets.hpp"
 #include "tests/viewer/window_test.hpp"
 
 namespace holosum::test {
@@ -38,6 +39,28 @@ TEST_F(SlmTest, ShowsColourAsItIsExported) {
   export_as("colour.png");
   user.press("F11");
   expect_to_show(user, pixels_of("colour.png"));
+}
+
+TEST_F(SlmTest, SpreadsTenBitsOverTheColoursForSantec) {
+  User& user = start([](Settings& settings) {
+    apply_preset(settings, PresetKind::kSlm, "santec-slm-200");
+    settings.hologram.size = {1024, 8};
+    settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+    settings.encoding.pattern = Pattern::kRamp;
+  });
+  Shot ramp{1024, 8};
+  for (int i = 0; i < 1024 * 8; ++i) {
+    const auto byte = [](int value) { return static_cast<uint8_t>(value); };
+    ramp.pixels.push_back({byte(i % 1024 / 128 * 32), byte(i % 128 / 16 * 32), byte(i % 16 * 16), 255});
+  }
+  user.press("F11");
+  expect_to_show(user, ramp);
+  EXPECT_THAT(user.application().slm().warnings(), testing::IsEmpty());
+
+  user.workbench().edit([](Settings& settings) { settings.controller = Controller::kGeneric; });
+  for (int i = 0; i < 1024 * 8; ++i) ramp.pixels[i].r = ramp.pixels[i].g = ramp.pixels[i].b = i % 1024 / 4;
+  expect_to_show(user, ramp);
+  EXPECT_THAT(user.application().slm().warnings(), Contains(HasSubstr("top 8")));
 }
 
 TEST_F(SlmTest, CyclesThroughFramesAndChannels) {

@@ -93,6 +93,15 @@ TEST(Image, CsvIsRowsOfLevels) {
   EXPECT_EQ(test::read_file(written(folder / "a.csv", frame)), "0,1023,7\n65535,10,1\n");
 }
 
+TEST(Image, SantecsCsvNumbersItsColumnsAndItsRowsAcrossBands) {
+  const Scratch folder;
+  OutputFile file(folder / "a.csv");
+  write_image(file, whole({{3, 2, 1, 8}, {9, 8, 7, 6, 5, 4}}), kPitch, Controller::kSantec);
+  write_image(file, whole({{3, 1, 1, 8}, {3, 2, 1}}), kPitch, Controller::kSantec, 2);
+  file.commit();
+  EXPECT_EQ(folder.read("a.csv"), "Y/X,0,1,2\n0,9,8,7\n1,6,5,4\n2,3,2,1\n");
+}
+
 TEST(Image, ThatAFormatCannotHoldIsRefused) {
   EXPECT_THAT(refusal([] { check_format_holds("a.png", {65536, 65536, 1, 8}); }), HasSubstr("TIFF"));
   EXPECT_THAT(refusal([] { check_format_holds("a.png", {2'000'000, 1, 1, 8}); }), HasSubstr("TIFF"));
@@ -120,11 +129,11 @@ TEST(Tiff, HasThePitchAsItsResolution) {
 
 TEST(Tiff, TakesBandsInAnyOrder) {
   const Scratch folder;
-  for (const auto layout : {std::optional(TiffWriter::kTileSide), std::optional<int64_t>()}) {
+  for (const auto tile : {std::optional(TiffWriter::kTileSide), std::optional<int64_t>()}) {
     for (const FrameShape shape :
          {FrameShape{531, 600, 1, 1}, {17'003, 600, 1, 1}, {2531, 600, 1, 8}, {300, 600, 3, 16}}) {
       const Frame frame = noise(shape);
-      const TiffWriter writer(shape, kPitch, layout);
+      const TiffWriter writer(shape, kPitch, tile);
       OutputFile file(folder / "a.tif");
       for (const int64_t first : {512, 0, 256}) {
         Raster band = whole(frame);
@@ -136,7 +145,7 @@ TEST(Tiff, TakesBandsInAnyOrder) {
       file.commit();
       EXPECT_EQ(file_size(folder / "a.tif"), writer.file_bytes());
       const Tiff tiff = open_tiff(folder / "a.tif");
-      EXPECT_EQ(TIFFIsTiled(tiff.get()) && TIFFIsBigTIFF(tiff.get()), layout.has_value());
+      EXPECT_EQ(TIFFIsTiled(tiff.get()) && TIFFIsBigTIFF(tiff.get()), tile.has_value());
       expect_holds(folder / "a.tif", frame);
     }
   }

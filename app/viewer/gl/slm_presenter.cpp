@@ -86,6 +86,7 @@ void SlmPresenter::present(GLFWwindow* window, const std::stop_token& stop) {
       const SlmImage& image = playlist.images[turn % playlist.images.size()];
       upload(image);
       pass.set("bits", image.frame->shape.bits);
+      pass.set("santec", playlist.controller == Controller::kSantec ? 1 : 0);
       pass.set("height", playlist.framebuffer[1]);
       pass.draw();
     }

@@ -13,6 +13,7 @@ struct Playlist {
   std::vector<SlmImage> images;
   double images_per_second = 30;
   Size framebuffer{};
+  Controller controller = Controller::kGeneric;
   bool operator==(const Playlist&) const = default;
 };
 

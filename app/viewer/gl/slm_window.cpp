@@ -21,6 +21,24 @@ std::string check_gamma(GLFWmonitor* monitor) {
   return {};
 }
 
+/// Santec's controller takes all three colours for one level, so wavelengths take turns.
+std::vector<SlmImage> images_for(Controller controller, const std::vector<SlmImage>& images) {
+  if (controller != Controller::kSantec) return images;
+  std::vector<SlmImage> single;
+  for (const SlmImage& image : images) {
+    for (const int channel : image.channels) single.push_back({image.frame, {channel}});
+  }
+  return single;
+}
+
+/// The size of a window with a pixel for each texel. Wayland counts it in points, of which a scaled output has fewer.
+Size window_size_for(const FrameShape& shape, GLFWwindow* window) {
+  float scale = 1;
+  if (window != nullptr && glfwGetPlatform() == GLFW_PLATFORM_WAYLAND)
+    glfwGetWindowContentScale(window, &scale, nullptr);
+  return {static_cast<int>(std::ceil(shape.width / scale)), static_cast<int>(std::ceil(shape.height / scale))};
+}
+
 }  // namespace
 
 bool SlmWindow::follow(Workbench& workbench, std::span<const DisplayMonitor> connected) {
@@ -44,8 +62,8 @@ void SlmWindow::show(Workbench& workbench, std::span<const DisplayMonitor> conne
   const std::string& wanted = workbench.preferences.monitor;
   const auto found = std::ranges::find(connected, wanted, &DisplayMonitor::name);
   const DisplayMonitor* monitor = found != connected.end() ? &*found : nullptr;
-  const Place place = monitor != nullptr ? Place(wanted, monitor->size)
-                                         : Place({}, {static_cast<int>(shape.width), static_cast<int>(shape.height)});
+  const Place place =
+      monitor != nullptr ? Place(wanted, monitor->size) : Place({}, window_size_for(shape, window_.get()));
   // GLFW itself takes a window off a monitor that is unplugged, however soon that comes back.
   if (!window_ || place.first != place_.first ||
       (monitor != nullptr) != (glfwGetWindowMonitor(window_.get()) != nullptr)) {
@@ -56,8 +74,10 @@ void SlmWindow::show(Workbench& workbench, std::span<const DisplayMonitor> conne
   place_ = place;
 
   if (const std::string failure = presenter_->failure(); !failure.empty()) throw std::runtime_error(failure);
-  presenter_->play({images, workbench.slm.images_per_second, framebuffer_size(window_.get())});
-  check(wanted, shape);
+  const Controller controller = workbench.settings().controller;
+  presenter_->play(
+      {images_for(controller, images), workbench.slm.images_per_second, framebuffer_size(window_.get()), controller});
+  check(wanted, shape, controller);
 }
 
 void SlmWindow::open(const DisplayMonitor* monitor, Size size) {
@@ -67,7 +87,8 @@ void SlmWindow::open(const DisplayMonitor* monitor, Size size) {
   glfwWindowHint(GLFW_FOCUS_ON_SHOW, GLFW_FALSE);
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   glfwWindowHint(GLFW_CENTER_CURSOR, GLFW_FALSE);
-  glfwWindowHint(GLFW_SCALE_FRAMEBUFFER, GLFW_FALSE);
+  // On a scaled output, Wayland would stretch a framebuffer that did not have the output's own pixels.
+  glfwWindowHint(GLFW_SCALE_FRAMEBUFFER, GLFW_TRUE);
   // Asking for anything but the current mode would make GLFW switch to the closest one, without a word.
   if (monitor != nullptr) glfwWindowHint(GLFW_REFRESH_RATE, monitor->refresh_rate);
   window_ = create_window(size, "holosum SLM", monitor != nullptr ? monitor->handle : nullptr);
@@ -89,7 +110,7 @@ void SlmWindow::close() {
   window_.reset();
 }
 
-void SlmWindow::check(const std::string& wanted_monitor, const FrameShape& shape) {
+void SlmWindow::check(const std::string& wanted_monitor, const FrameShape& shape, Controller controller) {
   if (wanted_monitor != place_.first) {
     warnings_.push_back(fmt::format("{} is not connected. The frames are in a window until it is.", wanted_monitor));
   }
@@ -97,7 +118,9 @@ void SlmWindow::check(const std::string& wanted_monitor, const FrameShape& shape
     warnings_.push_back(fmt::format("The frame is {} × {} and the screen {} × {}. It starts at the top left, unscaled.",
                                     shape.width, shape.height, width, height));
   }
-  if (shape.bits > 8) warnings_.push_back(fmt::format("A screen takes the top 8 of the frame's {} bits.", shape.bits));
+  if (const int taken = controller == Controller::kSantec ? 10 : 8; shape.bits > taken) {
+    warnings_.push_back(fmt::format("The screen takes the top {} of the frame's {} bits.", taken, shape.bits));
+  }
   if (!gamma_warning_.empty()) warnings_.push_back(gamma_warning_);
 }
 

@@ -27,7 +27,7 @@ class SlmWindow {
   void show(Workbench& workbench, std::span<const DisplayMonitor> connected);
   void open(const DisplayMonitor* monitor, Size size);
   void close();
-  void check(const std::string& wanted_monitor, const FrameShape& shape);
+  void check(const std::string& wanted_monitor, const FrameShape& shape, Controller controller);
 
   Window window_;
   std::optional<SlmPresenter> presenter_;

@@ -45,6 +45,7 @@ float label_width() { return em(6.6F); }
 
 std::string label_of(const Setting& setting) {
   if (setting.name == "two-pi") return "Level for 2π";
+  if (setting.name == "correction-two-pi") return "Its level for 2π";
   if (setting.name == "lut") return "Look-up table";
   std::string label(setting.name);
   std::ranges::replace(label, '-', ' ');

@@ -1,5 +1,6 @@
 #include "core/io/read/number_table.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/io/read/delimited.hpp"
@@ -8,8 +9,57 @@
 namespace holosum {
 namespace {
 
+using Line = std::vector<std::string_view>;
+
+Line cells_of(std::string_view line, const DelimitedText& text) { return split_cells(uncommented(line), text.dialect); }
+
+bool is_unit(std::string_view cell) {
+  constexpr std::array kUnits{"",      "rad",   "radian", "deg",   "degree", "°",     "pi",   "π",      "2pi",
+                              "2π",    "pirad", "πrad",   "turn",  "wave",   "level", "grey", "gray",   "dn",
+                              "count", "bit",   "8bit",   "10bit", "16bit",  "au",    "%",    "percent"};
+  std::string word = lower_case(cell);
+  std::erase_if(word, [](char letter) { return std::string_view("()[]/*.- ").find(letter) != std::string_view::npos; });
+  if (word.ends_with('s')) word.pop_back();
+  return std::ranges::find(kUnits, word) != kUnits.end();
+}
+
+/// Takes off the preamble's end the lines of one number. Each is a count of the rows, a title, or else a row that has
+/// lost its other cells: the first of those is returned.
+std::optional<std::string_view> take_short_rows(DelimitedText& text, int64_t rows) {
+  std::optional<std::string_view> faulty;
+  for (auto& lines = text.preamble; !lines.empty() && is_row(lines.back()); lines.pop_back()) {
+    const Line cells = cells_of(lines.back(), text);
+    if (cells.size() != 1 || !parse_number(cells[0], text.dialect.decimal)) break;
+    const bool has_empty_cell =
+        text.dialect.separator != ' ' && lines.back().find(text.dialect.separator) != std::string_view::npos;
+    const bool under_header = lines.size() > 1 && std::ssize(cells_of(lines[lines.size() - 2], text)) == text.width;
+    if (parse_count(cells[0]) != rows && (has_empty_cell || under_header)) faulty = lines.back();
+  }
+  return faulty;
+}
+
+/// A name for each column at least, or none.
+std::vector<std::string> column_names(const DelimitedText& text) {
+  const auto is_header = [&](const Line& cells) {
+    return std::ssize(cells) == text.width || (std::ssize(cells) > text.width && text.dialect.separator != ' ');
+  };
+  const auto from_end = [&](size_t back) {
+    return back < text.preamble.size() ? cells_of(text.preamble[text.preamble.size() - 1 - back], text) : Line();
+  };
+  const Line last = from_end(0), above = from_end(1);
+  const bool has_units = is_header(above) && std::ranges::all_of(last, is_unit);
+  const Line& header = has_units ? above : last;
+  if (!is_header(header)) return {};
+  std::vector<std::string> names(header.begin(), header.end());
+  for (size_t column = 0; has_units && column < std::min(names.size(), last.size()); ++column) {
+    if (!last[column].empty()) names[column] += fmt::format(" {}", last[column]);
+  }
+  return names;
+}
+
 /// For each column, what errors call it; or nothing for a column of remarks, which has no number in any sampled row.
-std::vector<std::string> column_labels(const DelimitedText& text, const Rows& rows) {
+std::vector<std::string> column_labels(const DelimitedText& text, const Rows& rows,
+                                       std::span<const std::string> names) {
   std::vector<std::string> labels(text.width);
   int64_t found = 0;
   for (const std::string_view row : rows.sample()) {
@@ -17,6 +67,7 @@ std::vector<std::string> column_labels(const DelimitedText& text, const Rows& ro
     for (int64_t column = 0; column < text.width && found < text.width && cells.more(); ++column) {
       if (!parse_number(cells.next(), text.dialect.decimal) || !labels[column].empty()) continue;
       labels[column] = fmt::format("column {}", column + 1);
+      if (!names.empty()) labels[column] += fmt::format(" ({})", excerpt(names[column]));
       ++found;
     }
   }
@@ -39,23 +90,26 @@ void parse_row(std::string_view row, Dialect dialect, std::span<const std::strin
 }  // namespace
 
 NumberTable decode_number_table(std::string_view bytes) {
-  const DelimitedText text = find_table(bytes);
+  DelimitedText text = find_table(bytes);
   Workers workers;
   const Rows rows(text.body, text.ending, workers);
-  const std::vector<std::string> labels = column_labels(text, rows);
-  const auto header = split_cells(text.preamble.empty() ? "" : uncommented(text.preamble.back()), text.dialect);
+  const std::optional<std::string_view> short_row = take_short_rows(text, rows.size());
+  const std::vector<std::string> names = column_names(text), labels = column_labels(text, rows, names);
   NumberTable table{.rows = rows.size()};
   for (size_t column = 0; column < labels.size(); ++column) {
     if (labels[column].empty()) continue;
     ++table.columns;
-    if (header.size() == labels.size() || (header.size() > labels.size() && text.dialect.separator != ' '))
-      table.names.emplace_back(header[column]);
+    if (!names.empty()) table.names.push_back(names[column]);
+  }
+  for (size_t column = 0; column < names.size(); ++column) {
+    if (column >= labels.size() || labels[column].empty()) table.left_out.push_back(names[column]);
   }
   if (table.columns == 0) refuse("the file holds too few numbers to be a table");
 
+  std::vector<double> scratch(table.columns);
+  if (short_row) parse_row(*short_row, text.dialect, labels, scratch.data());
   // Wide first rows must not size the table if the text is too short for the rest to match: find the short one.
   if (table.rows * table.columns > std::ssize(text.body)) {
-    std::vector<double> scratch(table.columns);
     rows.for_each(0, table.rows, [&](std::string_view row) { parse_row(row, text.dialect, labels, scratch.data()); });
   }
   table.values.resize(table.rows * table.columns);

@@ -10,13 +10,15 @@ namespace {
 
 using namespace std::string_view_literals;
 
-Picture decode_by_signature(std::string_view bytes) {
-  if (bytes.starts_with("\x89PNG")) return decode_png(bytes);
-  if (bytes.starts_with("BM") || bytes.starts_with("\xFF\xD8")) return decode_bmp_or_jpeg(bytes);
+using Codec = Picture (*)(std::string_view bytes);
+
+Codec codec_of(std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG")) return decode_png;
+  if (bytes.starts_with("BM") || bytes.starts_with("\xFF\xD8")) return decode_bmp_or_jpeg;
   for (const std::string_view signature : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-    if (bytes.starts_with(signature)) return decode_tiff(bytes);
+    if (bytes.starts_with(signature)) return decode_tiff;
   }
-  refuse("this is not a PNG, BMP, JPEG or TIFF picture");
+  return nullptr;
 }
 
 void merge_equal_channels(Picture& picture) {
@@ -61,8 +63,11 @@ void orient(Picture& picture, int orientation) {
   }
 }
 
+bool is_picture(std::string_view bytes) { return codec_of(bytes) != nullptr; }
+
 Picture decode_picture(std::string_view bytes) {
-  Picture picture = decode_by_signature(bytes);
+  if (!is_picture(bytes)) refuse("this is not a PNG, BMP, JPEG or TIFF picture");
+  Picture picture = codec_of(bytes)(bytes);
   if (picture.channels == 3) merge_equal_channels(picture);
   // Alpha that is zero everywhere is an unused byte.
   if (std::ranges::all_of(picture.alpha, [](uint16_t alpha) { return alpha == 0; })) picture.alpha = Bulk<uint16_t>();

@@ -1,8 +1,10 @@
 #include "core/io/write/image.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
+#include <ranges>
 
 #include "core/base/error.hpp"
 #include "core/io/write/encoders.hpp"
@@ -17,13 +19,16 @@ constexpr int64_t kMostImageBytes = 2'000'000'000;
 /// libpng, and so most programs, refuse a longer side.
 constexpr int64_t kLongestPngSide = 1'000'000;
 
-void write_csv(OutputFile& file, const Raster& raster) {
-  constexpr int64_t kLongestCell = 6;
+/// Santec's form numbers its columns and its rows.
+void write_csv(OutputFile& file, const Raster& raster, bool numbered, int64_t first_row) {
+  constexpr int64_t kLongestCell = 6, kLongestNumber = 20;
   const Levels levels{const_cast<uint8_t*>(raster.planes[0]), raster.shape.bits > 8};
   const int64_t width = raster.shape.width;
-  std::string line(width * kLongestCell, '\0');
+  if (numbered && first_row == 0)
+    file.write(fmt::format("Y/X,{}\n", fmt::join(std::views::iota(int64_t{0}, width), ",")));
+  std::string line(kLongestNumber + width * kLongestCell, '\0');
   for (int64_t row = 0; row < raster.shape.height; ++row) {
-    char* end = line.data();
+    char* end = numbered ? fmt::format_to(line.data(), "{},", first_row + row) : line.data();
     for (int64_t column = 0; column < width; ++column) {
       end = std::to_chars(end, end + kLongestCell, levels.get(row * width + column)).ptr;
       *end++ = column + 1 < width ? ',' : '\n';
@@ -58,7 +63,8 @@ void check_format_holds(const std::filesystem::path& file, const FrameShape& sha
   }
 }
 
-void write_image(OutputFile& file, const Raster& raster, std::array<double, 2> pitch) {
+void write_image(OutputFile& file, const Raster& raster, std::array<double, 2> pitch, Controller controller,
+                 int64_t first_row) {
   check_format_holds(file.name(), raster.shape);
   switch (format_of(file.name())) {
     case FileFormat::kPng:
@@ -66,7 +72,7 @@ void write_image(OutputFile& file, const Raster& raster, std::array<double, 2> p
     case FileFormat::kBmp:
       return write_bmp(file, raster, pitch);
     case FileFormat::kCsv:
-      return write_csv(file, raster);
+      return write_csv(file, raster, controller == Controller::kSantec, first_row);
     case FileFormat::kTiff: {
       const TiffWriter tiff(raster.shape, pitch);
       tiff.write_header(file);

@@ -6,6 +6,7 @@
 
 #include "core/io/write/output_file.hpp"
 #include "core/io/write/raster.hpp"
+#include "core/settings/settings.hpp"
 
 namespace holosum {
 
@@ -18,6 +19,8 @@ FileFormat format_of(const std::filesystem::path& file);
 void check_format_holds(const std::filesystem::path& file, const FrameShape& shape);
 
 /// In the format that the file is named for, which is not NPY. TIFF and grey BMP keep the pitch as their resolution.
-void write_image(OutputFile& file, const Raster& raster, std::array<double, 2> pitch);
+/// CSV takes the controller's form, and alone can be written a band at a time, in order, each from its `first_row`.
+void write_image(OutputFile& file, const Raster& raster, std::array<double, 2> pitch,
+                 Controller controller = Controller::kGeneric, int64_t first_row = 0);
 
 }  // namespace holosum

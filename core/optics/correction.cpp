@@ -1,0 +1,159 @@
+#include "core/optics/correction.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/io/read/input.hpp"
+#include "core/io/read/level_table.hpp"
+#include "core/io/read/picture.hpp"
+
+namespace holosum {
+namespace {
+
+constexpr int kTenBits = 1 << 10, kSixteenBits = 1 << 16;
+
+/// Texels of one level, side by side.
+struct Run {
+  int level;
+  int64_t length;
+};
+
+/// The jumps of over half the range along a map's lines.
+struct Jumps {
+  int top;
+  int64_t steps = 0, count = 0;  ///< The changes of level, and how many of them are jumps.
+  std::vector<double> heights;   ///< Less the slope, for the jumps with a slope to be seen on both sides.
+
+  void add_line(const uint16_t* first, int64_t texels, int64_t stride) {
+    std::vector<Run> runs;
+    for (int64_t i = 0; i < texels; ++i) {
+      if (runs.empty() || runs.back().level != first[i * stride]) runs.push_back({first[i * stride], 0});
+      ++runs.back().length;
+    }
+    const auto step = [&](size_t from) { return runs[from + 1].level - runs[from].level; };
+    for (size_t i = 0; i + 1 < runs.size(); ++i) {
+      ++steps;
+      if (2 * std::abs(step(i)) <= top) continue;
+      ++count;
+      if (i == 0 || i + 2 == runs.size()) continue;
+      const double before = std::remainder(step(i - 1), top + 1) / static_cast<double>(runs[i].length);
+      const double after = std::remainder(step(i + 1), top + 1) / static_cast<double>(runs[i + 1].length);
+      heights.push_back(std::abs(step(i) - (before + after) / 2));
+    }
+  }
+};
+
+struct CorrectionFile {
+  Picture picture;
+  bool is_text = false, santec = false;
+};
+
+CorrectionFile decode_correction(std::string_view bytes) {
+  if (is_picture(bytes)) return {decode_picture(bytes)};
+  const LevelTable table = decode_level_table(bytes);
+  CorrectionFile file{{.width = table.columns, .height = table.rows, .bits = 16}, true, table.santec};
+  file.picture.samples.resize(table.values.size());
+  for (int64_t i = 0; i < std::ssize(table.values); ++i) {
+    const double level = table.values[i];
+    if (level < 0 || level >= kSixteenBits || level != std::round(level)) {
+      refuse("{} in row {}, column {} is not a whole grey level from 0 to 65535, which a correction is made of", level,
+             i / table.columns + 1, i % table.columns + 1);
+    }
+    file.picture.samples[i] = static_cast<uint16_t>(level);
+  }
+  return file;
+}
+
+/// Text and 16-bit pictures also carry the levels of modulators with fewer bits.
+int whole_range(const CorrectionFile& file, int top, int frame_bits) {
+  if (file.picture.bits < 16) return 1 << file.picture.bits;
+  if (file.santec && top < kTenBits) return kTenBits;
+  if (frame_bits >= 8 && top < 1 << frame_bits) return 1 << frame_bits;
+  return top < kTenBits ? kTenBits : kSixteenBits;
+}
+
+/// The level for 2 pi where the user has named none. `modulator` is the modulator's own, if that was given.
+double infer_two_pi(const CorrectionFile& file, std::span<const uint16_t> levels, int frame_bits,
+                    std::optional<double> modulator, std::vector<std::string>& notes) {
+  const int top = std::ranges::max(levels), range = whole_range(file, top, frame_bits);
+  const auto note = [&](const std::string& text) {
+    if (std::ranges::count(notes, text) == 0) notes.push_back(text);
+  };
+  if (const std::optional<double> wrap = wrap_level(levels, file.picture.width)) {
+    // A map may or may not use the level at which it wraps, so that level is only known to within one or so.
+    const auto miss = [&](double level) { return level >= top ? std::abs(level - *wrap) : *wrap; };
+    const double nearest = modulator && miss(*modulator) < miss(range) ? *modulator : range;
+    const double level = miss(nearest) <= std::max(1.0, 0.002 * nearest) ? nearest : *wrap;
+    if (level != range) note(fmt::format("The correction wraps at {}, so that level is taken as its 2 pi.", level));
+    return level;
+  }
+  const bool range_is_stated = file.santec || (!file.is_text && range == 1 << file.picture.bits);
+  if (top > 0 && (!range_is_stated || (modulator && *modulator != range && top <= *modulator))) {
+    note(
+        fmt::format("The correction does not show where it wraps, so {} is taken as its 2 pi. If it is in other "
+                    "levels, give --correction-two-pi.",
+                    range));
+  }
+  return range;
+}
+
+}  // namespace
+
+// Where a surface wraps, the slope carries on across the jump, and all jumps less that slope are of one height, which
+// spans the map's whole range. Noise, steps and the rim of a mask each fail one of these.
+std::optional<double> wrap_level(std::span<const uint16_t> levels, int64_t width) {
+  constexpr int64_t kFewestJumps = 4;
+  constexpr double kScatter = 0.02;
+  const int64_t height = std::ssize(levels) / width;
+  Jumps jumps{std::ranges::max(levels)};
+  for (int64_t row = 0; row < height; ++row) jumps.add_line(&levels[row * width], width, 1);
+  for (int64_t column = 0; column < width; ++column) jumps.add_line(&levels[column], height, width);
+  std::vector<double>& heights = jumps.heights;
+  if (std::ssize(heights) < kFewestJumps || jumps.steps < 3 * jumps.count) return std::nullopt;
+
+  const auto middle = heights.begin() + std::ssize(heights) / 2;
+  std::ranges::nth_element(heights, middle);
+  std::erase_if(heights, [median = *middle](double jump) { return std::abs(jump - median) > 1 + kScatter * median; });
+  if (2 * std::ssize(heights) < jumps.count) return std::nullopt;
+  const double mean = std::reduce(heights.begin(), heights.end()) / static_cast<double>(heights.size());
+  if (mean < jumps.top - 1) return std::nullopt;
+  return std::max(std::round(mean), jumps.top + 1.0);
+}
+
+// As in an exported frame, red is the longest wavelength.
+std::vector<std::shared_ptr<const Correction>> load_corrections(const Settings& settings,
+                                                                std::vector<std::string>& notes) {
+  const CalibrationSettings& wanted = settings.calibration;
+  const std::vector<double>& wavelengths = settings.hologram.wavelengths;
+  const auto [width, height] = settings.hologram.size;
+  const CorrectionFile file = decoded_file(wanted.correction, decode_correction);
+  const Picture& picture = file.picture;
+  if (picture.width != width || picture.height != height) {
+    refuse("the correction {} is {}x{}, but the hologram is {}x{}", path_text(wanted.correction), picture.width,
+           picture.height, width, height);
+  }
+  const std::vector<double>& named = wanted.correction_two_pi;
+  if (named.size() > 1) require_one_each(named.size(), wavelengths.size(), "--correction-two-pi");
+  if (picture.channels > 1) {
+    require_one_each(picture.channels, wavelengths.size(), "the colour correction " + path_text(wanted.correction));
+  }
+
+  std::vector<std::shared_ptr<const Correction>> shared;
+  for (size_t channel = 0; channel < std::max<size_t>(picture.channels, named.size()); ++channel) {
+    const int64_t colour = std::ranges::count_if(wavelengths, [&](double w) { return w > wavelengths[channel]; });
+    Correction correction{std::vector<uint16_t>(width * height)};
+    for (int64_t i = 0; i < width * height; ++i) {
+      correction.levels[i] = picture.samples[i * picture.channels + colour % picture.channels];
+    }
+    std::optional<double> modulator;
+    if (!wanted.two_pi.empty()) modulator = wanted.two_pi[channel % wanted.two_pi.size()];
+    correction.two_pi = named.empty() ? infer_two_pi(file, correction.levels, frame_bits(settings), modulator, notes)
+                                      : named[channel % named.size()];
+    shared.push_back(std::make_shared<const Correction>(std::move(correction)));
+  }
+  return shared;
+}
+
+}  // namespace holosum
