@@ -6,6 +6,7 @@
 #include "core/backends/open.hpp"
 #include "core/base/error.hpp"
 #include "core/device/cpu_executor.hpp"
+#include "core/device/host_memory.hpp"
 #include "core/engine/cpu/cpu_kernels.hpp"
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
@@ -43,6 +44,7 @@ class HostMemory final : public Memory {
   void finish() override {}
   [[nodiscard]] size_t bytes_in_use() const override { return in_use_; }
   [[nodiscard]] size_t peak_bytes() const override { return peak_; }
+  [[nodiscard]] size_t available_bytes() const override { return available_host_bytes(); }
 
  private:
   static constexpr std::align_val_t kAlignment{256};

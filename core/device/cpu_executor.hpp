@@ -59,6 +59,14 @@ class CpuExecutor {
     return identity;
   }
 
+  /// As reduce(), but it does not wait for a device: the result is `parts`, combined in their order.
+  template <class T, class Term, class Combine>
+  void reduce_to_parts(const char* name, int64_t count, T identity, Term term, Combine combine,
+                       Buffer<T>& parts) const {
+    parts.resize(1);
+    *parts.data() = reduce(name, count, identity, term, combine);
+  }
+
  private:
   static constexpr int64_t kChunk = 16384;
   Memory* memory_;

@@ -28,6 +28,8 @@ class Memory {
 
   [[nodiscard]] virtual std::size_t bytes_in_use() const = 0;
   [[nodiscard]] virtual std::size_t peak_bytes() const = 0;
+  /// How many more could be allocated and used now. It asks the system, so it is slow.
+  [[nodiscard]] virtual std::size_t available_bytes() const = 0;
 };
 
 template <class T>

@@ -1,6 +1,7 @@
 // Field -> Frame, and back.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,19 @@ namespace holosum {
 struct FieldStrength {
   double rms = 0;
   double laser_power = 0;  ///< The intensity that must light the frame for it to give back the field at full scale.
+};
+
+/// What a strength follows from. Those of a hologram's bands add up.
+struct FieldSums {
+  double texels = 0;
+  double power = 0;    ///< Of |U|^2.
+  double overlap = 0;  ///< Of |U| m, for the magnitude m that a texel gets: 1 in a phase frame, else |U| / A up to 1.
+
+  FieldSums operator+(const FieldSums& other) const {
+    return {texels + other.texels, power + other.power, overlap + other.overlap};
+  }
+  [[nodiscard]] double rms() const { return std::sqrt(power / texels); }
+  [[nodiscard]] FieldStrength strength(Encoding encoding) const;
 };
 
 /// Relative laser powers, the largest being 1.
@@ -33,8 +47,15 @@ class Encoder {
  public:
   virtual ~Encoder() = default;
 
-  /// `field` is one channel, or a sample of its texels.
-  virtual FieldStrength measure(DeviceSpan<const Complex> field, Encoding encoding) = 0;
+  /// Of one channel, or a band of it, with the overlap of a phase frame. Throws InputError if they are not finite.
+  virtual FieldSums add_up(DeviceSpan<const Complex> field) = 0;
+  /// The overlap of the other encodings, which depends on the whole channel's rms.
+  virtual double clipped_overlap(DeviceSpan<const Complex> field, double rms) = 0;
+  /// Of the channel that these bands make up.
+  FieldStrength measure(std::span<const DeviceSpan<const Complex>> bands, Encoding encoding);
+  FieldStrength measure(DeviceSpan<const Complex> field, Encoding encoding) {
+    return measure(std::span(&field, 1), encoding);
+  }
 
   /// Fills one channel of `frame`, which already has its shape: frame_shape(), or fewer rows for a band.
   virtual void encode(DeviceSpan<const Complex> field, double rms, const Modulation& modulation,

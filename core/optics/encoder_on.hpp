@@ -24,9 +24,7 @@ class EncoderOn final : public Encoder {
   explicit EncoderOn(const Executor& executor)
       : executor_(executor), tables_(executor.memory()), axes_(executor.memory()), errors_(executor.memory()) {}
 
-  /// A frame holds g U plus noise, where g = sum(|U| m) / sum(|U|^2) for the magnitude m that each texel gets: 1 in a
-  /// phase frame, and |U| / A up to 1 in the others. Light of intensity 1 / g^2 restores U.
-  FieldStrength measure(DeviceSpan<const Complex> field, Encoding encoding) override {
+  FieldSums add_up(DeviceSpan<const Complex> field) override {
     const Complex* const u = field.data();
     const Complex sums = executor_.reduce(
         "field_power", std::ssize(field), Complex{0, 0},
@@ -34,16 +32,15 @@ class EncoderOn final : public Encoder {
     if (!std::isfinite(sums.re)) {
       throw InputError("the field is not finite in single precision: scale the sources' amplitudes down");
     }
-    if (sums.re == 0) return {};
-    const double rms = std::sqrt(static_cast<double>(sums.re) / field.size());
-    if (encoding == Encoding::kPhase) return {rms, square(static_cast<double>(sums.re) / sums.im)};
+    return {static_cast<double>(field.size()), sums.re, sums.im};
+  }
 
+  double clipped_overlap(DeviceSpan<const Complex> field, double rms) override {
+    const Complex* const u = field.data();
     const float scale = per_full_scale(rms);
-    const double overlap = executor_.reduce(
+    return executor_.reduce(
         "encoded_power", std::ssize(field), 0.0F,
         [=] HOLOSUM_HD(int64_t i) { return sqrtf(intensity(u[i])) * clipped_magnitude(u[i], scale); }, std::plus{});
-    // An amplitude frame's image has a quarter of its swing; the rest is the mean and the twin.
-    return {rms, square(sums.re / overlap * (modulates_phase(encoding) ? 1 : 4))};
   }
 
   void encode(DeviceSpan<const Complex> field, double rms, const Modulation& modulation, const Calibration& calibration,

@@ -56,9 +56,7 @@ void* Context::allocate(std::size_t bytes) {
   try {
     check(cudaMalloc(&data, bytes), "allocating memory");
   } catch (const OutOfDeviceMemory&) {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    const std::size_t free = available_bytes();
     throw OutOfDeviceMemory(
         fmt::format("{} has {:.0f} MB free, and {:.0f} MB more are needed. Lower --size or --workspace, or use "
                     "--device cpu",
@@ -68,6 +66,14 @@ void* Context::allocate(std::size_t bytes) {
   peak_ = std::max(peak_, in_use_);
   allocation_ms_ += watch.elapsed_ms();
   return data;
+}
+
+std::size_t Context::available_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaSetDevice(index_), "selecting the card");
+  check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+  return free;
 }
 
 void Context::fill(void* data, std::byte value, std::size_t bytes) {

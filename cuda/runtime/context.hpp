@@ -36,6 +36,7 @@ class Context final : public Memory {
   void finish() override;
   [[nodiscard]] std::size_t bytes_in_use() const override { return in_use_; }
   [[nodiscard]] std::size_t peak_bytes() const override { return peak_; }
+  [[nodiscard]] std::size_t available_bytes() const override;
 
   /// The host time that allocations have taken so far, which timings leave out.
   [[nodiscard]] double allocation_ms() const { return allocation_ms_; }

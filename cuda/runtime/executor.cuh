@@ -65,15 +65,32 @@ class Executor {
   template <class T, class Term, class Combine>
   T reduce(const char* name, int64_t count, T identity, Term term, Combine combine) const {
     if (count == 0) return identity;
-    const int64_t blocks = std::min<int64_t>(ceil_div<int64_t>(count, 4 * kExecutorBlock), 1024);
-    T* const per_block = static_cast<T*>(context_->scratch(blocks * sizeof(T)));
-    reduce_blocks<<<blocks, kExecutorBlock, 0, context_->stream()>>>(count, identity, term, combine, per_block);
-    check(cudaGetLastError(), name);
-    for (const T& part : download(*context_, DeviceSpan<T>(per_block, blocks))) identity = combine(identity, part);
+    const DeviceSpan<T> parts(static_cast<T*>(context_->scratch(parts_of(count) * sizeof(T))), parts_of(count));
+    start_reduce(name, count, identity, term, combine, parts);
+    for (const T& part : download(*context_, parts)) identity = combine(identity, part);
     return identity;
   }
 
+  template <class T, class Term, class Combine>
+  void reduce_to_parts(const char* name, int64_t count, T identity, Term term, Combine combine,
+                       Buffer<T>& parts) const {
+    parts.resize(parts_of(count));
+    if (count > 0) start_reduce(name, count, identity, term, combine, parts.span());
+  }
+
  private:
+  static int64_t parts_of(int64_t count) {
+    return std::min<int64_t>(ceil_div<int64_t>(count, 4 * kExecutorBlock), 1024);
+  }
+
+  template <class T, class Term, class Combine>
+  void start_reduce(const char* name, int64_t count, T identity, Term term, Combine combine,
+                    DeviceSpan<T> parts) const {
+    reduce_blocks<<<parts.size(), kExecutorBlock, 0, context_->stream()>>>(count, identity, term, combine,
+                                                                           parts.data());
+    check(cudaGetLastError(), name);
+  }
+
   Context* context_;
 };
 

@@ -91,9 +91,7 @@ void CloudWriter::put_colour(int channel, int64_t first, std::span<const double>
   } else {
     for (size_t i = 0; i < values.size(); ++i) {
       const float level = float_or_zero(values[i] * source.scale + source.offset);
-      if (level < range.min) range.min = level;
-      if (level > range.max) range.max = level;
-      range.whole &= level == 0 || level >= 2 || level == 1;
+      range = range + ColourRange::of(level);
       colours[i][channel] = level / kByteWhite;
     }
   }
@@ -119,8 +117,7 @@ void CloudWriter::put_packed_colour(int64_t first, std::span<const double> value
 
 void CloudWriter::widen(const ColourRange& range) {
   const std::scoped_lock lock(mutex_);
-  colour_range_ = {std::min(colour_range_.min, range.min), std::max(colour_range_.max, range.max),
-                   colour_range_.whole && range.whole};
+  colour_range_ = colour_range_ + range;
 }
 
 void CloudWriter::put_all(std::span<const Strided> columns) {
@@ -147,18 +144,14 @@ void CloudWriter::put_all(std::span<const Strided> columns) {
 double CloudWriter::white() const {
   if (mapping_.white) return *mapping_.white;
   const Scalar type = mapping_.sources[kRoleRed].type;
-  // Rounding and tone mapping push colours on the unit scale a little past 1.
-  if (!is_integer(type) && colour_range_.max <= (colour_range_.whole ? 1 : 2)) return 1;
-  if (colour_range_.max <= 255) return 255;
-  if (colour_range_.max <= 65535) return 65535;
-  if (type == Scalar::kUint32) return std::numeric_limits<uint32_t>::max();
-  refuse("a colour reaches {}, but colours run from 0 to 1, 255 or 65535", colour_range_.max);
+  if (type == Scalar::kUint32 && colour_range_.max > 65535) return std::numeric_limits<uint32_t>::max();
+  return colour_range_.white(is_integer(type));
 }
 
 void CloudWriter::finish_colours() {
   if (colour_range_.max == 0) {
     cloud_.colours = Bulk<Cloud::Colour>();
-    cloud_.notes.emplace_back("The colours are all zero, so the points are taken as having none.");
+    cloud_.notes.emplace_back(kNoColourNote);
     return;
   }
   const auto gain = static_cast<float>(kByteWhite / white());

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/data/cloud.hpp"
+#include "core/data/colour_range.hpp"
 #include "core/io/read/columns.hpp"
 #include "core/io/read/input.hpp"
 
@@ -33,11 +34,6 @@ class CloudWriter {
   Cloud finish();
 
  private:
-  struct ColourRange {
-    float min = 0, max = 0;
-    bool whole = true;  ///< No fraction below 2.
-  };
-
   void put_colour(int channel, int64_t first, std::span<const double> values);
   void put_packed_colour(int64_t first, std::span<const double> values);
   void widen(const ColourRange& range);
