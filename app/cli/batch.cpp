@@ -43,7 +43,7 @@ void check_files(const Arguments& arguments, const Settings& settings, const Exp
   check_targets(written, {});
 }
 
-std::string summary(const Report& report, const DeviceDescription& device) {
+std::string summary(const RunReport& report, const DeviceDescription& device) {
   const std::string where = device.gpu ? fmt::format("{} ({})", device.id, device.name) : "the CPU";
   return fmt::format("Summed in {} by the {} engine on {}{}.",
                      describe_quantity(report.total.evaluate_ms / 1000, Quantity::kTime),

@@ -21,7 +21,7 @@ class Batch {
   [[nodiscard]] std::stop_token stop() const { return job_.stop; }
   ExportJob& job() { return job_; }
   Console& console() { return console_; }
-  Report& report() { return report_; }
+  RunReport& report() { return report_; }
 
   /// Waits for the device, and says why if it is the CPU in place of a GPU.
   Pipeline& open_pipeline(const Settings& settings);
@@ -36,7 +36,7 @@ class Batch {
   Console console_;
   ExportJob job_;
   std::filesystem::path report_file_;
-  Report report_;
+  RunReport report_;
   std::vector<std::string> said_;
   std::future<OpenedBackend> starting_;
   std::unique_ptr<Backend> backend_;

@@ -32,7 +32,7 @@ void bench_file(const Arguments& arguments, const Settings& settings, Console& c
   pipeline.set_scene(scene);
   console.say(describe(pipeline.placement()));
   Measurement total;
-  Report report;
+  RunReport report;
   for (int channel = 0; channel < std::ssize(settings.hologram.wavelengths); ++channel) {
     const Measurement measured =
         Benchmark(backend->engine(), backend->sums(), pipeline.sources(channel), pipeline.modulation().sum(channel))

@@ -15,7 +15,7 @@ namespace {
 
 using mpi::Messenger;
 
-/// A request is one of these letters, the key, the readers of a note, a new line, and the note.
+/// A request is one of these letters, the key, the readers of a message, a new line, and the message.
 enum Request : char { kTake = 't', kPost = 'p', kRead = 'r', kLeave = 'l' };
 
 void pause() { std::this_thread::sleep_for(std::chrono::microseconds(500)); }
@@ -45,20 +45,20 @@ Messenger* start_mpi() {
 #endif
 }
 
-class RemoteBoard final : public Board {
+class RemotePostbox final : public Postbox {
  public:
-  explicit RemoteBoard(Messenger& messenger) : messenger_(messenger) {}
+  explicit RemotePostbox(Messenger& messenger) : messenger_(messenger) {}
 
   int64_t take(const std::string& counter) override { return std::stoll(ask(kTake, counter)); }
-  void post(const std::string& key, std::string note, int readers) override { ask(kPost, key, readers, note); }
+  void post(const std::string& key, std::string message, int readers) override { ask(kPost, key, readers, message); }
   std::optional<std::string> read(const std::string& key) override {
     const std::string reply = ask(kRead, key);
     return reply.empty() ? std::nullopt : std::optional(reply.substr(1));
   }
 
  private:
-  std::string ask(Request request, const std::string& key, int readers = 0, const std::string& note = {}) {
-    messenger_.send(0, fmt::format("{} {} {}\n", static_cast<char>(request), key, readers) + note);
+  std::string ask(Request request, const std::string& key, int readers = 0, const std::string& message = {}) {
+    messenger_.send(0, fmt::format("{} {} {}\n", static_cast<char>(request), key, readers) + message);
     for (;; pause()) {
       if (std::optional<Messenger::Message> reply = messenger_.receive()) return std::move(reply->bytes);
     }
@@ -67,21 +67,21 @@ class RemoteBoard final : public Board {
   Messenger& messenger_;
 };
 
-std::string answer(Board& board, const std::string& request) {
+std::string answer(Postbox& postbox, const std::string& request) {
   const size_t line_end = request.find('\n');
   std::string key;
   int readers = 0;
   std::istringstream(request.substr(1, line_end)) >> key >> readers;
-  if (request.front() == kTake) return std::to_string(board.take(key));
+  if (request.front() == kTake) return std::to_string(postbox.take(key));
   if (request.front() == kPost) {
-    board.post(key, request.substr(line_end + 1), readers);
+    postbox.post(key, request.substr(line_end + 1), readers);
     return {};
   }
-  const std::optional<std::string> note = board.read(key);
-  return note ? "+" + *note : "";
+  const std::optional<std::string> message = postbox.read(key);
+  return message ? "+" + *message : "";
 }
 
-void serve(const std::stop_token& stop, Messenger* messenger, const std::shared_ptr<Board>& board) {
+void serve(const std::stop_token& stop, Messenger* messenger, const std::shared_ptr<Postbox>& postbox) {
   for (int others = messenger->place().size - 1; others > 0 && !stop.stop_requested();) {
     const std::optional<Messenger::Message> request = messenger->receive();
     if (!request) {
@@ -89,7 +89,7 @@ void serve(const std::stop_token& stop, Messenger* messenger, const std::shared_
     } else if (request->bytes.front() == kLeave) {
       --others;
     } else {
-      messenger->send(request->sender, answer(*board, request->bytes));
+      messenger->send(request->sender, answer(*postbox, request->bytes));
     }
   }
 }
@@ -107,11 +107,11 @@ Ranks::Ranks() {
                     launched, place.size));
   }
   if (place.rank == 0) {
-    const auto board = std::make_shared<LocalBoard>();
-    team_ = Team(board, place.rank, place.size);
-    clerk_ = std::jthread(serve, messenger_, board);
+    const auto postbox = std::make_shared<LocalPostbox>();
+    team_ = Team(postbox, place.rank, place.size);
+    clerk_ = std::jthread(serve, messenger_, postbox);
   } else {
-    team_ = Team(std::make_shared<RemoteBoard>(*messenger_), place.rank, place.size);
+    team_ = Team(std::make_shared<RemotePostbox>(*messenger_), place.rank, place.size);
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace holosum::cli {
 
-/// Rank 0 keeps the board, and answers the others on a thread of its own while it works as they do.
+/// Rank 0 keeps the postbox, and answers the others on a thread of its own while it works as they do.
 class Ranks {
  public:
   /// A process that was started alone is a team of one, and loads nothing.

@@ -23,9 +23,12 @@ void check_request(const Arguments& arguments, const Settings& settings) {
   if (arguments.files.size() > 1 && is_settings_file(arguments.file)) {
     throw InputError("render takes one settings file and no other FILE; to change its scene, edit it");
   }
-  if (settings.encoding.pattern != Pattern::kNone) {
-    if (arguments.verify) throw InputError("--verify: a test pattern has no sum to verify");
-    if (is_set || arguments.turntable > 0) throw InputError("a test pattern makes no sequence");
+  const FrameSource& source = frame_source(settings);
+  if (arguments.verify && !source.has_field) {
+    throw InputError(fmt::format("--verify: {} has no sum to verify", source.name));
+  }
+  if (!source.has_scene) {
+    if (is_set || arguments.turntable > 0) throw InputError(fmt::format("{} makes no sequence", source.name));
   } else if (settings.file.scene.empty()) {
     throw InputError(arguments.file.empty() ? "render needs a FILE, or a --pattern"
                                             : arguments.file.string() + " names neither a scene nor a pattern");
@@ -65,7 +68,7 @@ class Render {
   /// If the user gave no wavelength, a list of sources may bring its own.
   void run(bool wavelengths_given) {
     std::shared_ptr<const Scene> scene;
-    if (settings_.encoding.pattern == Pattern::kNone) scene = load_scene(wavelengths_given);
+    if (frame_source(settings_).has_scene) scene = load_scene(wavelengths_given);
     Pipeline& pipeline = batch_.open_pipeline(settings_);
     if (scene) place(pipeline, scene);
     try {

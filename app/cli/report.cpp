@@ -27,7 +27,7 @@ Json bands_json(const BandFigures& bands) {
 
 }  // namespace
 
-void Report::add(const Evaluation& evaluation) {
+void RunReport::add(const Evaluation& evaluation) {
   ++evaluations;
   if (evaluation.engine == Engine::kEnvelope) total.engine = Engine::kEnvelope;
   total.direct_sources += evaluation.direct_sources;
@@ -43,7 +43,7 @@ void Report::add(const Evaluation& evaluation) {
   }
 }
 
-std::string format_report(const Report& report, const Pipeline& pipeline) {
+std::string format_report(const RunReport& report, const Pipeline& pipeline) {
   const DeviceDescription& device = pipeline.backend().description();
   const Evaluation& total = report.total;
   Json json{{"engine", report.evaluations > 0 ? Json(engine_name(total.engine)) : Json()},

@@ -8,7 +8,7 @@
 
 namespace holosum::cli {
 
-struct Report {
+struct RunReport {
   std::optional<Placement> placement;  ///< Of the first frame.
   Evaluation total;                    ///< Over all channels and frames, without the launches.
   int64_t evaluations = 0, launches = 0;
@@ -22,7 +22,7 @@ struct Report {
   void add(const Evaluation& evaluation);
 };
 
-std::string format_report(const Report& report, const Pipeline& pipeline);
+std::string format_report(const RunReport& report, const Pipeline& pipeline);
 
 /// "direct" or "envelope".
 std::string engine_name(Engine engine);

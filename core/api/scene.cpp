@@ -3,6 +3,7 @@
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/load.hpp"
 #include "core/io/read/tidy.hpp"
+#include "core/scene/source_arrays.hpp"
 
 namespace holosum::api {
 namespace {
@@ -55,7 +56,7 @@ Scene::Scene(const Settings& settings, const std::stop_token& stop) {
   state_ = state_of(load_cloud(file, stop), path_text(file.scene));
 }
 
-Scene::Scene(const Sources& sources) : state_(state_of(cloud_of(sources), "the points")) {}
+Scene::Scene(const Sources& sources) : state_(state_of(cloud_of(sources), kArraysName)) {}
 
 Sources Scene::sources() const {
   const Cloud& cloud = state_->scene->cloud();

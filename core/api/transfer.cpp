@@ -27,6 +27,10 @@ const void* Workplace::bring(const Input& array, Buffer<std::byte>& spare) {
   return spare.data();
 }
 
+DeviceSpan<const Complex> Workplace::bring_field(const Input& field) {
+  return {static_cast<const Complex*>(bring(field, field_)), static_cast<size_t>(field.count)};
+}
+
 Input Workplace::on_host(const Input& array, std::vector<std::byte>& spare) {
   if (!array.gpu) return array;
   static_cast<void>(is_here(array));

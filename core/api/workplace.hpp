@@ -5,8 +5,8 @@
 
 namespace holosum::api {
 
-/// One open device, and what is kept on it between calls. A Scene goes through the pipeline. Callers' arrays go
-/// straight to the stages, and are used where they lie if that is on this device.
+/// One open device, and what is kept on it between calls. It only moves arrays to the pipeline and
+/// back, and not even that where they lie on this device.
 class Workplace {
  public:
   explicit Workplace(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
@@ -20,11 +20,11 @@ class Workplace {
   Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control);
 
  private:
-  const Modulation& plan(const Settings& settings);
-  /// False if there was nothing to sum.
-  bool sum_arrays(const Sources& sources, double metres_per_unit, Output field, int64_t frame, const Control& control,
-                  Report& report);
-  void sum_bands(Output field, int64_t frame, const Control& control, Report& report);
+  /// Each gives the pipeline the settings, and the points if there are any.
+  void stage(const Settings& settings, const Control& control = {});
+  void stage(const Sources& sources, const Settings& settings, const Control& control);
+  void stage(const Scene& scene, const Settings& settings, const Control& control);
+  Report sum_staged(const Settings& settings, Output field, int64_t frame);
   Scene scene_of(const Sources& sources);
   void upload_frame(const Input& frame, const FrameShape& shape);
 
@@ -32,6 +32,7 @@ class Workplace {
   [[nodiscard]] bool is_here(const Input& array) const;
   /// The array in the back end's memory: itself, or a copy in `spare`.
   const void* bring(const Input& array, Buffer<std::byte>& spare);
+  DeviceSpan<const Complex> bring_field(const Input& field);
   /// The array on the host: itself, or a copy in `spare`.
   Input on_host(const Input& array, std::vector<std::byte>& spare);
   void copy_in(void* to, const Input& from);
@@ -41,9 +42,7 @@ class Workplace {
   std::unique_ptr<Backend> backend_;
   Memory& memory_ = backend_->memory();
   Pipeline pipeline_{*backend_};
-  Reconstructor reconstructor_{backend_->optics()};
-  Buffer<std::byte> points_{memory_}, amplitudes_{memory_}, phases_{memory_}, field_{memory_};
-  Buffer<Source> sources_{memory_};
+  Buffer<std::byte> points_{memory_}, amplitudes_{memory_}, phases_{memory_}, colours_{memory_}, field_{memory_};
   DeviceFrame frame_{memory_};
 };
 

@@ -13,12 +13,12 @@ bool is_array(const PlannedFile& file) { return file.format == FileFormat::kNpy;
 
 }  // namespace
 
-BandFiles::BandFiles(const BandRenderer& renderer, std::span<const PlannedFile> files)
-    : renderer_(renderer),
-      bands_(renderer.bands()),
+BandFiles::BandFiles(Pipeline& pipeline, std::span<const PlannedFile> files)
+    : pipeline_(pipeline),
+      bands_(pipeline.bands()),
       files_(files),
-      shape_(frame_shape(renderer.pipeline().modulation(), renderer.pipeline().calibration())),
-      pitch_{renderer.pipeline().modulation().grid.pitch_x, renderer.pipeline().modulation().grid.pitch_y},
+      shape_(frame_shape(pipeline.modulation(), pipeline.calibration())),
+      pitch_{pipeline.modulation().grid.pitch_x, pipeline.modulation().grid.pitch_y},
       npy_(shape_.channels, shape_.height, shape_.width) {}
 
 bool BandFiles::need_field() const { return std::ranges::any_of(files_, is_array); }
@@ -43,8 +43,7 @@ std::vector<BandFiles::Extent> BandFiles::extents(const PlannedFile& file, int64
     return {{start, tiff(file).offset_of(first_row + rows) - start}};
   }
   const auto row_bytes = static_cast<int64_t>(shape_.width * (is_array(file) ? sizeof(Complex) : shape_.texel_bytes()));
-  const int64_t start =
-      is_array(file) ? npy_.offset_of(renderer_.field_row(band) * shape_.width) : first_row * row_bytes;
+  const int64_t start = is_array(file) ? npy_.offset_of(bands_.field_row(band) * shape_.width) : first_row * row_bytes;
   std::vector<Extent> planes(is_array(file) ? shape_.channels : file.channels.size());
   for (int64_t i = 0; i < std::ssize(planes); ++i)
     planes[i] = {start + i * shape_.height * row_bytes, rows * row_bytes};
@@ -110,7 +109,7 @@ void BandFiles::convert(const PlannedFile& file, OutputFile& output) const {
     }
     constexpr std::array kInOrder{0, 1, 2};
     write_image(output, raster_of(levels, std::span(kInOrder).first(file.channels.size())), pitch_,
-                renderer_.pipeline().settings().controller, row);
+                pipeline_.settings().controller, row);
   }
 }
 

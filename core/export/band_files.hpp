@@ -8,7 +8,7 @@
 #include "core/export/plan.hpp"
 #include "core/io/write/npy_writer.hpp"
 #include "core/io/write/tiff.hpp"
-#include "core/pipeline/band_renderer.hpp"
+#include "core/pipeline/pipeline.hpp"
 
 namespace holosum {
 
@@ -22,7 +22,7 @@ struct BandData {
 /// holds plain levels, channel after channel, until all are there.
 class BandFiles {
  public:
-  BandFiles(const BandRenderer& renderer, std::span<const PlannedFile> files);
+  BandFiles(Pipeline& pipeline, std::span<const PlannedFile> files);
 
   [[nodiscard]] bool need_field() const;
   [[nodiscard]] bool need_frame() const;
@@ -49,8 +49,8 @@ class BandFiles {
   [[nodiscard]] std::vector<Extent> extents(const PlannedFile& file, int64_t band) const;
   void convert(const PlannedFile& file, OutputFile& output) const;
 
-  const BandRenderer& renderer_;
-  const Bands& bands_;
+  Pipeline& pipeline_;
+  Bands bands_;
   std::span<const PlannedFile> files_;
   FrameShape shape_;
   Pair pitch_;

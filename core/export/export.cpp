@@ -57,9 +57,8 @@ class Export final : public PendingExport {
   void write_holograms() {
     if (has_images()) pipeline_.calibration();  // Its files are refused before the sum, not after it.
     steps_ = settings_.hologram.frames;
-    if (is_banded(settings_)) renderer_.emplace(pipeline_);
     for (int64_t number = 0; number < steps_; ++number) {
-      const FrameResult result = renderer_ ? stream_frame(number) : write_frame(number);
+      const FrameResult result = is_banded(settings_) ? stream_frame(number) : write_frame(number);
       if (job_.on_frame) job_.on_frame(result);
       step();
     }
@@ -84,7 +83,7 @@ class Export final : public PendingExport {
   }
 
   FrameResult stream_frame(int64_t number) {
-    FrameStream& stream = streams_.emplace_back(*renderer_, team(), job_, files_numbered(number));
+    FrameStream& stream = streams_.emplace_back(pipeline_, team(), job_, files_numbered(number));
     FrameResult result = stream.run([this](double done) { report(done); });
     if (team().leads()) {
       stream.finish(files_);
@@ -225,7 +224,6 @@ class Export final : public PendingExport {
   const Settings settings_;
   const std::vector<PlannedFile> plan_;  ///< In the order of their numbers.
   Team alone_;
-  std::optional<BandRenderer> renderer_;
   std::list<FrameStream> streams_;  ///< They hold the lock on their drafts until those have their names.
   std::list<OutputFile> files_;
   std::deque<std::future<void>> writers_;  ///< After `files_`, so that they end before their files do.

@@ -2,18 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/export/fingerprint.hpp"
-#include "core/export/strength.hpp"
 
 namespace holosum {
 namespace {
 
-// The journal's first entry holds the strengths. Then each band has the checksum of its bytes, and its carry.
-constexpr int64_t kStrengthsEntry = 0, kFirstBandEntry = 1;
+// A band has two entries in the journal: each channel's sums, and the checksum of its bytes with its carry.
+int64_t sums_entry(int64_t band) { return 2 * band; }
+int64_t written_entry(int64_t band) { return 2 * band + 1; }
 constexpr int64_t kChecksumBytes = sizeof(uint32_t);
 
 /// A second writer packs its tiles while the first is inside the file system, but only small bands get one.
@@ -27,25 +27,26 @@ std::string describe_files(std::span<const PlannedFile> files) {
 
 }  // namespace
 
-FrameStream::FrameStream(BandRenderer& renderer, Team& team, const ExportJob& job, std::span<const PlannedFile> files)
-    : renderer_(renderer),
-      pipeline_(renderer.pipeline()),
+FrameStream::FrameStream(Pipeline& pipeline, Team& team, const ExportJob& job, std::span<const PlannedFile> files)
+    : pipeline_(pipeline),
       team_(team),
       job_(job),
       number_(files.front().number),
-      channels_(static_cast<int>(pipeline_.modulation().channels.size())),
+      channels_(static_cast<int>(pipeline.modulation().channels.size())),
+      has_field_(frame_source(pipeline.settings()).has_field),
+      bands_(pipeline.bands()),
       topic_(team.new_topic()),
-      files_(renderer, files),
-      fingerprint_(fingerprint(pipeline_, number_) + describe_files(files)),
+      files_(pipeline, files),
+      fingerprint_(fingerprint(pipeline, number_) + describe_files(files)),
       journal_(files.front().path, fingerprint_,
-               kChecksumBytes + channels_ * std::max<int64_t>(carry_bytes(), sizeof(FieldStrength))) {
+               kChecksumBytes + channels_ * std::max<int64_t>(carry_bytes(), sizeof(FieldSums))) {
   for (const std::string& other : team_.gather(fingerprint_, job_.stop)) {
     if (other != fingerprint_) {
       throw InputError("the ranks differ, so their bands would not match: on one, " +
                        first_difference(other, fingerprint_));
     }
   }
-  kept_strengths_ = team_.from_leader([&] { return open_drafts(); }, job_.stop);
+  if (team_.leads()) files_.create(journal_.claim(job_.resume));
 }
 
 int64_t FrameStream::carry_bytes() const {
@@ -58,20 +59,28 @@ std::string FrameStream::carry_key(int64_t band, int channel) const {
   return fmt::format("{}{}/{}", topic_, band, channel);
 }
 
-std::string FrameStream::open_drafts() {
-  files_.create(journal_.claim(job_.resume));
-  return journal_.read(kStrengthsEntry).value_or("");
+// A raw field needs it only for the weights of several lasers, and not for those of a phase frame.
+bool FrameStream::needs_rms() const {
+  return has_field_ && (files_.need_frame() || (channels_ > 1 && pipeline_.modulation().encoding != Encoding::kPhase));
 }
 
-std::string FrameStream::missing_bands() const {
+std::vector<int64_t> FrameStream::unmeasured_bands() const {
+  std::vector<int64_t> missing;
+  for (int64_t band = 0; band < bands_.count(); ++band) {
+    if (!journal_.read(sums_entry(band))) missing.push_back(band);
+  }
+  return missing;
+}
+
+std::vector<int64_t> FrameStream::unwritten_bands() const {
   std::vector<int64_t> missing;
   std::string last_whole;
-  for (int64_t band = 0; band < renderer_.bands().count(); ++band) {
+  for (int64_t band = 0; band < bands_.count(); ++band) {
     if (job_.stop.stop_requested()) throw Cancelled();
     // Error diffusion can only go on from the first gap.
-    const bool usable = missing.empty() || carry_bytes() == 0;
-    const std::optional<std::string> entry = usable ? journal_.read(kFirstBandEntry + band) : std::nullopt;
-    if (entry && from_note<uint32_t>(*entry).front() == files_.checksum_of(band)) {
+    const bool usable = (missing.empty() || carry_bytes() == 0) && journal_.read(sums_entry(band));
+    const std::optional<std::string> entry = usable ? journal_.read(written_entry(band)) : std::nullopt;
+    if (entry && unpack<uint32_t>(*entry).front() == files_.checksum_of(band)) {
       last_whole = *entry;
     } else {
       missing.push_back(band);
@@ -81,41 +90,78 @@ std::string FrameStream::missing_bands() const {
     const std::string carry = last_whole.empty()
                                   ? std::string(carry_bytes(), '\0')
                                   : last_whole.substr(kChecksumBytes + channel * carry_bytes(), carry_bytes());
-    team_.board().post(carry_key(missing.front(), channel), carry, 1);
+    team_.postbox().post(carry_key(missing.front(), channel), carry, 1);
   }
-  return as_note(missing);
+  return missing;
+}
+
+// In the order of the bands, as Encoder::measure() adds them, whoever summed them and in whichever run.
+std::vector<FieldSums> FrameStream::total_sums() const {
+  std::vector<FieldSums> totals(channels_);
+  for (int64_t band = 0; band < bands_.count(); ++band) {
+    const std::optional<std::string> entry = journal_.read(sums_entry(band));
+    if (!entry) throw std::runtime_error("cannot read back " + draft_of(journal_.name()).string());
+    const std::vector<FieldSums> own = unpack<FieldSums>(*entry);
+    for (int channel = 0; channel < channels_; ++channel) totals[channel] = totals[channel] + own[channel];
+  }
+  return totals;
 }
 
 FrameResult FrameStream::run(const std::function<void(double)>& on_progress) {
-  const auto missing = from_note<int64_t>(team_.from_leader([&] { return missing_bands(); }, job_.stop));
-  const Bands& bands = renderer_.bands();
-  BandFigures figures{.count = bands.count(), .rows = bands.rows, .resumed = bands.count() - std::ssize(missing)};
+  const auto unwritten = unpack<int64_t>(team_.from_leader([&] { return pack(unwritten_bands()); }, job_.stop));
+  BandFigures figures{.count = bands_.count(), .rows = bands_.rows, .resumed = bands_.count() - std::ssize(unwritten)};
   if (job_.on_bands) job_.on_bands(figures);
 
-  const Stopwatch sampling;
-  find_strengths();
-  figures.strength_ms = sampling.elapsed_ms();
-  const Tally own = work_through(missing, on_progress);
-  for (const std::string& note : team_.gather(as_note(std::vector{own}), job_.stop)) {
-    const Tally tally = from_note<Tally>(note).front();
+  NextTurn next = [dealer = Dealer(team_)]() mutable { return dealer.next(); };
+  const double first_pass = needs_rms() ? 0.5 : 0;
+  if (needs_rms()) {
+    const Stopwatch measuring;
+    const auto unmeasured = unpack<int64_t>(team_.from_leader([&] { return pack(unmeasured_bands()); }, job_.stop));
+    on_pass_progress_ = [=](double done) { on_progress(first_pass * done); };
+    std::vector<int64_t> turns = measure(unmeasured);
+    figures.strength_ms = measuring.elapsed_ms();
+    // Each member writes the bands that it may have kept.
+    turns.push_back(std::ssize(unwritten));
+    if (unmeasured == unwritten) next = [turns, taken = size_t{0}]() mutable { return turns[taken++]; };
+  }
+  on_pass_progress_ = [=](double done) { on_progress(first_pass + (1 - first_pass) * done); };
+  misfits_.assign(job_.verify ? bands_.count() * channels_ : 0, {});
+  for (const std::string& message : team_.gather(pack(std::vector{write(unwritten, next)}), job_.stop)) {
+    const Tally tally = unpack<Tally>(message).front();
     figures.by_rank.push_back(tally.bands);
     figures.compute_ms += tally.compute_ms;
     figures.write_ms += tally.write_ms;
   }
-  return {number_, job_.verify ? std::optional(verify()) : std::nullopt, figures};
+  pipeline_.set_monitor({job_.stop});
+  return {number_, job_.verify ? std::optional(verify(unwritten)) : std::nullopt, figures};
 }
 
-void FrameStream::find_strengths() {
-  if (kept_strengths_.empty()) {
-    strengths_ = estimate_strengths(renderer_, number_, team_, job_.stop);
-    if (team_.leads()) journal_.write(kStrengthsEntry, as_note(strengths_));
-  } else {
-    strengths_ = from_note<FieldStrength>(kept_strengths_.substr(0, channels_ * sizeof(FieldStrength)));
+void FrameStream::follow(const Piece& piece, double turn, double turns) {
+  if (job_.stop.stop_requested()) throw Cancelled();
+  pipeline_.set_monitor({job_.stop, [=, this](const Launch& /*launch*/, double done) {
+                           on_pass_progress_((turn + (piece.channel + done) / channels_) / turns);
+                         }});
+}
+
+std::vector<int64_t> FrameStream::measure(const std::vector<int64_t>& bands) {
+  pipeline_.keep_bands(ceil_div<int64_t>(std::ssize(bands), team_.size()));
+  std::vector<int64_t> turns;
+  Dealer dealer(team_);
+  for (int64_t turn = dealer.next(); turn < std::ssize(bands); turn = dealer.next()) {
+    std::vector<FieldSums> sums(channels_);
+    for (Piece piece{number_, bands[turn]}; piece.channel < channels_; ++piece.channel) {
+      follow(piece, turn, bands.size());
+      sums[piece.channel] = pipeline_.backend().encoder().add_up(pipeline_.piece_field(piece).field);
+    }
+    journal_.write(sums_entry(bands[turn]), pack(sums));
+    turns.push_back(turn);
   }
+  team_.gather({}, job_.stop);
+  totals_ = unpack<FieldSums>(team_.from_leader([&] { return pack(total_sums()); }, job_.stop));
+  return turns;
 }
 
-FrameStream::Tally FrameStream::work_through(const std::vector<int64_t>& bands,
-                                             const std::function<void(double)>& on_progress) {
+FrameStream::Tally FrameStream::write(const std::vector<int64_t>& bands, const NextTurn& next) {
   const FrameShape tallest = files_.shape_of(0);
   const size_t field_bytes = files_.need_field() ? tallest.width * tallest.height * channels_ * sizeof(Complex) : 0;
   std::vector<Slot> slots(field_bytes + tallest.bytes() <= kMostBytesForTwoWriters ? 3 : 2);
@@ -124,19 +170,18 @@ FrameStream::Tally FrameStream::work_through(const std::vector<int64_t>& bands,
     if (slot.written.valid()) tally.write_ms += slot.written.get();
     return slot;
   };
-  for (Dealer dealer(team_);; ++tally.bands) {
+  for (;; ++tally.bands) {
     // A member that waits for its disk takes no band meanwhile.
     Slot& slot = empty(slots[tally.bands % slots.size()]);
-    const int64_t turn = dealer.next();
+    const int64_t turn = next();
     if (turn >= std::ssize(bands)) break;
     const Stopwatch computing;
     const int64_t band = bands[turn];
-    const std::string carry =
-        compute(band, slot.data, [&](double done) { on_progress((static_cast<double>(turn) + done) / bands.size()); });
+    const std::string carry = compute(band, slot.data, turn, bands.size());
     tally.compute_ms += computing.elapsed_ms();
     slot.written = std::async(std::launch::async, [this, band, carry, &data = slot.data] {
       const Stopwatch writing;
-      journal_.write(kFirstBandEntry + band, as_note(std::vector{files_.write(band, data)}) + carry);
+      journal_.write(written_entry(band), pack(std::vector{files_.write(band, data)}) + carry);
       return writing.elapsed_ms();
     });
   }
@@ -144,66 +189,73 @@ FrameStream::Tally FrameStream::work_through(const std::vector<int64_t>& bands,
   return tally;
 }
 
-std::string FrameStream::compute(int64_t band, BandData& data, const std::function<void(double)>& on_progress) {
+std::string FrameStream::compute(int64_t band, BandData& data, double turn, double turns) {
   const FrameShape shape = files_.shape_of(band);
   const int64_t texels = shape.width * shape.height;
   data.frame.shape = shape;
   if (files_.need_frame()) data.frame.bytes.resize(shape.bytes());
   if (files_.need_field()) data.field.resize(channels_ * texels);
+  Backend& backend = pipeline_.backend();
+  // One laser has the weight 1, whatever its overlap.
+  const bool clipped = channels_ > 1 && pipeline_.modulation().encoding != Encoding::kPhase;
+  const std::optional<std::string> measured = needs_rms() ? journal_.read(sums_entry(band)) : std::nullopt;
+  std::vector<FieldSums> sums = measured ? unpack<FieldSums>(*measured) : std::vector<FieldSums>(channels_);
   std::string carry;
-  for (int channel = 0; channel < channels_; ++channel) {
-    if (job_.stop.stop_requested()) throw Cancelled();
-    const auto report = [&](const Launch& /*launch*/, double done) { on_progress((channel + done) / channels_); };
-    if (pipeline_.settings().encoding.pattern == Pattern::kNone) {
-      const Evaluation evaluation = renderer_.sum(number_, band, channel, {job_.stop, report});
+  for (Piece piece{number_, band}; piece.channel < channels_; ++piece.channel) {
+    follow(piece, turn, turns);
+    if (has_field_) {
+      const auto& [field, evaluation] = pipeline_.piece_field(piece);
       if (job_.on_evaluation) job_.on_evaluation(evaluation);
+      FieldSums& own = sums[piece.channel];
+      if (!measured) own = backend.encoder().add_up(field);
+      if (clipped) own.overlap = backend.encoder().clipped_overlap(field, totals_[piece.channel].rms());
+      if (files_.need_field()) {
+        backend.memory().download(&data.field[piece.channel * texels], field.data(), field.size_bytes());
+      }
+      if (job_.verify) misfits_[band * channels_ + piece.channel] = pipeline_.piece_misfit(piece);
     }
-    if (files_.need_field()) {
-      const DeviceSpan<const Complex> field = renderer_.field();
-      pipeline_.backend().memory().download(&data.field[channel * texels], field.data(), field.size_bytes());
-    }
-    if (files_.need_frame()) carry += encode(band, channel, data);
+    if (files_.need_frame()) carry += encode(piece, data);
   }
-  on_progress(1);
+  if (!measured || clipped) journal_.write(sums_entry(band), pack(sums));
+  on_pass_progress_((turn + 1) / turns);
   return carry;
 }
 
-std::string FrameStream::encode(int64_t band, int channel, BandData& data) {
+std::string FrameStream::encode(const Piece& piece, BandData& data) {
   const size_t bytes = data.frame.shape.channel_bytes();
   std::vector<float> carry;
-  if (carry_bytes() > 0) carry = from_note<float>(team_.await(carry_key(band, channel), job_.stop));
-  renderer_.encode(band, channel, strengths_[channel].rms, carry,
-                   std::span(data.frame.bytes).subspan(channel * bytes, bytes));
-  if (carry_bytes() > 0 && band + 1 < renderer_.bands().count()) {
-    team_.board().post(carry_key(band + 1, channel), as_note(carry), 1);
+  if (carry_bytes() > 0) carry = unpack<float>(team_.await(carry_key(piece.band, piece.channel), job_.stop));
+  const DeviceFrame& frame = pipeline_.piece_frame(piece, has_field_ ? totals_[piece.channel].rms() : 0, carry);
+  pipeline_.backend().memory().download(&data.frame.bytes[piece.channel * bytes], frame.bytes().data(), bytes);
+  if (carry_bytes() > 0 && piece.band + 1 < bands_.count()) {
+    team_.postbox().post(carry_key(piece.band + 1, piece.channel), pack(carry), 1);
   }
-  return as_note(carry);
+  return pack(carry);
 }
 
-// An error is a ratio of norms, so the bands' squared errors are weighted by their light.
-double FrameStream::verify() {
-  double worst = 0;
-  for (int channel = 0; channel < channels_; ++channel) {
-    const auto check = [&](int64_t band) {
-      return as_note(std::vector{renderer_.verify(number_, band, channel, job_.stop)});
-    };
-    double wrong = 0, power = 0;
-    for (const std::string& note : team_.share(renderer_.bands().count(), check, job_.stop)) {
-      const BandRenderer::Check band = from_note<BandRenderer::Check>(note).front();
-      wrong += square(band.error) * band.power;
-      power += band.power;
+// This run's bands were checked as they were written. Those of an earlier run are summed again.
+double FrameStream::verify(const std::vector<int64_t>& written) {
+  Dealer dealer(team_);
+  for (int64_t band = dealer.next(); band < bands_.count(); band = dealer.next()) {
+    for (int channel = 0; channel < channels_ && !std::ranges::binary_search(written, band); ++channel) {
+      misfits_[band * channels_ + channel] = pipeline_.piece_misfit({number_, band, channel});
     }
-    const double error = wrong == 0 ? 0 : std::sqrt(wrong / power);
-    if (std::isnan(error) || error > worst) worst = error;
   }
-  return worst;
+  std::vector<Misfit> all(misfits_.size());
+  for (const std::string& message : team_.gather(pack(misfits_), job_.stop)) {
+    std::ranges::transform(all, unpack<Misfit>(message), all.begin(), std::plus{});
+  }
+  std::vector<Misfit> by_channel(channels_);
+  for (size_t i = 0; i < all.size(); ++i) by_channel[i % channels_] = by_channel[i % channels_] + all[i];
+  return std::ranges::max(by_channel, {}, &Misfit::error).error();
 }
 
 Recorded FrameStream::recorded() const {
-  if (pipeline_.settings().encoding.pattern != Pattern::kNone) return {};
-  Recorded found{.laser_weights = laser_weights(strengths_), .scene_centre = pipeline_.placement(number_).focus};
-  for (const FieldStrength& strength : strengths_) found.rms.push_back(strength.rms);
-  return found;
+  std::vector<FieldStrength> strengths;
+  for (const FieldSums& sums : has_field_ ? total_sums() : std::vector<FieldSums>()) {
+    strengths.push_back(sums.strength(pipeline_.modulation().encoding));
+  }
+  return pipeline_.recorded(number_, strengths);
 }
 
 void FrameStream::remove_drafts() const noexcept {

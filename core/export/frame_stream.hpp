@@ -10,16 +10,18 @@
 
 namespace holosum {
 
+/// Every encoding depends on the rms of the whole field, so all bands are summed and measured before the first is
+/// encoded. Those that the pipeline cannot keep meanwhile are summed again.
 class FrameStream {
  public:
   /// Every member of the team makes one, with the same arguments. Throws InputError if the job cannot be resumed.
-  FrameStream(BandRenderer& renderer, Team& team, const ExportJob& job, std::span<const PlannedFile> files);
+  FrameStream(Pipeline& pipeline, Team& team, const ExportJob& job, std::span<const PlannedFile> files);
 
-  /// Returns when the team has written every band.
+  /// Returns when the team has written every band. It replaces the pipeline's monitor.
   FrameResult run(const std::function<void(double done)>& on_progress);
-  [[nodiscard]] Recorded recorded() const;
 
   // The rest is for the leader.
+  [[nodiscard]] Recorded recorded() const;
   void finish(std::list<OutputFile>& finished) const { files_.finish(finished); }
   void remove_drafts() const noexcept;
 
@@ -34,32 +36,42 @@ class FrameStream {
     BandData data;
     std::future<double> written;
   };
+  /// Gives this member's next place in a list of bands, or one past its end.
+  using NextTurn = std::function<int64_t()>;
 
   [[nodiscard]] int64_t carry_bytes() const;
   [[nodiscard]] std::string carry_key(int64_t band, int channel) const;
-  /// Both are notes for the team: the strengths, if the journal has them, and the bands that it lacks.
-  std::string open_drafts();
-  [[nodiscard]] std::string missing_bands() const;
+  [[nodiscard]] bool needs_rms() const;
 
-  void find_strengths();
-  Tally work_through(const std::vector<int64_t>& bands, const std::function<void(double)>& on_progress);
+  // From the journal, on the leader.
+  [[nodiscard]] std::vector<int64_t> unmeasured_bands() const;
+  [[nodiscard]] std::vector<int64_t> unwritten_bands() const;
+  [[nodiscard]] std::vector<FieldSums> total_sums() const;
+
+  /// Returns the turns that this member took.
+  std::vector<int64_t> measure(const std::vector<int64_t>& bands);
+  Tally write(const std::vector<int64_t>& bands, const NextTurn& next);
   /// Returns the errors that the band leaves, for the journal.
-  std::string compute(int64_t band, BandData& data, const std::function<void(double)>& on_progress);
-  std::string encode(int64_t band, int channel, BandData& data);
-  double verify();
+  std::string compute(int64_t band, BandData& data, double turn, double turns);
+  std::string encode(const Piece& piece, BandData& data);
+  double verify(const std::vector<int64_t>& written);
+  /// Has the pipeline report a piece as its part of the current pass.
+  void follow(const Piece& piece, double turn, double turns);
 
-  BandRenderer& renderer_;
   Pipeline& pipeline_;
   Team& team_;
   const ExportJob& job_;
   const int64_t number_;
   const int channels_;
+  const bool has_field_;
+  const Bands bands_;
   const std::string topic_;
   const BandFiles files_;
   const std::string fingerprint_;
   Journal journal_;
-  std::string kept_strengths_;
-  std::vector<FieldStrength> strengths_;
+  std::vector<FieldSums> totals_;  ///< Per channel, if the rms is needed.
+  std::vector<Misfit> misfits_;    ///< Per band and channel, of those that this member verified.
+  std::function<void(double done)> on_pass_progress_;
 };
 
 }  // namespace holosum

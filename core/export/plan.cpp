@@ -11,6 +11,7 @@
 #include "core/io/settings/settings_file.hpp"
 #include "core/optics/calibration.hpp"
 #include "core/pipeline/bands.hpp"
+#include "core/pipeline/frame_source.hpp"
 #include "core/settings/table.hpp"
 #include "core/settings/validate.hpp"
 
@@ -157,9 +158,9 @@ void check_export(const Settings& settings, Product product, const Paths& output
     if (product == Product::kReconstruction && file.format == FileFormat::kCsv) {
       throw InputError(name + ": a reconstruction goes to .npy, or as a picture to .png, .bmp or .tif");
     }
-    if (product == Product::kHologram && file.format == FileFormat::kNpy &&
-        settings.encoding.pattern != Pattern::kNone) {
-      throw InputError(name + ": a test pattern has no field; write it to .png, .bmp, .tif or .csv");
+    if (const FrameSource& source = frame_source(settings);
+        product == Product::kHologram && file.format == FileFormat::kNpy && !source.has_field) {
+      throw InputError(fmt::format("{}: {} has no field; write it to .png, .bmp, .tif or .csv", name, source.name));
     }
     const FrameShape shape = shape_in(file, settings, product);
     check_format_holds(file.path, shape);

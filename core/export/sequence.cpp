@@ -64,14 +64,14 @@ Triple spun(const Triple& rotate, double angle) {
 
 /// In the file's coordinates, the middle of the box that a model is fitted by.
 Triple fitted_centre(const Cloud& cloud, const SceneSettings& settings, bool has_outliers) {
-  const Survey survey = has_outliers ? survey_points(cloud) : survey_model(cloud, {});
+  const LocalSpace space = has_outliers ? local_space_of_points(cloud) : local_space_of(cloud, {});
   const dmat3 turn = settings.steady ? dmat3(1) : orientation(settings);
   auto box = Box<double>::empty();
   for (const Cloud::Position& position : cloud.positions) {
-    const dvec3 turned = turn * (to_vector(position) - survey.centre);
-    if (survey.fence.holds(survey.local(position))) box = box + Box<double>{turned, turned};
+    const dvec3 turned = turn * (to_vector(position) - space.centre);
+    if (space.fence.holds(space.local(position))) box = box + Box<double>{turned, turned};
   }
-  const dvec3 centre = survey.centre + box.centre() * turn;
+  const dvec3 centre = space.centre + box.centre() * turn;
   return {centre.x, centre.y, centre.z};
 }
 

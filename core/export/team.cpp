@@ -8,59 +8,45 @@
 
 namespace holosum {
 
-int64_t LocalBoard::take(const std::string& counter) {
+int64_t LocalPostbox::take(const std::string& counter) {
   const std::scoped_lock lock(mutex_);
   return counters_[counter]++;
 }
 
-void LocalBoard::post(const std::string& key, std::string note, int readers) {
+void LocalPostbox::post(const std::string& key, std::string message, int readers) {
   const std::scoped_lock lock(mutex_);
-  notes_[key] = {std::move(note), readers};
+  messages_[key] = {std::move(message), readers};
 }
 
-std::optional<std::string> LocalBoard::read(const std::string& key) {
+std::optional<std::string> LocalPostbox::read(const std::string& key) {
   const std::scoped_lock lock(mutex_);
-  const auto found = notes_.find(key);
-  if (found == notes_.end()) return std::nullopt;
+  const auto found = messages_.find(key);
+  if (found == messages_.end()) return std::nullopt;
   if (--found->second.readers > 0) return found->second.text;
-  return std::move(notes_.extract(found).mapped().text);
+  return std::move(messages_.extract(found).mapped().text);
 }
 
 std::string Team::await(const std::string& key, const std::stop_token& stop) const {
   using namespace std::chrono_literals;
   for (auto pause = 100us;; pause = std::min(2 * pause, 10'000us)) {
-    if (std::optional<std::string> note = board_->read(key)) return *std::move(note);
+    if (std::optional<std::string> message = postbox_->read(key)) return *std::move(message);
     if (stop.stop_requested()) throw Cancelled();
     std::this_thread::sleep_for(pause);
   }
 }
 
-std::vector<std::string> Team::await_all(const std::string& topic, int64_t count, const std::stop_token& stop) const {
-  std::vector<std::string> notes(count);
-  for (int64_t i = 0; i < count; ++i) notes[i] = await(topic + std::to_string(i), stop);
-  return notes;
-}
-
 std::string Team::from_leader(const std::function<std::string()>& make, const std::stop_token& stop) {
   const std::string topic = new_topic();
-  if (leads()) board_->post(topic, make(), size_);
+  if (leads()) postbox_->post(topic, make(), size_);
   return await(topic, stop);
 }
 
-std::vector<std::string> Team::gather(std::string note, const std::stop_token& stop) {
+std::vector<std::string> Team::gather(std::string message, const std::stop_token& stop) {
   const std::string topic = new_topic();
-  board_->post(topic + std::to_string(rank_), std::move(note), size_);
-  return await_all(topic, size_, stop);
-}
-
-std::vector<std::string> Team::share(int64_t count, const std::function<std::string(int64_t)>& make,
-                                     const std::stop_token& stop) {
-  const std::string topic = new_topic();
-  Dealer dealer(*this);
-  for (int64_t i = dealer.next(); i < count; i = dealer.next()) {
-    board_->post(topic + std::to_string(i), make(i), size_);
-  }
-  return await_all(topic, count, stop);
+  postbox_->post(topic + std::to_string(rank_), std::move(message), size_);
+  std::vector<std::string> messages(size_);
+  for (int rank = 0; rank < size_; ++rank) messages[rank] = await(topic + std::to_string(rank), stop);
+  return messages;
 }
 
 }  // namespace holosum

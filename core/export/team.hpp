@@ -1,4 +1,4 @@
-// Processes that share one export. All that they need of each other goes through a board of counters and notes.
+// Processes that share one export. All that they need of each other goes through a postbox of counters and messages.
 #pragma once
 
 #include <cstdint>
@@ -14,45 +14,45 @@
 
 namespace holosum {
 
-class Board {
+class Postbox {
  public:
-  virtual ~Board() = default;
+  virtual ~Postbox() = default;
 
   /// 0 the first time that anyone takes from this counter, then 1, and so on.
   virtual int64_t take(const std::string& counter) = 0;
-  /// The note stays up until it has been read `readers` times.
-  virtual void post(const std::string& key, std::string note, int readers) = 0;
+  /// The message stays up until it has been read `readers` times.
+  virtual void post(const std::string& key, std::string message, int readers) = 0;
   virtual std::optional<std::string> read(const std::string& key) = 0;
 };
 
-/// The board itself, which any thread may use. Other processes reach it through messages.
-class LocalBoard final : public Board {
+/// The postbox itself, which any thread may use. Other processes reach it through messages.
+class LocalPostbox final : public Postbox {
  public:
   int64_t take(const std::string& counter) override;
-  void post(const std::string& key, std::string note, int readers) override;
+  void post(const std::string& key, std::string message, int readers) override;
   std::optional<std::string> read(const std::string& key) override;
 
  private:
-  struct Note {
+  struct Message {
     std::string text;
     int readers = 0;
   };
   std::mutex mutex_;
   std::map<std::string, int64_t> counters_;
-  std::map<std::string, Note> notes_;
+  std::map<std::string, Message> messages_;
 };
 
 /// One member's view of a team; by default a team of one. Every member makes the same calls in the same order,
-/// apart from those on the board and await(). Waiting sleeps, and throws Cancelled.
+/// apart from those on the postbox and await(). Waiting sleeps, and throws Cancelled.
 class Team {
  public:
   Team() = default;
-  Team(std::shared_ptr<Board> board, int rank, int size) : board_(std::move(board)), rank_(rank), size_(size) {}
+  Team(std::shared_ptr<Postbox> postbox, int rank, int size) : postbox_(std::move(postbox)), rank_(rank), size_(size) {}
 
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] bool leads() const { return rank_ == 0; }
-  [[nodiscard]] Board& board() const { return *board_; }
+  [[nodiscard]] Postbox& postbox() const { return *postbox_; }
 
   /// A name for a counter, or a prefix for keys, that is the same on every member and has not been used.
   std::string new_topic() { return std::to_string(topics_++) + "/"; }
@@ -60,17 +60,11 @@ class Team {
 
   /// Runs `make` on the leader, and returns its result everywhere.
   std::string from_leader(const std::function<std::string()>& make, const std::stop_token& stop);
-  /// Every member's note, in the order of their ranks. No member returns before all have called.
-  std::vector<std::string> gather(std::string note, const std::stop_token& stop);
-  /// make(0) to make(count - 1), each run by whichever member is free, and all returned everywhere.
-  std::vector<std::string> share(int64_t count, const std::function<std::string(int64_t)>& make,
-                                 const std::stop_token& stop);
+  /// Every member's message, in the order of their ranks. No member returns before all have called.
+  std::vector<std::string> gather(std::string message, const std::stop_token& stop);
 
  private:
-  [[nodiscard]] std::vector<std::string> await_all(const std::string& topic, int64_t count,
-                                                   const std::stop_token& stop) const;
-
-  std::shared_ptr<Board> board_ = std::make_shared<LocalBoard>();
+  std::shared_ptr<Postbox> postbox_ = std::make_shared<LocalPostbox>();
   int rank_ = 0, size_ = 1;
   int64_t topics_ = 0;
 };
@@ -82,7 +76,7 @@ class Dealer {
   explicit Dealer(Team& team) : team_(&team), counter_(team.new_topic()) {}
 
   int64_t next() {
-    return std::exchange(started_, true) ? team_->size() + team_->board().take(counter_) : team_->rank();
+    return std::exchange(started_, true) ? team_->size() + team_->postbox().take(counter_) : team_->rank();
   }
 
  private:
@@ -91,16 +85,16 @@ class Dealer {
   bool started_ = false;
 };
 
-/// Plain values as a note, and back. The members of a team run one build, so they agree on the layout.
+/// Plain values as a message, and back. The members of a team run one build, so they agree on the layout.
 template <class Value>
-std::string as_note(const std::vector<Value>& values) {
+std::string pack(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
 }
 
 template <class Value>
-std::vector<Value> from_note(const std::string& note) {
-  std::vector<Value> values(note.size() / sizeof(Value));
-  note.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(Value));
+std::vector<Value> unpack(const std::string& message) {
+  std::vector<Value> values(message.size() / sizeof(Value));
+  message.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(Value));
   return values;
 }
 

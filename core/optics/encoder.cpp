@@ -9,7 +9,7 @@ FieldStrength FieldSums::strength(Encoding encoding) const {
   if (power == 0) return {};
   if (encoding == Encoding::kPhase) return {rms(), square(power / overlap)};
   // An amplitude frame's image has a quarter of its swing; the rest is the mean and the twin.
-  return {rms(), square(static_cast<float>(power / overlap) * (modulates_phase(encoding) ? 1 : 4))};
+  return {rms(), square(power / overlap * (modulates_phase(encoding) ? 1 : 4))};
 }
 
 FieldStrength Encoder::measure(std::span<const DeviceSpan<const Complex>> bands, Encoding encoding) {

@@ -26,16 +26,26 @@ bool share_calibration(const Modulation& a, const Modulation& b) {
 
 }  // namespace
 
+void Pipeline::Stages::stage_arrays() {
+  if (arrays_staged) return;
+  const std::optional<double> unit = metres_per_unit(1, settings.scene.units);
+  if (!unit) throw InputError("units: arrays are summed as they stand; make a Scene of them to fit them as a model");
+  array_emitter->stage({settings.scene, settings.hologram, sums}, *unit);
+  arrays_staged = true;
+}
+
 const Placement& Pipeline::Stages::place(int64_t number) {
   if (placed_frame && (placed_frame == number || !placement.sampled)) return placement;
   const Stopwatch watch;
   placed_frame.reset();
-  if (const Reading wanted = read_as(*scene, settings.scene); !emitter || wanted != reading) {
+  if (arrays) {
+    stage_arrays();
+  } else if (const Reading wanted = read_as(*scene, settings.scene); !emitter || wanted != reading) {
     emitter.reset();
     emitter = backend.preparer().upload(scene, wanted);
     reading = wanted;
   }
-  placement = emitter->place({settings.scene, settings.hologram, sums}, number, monitor.stop);
+  placement = active_emitter().place({settings.scene, settings.hologram, sums}, number, monitor.stop);
   placed_frame = number;
   times.prepare_ms = watch.elapsed_ms();
   return placement;
@@ -50,7 +60,7 @@ Backend& Pipeline::backend() const { return stages_->backend; }
 const Settings& Pipeline::settings() const { return stages_->settings; }
 void Pipeline::set_monitor(Monitor monitor) { stages_->monitor = std::move(monitor); }
 
-// A band limit that has moved is found by modulation(), which every stage calls first.
+// A band limit or a cut into bands that has moved is found by modulation(), which every stage calls first.
 void Pipeline::set_settings(const Settings& settings) {
   Stages& s = *stages_;
   if (s.imaged && s.imaged->stored) s.forget_images();
@@ -81,15 +91,31 @@ std::shared_ptr<const Scene> Pipeline::scene() {
 std::shared_ptr<const Scene> Pipeline::loaded_scene() const { return stages_->scene; }
 
 void Pipeline::set_scene(std::shared_ptr<const Scene> scene) {
-  if (scene == stages_->scene) return;
-  stages_->forget_scene();
-  stages_->scene = std::move(scene);
+  Stages& s = *stages_;
+  if (std::exchange(s.arrays, std::nullopt)) s.forget_placement();
+  if (scene == s.scene) return;
+  s.forget_scene();
+  s.scene = std::move(scene);
 }
 
-void Pipeline::reload() {
-  stages_->forget_scene();
-  stages_->start_field.reset();
-  stages_->calibration.reset();
+void Pipeline::set_arrays(const SourceArrays& arrays) {
+  Stages& s = *stages_;
+  s.forget_placement();
+  s.arrays.reset();
+  if (!s.array_emitter) s.array_emitter = s.backend.preparer().make_array_emitter();
+  s.array_notes = s.array_emitter->borrow(arrays);
+  s.arrays = arrays;
+}
+
+void Pipeline::reload(Stage first) {
+  Stages& s = *stages_;
+  if (first <= Stage::kLoad) s.forget_scene();
+  if (first <= Stage::kSum) {
+    s.start_field.reset();
+    s.forget_field();
+  }
+  s.calibration.reset();
+  s.forget_frame();
 }
 
 const Modulation& Pipeline::modulation() {
@@ -102,10 +128,16 @@ const Modulation& Pipeline::modulation() {
 
   if (sums != s.sums) s.forget_placement();
   if (!share_calibration(next, s.modulation)) s.calibration.reset();
+  if (const Bands cut = plan_bands(s.settings); std::exchange(s.bands, cut) != cut) s.forget_field();
   s.sums = std::move(sums);
   s.modulation = std::move(next);
   s.planned = true;
   return s.modulation;
+}
+
+const Bands& Pipeline::bands() {
+  modulation();
+  return stages_->bands;
 }
 
 const Calibration& Pipeline::calibration() {
@@ -122,25 +154,33 @@ Figures Pipeline::figures(int channel) {
 }
 
 const Placement& Pipeline::placement(int64_t number) {
+  Stages& s = *stages_;
   const Grid& grid = modulation().grid;
-  const std::shared_ptr<const Scene> placed = scene();
-  require_light(stages_->place(number), *placed, grid);
-  return stages_->placement;
+  const std::string name = s.arrays ? kArraysName : scene()->name();
+  require_light(s.place(number), name, grid);
+  return s.placement;
 }
 
 DeviceSpan<const Source> Pipeline::sources(int channel, int64_t number) {
   Stages& s = *stages_;
-  s.sources.resize(placement(number).points);
-  s.emitter->emit(channel, number, s.sources.span());
+  modulation();
+  if (s.arrays) s.stage_arrays();
+  const int64_t count = s.arrays ? s.arrays->count : placement(number).points;
+  const std::pair wanted(s.arrays && !s.array_emitter->is_coloured() ? 0 : channel, number);
+  if (s.emitted == wanted) return s.sources.span();
+  s.emitted.reset();
+  s.sources.resize(count);
+  s.active_emitter().emit(channel, number, s.sources.span());
+  s.emitted = wanted;
   return s.sources.span();
 }
 
 std::vector<PreviewPoint> Pipeline::preview(int64_t most, int64_t number) {
   Stages& s = *stages_;
   modulation();
-  scene();
+  if (!s.arrays) scene();
   s.preview.resize(std::min(most, s.place(number).points));
-  s.emitter->preview(s.preview.span());
+  s.active_emitter().preview(s.preview.span());
   return s.preview.to_host();
 }
 
@@ -151,13 +191,16 @@ std::vector<std::string> Pipeline::notes() const {
   const Stages& s = *stages_;
   std::vector<std::string> notes;
   const auto add = [&](const std::vector<std::string>& more) { notes.insert(notes.end(), more.begin(), more.end()); };
-  if (s.scene) add(s.scene->cloud().notes);
-  if (s.placed_frame) add(placement_notes(s.placement, s.scene->cloud()));
+  if (s.arrays) {
+    add(s.array_notes);
+  } else if (s.scene) {
+    add(s.scene->cloud().notes);
+    if (s.placed_frame) add(placement_notes(s.placement, s.scene->cloud()));
+  }
   if (s.planned) add(s.modulation.notes);
   if (s.calibration) add(s.calibration->notes);
-  const bool phase_frame = s.encoded_frame && s.settings.encoding.pattern == Pattern::kNone &&
-                           s.settings.encoding.encoding == Encoding::kPhase;
-  if (phase_frame && std::ranges::any_of(s.evaluations, [](const Evaluation& sum) { return sum.near_sources > 0; })) {
+  if (s.has_drawn && s.has_near_sources && frame_source(s.settings).has_field &&
+      s.settings.encoding.encoding == Encoding::kPhase) {
     notes.emplace_back(
         "A phase frame cannot show the brightness of sources this near the hologram: use --encoding "
         "double-phase or off-axis-amplitude.");

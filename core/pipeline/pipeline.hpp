@@ -1,20 +1,24 @@
 // file -> Scene -> Sources -> Field -> Frame -> Image, each on demand.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "core/optics/reconstructor.hpp"
 #include "core/pipeline/backend.hpp"
+#include "core/pipeline/bands.hpp"
+#include "core/pipeline/frame_source.hpp"
 #include "core/scene/figures.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/scene.hpp"
-#include "core/settings/settings.hpp"
+#include "core/settings/stage.hpp"
 
 namespace holosum {
 
-/// How long each stage took when it last ran, over all channels, waiting for the device included.
+/// How long each stage took when it last ran, over all channels, waiting for the device included unless
+/// the monitor queues.
 struct StageTimes {
   double load_ms = 0, prepare_ms = 0, sum_ms = 0, encode_ms = 0, reconstruct_ms = 0;
 };
@@ -22,8 +26,16 @@ struct StageTimes {
 /// What a reconstruction lights: the quantised frame, or the raw field.
 enum class Lit { kFrame, kField };
 
+struct SummedPiece {
+  DeviceSpan<const Complex> field;
+  Evaluation evaluation;
+};
+
 /// Runs the stages that a result needs, and only those that the settings have changed since they last ran. It keeps
 /// its allocations. One thread at a time. After any exception but DeviceLost it is still usable.
+///
+/// A field is always summed and measured in the settings' bands, of which a small hologram has one. So the calls for
+/// whole holograms give the bytes of those for pieces, which need only a band's memory.
 ///
 /// `number` counts frames from 0, and may pass the settings' `frames`. Only the latest frame's results are kept.
 /// Spans are in the back end's memory. They and references last until the next call that runs their stage.
@@ -39,7 +51,8 @@ class Pipeline {
   [[nodiscard]] const Settings& settings() const;
   /// Does no work and checks nothing: the stages throw InputError.
   void set_settings(const Settings& settings);
-  /// Stops or follows all later work. `done` runs from 0 to 1 over a field's channels.
+  /// Stops or follows all later work. `done` runs from 0 to 1 over a field, or over a piece that is asked for
+  /// alone. With `queue`, it waits for the device only for values that it returns or that the host needs.
   void set_monitor(Monitor monitor);
 
   /// Loads `settings.file`, unless a scene is already there.
@@ -48,45 +61,68 @@ class Pipeline {
   [[nodiscard]] std::shared_ptr<const Scene> loaded_scene() const;
   /// A scene from memory or from another pipeline. It stands for `settings.file` until that changes.
   void set_scene(std::shared_ptr<const Scene> scene);
-  /// Reads every file again when it is next needed.
-  void reload();
+  /// Takes the place of the scene until set_scene(). The arrays must last, unchanged, while results are asked of them.
+  /// They cannot be fitted as a model.
+  void set_arrays(const SourceArrays& arrays);
+  /// Reads the files of this stage and of the later ones again, when they are next needed.
+  void reload(Stage first = Stage::kLoad);
 
-  /// The receiving plane's grid, and each channel's Sum. None of these three needs a scene.
+  /// The receiving plane's grid, and each channel's Sum. None of these four needs a scene.
   const Modulation& modulation();
+  const Bands& bands();
   const Calibration& calibration();
   /// At the scene's centre if it has been placed, or else at `distance`.
   Figures figures(int channel = 0);
 
   /// Throws InputError, with the reason, if nothing would light the hologram. None of these three allocates a field.
   const Placement& placement(int64_t number = 0);
-  /// In the receiving plane's own axes. All channels share one buffer.
+  /// In the receiving plane's own axes. All channels share one buffer. Arrays are not refused for being dark, and
+  /// are not waited for.
   DeviceSpan<const Source> sources(int channel, int64_t number = 0);
   /// At most `most` of the points, evenly picked. It also works where nothing would light the hologram.
   std::vector<PreviewPoint> preview(int64_t most, int64_t number = 0);
 
-  /// Channel after channel. A test pattern has none.
+  /// Channel after channel. Throws InputError if the frame source has none.
   DeviceSpan<const Complex> field(int64_t number = 0);
+  /// The same, summed in the caller's own array.
+  void sum_into(DeviceSpan<Complex> field, int64_t number = 0);
+  /// The same, handed over piece by piece, each with the index of its first texel.
+  void sum_in_pieces(const std::function<void(DeviceSpan<const Complex>, int64_t first)>& take, int64_t number = 0);
   const std::vector<FieldStrength>& strengths(int64_t number = 0);
-  /// The worst channel's error against the sum in double, without near sources and `add_to`.
+  /// The worst channel's error against the sum in double, without `add_to`.
   double verify(int64_t number = 0);
-  /// For Monitor::on_launch: the channel that is being summed, and its unfinished field.
-  [[nodiscard]] int channel_in_progress() const;
+  /// For Monitor::on_launch during field(): what is being summed, and the unfinished field of its channel.
+  [[nodiscard]] Piece piece_in_progress() const;
   [[nodiscard]] DeviceSpan<const Complex> field_in_progress() const;
 
-  /// The encoded field, or the test pattern.
+  /// From the settings' frame source.
   const DeviceFrame& frame(int64_t number = 0);
-  /// What belongs in that frame's settings file.
+  /// As frame(), from a field of the settings' shape that was summed elsewhere. Fills in its `strengths`.
+  const DeviceFrame& encode(DeviceSpan<const Complex> field, std::vector<FieldStrength>& strengths);
+  /// What belongs in a frame's settings file, with its strengths or with those that were added up from its pieces.
   Recorded recorded(int64_t number = 0);
+  Recorded recorded(int64_t number, std::span<const FieldStrength> strengths);
+
+  /// Sums it unless it is still there. The latest one always is.
+  const SummedPiece& piece_field(const Piece& piece);
+  /// Keeps the next `bands` bands that are summed, or as many as fit in the workspace and in spare memory.
+  void keep_bands(int64_t bands);
+  Misfit piece_misfit(const Piece& piece);
+  /// A frame of that one channel and band. `rms` is the whole channel's. For binary amplitude, `carry` holds the error
+  /// that the band above left, and then the one that this band leaves; otherwise it is empty.
+  const DeviceFrame& piece_frame(const Piece& piece, double rms, std::vector<float>& carry);
 
   /// The mean over the first `frames` frames, in the settings' views. Asking for more frames adds only the new ones.
   Reconstructor& reconstruction(int64_t frames = 1, Lit lit = Lit::kFrame);
   /// Adds a stored hologram to the mean of those added since the settings were last set. It needs no scene, and
   /// goes by `settings.recorded`. Throws InputError if its shape is not the settings'.
   Reconstructor& reconstruct_stored(const Frame& frame);
+  Reconstructor& reconstruct_stored(const DeviceFrame& frame);
   Reconstructor& reconstruct_stored(const ComplexArray& field);
+  Reconstructor& reconstruct_stored(DeviceSpan<const Complex> field);
 
   // Of the work so far; these run nothing.
-  /// One per channel of the latest finished field.
+  /// One per piece of the latest finished field.
   [[nodiscard]] const std::vector<Evaluation>& evaluations() const;
   [[nodiscard]] const StageTimes& times() const;
   /// Sentences for the user: the cloud's, the placement's and the modulation's. describe(placement()) is not one.
@@ -94,6 +130,14 @@ class Pipeline {
 
  private:
   struct Stages;
+  /// `target` gives the room for a piece, and `summed`, if there is one, is called when the piece is in it.
+  using PieceTarget = std::function<DeviceSpan<Complex>(const Piece&)>;
+  void sum_field(int64_t number, const PieceTarget& target, const std::function<void(const Piece&)>& summed = {});
+  Evaluation sum_piece(const Piece& piece, DeviceSpan<Complex> to, const Monitor& monitor);
+  /// Refuses what it can before a field is allocated.
+  void prepare_sum(int64_t number);
+  void draw_frame(int64_t number, DeviceSpan<const Complex> field, std::span<const FieldStrength> strengths);
+
   std::unique_ptr<Stages> stages_;
 };
 

@@ -12,7 +12,7 @@ namespace holosum {
 struct PlacedPoint {
   dvec3 position;  ///< In the receiving plane's own axes.
   vec3 colour;     ///< In linear light.
-  Fate fate;
+  PointState state;
   bool black;
 };
 
@@ -21,32 +21,35 @@ struct Census {
   int outside = 0, hidden = 0, missing = 0, black = 0;
 
   HOLOSUM_HD static Census of(const PlacedPoint& point) {
-    if (point.fate == Fate::kOutside) return {.outside = 1};
+    if (point.state == PointState::kOutside) return {.outside = 1};
     return {.bounds = {point.position, point.position},
-            .hidden = point.fate == Fate::kHidden,
-            .missing = point.fate == Fate::kMissing,
-            .black = point.fate == Fate::kLit && point.black};
+            .hidden = point.state == PointState::kHidden,
+            .missing = point.state == PointState::kMissing,
+            .black = point.state == PointState::kLit && point.black};
   }
   HOLOSUM_HD Census operator+(const Census& other) const {
     return {bounds + other.bounds, outside + other.outside, hidden + other.hidden, missing + other.missing,
             black + other.black};
+  }
+
+  [[nodiscard]] Placement placement(int64_t points) const {
+    const auto& [min, max] = bounds;
+    return {.min = {min.x, min.y, min.z},
+            .max = {max.x, max.y, max.z},
+            .focus = bounds.centre().z,
+            .points = points,
+            .outside = outside,
+            .hidden = hidden,
+            .missing = missing,
+            .black = black};
   }
 };
 
 /// Calls place(i), which returns a PlacedPoint, once for each point.
 template <class Executor, class Place>
 Placement take_census(const Executor& executor, int64_t count, Place place) {
-  const Census census = executor.reduce(
-      "place points", count, Census{}, [=] HOLOSUM_HD(int64_t i) { return Census::of(place(i)); }, Add{});
-  const auto& [min, max] = census.bounds;
-  return {.min = {min.x, min.y, min.z},
-          .max = {max.x, max.y, max.z},
-          .focus = census.bounds.centre().z,
-          .points = count,
-          .outside = census.outside,
-          .hidden = census.hidden,
-          .missing = census.missing,
-          .black = census.black};
+  const auto count_one = [=] HOLOSUM_HD(int64_t i) { return Census::of(place(i)); };
+  return executor.reduce("place points", count, Census{}, count_one, Add{}).placement(count);
 }
 
 template <class Executor, class Place>
@@ -56,7 +59,7 @@ void gather_preview(const Executor& executor, int64_t count, Place place, Device
     const vec3 at(point.position);
     const Rgba pixel =
         to_pixel(srgb_encoded(point.colour.x), srgb_encoded(point.colour.y), srgb_encoded(point.colour.z));
-    preview[i] = {at.x, at.y, at.z, pixel.r, pixel.g, pixel.b, point.fate};
+    preview[i] = {at.x, at.y, at.z, pixel.r, pixel.g, pixel.b, point.state};
   });
 }
 

@@ -31,7 +31,7 @@ struct FieldSources {
     bool black = true;
     for (int channel = 0; channel < channels; ++channel) black = black && value(i, channel) == Complex{};
     const dvec3 at = position(i);
-    return {at, vec3(black ? 0 : 1), aperture.is_lit_by(vec3(at)) ? Fate::kLit : Fate::kMissing, black};
+    return {at, vec3(black ? 0 : 1), aperture.is_lit_by(vec3(at)) ? PointState::kLit : PointState::kMissing, black};
   }
 };
 

@@ -33,7 +33,7 @@ Box<double> bulk_of(std::span<const Cloud::Position> picks) {
 }
 
 /// The fence stands the box's longest side away from it. A normal distribution has one point in 1e9 out there.
-Survey survey_around(const Box<double>& box) {
+LocalSpace space_around(const Box<double>& box) {
   const dvec3 half = 0.5 * box.max - 0.5 * box.min;
   const double unit = largest(half) > 0 ? largest(half) : 1;
   const vec3 reach(half / unit + 2.0);
@@ -61,31 +61,30 @@ dmat3 upright(UpAxis up) {
 
 }  // namespace
 
-Survey survey_model(const Cloud& cloud, std::span<const Cloud::Position> picks) {
+LocalSpace local_space_of(const Cloud& cloud, std::span<const Cloud::Position> picks) {
   if (std::ssize(picks) >= kFewestToTrim && !cloud.from_picture) {
-    if (const Box<double> bulk = bulk_of(picks); bulk.min != bulk.max) return survey_around(bulk);
+    if (const Box<double> bulk = bulk_of(picks); bulk.min != bulk.max) return space_around(bulk);
   }
   auto all = Box<double>::empty();
   for (const Cloud::Position& position : cloud.positions)
     all = all + Box<double>{to_vector(position), to_vector(position)};
-  return survey_around(all);
+  return space_around(all);
 }
 
-Survey survey_points(const Cloud& cloud) {
-  std::vector<Cloud::Position> picks(std::min(cloud.size(), kSurveyPoints));
+LocalSpace local_space_of_points(const Cloud& cloud) {
+  std::vector<Cloud::Position> picks(std::min(cloud.size(), kLocalSpacePicks));
   for (int64_t i = 0; i < std::ssize(picks); ++i) picks[i] = cloud.positions[pick(i, std::ssize(picks), cloud.size())];
-  return survey_model(cloud, picks);
+  return local_space_of(cloud, picks);
 }
 
 dmat3 orientation(const SceneSettings& settings) { return rotation(settings.rotate) * upright(settings.up); }
 
-Fit fit_model(const Survey& survey, const Box<float>& bounds, const SceneSettings& settings, const Grid& grid) {
+Fit fit_model(const LocalSpace& space, const Box<float>& bounds, const SceneSettings& settings, const Grid& grid) {
   const dvec3 target(settings.offset[0], settings.offset[1], centre_depth(settings));
   const dvec3 stretch(1, 1, settings.depth_scale);
   if (settings.scale) {
     const dvec3 scale = to_vector(*settings.scale) * stretch;
-    return {target + scale * (orientation(settings) * (survey.centre - to_vector(settings.origin))),
-            scale * survey.unit};
+    return {target + scale * (orientation(settings) * (space.centre - to_vector(settings.origin))), scale * space.unit};
   }
 
   const dvec3 size(bounds.size());

@@ -12,7 +12,7 @@ namespace holosum {
 
 /// Where the bulk of a model lies in its file. Measured from there, in units of its size, any model fits in floats:
 /// these are its *local* coordinates.
-struct Survey {
+struct LocalSpace {
   dvec3 centre{0};
   double unit = 1;
   Box<float> fence{};  ///< Local. Points beyond it are far outliers.
@@ -25,12 +25,12 @@ struct Survey {
   }
 };
 
-/// How many points, picked evenly, a survey needs.
-inline constexpr int64_t kSurveyPoints = 16384;
+/// How many points, picked evenly, it is found from.
+inline constexpr int64_t kLocalSpacePicks = 16384;
 
 /// `picks` stand for the cloud: some of its points, or samples of its surface.
-Survey survey_model(const Cloud& cloud, std::span<const Cloud::Position> picks);
-Survey survey_points(const Cloud& cloud);
+LocalSpace local_space_of(const Cloud& cloud, std::span<const Cloud::Position> picks);
+LocalSpace local_space_of_points(const Cloud& cloud);
 
 /// The up axis, then the rotation.
 dmat3 orientation(const SceneSettings& settings);
@@ -47,7 +47,7 @@ struct Fit {
 };
 
 /// `bounds` are local, oriented, and without the outliers.
-Fit fit_model(const Survey& survey, const Box<float>& bounds, const SceneSettings& settings, const Grid& grid);
+Fit fit_model(const LocalSpace& space, const Box<float>& bounds, const SceneSettings& settings, const Grid& grid);
 
 /// From local coordinates to the receiving plane's own axes.
 struct Pose {

@@ -8,22 +8,50 @@
 
 namespace holosum {
 
+/// A `List` is a Paint with a position(i), in the list's own unit.
+template <class List>
 struct ListedSources {
-  const Cloud::Position* positions;
+  List list;
   double metres_per_unit;
-  Paint paint;
   ReceivingPlane plane;
   Aperture aperture;
   Tint any_channel;
 
-  [[nodiscard]] HOLOSUM_HD dvec3 position(int64_t i) const {
-    return plane.own(to_vector(positions[i]) * metres_per_unit);
+  ListedSources(const List& points, double unit, const Staging& staging)
+      : list(points),
+        metres_per_unit(unit),
+        plane(receiving_plane(staging.hologram)),
+        aperture(widest_aperture(staging.channels)),
+        any_channel(tint_of_all(staging.channels)) {}
+
+  [[nodiscard]] HOLOSUM_HD dvec3 position(int64_t i) const { return plane.own(list.position(i) * metres_per_unit); }
+  [[nodiscard]] HOLOSUM_HD Source source(int64_t i, const dvec3& at, const Tint& tint, uint64_t seed) const {
+    return {at.x, at.y, at.z, list.amplitude(i, tint), list.phase(i, seed)};
   }
-  HOLOSUM_HD PlacedPoint operator()(int64_t i) const {
-    const dvec3 at = position(i);
-    return {at, paint.colour(i), aperture.is_lit_by(vec3(at)) ? Fate::kLit : Fate::kMissing,
-            paint.amplitude(i, any_channel) == 0};
+  [[nodiscard]] HOLOSUM_HD PlacedPoint placed(int64_t i, const dvec3& at) const {
+    return {at, list.colour(i), aperture.is_lit_by(vec3(at)) ? PointState::kLit : PointState::kMissing,
+            list.amplitude(i, any_channel) == 0};
   }
+  HOLOSUM_HD PlacedPoint operator()(int64_t i) const { return placed(i, position(i)); }
+
+  [[nodiscard]] Placement as_physical(Placement placement) const {
+    placement.kind = Placement::Kind::kPhysical;
+    placement.metres_per_unit = metres_per_unit;
+    return placement;
+  }
+};
+
+template <class Executor, class List>
+void emit_list(const Executor& executor, const ListedSources<List>& listed, const Tint& tint, uint64_t seed,
+               DeviceSpan<Source> sources) {
+  executor.for_each("emit list", std::ssize(sources),
+                    [=] HOLOSUM_HD(int64_t i) { sources[i] = listed.source(i, listed.position(i), tint, seed); });
+}
+
+struct CloudList : Paint {
+  const Cloud::Position* positions;
+
+  [[nodiscard]] HOLOSUM_HD dvec3 position(int64_t i) const { return to_vector(positions[i]); }
 };
 
 template <class Executor>
@@ -42,20 +70,11 @@ class ListEmitter final : public Emitter {
   Placement place(const Staging& staging, int64_t /*frame*/, const std::stop_token& /*stop*/) override {
     require_channels(*scene_, staging.channels);
     staging_ = staging;
-    Placement placement = take_census(executor_, scene_->cloud().size(), view());
-    placement.kind = Placement::Kind::kPhysical;
-    placement.metres_per_unit = metres_per_unit_;
-    return placement;
+    return view().as_physical(take_census(executor_, scene_->cloud().size(), view()));
   }
 
   void emit(int channel, int64_t frame, DeviceSpan<Source> sources) override {
-    const ListedSources list = view();
-    const Tint tint = tint_of(staging_.channels, channel);
-    const uint64_t seed = phase_seed(staging_.scene.seed, frame);
-    executor_.for_each("emit list", std::ssize(sources), [=] HOLOSUM_HD(int64_t i) {
-      const dvec3 at = list.position(i);
-      sources[i] = {at.x, at.y, at.z, list.paint.amplitude(i, tint), list.paint.phase(i, seed)};
-    });
+    emit_list(executor_, view(), tint_of(staging_.channels, channel), phase_seed(staging_.scene.seed, frame), sources);
   }
 
   void preview(DeviceSpan<PreviewPoint> points) override {
@@ -63,13 +82,8 @@ class ListEmitter final : public Emitter {
   }
 
  private:
-  [[nodiscard]] ListedSources view() const {
-    return {positions_.data(),
-            metres_per_unit_,
-            paint_.view(),
-            receiving_plane(staging_.hologram),
-            widest_aperture(staging_.channels),
-            tint_of_all(staging_.channels)};
+  [[nodiscard]] ListedSources<CloudList> view() const {
+    return {{paint_.view(), positions_.data()}, metres_per_unit_, staging_};
   }
 
   Executor executor_;

@@ -1,6 +1,6 @@
 // A model: fitted to the hologram, and made to look solid.
 //
-// Placing takes three passes over the points (their bounds, their discs, their fates), and each channel takes one.
+// Placing takes three passes over the points (their bounds, their discs, their states), and each channel takes one.
 #pragma once
 
 #include <utility>
@@ -29,20 +29,20 @@ struct PlacedModel {
     if (fence.holds(points.positions[i])) pyramid.draw(pose.view * points.positions[i], points.spacing(i));
   }
 
-  [[nodiscard]] HOLOSUM_HD Fate fate(const vec3& local, const dvec3& position) const {
-    if (drop_outliers && !fence.holds(local)) return Fate::kOutside;
-    if (pyramid.covers(pose.view * local)) return Fate::kHidden;
-    return aperture.is_lit_by(vec3(position)) ? Fate::kLit : Fate::kMissing;
+  [[nodiscard]] HOLOSUM_HD PointState state(const vec3& local, const dvec3& position) const {
+    if (drop_outliers && !fence.holds(local)) return PointState::kOutside;
+    if (pyramid.covers(pose.view * local)) return PointState::kHidden;
+    return aperture.is_lit_by(vec3(position)) ? PointState::kLit : PointState::kMissing;
   }
 
   /// Also keeps the point's light.
   HOLOSUM_HD PlacedPoint operator()(int64_t i) const {
     const vec3 local = points.positions[i];
     const dvec3 position = pose.position(local);
-    const Fate outcome = fate(local, position);
+    const PointState outcome = state(local, position);
     const bool shaded = shade && !points.faces.empty();
     const Shading light = shaded ? shading(pose.view * points.faces[i], pose.view * points.normals[i]) : Shading{};
-    lights[i] = outcome == Fate::kLit ? sqrtf(light.foreshortening * light.brightness) : 0;
+    lights[i] = outcome == PointState::kLit ? sqrtf(light.foreshortening * light.brightness) : 0;
     return {position, points.paint.colour(i) * light.brightness, outcome, points.paint.amplitude(i, any_channel) == 0};
   }
 };
@@ -58,9 +58,9 @@ class ModelEmitter final : public Emitter {
   Placement place(const Staging& staging, int64_t frame, const std::stop_token& stop) override {
     const SceneSettings& settings = staging.scene;
     const ReceivingPlane plane = receiving_plane(staging.hologram);
-    const Survey& survey = shape_.survey();
+    const LocalSpace& space = shape_.space();
     const Box<float> bounds = outline_bounds(executor_, shape_.outline(), settings);
-    const Fit fit = fit_model(survey, bounds, settings, plane.grid);
+    const Fit fit = fit_model(space, bounds, settings, plane.grid);
     const Pose pose = pose_model(fit, bounds, settings, plane);
     const ModelPoints points = shape_.points(staging, fit, frame, stop);
     const int64_t count = std::ssize(points.positions);
@@ -69,7 +69,7 @@ class ModelEmitter final : public Emitter {
     staging_ = staging;
     model_ = {.points = points,
               .pose = pose,
-              .fence = survey.fence,
+              .fence = space.fence,
               .drop_outliers = !settings.scale,
               .shade = settings.shade,
               .aperture = widest_aperture(staging.channels),
@@ -83,7 +83,7 @@ class ModelEmitter final : public Emitter {
     }
 
     Placement placement = take_census(executor_, count, model_);
-    placement.metres_per_unit = fit.scale.x / survey.unit;
+    placement.metres_per_unit = fit.scale.x / space.unit;
     placement.sampled = Shape::kSampled;
     placement.squash = fit.squash;
     placement.focus = pose.centre_depth;

@@ -6,7 +6,7 @@
 
 namespace holosum {
 
-/// In the survey's local coordinates.
+/// In local coordinates.
 struct ModelPoints {
   DeviceSpan<const vec3> positions;
   /// Of unit length, or zero. Either both are empty or neither is. `normals` lie on the side of the `faces`.
@@ -26,17 +26,17 @@ HOLOSUM_HD inline vec3 unit_or_zero(const vec3& v) {
 /// The vertices that both kinds of model start from.
 template <class Executor>
 struct Vertices {
-  Vertices(const Executor& executor, const Cloud& cloud, const Survey& survey)
+  Vertices(const Executor& executor, const Cloud& cloud, const LocalSpace& space)
       : positions(executor.memory(), cloud.size()), normals(executor.memory()), paint(executor.memory()) {
-    upload(executor, cloud, survey);
+    upload(executor, cloud, space);
   }
 
-  void upload(const Executor& executor, const Cloud& cloud, const Survey& survey) {
+  void upload(const Executor& executor, const Cloud& cloud, const LocalSpace& space) {
     Buffer<Cloud::Position> stored(executor.memory());
     stored.assign(cloud.positions);
     const Cloud::Position* const from = stored.data();
     vec3* const to = positions.data();
-    executor.for_each("localise points", cloud.size(), [=] HOLOSUM_HD(int64_t i) { to[i] = survey.local(from[i]); });
+    executor.for_each("localise points", cloud.size(), [=] HOLOSUM_HD(int64_t i) { to[i] = space.local(from[i]); });
     upload_vectors(cloud.normals, executor.memory(), normals);
     vec3* const normal = normals.data();
     executor.for_each("normalise normals", std::ssize(cloud.normals),

@@ -28,10 +28,12 @@ std::string depth_range(const Placement& placement) {
   return fmt::format("from {} behind the hologram to {} in front", length(-back), length(front));
 }
 
-std::optional<double> metres_per_unit(const Cloud& cloud, Units units) {
+}  // namespace
+
+std::optional<double> metres_per_unit(std::optional<double> own, Units units) {
   switch (units) {
     case Units::kFromFile:
-      return cloud.metres_per_unit;
+      return own;
     case Units::kMetre:
       return 1;
     case Units::kCentimetre:
@@ -45,8 +47,6 @@ std::optional<double> metres_per_unit(const Cloud& cloud, Units units) {
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::string describe(const Placement& placement) {
   const char* const how = placement.kind == Kind::kModel      ? "Placed as a model"
@@ -79,9 +79,9 @@ std::vector<std::string> placement_notes(const Placement& placement, const Cloud
   return notes;
 }
 
-void require_light(const Placement& placement, const Scene& scene, const Grid& grid) {
+void require_light(const Placement& placement, const std::string& name, const Grid& grid) {
   if (placement.lit() > placement.black) return;
-  const std::string opening = scene.name() + ": nothing would light the hologram, because";
+  const std::string opening = name + ": nothing would light the hologram, because";
   if (placement.lit() > 0) {
     throw InputError(
         fmt::format("{} every source that reaches it is black at these wavelengths, or has an amplitude "
@@ -101,7 +101,7 @@ void require_light(const Placement& placement, const Scene& scene, const Grid& g
 Reading read_as(const Scene& scene, const SceneSettings& settings) {
   const Cloud& cloud = scene.cloud();
   if (cloud.field) return {.kind = Kind::kField};
-  if (const auto unit = metres_per_unit(cloud, settings.units)) {
+  if (const auto unit = metres_per_unit(cloud.metres_per_unit, settings.units)) {
     return {.kind = Kind::kPhysical, .metres_per_unit = *unit};
   }
   if (cloud.is_source_list()) {

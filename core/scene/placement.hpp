@@ -38,7 +38,10 @@ std::string describe(const Placement& placement);
 std::vector<std::string> placement_notes(const Placement& placement, const Cloud& cloud);
 
 /// Throws InputError, with the reason, if nothing would light the hologram.
-void require_light(const Placement& placement, const Scene& scene, const Grid& grid);
+void require_light(const Placement& placement, const std::string& name, const Grid& grid);
+
+/// The length of a unit that is `own` unless the setting says otherwise. None for a model.
+std::optional<double> metres_per_unit(std::optional<double> own, Units units);
 
 /// What a scene is taken for.
 struct Reading {
@@ -51,13 +54,13 @@ struct Reading {
 /// Throws InputError for a list of sources that has no unit.
 Reading read_as(const Scene& scene, const SceneSettings& settings);
 
-enum class Fate : uint8_t { kLit, kHidden, kMissing, kOutside };
+enum class PointState : uint8_t { kLit, kHidden, kMissing, kOutside };
 
 /// A point as a 3D view draws it.
 struct PreviewPoint {
   float x, y, z;    ///< Metres, in the receiving plane's own axes.
   uint8_t r, g, b;  ///< sRGB, shaded.
-  Fate fate;
+  PointState state;
 };
 
 }  // namespace holosum

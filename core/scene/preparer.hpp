@@ -9,6 +9,7 @@
 #include "core/engine/sum.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/scene.hpp"
+#include "core/scene/source_arrays.hpp"
 
 namespace holosum {
 
@@ -35,10 +36,23 @@ class Emitter {
   virtual void preview(DeviceSpan<PreviewPoint> points) = 0;
 };
 
+/// Emits from arrays in physical units, and copies none but their colours. Counting the points takes no pass of its own
+/// where stage() and emit() come before place(), and only place() waits for the count.
+class ArrayEmitter : public Emitter {
+ public:
+  /// The arrays must last, unchanged, while it uses them. Returns sentences for the user on how they were read.
+  virtual std::vector<std::string> borrow(const SourceArrays& arrays) = 0;
+  /// What must come before emit() or place(), after borrow() and whenever the staging changes.
+  virtual void stage(const Staging& staging, double metres_per_unit) = 0;
+  /// If not, every channel has the same sources.
+  [[nodiscard]] virtual bool is_coloured() const = 0;
+};
+
 class Preparer {
  public:
   virtual ~Preparer() = default;
   virtual std::unique_ptr<Emitter> upload(std::shared_ptr<const Scene> scene, const Reading& reading) = 0;
+  virtual std::unique_ptr<ArrayEmitter> make_array_emitter() = 0;
 };
 
 std::unique_ptr<Preparer> make_cpu_preparer(const CpuExecutor& executor);

@@ -1,6 +1,7 @@
 // The Preparer of any back end.
 #pragma once
 
+#include "core/scene/array_emitter.hpp"
 #include "core/scene/field_emitter.hpp"
 #include "core/scene/list_emitter.hpp"
 #include "core/scene/model_emitter.hpp"
@@ -27,6 +28,10 @@ class PreparerOn final : public Preparer {
       }
     }
     return std::make_unique<ModelEmitter<Executor, RawCloud<Executor>>>(executor_, std::move(scene));
+  }
+
+  std::unique_ptr<ArrayEmitter> make_array_emitter() override {
+    return std::make_unique<ArrayEmitterOn<Executor>>(executor_);
   }
 
  private:

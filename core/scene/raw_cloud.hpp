@@ -29,12 +29,12 @@ class RawCloud {
   RawCloud(const Executor& executor, std::shared_ptr<const Scene> scene)
       : executor_(executor),
         scene_(std::move(scene)),
-        survey_(survey_points(scene_->cloud())),
-        vertices_(executor, scene_->cloud(), survey_),
+        space_(local_space_of_points(scene_->cloud())),
+        vertices_(executor, scene_->cloud(), space_),
         spacings_(executor.memory()) {}
 
-  [[nodiscard]] const Survey& survey() const { return survey_; }
-  [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), {}, survey_.fence}; }
+  [[nodiscard]] const LocalSpace& space() const { return space_; }
+  [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), {}, space_.fence}; }
 
   ModelPoints points(const Staging& staging, const Fit& /*fit*/, int64_t /*frame*/, const std::stop_token& stop) {
     const Cloud& cloud = scene_->cloud();
@@ -52,7 +52,7 @@ class RawCloud {
       spacings_.assign(*known);
     } else {
       spacings_.resize(vertices_.positions.size());
-      measure_spacing(executor_, vertices_.positions.span(), survey_.fence, spacings_.span(), stop);
+      measure_spacing(executor_, vertices_.positions.span(), space_.fence, spacings_.span(), stop);
       scene_->keep_spacing(spacings_.to_host());
     }
     usual_spacing_ = std::max(usual_value(*scene_->spacing()), std::numeric_limits<float>::min());
@@ -60,7 +60,7 @@ class RawCloud {
 
   Executor executor_;
   std::shared_ptr<const Scene> scene_;
-  Survey survey_;
+  LocalSpace space_;
   Vertices<Executor> vertices_;
   Buffer<float> spacings_;
   float usual_spacing_ = 0;

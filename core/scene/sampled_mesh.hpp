@@ -55,9 +55,9 @@ class SampledMesh {
 
   SampledMesh(const Executor& executor, const Cloud& cloud, const Surface& surface)
       : executor_(executor),
-        survey_(surface.survey),
+        space_(surface.space),
         local_area_(surface.local_area),
-        vertices_(executor, cloud, survey_) {
+        vertices_(executor, cloud, space_) {
     areas_.assign(surface.areas);
     coatings_.assign(surface.coatings);
     triangles_.assign(cloud.triangles);
@@ -71,8 +71,8 @@ class SampledMesh {
     }
   }
 
-  [[nodiscard]] const Survey& survey() const { return survey_; }
-  [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), triangles_.span(), survey_.fence}; }
+  [[nodiscard]] const LocalSpace& space() const { return space_; }
+  [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), triangles_.span(), space_.fence}; }
 
   ModelPoints points(const Staging& staging, const Fit& fit, int64_t frame, const std::stop_token& /*stop*/) {
     const double area = local_area_ * std::abs(fit.scale.x * fit.scale.y);
@@ -111,7 +111,7 @@ class SampledMesh {
 
  private:
   Executor executor_;
-  Survey survey_;
+  LocalSpace space_;
   double local_area_;
   Vertices<Executor> vertices_;
   Buffer<double> areas_{executor_.memory()};

@@ -21,7 +21,7 @@ class Scene {
   /// The distinct values of a `wavelength` column, longest first. Empty without one.
   [[nodiscard]] const std::vector<double>& wavelengths() const { return wavelengths_; }
 
-  /// Each point's distance to its 8th neighbour, in the survey's unit; null until a back end has measured them.
+  /// Each point's distance to its 8th neighbour, in local units; null until a back end has measured them.
   [[nodiscard]] std::shared_ptr<const std::vector<float>> spacing() const {
     const std::scoped_lock lock(mutex_);
     return spacing_;

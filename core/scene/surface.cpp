@@ -47,17 +47,17 @@ Surface measure_surface(const Cloud& cloud) {
   }
   if (!(total > 0 && std::isfinite(total))) return {};
 
-  // Surveyed by area, a floor of two triangles is no outlier, and a speck of a thousand is one.
-  std::vector<Cloud::Position> picks(kSurveyPoints);
-  for (int64_t i = 0; i < kSurveyPoints; ++i) {
-    const SurfacePoint point = surface_point({surface.areas.data(), surface.areas.size()}, i, kSurveyPoints, 0);
+  // Picked by area, a floor of two triangles is no outlier, and a speck of a thousand is one.
+  std::vector<Cloud::Position> picks(kLocalSpacePicks);
+  for (int64_t i = 0; i < kLocalSpacePicks; ++i) {
+    const SurfacePoint point = surface_point({surface.areas.data(), surface.areas.size()}, i, kLocalSpacePicks, 0);
     const auto [a, b, c] = corners(cloud, point.triangle);
     const dvec3 weights(point.weights(a, b, c));
     const dvec3 at = a + weights.y * (b - a) + weights.z * (c - a);
     picks[i] = {at.x, at.y, at.z};
   }
-  surface.survey = survey_model(cloud, picks);
-  surface.local_area = total / square(surface.survey.unit);
+  surface.space = local_space_of(cloud, picks);
+  surface.local_area = total / square(surface.space.unit);
   return surface;
 }
 

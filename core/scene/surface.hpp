@@ -86,7 +86,7 @@ struct Coating {
 /// What the host works out about a mesh, once.
 struct Surface {
   std::vector<double> areas;  ///< The running sum of the triangles'. Empty if there is no area.
-  Survey survey;
+  LocalSpace space;
   double local_area = 0;
   std::vector<Coating> coatings;           ///< One per material.
   std::vector<int64_t> texture_starts{0};  ///< Where each texture's samples begin, and where the last ones end.

@@ -54,6 +54,25 @@ TEST_P(Api, ArraysAndTheirSceneGiveTheSameBytes) {
   EXPECT_NE(field_of(Sources{points}, 3), field_of(Sources{points}, 4));
 }
 
+TEST_P(Api, ColoursOfAnyScaleGiveTheBytesAndTheReportOfTheirScene) {
+  settings.use_laser("rgb").set("band-rows", 32);
+  Field of_arrays(settings.field().count()), of_scene(of_arrays.size());
+  for (const double white : {0.0, 1.0, 1.3, 255.0, 60000.0}) {
+    const std::vector<double> colours{white, 0.4 * white, -0.1 * white, 0.2 * white, std::nan(""), 0.7 * white};
+    const Sources sources{.points = points, .colours = colours};
+    const Report got = evaluator.evaluate(sources, settings, of_arrays);
+    const Report expected = evaluator.evaluate(Scene(sources), settings, of_scene);
+    EXPECT_TRUE(of_arrays == of_scene) << white;
+    EXPECT_EQ(got.notes, expected.notes);
+    EXPECT_EQ(got.notes.size(), white == 0 ? 1 : 0);
+    EXPECT_EQ(got.placement, expected.placement);
+    EXPECT_EQ(got.scene_centre, -0.025);
+  }
+  const std::vector<float> glaring(6, 1e6F);
+  EXPECT_THAT([&] { field_of(Sources{.points = points, .colours = glaring}); },
+              ThrowsMessage<InputError>(HasSubstr("a colour reaches")));
+}
+
 TEST_P(Api, AFrameFocusesWhereItsSourceWas) {
   const Field field = field_of(Sources{std::span(points).first(3)});
   std::vector<uint16_t> frame(settings.set("bits", 10).set("focus", 0.02).frame().count());

@@ -128,7 +128,7 @@ TEST_P(Stages, ProgressRisesOverAllChannels) {
   std::vector<double> progress;
   running.set_monitor({.on_launch = [&](const Launch&, double done) {
     progress.push_back(done);
-    EXPECT_GE(3 * done, running.channel_in_progress());
+    EXPECT_GE(3 * done, running.piece_in_progress().channel);
     EXPECT_EQ(running.field_in_progress().size(), 96 * 64);
   }});
   running.field();

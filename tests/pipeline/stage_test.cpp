@@ -44,7 +44,7 @@ class EverySetting : public Staged {
   Results results_of(Pipeline& pipeline) {
     pipeline.set_scene(scene);
     Results results{.frame = pipeline.frame().to_host()};
-    if (pipeline.settings().encoding.pattern == Pattern::kNone) {
+    if (frame_source(pipeline.settings()).has_field) {
       results.field = download(backend().memory(), pipeline.field());
     }
     results.image = download(backend().memory(), pipeline.reconstruction().intensity());

@@ -109,7 +109,7 @@ TEST_P(Physical, DarknessIsAnErrorThatSaysWhy) {
   stage(points);
   settings.scene.units = Units::kMetre;
   EXPECT_THAT([&] { field(); }, refused_with("scene.ply: nothing would light the hologram, because no source's foot"));
-  EXPECT_THAT(pipeline().preview(10), ElementsAre(Field(&PreviewPoint::fate, Fate::kMissing)));
+  EXPECT_THAT(pipeline().preview(10), ElementsAre(Field(&PreviewPoint::state, PointState::kMissing)));
 
   settings.scene = {.offset = {0.1, 0}};
   EXPECT_THAT([&] { field(); }, refused_with("--offset"));

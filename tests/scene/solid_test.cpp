@@ -249,7 +249,7 @@ TEST_P(Solid, ThePreviewShowsTheSources) {
   ASSERT_EQ(all.size(), 3000);
   for (size_t i = 0; i < all.size(); ++i) {
     ASSERT_EQ(all[i].z, static_cast<float>(placed[i].z));
-    ASSERT_EQ(all[i].fate, placed[i].amplitude > 0 ? Fate::kLit : Fate::kHidden);
+    ASSERT_EQ(all[i].state, placed[i].amplitude > 0 ? PointState::kLit : PointState::kHidden);
     ASSERT_THAT((std::array{all[i].r, all[i].g, all[i].b}), ElementsAre(255, 153, 0));
   }
   EXPECT_EQ(pipeline().preview(100).size(), 100);

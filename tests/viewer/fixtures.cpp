@@ -1,48 +1,16 @@
 #include "tests/viewer/fixtures.hpp"
+
 #include "core/backends/open.hpp"
+#include "tests/pipeline/watched_backend.hpp"
 
 namespace holosum::test {
-namespace {
-
-class InterferingOperator final : public Operator {
- public:
-  InterferingOperator(Backend& backend, Interference interfere)
-      : Operator(backend.engine(), backend.propagator()), interfere_(std::move(interfere)) {}
-
-  Evaluation evaluate(DeviceSpan<const Source> sources, const Sum& sum, DeviceSpan<Complex> field,
-                      const EngineOptions& options, Start start, const Monitor& monitor) override {
-    interfere_(monitor);
-    return Operator::evaluate(sources, sum, field, options, start, monitor);
-  }
-
- private:
-  Interference interfere_;
-};
-
-class InterferingBackend final : public Backend {
- public:
-  explicit InterferingBackend(Interference interfere) : sums_(*cpu_, std::move(interfere)) {}
-
-  [[nodiscard]] const DeviceDescription& description() const override { return cpu_->description(); }
-  std::vector<KernelReport> kernels() override { return {}; }
-  [[nodiscard]] void* stream() const override { return nullptr; }
-  Memory& memory() override { return cpu_->memory(); }
-  Preparer& preparer() override { return cpu_->preparer(); }
-  engine::Kernels& engine() override { return cpu_->engine(); }
-  Operator& sums() override { return sums_; }
-  Optics& optics() override { return cpu_->optics(); }
-
- private:
-  std::unique_ptr<Backend> cpu_ = open_cpu();
-  InterferingOperator sums_;
-};
-
-}  // namespace
 
 viewer::OpenDevice interfering(Interference interfere) {
   return [interfere = std::move(interfere)](const DeviceChoice& choice) -> OpenedBackend {
     if (choice.kind == DeviceChoice::Kind::kCpu) return {open_cpu()};
-    return {std::make_unique<InterferingBackend>(interfere)};
+    auto watched = std::make_unique<WatchedBackend>(open_cpu());
+    watched->before_sum = interfere;
+    return {std::move(watched)};
   };
 }
 

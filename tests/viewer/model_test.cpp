@@ -91,7 +91,7 @@ TEST(Orbit, DraggingFollowsTheMouse) {
 }
 
 TEST(Focus, GoesToTheLitPointUnderTheMouse) {
-  const Sketch sketch{.points = {{-1e-3F, 0, -0.1F}, {1e-3F, 0, -0.3F}, {0, 0, -0.2F, 0, 0, 0, Fate::kHidden}},
+  const Sketch sketch{.points = {{-1e-3F, 0, -0.1F}, {1e-3F, 0, -0.3F}, {0, 0, -0.2F, 0, 0, 0, PointState::kHidden}},
                       .placement = Placement{.focus = -0.2}};
   Settings settings;
   EXPECT_NEAR(focus_at(settings, sketch, {0.9e-3, 0}, 5e-4).value_or(0), 0.3, 1e-6);

@@ -10,10 +10,10 @@ namespace {
 using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using viewer::ui::Box;
+using viewer::ui::Rect;
 
 /// Where a rectangle of a view's texels is on the screen.
-Box texels(const viewer::ui::PictureView& view, Pair from, Pair to) {
+Rect texels(const viewer::ui::PictureView& view, Pair from, Pair to) {
   return {view.to_screen(from), view.to_screen(to)};
 }
 
@@ -81,7 +81,7 @@ TEST_F(WindowTest, ZoomsToSingleTexelsAndReadsThemOut) {
   EXPECT_NEAR(column, 90, 1);
   EXPECT_NEAR(row, 60, 1);
   EXPECT_THAT(readout.levels, ElementsAre(frame.at(column, row).g));
-  const Box neighbour = texels(view, {column + 1.2, row + 0.2}, {column + 1.8, row + 0.8});
+  const Rect neighbour = texels(view, {column + 1.2, row + 0.2}, {column + 1.8, row + 0.8});
   const int level = frame.at(column + 1, row).g;
   EXPECT_EQ(green_range(user.look_at(neighbour)), std::pair(level, level));
 }
@@ -232,8 +232,8 @@ TEST_F(WindowTest, AwkwardFileNamesStayText) {
   user.choose_file("ctrl+o", scratch.path());
 
   // The names differ only after "##", which Dear ImGui would hide.
-  const Box row = user.find(name);
-  const auto words_in = [&](Box box) { return user.look_at({box.min, box.min + row.size() * ImVec2(0.7F, 1)}); };
+  const Rect row = user.find(name);
+  const auto words_in = [&](Rect box) { return user.look_at({box.min, box.min + row.size() * ImVec2(0.7F, 1)}); };
   user.wait_until_idle();
   EXPECT_TRUE(words_in(row) != words_in(user.find(twin)));
   user.click(name);

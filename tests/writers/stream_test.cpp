@@ -6,6 +6,7 @@
 #include "core/io/read/picture.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "core/pipeline/bands.hpp"
+#include "tests/pipeline/watched_backend.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -28,7 +29,9 @@ std::string ring() {
 class Stream : public test::OnEachBackend {
  protected:
   Paths render(const std::string& name, ExportJob job = {}) {
-    Pipeline pipeline(backend(), settings_);
+    test::WatchedBackend watched(backend());
+    watch_(watched);
+    Pipeline pipeline(watched, settings_);
     job.outputs.push_back(folder_ / name);
     return export_files(pipeline, job);
   }
@@ -72,6 +75,7 @@ class Stream : public test::OnEachBackend {
     return read_settings_file(folder_ / (name + ".toml")).recorded;
   }
 
+  std::function<void(test::WatchedBackend&)> watch_ = [](test::WatchedBackend&) {};
   test::Scratch folder_;
   Settings settings_{.file = {.scene = folder_.write("ring.xyz", ring())},
                      .scene = {.distance = 0.04},
@@ -98,7 +102,7 @@ TEST_P(Stream, SumsTheWholeField) {
   EXPECT_GT(error.value(), 0);
   EXPECT_LT(error.value(), 1e-3);
   for (const int channel : {0, 1}) {
-    EXPECT_NEAR(recorded("bands.npy").rms.at(channel) / recorded("whole.npy").rms[channel], 1, 0.03);
+    EXPECT_NEAR(recorded("bands.npy").rms.at(channel) / recorded("whole.npy").rms[channel], 1, 1e-3);
   }
 
   settings_.hologram.add_to = folder_ / "whole.npy";
@@ -116,6 +120,80 @@ TEST_P(Stream, FindsTheRmsOfLightThatASampleWouldMiss) {
     render_whole("whole.npy");
     EXPECT_NEAR(recorded("bands.npy").rms.at(0) / recorded("whole.npy").rms[0], 1, 0.01) << source;
     EXPECT_LT(worst_row("bands.npy", "whole.npy"), allowed) << source;
+  }
+}
+
+TEST_P(Stream, FindsASmallBrightSourceAmongWideDimOnes) {
+  settings_.hologram.size = {1024, 1024};
+  settings_.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  settings_.band_rows = 128;
+  settings_.file.scene = folder_.write("spot.csv",
+                                       "x_mm,y_mm,z_mm,amplitude,phase,wavelength_nm\n0,0,-200,1,0,638\n"
+                                       "0,0,-200,1,0,520\n0,0,-200,1,0,450\n1,1,-1.8,100,0,638\n");
+  render("bands.tif");
+  render_whole("whole.tif");
+  const Recorded banded = recorded("bands.tif"), whole = recorded("whole.tif");
+  EXPECT_GT(whole.rms.at(0), 50 * whole.rms.at(1));
+  for (const int channel : {0, 1, 2}) {
+    EXPECT_NEAR(banded.rms.at(channel) / whole.rms[channel], 1, 2e-3);
+    EXPECT_NEAR(banded.laser_weights.at(channel) / whole.laser_weights[channel], 1, 1e-2);
+  }
+}
+
+TEST_P(Stream, GivesWhatThePipelineGivesAtOnce) {
+  settings_.file.scene = folder_.write("spots.csv", "x_mm,y_mm,z_mm\n0.3,0.1,-40\n0,0.3,-0.2\n");
+  settings_.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  settings_.calibration.flip_y = true;
+  for (const Encoding encoding : {Encoding::kPhase, Encoding::kDoublePhase, Encoding::kBinaryAmplitude}) {
+    settings_.encoding.encoding = encoding;
+    Pipeline streamed(backend(), settings_), at_once(backend(), settings_);
+    export_files(streamed, {.outputs = {folder_ / "a.png"}});
+    render("a.npy");
+    const Frame frame = at_once.frame().to_host();
+    EXPECT_TRUE(std::get<Frame>(read_stored(settings_, stored_frames(settings_, folder_ / "a.png").front())) == frame);
+    EXPECT_TRUE(std::ranges::equal(read_complex_npy(folder_ / "a.npy").values,
+                                   download(backend().memory(), at_once.field())));
+    EXPECT_EQ(recorded("a.png"), at_once.recorded());
+    EXPECT_EQ(recorded("a.npy"), at_once.recorded());
+    EXPECT_EQ(streamed.notes(), at_once.notes());
+    EXPECT_EQ(streamed.notes().empty(), encoding != Encoding::kPhase);
+    EXPECT_GT(streamed.times().sum_ms, 0);
+
+    std::vector<FieldStrength> strengths;
+    EXPECT_TRUE(streamed.encode(at_once.field(), strengths).to_host() == frame);
+    EXPECT_EQ(laser_weights(strengths), at_once.recorded().laser_weights);
+  }
+}
+
+TEST_P(Stream, SumsTwiceOnlyTheBandsThatItCannotKeep) {
+  constexpr size_t kBandBytes = kWidth * kRows * sizeof(Complex);
+  const auto sums_of = [&](const std::string& name, size_t available) {
+    int sums = 0;
+    watch_ = [&](test::WatchedBackend& watched) {
+      watched.available = available;
+      watched.before_sum = [&](const Monitor&) { ++sums; };
+    };
+    render(name);
+    return sums;
+  };
+  EXPECT_EQ(sums_of("all.tif", 4 * 5 * kBandBytes), 5);
+  EXPECT_EQ(sums_of("some.tif", 4 * 2 * kBandBytes), 8);
+  EXPECT_EQ(sums_of("none.tif", 4 * kBandBytes), 10);
+  EXPECT_EQ(sums_of("raw.npy", 4 * kBandBytes), 5);
+  EXPECT_TRUE(folder_.read("some.tif") == folder_.read("all.tif"));
+  EXPECT_TRUE(folder_.read("none.tif") == folder_.read("all.tif"));
+}
+
+TEST_P(Stream, VerifyingFailsABandThatIsLeftAtZero) {
+  watch_ = [this](test::WatchedBackend& watched) {
+    watched.after_sum = [this, &watched](const Sum& /*sum*/, DeviceSpan<Complex> field) {
+      if (watched.summed == 3) backend().memory().fill(field.data(), std::byte{0}, field.size_bytes());
+    };
+  };
+  for (const char* name : {"a.npy", "a.tif"}) {
+    double error = 0;
+    render(name, {.verify = true, .on_frame = [&](const FrameResult& frame) { error = frame.error.value(); }});
+    EXPECT_GT(error, 0.2) << name;
   }
 }
 
@@ -219,23 +297,20 @@ HOLOSUM_ON_EACH_BACKEND(Stream);
 
 TEST(Team, SharesWorkAndAgreesOnItsResults) {
   constexpr int kSize = 3;
-  const auto board = std::make_shared<LocalBoard>();
+  const auto postbox = std::make_shared<LocalPostbox>();
   std::atomic<int> made = 0;
   std::vector<std::jthread> members(kSize);
   for (int rank = 0; rank < kSize; ++rank) {
     members[rank] = std::jthread([&, rank] {
-      Team team(board, rank, kSize);
-      const auto make = [&](int64_t i) {
-        ++made;
-        return std::to_string(i * i);
-      };
-      EXPECT_THAT(team.share(4, make, {}), ElementsAre("0", "1", "4", "9"));
+      Team team(postbox, rank, kSize);
+      Dealer dealer(team);
+      for (int64_t job = dealer.next(); job < 7; job = dealer.next()) made += 1 << job;
       EXPECT_EQ(team.from_leader([&] { return std::to_string(rank); }, {}), "0");
       EXPECT_THAT(team.gather(std::to_string(rank), {}), ElementsAre("0", "1", "2"));
     });
   }
   members.clear();
-  EXPECT_EQ(made, 4);
+  EXPECT_EQ(made, 127);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ void PointSprites::upload(const Sketch& sketch) {
   glBufferData(GL_ARRAY_BUFFER, std::ssize(sketch.points) * kStride, sketch.points.data(), GL_STREAM_DRAW);
   glVertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, kStride, field_at(offsetof(PreviewPoint, x)));
   glVertexAttribPointer(1, 3, GL_UNSIGNED_BYTE, GL_TRUE, kStride, field_at(offsetof(PreviewPoint, r)));
-  glVertexAttribIPointer(2, 1, GL_UNSIGNED_BYTE, kStride, field_at(offsetof(PreviewPoint, fate)));
+  glVertexAttribIPointer(2, 1, GL_UNSIGNED_BYTE, kStride, field_at(offsetof(PreviewPoint, state)));
   for (const GLuint attribute : {0, 1, 2}) glEnableVertexAttribArray(attribute);
 }
 

@@ -49,7 +49,7 @@ std::optional<double> focus_at(const Settings& settings, const Sketch& sketch, P
 
   const PreviewPoint* nearest = nullptr;
   for (const PreviewPoint& point : sketch.points) {
-    if (point.fate != Fate::kLit) continue;
+    if (point.state != PointState::kLit) continue;
     const double along = through_pupil ? (*plane - eye[2]) / (magnification * point.z - eye[2]) : 1;
     const double distance = std::hypot(eye[0] + along * (magnification * point.x - eye[0]) - at[0],
                                        eye[1] + along * (magnification * point.y - eye[1]) - at[1]);

@@ -40,7 +40,7 @@ void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchang
   const int channels = static_cast<int>(pipeline.modulation().channels.size());
   const int channel = std::min(view.channel, channels - 1);
 
-  if (view.kind == HologramKind::kFrame || pipeline.settings().encoding.pattern != Pattern::kNone) {
+  if (view.kind == HologramKind::kFrame || !frame_source(pipeline.settings()).has_field) {
     const DeviceFrame& frame = pipeline.frame();
     const auto only = view.all_channels && is_rgb(pipeline.settings()) ? std::nullopt : std::optional(channel);
     to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) { backend.painter().paint_frame(frame, only, picture); });

@@ -36,8 +36,8 @@ void begin_evaluation(Performance& performance) {
   performance.longest_launch_ms = 0;
 }
 
-void record_launch(Performance& performance, Launch launch, double channel_start_ms) {
-  launch.start_ms += channel_start_ms;
+void record_launch(Performance& performance, Launch launch, double piece_start_ms) {
+  launch.start_ms += piece_start_ms;
   push_bounded(performance.launches, launch, kMostLaunches);
   ++performance.launch_count;
   performance.longest_launch_ms = std::max(performance.longest_launch_ms, launch.duration_ms);

@@ -8,7 +8,7 @@ namespace holosum::viewer {
 void begin_evaluation(Performance& performance);
 
 /// `launch` starts from the beginning of its own channel.
-void record_launch(Performance& performance, Launch launch, double channel_start_ms);
+void record_launch(Performance& performance, Launch launch, double piece_start_ms);
 
 /// Takes in the latest reports on some kernels, and adds a sample of the busiest one's occupancy.
 void record_kernels(Performance& performance, const std::vector<KernelReport>& kernels, double seconds);

@@ -118,14 +118,15 @@ void Renderer::sum() {
   verified_ = !has_field();
   board_->note([&](Results& results) {
     results.verified_error.reset();
-    if (!has_field()) results.sketch.reset();
+    if (!has_scene()) results.sketch.reset();
   });
-  if (!has_field()) return;
-
+  if (!has_scene()) return;
   load_scene();
   sketch_scene();
+  if (!has_field()) return;
+
   sum_clock_ = {};
-  channel_ = -1;
+  piece_.reset();
   next_post_ms_ = kQuietMs / 3;
   next_picture_ms_ = kQuietMs;
   field_ = pipeline_.field();
@@ -136,13 +137,13 @@ void Renderer::sum() {
 void Renderer::on_launch(const Launch& launch, double done) {
   board_->note([&](Results& results) {
     Performance& performance = results.performance;
-    if (channel_ != pipeline_.channel_in_progress()) {
-      if (channel_ < 0) begin_evaluation(performance);
+    if (piece_ != pipeline_.piece_in_progress()) {
+      if (!piece_) begin_evaluation(performance);
       const auto& earlier = performance.launches;
-      channel_start_ms_ = earlier.empty() ? 0 : earlier.back().start_ms + earlier.back().duration_ms;
-      channel_ = pipeline_.channel_in_progress();
+      piece_start_ms_ = earlier.empty() ? 0 : earlier.back().start_ms + earlier.back().duration_ms;
+      piece_ = pipeline_.piece_in_progress();
     }
-    record_launch(performance, launch, channel_start_ms_);
+    record_launch(performance, launch, piece_start_ms_);
     results.done = done;
     ++results.launches;
   });
@@ -252,7 +253,7 @@ Pipeline& Renderer::further_frames(const std::stop_token& stop) {
 }
 
 int64_t Renderer::slm_frames_wanted() const {
-  if (!request_.slm || !has_field()) return 0;
+  if (!request_.slm || !has_scene()) return 0;
   return std::min<int64_t>(request_.settings.hologram.frames, kMostSlmBytes / frame_->shape().bytes());
 }
 
@@ -261,7 +262,7 @@ int64_t Renderer::slm_frames_wanted() const {
 bool Renderer::wants_averaging() const {
   const bool shown =
       request_.reconstruction && reconstructed_ && same_through(Stage::kWrite, *reconstructed_, request_);
-  if (!shown || !request_.average || !has_field()) return false;
+  if (!shown || !request_.average || !has_scene()) return false;
   const int64_t frames = request_.settings.hologram.frames;
   return frames > 1 ? averaged_ < frames : averaged_ < kIdleFrames && averaging_ms_ < kIdleAveragingMs;
 }

@@ -38,7 +38,8 @@ class Renderer {
   void set_activity(Activity activity);
 
   Pipeline& further_frames(const std::stop_token& stop);
-  [[nodiscard]] bool has_field() const { return request_.settings.encoding.pattern == Pattern::kNone; }
+  [[nodiscard]] bool has_field() const { return frame_source(request_.settings).has_field; }
+  [[nodiscard]] bool has_scene() const { return frame_source(request_.settings).has_scene; }
   [[nodiscard]] int64_t slm_frames_wanted() const;
   [[nodiscard]] bool wants_averaging() const;
 
@@ -58,8 +59,8 @@ class Renderer {
   const DeviceFrame* frame_ = nullptr;
 
   Stopwatch sum_clock_;
-  int channel_ = -1;
-  double channel_start_ms_ = 0, next_post_ms_ = 0, next_picture_ms_ = 0;
+  std::optional<Piece> piece_;
+  double piece_start_ms_ = 0, next_post_ms_ = 0, next_picture_ms_ = 0;
 
   bool verified_ = false;
   int64_t slm_frames_ = 0;

@@ -21,7 +21,7 @@ bool has_default_wavelength(const Settings& settings) {
 
 /// With nothing to open, the sample; and in colour, unless a wavelength was asked for.
 Settings first_settings(Settings settings) {
-  if (!settings.file.scene.empty() || settings.encoding.pattern != Pattern::kNone) return settings;
+  if (!settings.file.scene.empty() || !frame_source(settings).has_scene) return settings;
   settings.file.scene = kSampleScene;
   if (has_default_wavelength(settings)) settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
   return settings;

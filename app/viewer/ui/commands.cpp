@@ -40,7 +40,7 @@ void zoom_interface(Workbench& workbench, double step) {
   workbench.preferences.zoom = std::clamp(workbench.preferences.zoom + step, kLeastZoom, kMostZoom);
 }
 
-Command show_views(Layout& layout, const char* label, ImGuiKey key, Views views) {
+Command show_views(Arrangement& layout, const char* label, ImGuiKey key, ShownPanels views) {
   return {"View", label, key, [&layout, views] { layout.views = views; }, true, layout.views == views};
 }
 
@@ -59,7 +59,7 @@ void ask_to_export(Workbench& workbench, FileDialog& files, Product product) {
               [&workbench, product](const auto& file) { workbench.export_to(product, file); }});
 }
 
-std::vector<Command> commands(Workbench& workbench, Layout& layout, SettingsPanel& settings, SettingFields& fields,
+std::vector<Command> commands(Workbench& workbench, Arrangement& layout, SettingsPanel& settings, SettingFields& fields,
                               FileDialog& files) {
   History& history = workbench.history;
   const bool can_export = workbench.running_export() == nullptr;
@@ -82,10 +82,10 @@ std::vector<Command> commands(Workbench& workbench, Layout& layout, SettingsPane
       {"Edit", "Copy as command line", kCtrlShift | ImGuiKey_C, [&] { copy_command_line(workbench); }},
       {"Edit", "Stop summing", ImGuiKey_Escape, [&] { workbench.stop(); }, !workbench.is_answered()},
 
-      show_views(layout, "All views", ImGuiKey_1, Views::kAll),
-      show_views(layout, "Scene only", ImGuiKey_2, Views::kScene),
-      show_views(layout, "Hologram only", ImGuiKey_3, Views::kHologram),
-      show_views(layout, "Reconstruction only", ImGuiKey_4, Views::kReconstruction),
+      show_views(layout, "All views", ImGuiKey_1, ShownPanels::kAll),
+      show_views(layout, "Scene only", ImGuiKey_2, ShownPanels::kScene),
+      show_views(layout, "Hologram only", ImGuiKey_3, ShownPanels::kHologram),
+      show_views(layout, "Reconstruction only", ImGuiKey_4, ShownPanels::kReconstruction),
       flip("Reconstruction among all views", ImGuiKey_R, layout.reconstruction, true),
       flip("Device panel", ImGuiKey_G, layout.device),
       flip("Tiles on the hologram", ImGuiKey_T, layout.tiles),

@@ -5,11 +5,11 @@
 
 namespace holosum::viewer::ui {
 
-enum class Views { kAll, kScene, kHologram, kReconstruction };
+enum class ShownPanels { kAll, kScene, kHologram, kReconstruction };
 
 /// Which panels are showing.
-struct Layout {
-  Views views = Views::kAll;
+struct Arrangement {
+  ShownPanels views = ShownPanels::kAll;
   bool reconstruction = true;  ///< Among all the views.
   bool device = true;
   bool tiles = false;
@@ -25,7 +25,7 @@ struct Command {
 };
 
 /// In the order of the menus, and in the state of this frame.
-std::vector<Command> commands(Workbench& workbench, Layout& layout, SettingsPanel& settings, SettingFields& fields,
+std::vector<Command> commands(Workbench& workbench, Arrangement& layout, SettingsPanel& settings, SettingFields& fields,
                               FileDialog& files);
 
 void ask_to_export(Workbench& workbench, FileDialog& files, Product product);

@@ -101,7 +101,7 @@ void draw_launches(const Workbench& workbench) {
 
 }  // namespace
 
-void DevicePanel::draw(const Workbench& workbench, SettingFields& fields, Box box) {
+void DevicePanel::draw(const Workbench& workbench, SettingFields& fields, Rect box) {
   const Results& results = workbench.results();
   const bool on_gpu = results.device.gpu.has_value();
   const Panel panel(results.device.id.empty() ? "Device" : on_gpu ? "GPU" : "CPU", box);
@@ -109,11 +109,11 @@ void DevicePanel::draw(const Workbench& workbench, SettingFields& fields, Box bo
   if (results.device.id.empty()) return;
 
   const SmallText small;
-  Box rest = panel.body();
+  Rect rest = panel.body();
   rest.cut_bottom(em(0.3F));
   const float width = rest.size().x / (on_gpu ? 5 : 4);
   const auto column = [&](const char* id, float widths, const auto& draw) {
-    const Region region(id, rest.cut_left(widths * width), 0, {em(0.6F), em(0.1F)});
+    const Pane region(id, rest.cut_left(widths * width), 0, {em(0.6F), em(0.1F)});
     draw();
   };
   if (on_gpu) {

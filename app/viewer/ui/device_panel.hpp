@@ -7,7 +7,7 @@ namespace holosum::viewer::ui {
 /// How the GPU, or the CPU, is doing, beside the settings that change that.
 class DevicePanel {
  public:
-  void draw(const Workbench& workbench, SettingFields& fields, Box box);
+  void draw(const Workbench& workbench, SettingFields& fields, Rect box);
 
  private:
   const KernelReport* choose_kernel(const Performance& performance);

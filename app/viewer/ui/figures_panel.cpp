@@ -55,7 +55,7 @@ void draw_error(const Workbench& workbench) {
 
 }  // namespace
 
-void draw_figures_panel(const Workbench& workbench, Box box) {
+void draw_figures_panel(const Workbench& workbench, Rect box) {
   const Panel panel("Figures", box);
   const Results& results = workbench.results();
   const SmallText small;
@@ -66,7 +66,7 @@ void draw_figures_panel(const Workbench& workbench, Box box) {
     tooltip(fmt::to_string(fmt::join(results.notes, "\n\n")));
   }
 
-  const Region list("list", panel.body(), 0, {em(0.6F), 0});
+  const Pane list("list", panel.body(), 0, {em(0.6F), 0});
   if (!results.sketch) return;
   if (results.sketch->placement) draw_placement(*results.sketch->placement);
   draw_optics(results.sketch->figures);

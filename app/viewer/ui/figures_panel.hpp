@@ -6,6 +6,6 @@
 namespace holosum::viewer::ui {
 
 /// What follows from the settings, and how right the field is.
-void draw_figures_panel(const Workbench& workbench, Box box);
+void draw_figures_panel(const Workbench& workbench, Rect box);
 
 }  // namespace holosum::viewer::ui

@@ -70,7 +70,7 @@ void FileDialog::draw_place() {
 bool FileDialog::draw_entries() {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size = ImGui::GetContentRegionAvail() - ImVec2(0, 2 * ImGui::GetFrameHeightWithSpacing() + em(0.3F));
-  const Region list("entries", {corner, corner + size}, colour::kBackdrop, {em(0.6F), em(0.4F)}, true);
+  const Pane list("entries", {corner, corner + size}, colour::kBackdrop, {em(0.6F), em(0.4F)}, true);
   if (entries_.empty()) draw_message({corner, corner + size}, "No files of this kind here");
 
   std::optional<FolderEntry> clicked;
@@ -84,7 +84,7 @@ bool FileDialog::draw_entries() {
       }
       const std::string detail =
           entry.is_folder ? "folder" : readable(static_cast<double>(entry.bytes), Quantity::kBytes);
-      Box row = last_item();
+      Rect row = last_item();
       row.min.x = row.max.x - width_of(detail) - em(0.3F);
       draw_text(row, detail, colour::kDim);
     }

@@ -9,7 +9,7 @@ namespace {
 constexpr std::array kKinds{"Frame", "Phase", "Magnitude", "Spectrum"};
 
 HologramKind shown_kind(const Workbench& workbench) {
-  return workbench.settings().encoding.pattern == Pattern::kNone ? workbench.wanted.view.kind : HologramKind::kFrame;
+  return frame_source(workbench.settings()).has_field ? workbench.wanted.view.kind : HologramKind::kFrame;
 }
 
 size_t shown_channel(const Workbench& workbench) {
@@ -66,7 +66,7 @@ std::string describe_values(const Workbench& workbench, const Readout& readout) 
 void draw_controls(Workbench& workbench, bool& show_tiles, float width) {
   HologramKind& kind = workbench.wanted.view.kind;
   const bool in_colour = workbench.settings().hologram.wavelengths.size() > 1;
-  ImGui::BeginDisabled(workbench.settings().encoding.pattern != Pattern::kNone);
+  ImGui::BeginDisabled(!frame_source(workbench.settings()).has_field);
   if (width >= em(in_colour ? 29 : 24)) {
     segmented(kKinds, kind);
   } else if (dropdown("picture", kKinds.at(static_cast<size_t>(kind)), em(6))) {
@@ -87,13 +87,13 @@ void draw_controls(Workbench& workbench, bool& show_tiles, float width) {
 
 }  // namespace
 
-void HologramPanel::draw(Workbench& workbench, bool& show_tiles, Box box) {
+void HologramPanel::draw(Workbench& workbench, bool& show_tiles, Rect box) {
   const Panel panel("Hologram", box);
   draw_controls(workbench, show_tiles, box.size().x);
 
   const Results& results = workbench.results();
-  const Box canvas = panel.body();
-  const Region region("canvas", canvas);
+  const Rect canvas = panel.body();
+  const Pane region("canvas", canvas);
   const bool stale = !results.error.empty() || results.activity == Activity::kStopped;
   const PictureView::Pointer pointer = view_.draw("hologram", workbench.board().hologram, canvas, stale);
   if (view_.texture().empty()) {
@@ -139,7 +139,7 @@ void HologramPanel::draw_tiles(const Workbench& workbench) const {
   }
 }
 
-void HologramPanel::draw_readout(Workbench& workbench, Pair at, Box canvas) const {
+void HologramPanel::draw_readout(Workbench& workbench, Pair at, Rect canvas) const {
   const Texel texel{static_cast<int64_t>(at[0]), static_cast<int64_t>(at[1])};
   std::string words = fmt::format("{}, {}   ", texel.column, texel.row);
   if (shown_kind(workbench) == HologramKind::kSpectrum) {
@@ -155,7 +155,7 @@ void HologramPanel::draw_readout(Workbench& workbench, Pair at, Box canvas) cons
   }
   if (view_.zoom() >= 8) {
     const Pair corner{std::floor(at[0]), std::floor(at[1])};
-    const Box cell{view_.to_screen(corner), view_.to_screen({corner[0] + 1, corner[1] + 1})};
+    const Rect cell{view_.to_screen(corner), view_.to_screen({corner[0] + 1, corner[1] + 1})};
     ImGui::GetWindowDrawList()->AddRect(cell.min, cell.max, colour::kCanvas, 0, 0, em(0.2F));
     ImGui::GetWindowDrawList()->AddRect(cell.min, cell.max, colour::kText, 0, 0, em(0.07F));
   }

@@ -12,7 +12,7 @@ void Interface::draw(const std::vector<std::string>& slm_warnings) {
   const std::vector<Command> all_commands = commands(workbench, layout_, settings_, fields_, files_);
   follow_shortcuts(all_commands);
 
-  Box rest{{}, ImGui::GetMainViewport()->Size};
+  Rect rest{{}, ImGui::GetMainViewport()->Size};
   ImGui::SetNextWindowPos(rest.min);
   ImGui::SetNextWindowSize(rest.size());
   ImGui::Begin("holosum", nullptr,
@@ -25,7 +25,7 @@ void Interface::draw(const std::vector<std::string>& slm_warnings) {
   status_.draw(workbench, slm_warnings, rest.cut_bottom(em(1.6F)));
 
   const float bottom_height = std::max(em(11.5F), 0.2F * rest.size().y);
-  Box sidebar = rest.cut_left(em(19.5F), gap);
+  Rect sidebar = rest.cut_left(em(19.5F), gap);
   draw_figures_panel(workbench, sidebar.cut_bottom(em(11.5F), gap));
   settings_.draw(workbench, fields_, slm_warnings, sidebar);
   if (layout_.device) device_.draw(workbench, fields_, rest.cut_bottom(bottom_height, gap));
@@ -38,21 +38,21 @@ void Interface::draw(const std::vector<std::string>& slm_warnings) {
   if (!ImGui::IsAnyItemActive()) workbench.history.commit();
 }
 
-void Interface::draw_views(Box box, float gap) {
+void Interface::draw_views(Rect box, float gap) {
   Workbench& workbench = *workbench_;
-  const bool all = layout_.views == Views::kAll;
-  workbench.wanted.hologram = all || layout_.views == Views::kHologram;
-  workbench.wanted.reconstruction = (all && layout_.reconstruction) || layout_.views == Views::kReconstruction;
+  const bool all = layout_.views == ShownPanels::kAll;
+  workbench.wanted.hologram = all || layout_.views == ShownPanels::kHologram;
+  workbench.wanted.reconstruction = (all && layout_.reconstruction) || layout_.views == ShownPanels::kReconstruction;
 
-  Box scene = box;
-  Box hologram = box;
+  Rect scene = box;
+  Rect hologram = box;
   if (all && layout_.reconstruction) {
     hologram = box.cut_left(0.4F * box.size().x, gap);
     scene = hologram.cut_top((hologram.size().y - gap) / 2, gap);
   } else if (all) {
     scene = hologram.cut_left(0.4F * box.size().x, gap);
   }
-  if (all || layout_.views == Views::kScene) scene_.draw(workbench, scene);
+  if (all || layout_.views == ShownPanels::kScene) scene_.draw(workbench, scene);
   if (workbench.wanted.hologram) hologram_.draw(workbench, layout_.tiles, hologram);
   if (workbench.wanted.reconstruction) reconstruction_.draw(workbench, box);
 }

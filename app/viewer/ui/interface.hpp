@@ -22,10 +22,10 @@ class Interface {
   [[nodiscard]] const PictureView& reconstruction() const { return reconstruction_.view(); }
 
  private:
-  void draw_views(Box box, float gap);
+  void draw_views(Rect box, float gap);
 
   Workbench* workbench_;
-  Layout layout_;
+  Arrangement layout_;
   Landmarks landmarks_;
   FileDialog files_;
   SettingFields fields_;

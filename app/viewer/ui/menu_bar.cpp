@@ -49,9 +49,9 @@ void draw_menu(Workbench& workbench, const char* title, bool another_is_open, st
 
 }  // namespace
 
-void draw_menu_bar(Workbench& workbench, Layout& layout, FileDialog& files, std::span<const Command> commands,
-                   Box box) {
-  const Region region("menus", box, 0, {em(0.6F), (box.size().y - ImGui::GetFrameHeight()) / 2});
+void draw_menu_bar(Workbench& workbench, Arrangement& layout, FileDialog& files, std::span<const Command> commands,
+                   Rect box) {
+  const Pane region("menus", box, 0, {em(0.6F), (box.size().y - ImGui::GetFrameHeight()) / 2});
   ImGui::AlignTextToFramePadding();
   bold("holosum", colour::kAccent);
   ImGui::SameLine(0, em());

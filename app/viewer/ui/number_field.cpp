@@ -17,7 +17,7 @@ std::string_view unit_sign(const Setting& setting) {
 
 void draw_unit(std::string_view unit, float number_width) {
   const SmallText small;
-  Box box = last_item();
+  Rect box = last_item();
   const float number_end = box.min.x + ImGui::GetStyle().FramePadding.x + number_width;
   box.min.x = std::max(number_end + 1, box.max.x - width_of(unit) - em(0.3F));
   if (width_of(unit) <= box.size().x) draw_text(box, unit, colour::kDim);

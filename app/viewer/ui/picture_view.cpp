@@ -9,7 +9,7 @@ namespace {
 
 Pair in_pixels(ImVec2 points) { return {points.x * pixels_per_point(), points.y * pixels_per_point()}; }
 
-ImVec2 clamped(ImVec2 point, Box box) {
+ImVec2 clamped(ImVec2 point, Rect box) {
   return {std::clamp(point.x, box.min.x, box.max.x), std::clamp(point.y, box.min.y, box.max.y)};
 }
 
@@ -17,7 +17,7 @@ ImVec2 clamped(ImVec2 point, Box box) {
 
 float pixels_per_point() { return ImGui::GetIO().DisplayFramebufferScale.x; }
 
-gl::Size begin_canvas(const char* name, Box box) {
+gl::Size begin_canvas(const char* name, Rect box) {
   const ImVec2 size(std::max(1.0F, box.size().x), std::max(1.0F, box.size().y));
   ImGui::SetCursorScreenPos(box.min);
   ImGui::SetNextItemAllowOverlap();
@@ -30,7 +30,7 @@ gl::Size begin_canvas(const char* name, Box box) {
   return {static_cast<int>(std::lround(pixels[0])), static_cast<int>(std::lround(pixels[1]))};
 }
 
-PictureView::Pointer PictureView::draw(const char* name, PictureExchange& exchange, Box box, bool stale) {
+PictureView::Pointer PictureView::draw(const char* name, PictureExchange& exchange, Rect box, bool stale) {
   box_ = {box.min, {std::max(box.max.x, box.min.x + 1), std::max(box.max.y, box.min.y + 1)}};
   const gl::Size view = begin_canvas(name, box_);
   texture_.update(exchange);
@@ -38,7 +38,7 @@ PictureView::Pointer PictureView::draw(const char* name, PictureExchange& exchan
 
   pan_zoom_.lay_out({static_cast<double>(view[0]), static_cast<double>(view[1])}, texture_.size());
   const Pointer pointer = follow_mouse();
-  const Box seen{clamped(to_screen({0, 0}), box_), clamped(to_screen(texture_.size()), box_)};
+  const Rect seen{clamped(to_screen({0, 0}), box_), clamped(to_screen(texture_.size()), box_)};
   ImDrawList* list = ImGui::GetWindowDrawList();
   list->AddImage(texture_.render(pan_zoom_, view), seen.min, seen.max, (seen.min - box_.min) / box_.size(),
                  (seen.max - box_.min) / box_.size(), colour::faded(IM_COL32_WHITE, stale ? 0.35F : 1));
@@ -87,12 +87,12 @@ void PictureView::draw_scale_bar(double per_texel, Quantity quantity) const {
 
   const SmallText small;
   const float padding = em(0.4F);
-  Box plate{{box_.min.x + padding, box_.max.y - padding - ImGui::GetFrameHeight()}, {0, box_.max.y - padding}};
+  Rect plate{{box_.min.x + padding, box_.max.y - padding - ImGui::GetFrameHeight()}, {0, box_.max.y - padding}};
   plate.max.x = plate.min.x + length + width_of(label) + 3 * padding;
   ImDrawList* list = ImGui::GetWindowDrawList();
   list->AddRectFilled(plate.min, plate.max, colour::faded(colour::kCanvas, 0.8F), em(0.25F));
   plate.cut_left(padding);
-  const Box bar = plate.cut_left(length, padding);
+  const Rect bar = plate.cut_left(length, padding);
   const float middle = std::round(bar.centre().y);
   list->AddRectFilled({bar.min.x, middle - em(0.07F)}, {bar.max.x, middle + em(0.07F)}, colour::kText);
   draw_text(plate, label, colour::kText);

@@ -6,7 +6,7 @@
 namespace holosum::viewer::ui {
 
 /// A dark area that takes the mouse, as the last item. Returns its size in the framebuffer's pixels.
-gl::Size begin_canvas(const char* name, Box box);
+gl::Size begin_canvas(const char* name, Rect box);
 float pixels_per_point();
 
 /// A picture that can be panned and zoomed.
@@ -20,7 +20,7 @@ class PictureView {
   };
 
   /// A picture that no longer shows the settings is `stale`, and is dimmed.
-  Pointer draw(const char* name, PictureExchange& exchange, Box box, bool stale);
+  Pointer draw(const char* name, PictureExchange& exchange, Rect box, bool stale);
 
   // For after draw(), unless the texture is empty.
   void draw_zoom_buttons();
@@ -35,7 +35,7 @@ class PictureView {
 
   gl::PictureTexture texture_;
   PanZoom pan_zoom_;
-  Box box_;
+  Rect box_;
 };
 
 }  // namespace holosum::viewer::ui

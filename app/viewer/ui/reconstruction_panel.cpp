@@ -44,8 +44,8 @@ void draw_controls(Workbench& workbench) {
   tooltip("The exposure of this view, in stops. Right-click to reset it.");
 }
 
-void draw_focus_slider(Workbench& workbench, Box box) {
-  const Region region("focus", box, 0, {em(0.6F), em(0.3F)});
+void draw_focus_slider(Workbench& workbench, Rect box) {
+  const Pane region("focus", box, 0, {em(0.6F), em(0.3F)});
   const Settings& settings = workbench.settings();
   const Sketch* sketch = workbench.results().sketch.get();
   const auto [least, most] = focus_range(settings, sketch);
@@ -70,13 +70,13 @@ void draw_focus_slider(Workbench& workbench, Box box) {
 }
 
 /// The hologram as the eye faces it, with the pupil to drag about.
-void draw_pupil_pad(Workbench& workbench, Box canvas, Pair hologram) {
+void draw_pupil_pad(Workbench& workbench, Rect canvas, Pair hologram) {
   const ImVec2 size(em(7.5F), em(5));
   ImGui::SetCursorScreenPos({canvas.max.x - size.x - em(0.4F), canvas.min.y + em(0.4F)});
   ImGui::InvisibleButton("pupil", size);
   mark("pupil pad");
   tooltip("The pupil in front of the hologram. Drag to move it, and scroll to change its size.");
-  const Box pad = last_item();
+  const Rect pad = last_item();
   const double scale = 0.8 * std::min(size.x / hologram[0], size.y / hologram[1]);
 
   const ReconstructionSettings before = workbench.settings().reconstruction;
@@ -108,17 +108,17 @@ void draw_pupil_pad(Workbench& workbench, Box canvas, Pair hologram) {
 
 }  // namespace
 
-void ReconstructionPanel::draw(Workbench& workbench, Box box) {
+void ReconstructionPanel::draw(Workbench& workbench, Rect box) {
   const Panel panel("Reconstruction", box);
   draw_controls(workbench);
-  Box canvas = panel.body();
-  const Box footer = canvas.cut_bottom(ImGui::GetFrameHeight() + 2 * em(0.3F));
+  Rect canvas = panel.body();
+  const Rect footer = canvas.cut_bottom(ImGui::GetFrameHeight() + 2 * em(0.3F));
   draw_picture(workbench, canvas);
   draw_focus_slider(workbench, footer);
 }
 
-void ReconstructionPanel::draw_picture(Workbench& workbench, Box canvas) {
-  const Region region("canvas", canvas);
+void ReconstructionPanel::draw_picture(Workbench& workbench, Rect canvas) {
+  const Pane region("canvas", canvas);
   const Results& results = workbench.results();
   const std::string& error = results.reconstruction_error;
   const bool stale = !results.error.empty() || !error.empty() || results.activity == Activity::kStopped;

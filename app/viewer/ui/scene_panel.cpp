@@ -15,7 +15,7 @@ Corners rectangle(glm::dvec2 low, glm::dvec2 high, double z) {
 /// Lines and labels over the points.
 class Overlay {
  public:
-  Overlay(const Projection& projection, Box canvas) : projection_(projection), corner_(canvas.min) {}
+  Overlay(const Projection& projection, Rect canvas) : projection_(projection), corner_(canvas.min) {}
 
   [[nodiscard]] ImVec2 place(const glm::dvec3& point) const {
     constexpr double kFarOff = 1e5;  // Keeps the triangles within what a rasteriser handles.
@@ -66,7 +66,7 @@ void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch
   overlay.plane(rectangle(-half, half, 0), colour::kSecond, 0.9F, 0.06F);
 }
 
-void draw_legend(Box canvas, double distance, bool to_scale) {
+void draw_legend(Rect canvas, double distance, bool to_scale) {
   const SmallText small;
   ImVec2 at = canvas.inset(em(0.4F)).min;
   for (const auto& [name, ink] :
@@ -80,17 +80,17 @@ void draw_legend(Box canvas, double distance, bool to_scale) {
 
 }  // namespace
 
-void ScenePanel::draw(Workbench& workbench, Box box) {
+void ScenePanel::draw(Workbench& workbench, Rect box) {
   const Panel panel("Scene", box);
   const std::shared_ptr<const Sketch> sketch = workbench.results().sketch;
   const bool is_model = sketch && !sketch->is_physical();
   draw_controls(is_model);
 
-  const Box canvas = panel.body();
-  const Region region("canvas", canvas);
+  const Rect canvas = panel.body();
+  const Pane region("canvas", canvas);
   const gl::Size view = begin_canvas("scene view", canvas);
   if (!sketch) {
-    const bool pattern = workbench.settings().encoding.pattern != Pattern::kNone;
+    const bool pattern = !frame_source(workbench.settings()).has_scene;
     draw_message(canvas, pattern                   ? "A test pattern takes the place of the scene"
                          : workbench.is_answered() ? "Drop a scene here, or press Ctrl+O"
                                                    : "Reading the scene…");

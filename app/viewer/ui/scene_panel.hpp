@@ -9,7 +9,7 @@ namespace holosum::viewer::ui {
 /// The sources in 3D, with the hologram, their cone of light and the plane in focus.
 class ScenePanel {
  public:
-  void draw(Workbench& workbench, Box box);
+  void draw(Workbench& workbench, Rect box);
 
  private:
   enum class Tool { kOrbit, kTurn, kMove, kPan };

@@ -92,7 +92,7 @@ void draw_slm_output(Workbench& workbench, const std::vector<std::string>& warni
 }  // namespace
 
 void SettingsPanel::draw(Workbench& workbench, SettingFields& fields, const std::vector<std::string>& slm_warnings,
-                         Box box) {
+                         Rect box) {
   const Panel panel("Settings", box);
   if (std::exchange(focus_search_, false)) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(-FLT_MIN);
@@ -100,7 +100,7 @@ void SettingsPanel::draw(Workbench& workbench, SettingFields& fields, const std:
                            ImGuiInputTextFlags_EscapeClearsAll | ImGuiInputTextFlags_AutoSelectAll);
   mark("search");
 
-  const Region list("list", panel.body(), 0, {em(0.6F), em(0.1F)}, true);
+  const Pane list("list", panel.body(), 0, {em(0.6F), em(0.1F)}, true);
   if (!search_.empty()) {
     draw_matches(fields);
     return;

@@ -7,7 +7,7 @@ namespace holosum::viewer::ui {
 /// Every setting, by group, with the rarely used ones folded away; the presets; and the SLM's window.
 class SettingsPanel {
  public:
-  void draw(Workbench& workbench, SettingFields& fields, const std::vector<std::string>& slm_warnings, Box box);
+  void draw(Workbench& workbench, SettingFields& fields, const std::vector<std::string>& slm_warnings, Rect box);
   void focus_search() { focus_search_ = true; }
 
  private:

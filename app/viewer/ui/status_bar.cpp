@@ -23,12 +23,13 @@ void draw_progress(double done) {
 }
 
 /// Returns whether its button was pressed.
-bool draw_banner(const char* id, std::string_view message, const char* action, Box& box, float gap) {
+bool draw_banner(const char* id, std::string_view message, const char* action, Rect& box, float gap) {
   const ImVec2 padding(em(0.6F), em(0.3F));
   const float wrap = std::max(em(), box.size().x - button_width(action) - 3 * padding.x);
   const float height = ImGui::CalcTextSize(message.data(), message.data() + message.size(), false, wrap).y;
-  const Box banner = box.cut_top(std::min(height, em(5)) + 2 * (padding.y + ImGui::GetStyle().FramePadding.y), gap);
-  const Region region(id, banner, IM_COL32(74, 31, 31, 255), padding, true);
+  const Rect banner =
+      box.cut_top(std::min(height, em(5)) + 2 * (padding.y + ImGui::GetStyle().FramePadding.y), gap);
+  const Pane region(id, banner, IM_COL32(74, 31, 31, 255), padding, true);
   ImGui::AlignTextToFramePadding();
   ImGui::PushTextWrapPos(padding.x + wrap);
   text(message);
@@ -40,9 +41,9 @@ bool draw_banner(const char* id, std::string_view message, const char* action, B
 
 }  // namespace
 
-void StatusBar::draw(Workbench& workbench, const std::vector<std::string>& slm_warnings, Box box) {
+void StatusBar::draw(Workbench& workbench, const std::vector<std::string>& slm_warnings, Rect box) {
   const SmallText small;
-  const Region region("status", box, 0, {em(0.6F), (box.size().y - ImGui::GetFrameHeight()) / 2});
+  const Pane region("status", box, 0, {em(0.6F), (box.size().y - ImGui::GetFrameHeight()) / 2});
   const Results& results = workbench.results();
   const double rate = holograms_per_second(results.holograms);
   ImGui::AlignTextToFramePadding();
@@ -75,7 +76,7 @@ double StatusBar::holograms_per_second(int64_t finished) {
   return static_cast<double>(finished - finishes_.front().second) / (finishes_.back().first - finishes_.front().first);
 }
 
-void draw_errors(Workbench& workbench, Box& box, float gap) {
+void draw_errors(Workbench& workbench, Rect& box, float gap) {
   if (!workbench.error.empty() && draw_banner("error", workbench.error, "Dismiss", box, gap)) workbench.error.clear();
 
   const std::string& failure = workbench.results().error;

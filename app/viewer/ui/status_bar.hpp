@@ -8,7 +8,7 @@ namespace holosum::viewer::ui {
 /// What is being done, what was last done, and a running export.
 class StatusBar {
  public:
-  void draw(Workbench& workbench, const std::vector<std::string>& slm_warnings, Box box);
+  void draw(Workbench& workbench, const std::vector<std::string>& slm_warnings, Rect box);
 
  private:
   /// Over the last second; 0 unless several were finished in it.
@@ -18,7 +18,7 @@ class StatusBar {
 };
 
 /// Takes a strip off the top of `box` for each error that there is.
-void draw_errors(Workbench& workbench, Box& box, float gap);
+void draw_errors(Workbench& workbench, Rect& box, float gap);
 
 /// The workbench's question, if it has one.
 void draw_question(Workbench& workbench);

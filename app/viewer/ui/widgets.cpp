@@ -34,31 +34,31 @@ bool tinted_button(const char* label, ImU32 face, ImU32 hovered, ImU32 ink) {
 
 }  // namespace
 
-Box Box::cut_left(float width, float gap) {
-  const Box strip{min, {min.x + std::round(width), max.y}};
+Rect Rect::cut_left(float width, float gap) {
+  const Rect strip{min, {min.x + std::round(width), max.y}};
   min.x = strip.max.x + gap;
   return strip;
 }
 
-Box Box::cut_top(float height, float gap) {
-  const Box strip{min, {max.x, min.y + std::round(height)}};
+Rect Rect::cut_top(float height, float gap) {
+  const Rect strip{min, {max.x, min.y + std::round(height)}};
   min.y = strip.max.y + gap;
   return strip;
 }
 
-Box Box::cut_bottom(float height, float gap) {
-  const Box strip{{min.x, max.y - std::round(height)}, max};
+Rect Rect::cut_bottom(float height, float gap) {
+  const Rect strip{{min.x, max.y - std::round(height)}, max};
   max.y = strip.min.y - gap;
   return strip;
 }
 
-Box last_item() { return {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()}; }
+Rect last_item() { return {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()}; }
 
 void mark(std::string_view name) {
   if (ImGui::IsItemVisible()) static_cast<Landmarks*>(ImGui::GetIO().UserData)->emplace(name, last_item());
 }
 
-Region::Region(const char* id, Box box, ImU32 background, ImVec2 padding, bool scrolls) {
+Pane::Pane(const char* id, Rect box, ImU32 background, ImVec2 padding, bool scrolls) {
   ImGui::SetCursorScreenPos(box.min);
   ImGui::PushStyleColor(ImGuiCol_ChildBg, background);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
@@ -69,7 +69,7 @@ Region::Region(const char* id, Box box, ImU32 background, ImVec2 padding, bool s
   ImGui::PopStyleColor();
 }
 
-Panel::Panel(const char* title, Box box) : Region(title, box, kPanel, {em(0.6F), em(0.3F)}), body_(box) {
+Panel::Panel(const char* title, Rect box) : Pane(title, box, kPanel, {em(0.6F), em(0.3F)}), body_(box) {
   body_.cut_top(ImGui::GetFrameHeight() + 2 * em(0.3F));
   ImGui::AlignTextToFramePadding();
   bold(title);
@@ -126,7 +126,7 @@ void align_right(float width) {
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, ImGui::GetContentRegionAvail().x - width));
 }
 
-void draw_text(Box box, std::string_view words, ImU32 ink, ImDrawList* list) {
+void draw_text(Rect box, std::string_view words, ImU32 ink, ImDrawList* list) {
   if (words.empty() || box.size().x < em(0.2F)) return;
   std::string line(words);
   if (width_of(words) > box.size().x + 1) {
@@ -146,7 +146,7 @@ void draw_badge(ImVec2 at, ImVec2 anchor, std::string_view words, ImU32 ink) {
   draw_text({corner + padding, corner + size - ImVec2(0, padding.y)}, words, ink);
 }
 
-void draw_message(Box box, std::string_view words) {
+void draw_message(Rect box, std::string_view words) {
   const float wrap = std::min(0.8F * box.size().x, em(24));
   ImGui::GetWindowDrawList()->AddText(nullptr, 0, whole(box.centre() - size_of(words, wrap) / 2), kDim, words.data(),
                                       words.data() + words.size(), wrap);
@@ -188,7 +188,7 @@ bool segmented(std::span<const char* const> labels, int& chosen) {
 bool dropdown(const std::string& name, std::string_view shown, float width) {
   ImDrawList* list = ImGui::GetWindowDrawList();
   const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const Box box{corner, corner + ImVec2(width, ImGui::GetFrameHeight())};
+  const Rect box{corner, corner + ImVec2(width, ImGui::GetFrameHeight())};
   ImGui::SetNextItemWidth(width);
   const bool open =
       ImGui::BeginCombo(("##" + name).c_str(), nullptr, ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
@@ -219,7 +219,7 @@ bool section(std::string_view title, bool starts_open, bool minor) {
   mark(name + " section");
   const bool open = storage->GetBool(id, starts_open);
 
-  Box box = last_item();
+  Rect box = last_item();
   draw_chevron(ImGui::GetWindowDrawList(), box.cut_left(em(0.6F), em(0.3F)).centre(), open);
   ImGui::PushFont(minor ? nullptr : bold_font(), 0);
   draw_text(box, title, ImGui::IsItemHovered() ? kAccent : minor ? kDim : kText);

@@ -12,44 +12,46 @@
 
 namespace holosum::viewer::ui {
 
-struct Box {
+struct Rect {
   ImVec2 min, max;
 
   [[nodiscard]] ImVec2 size() const { return max - min; }
   [[nodiscard]] ImVec2 centre() const { return (min + max) / 2; }
-  [[nodiscard]] Box inset(float margin) const { return {min + ImVec2(margin, margin), max - ImVec2(margin, margin)}; }
+  [[nodiscard]] Rect inset(float margin) const {
+    return {min + ImVec2(margin, margin), max - ImVec2(margin, margin)};
+  }
 
   /// Each takes a strip off this box, and `gap` after it.
-  Box cut_left(float width, float gap = 0);
-  Box cut_top(float height, float gap = 0);
-  Box cut_bottom(float height, float gap = 0);
+  Rect cut_left(float width, float gap = 0);
+  Rect cut_top(float height, float gap = 0);
+  Rect cut_bottom(float height, float gap = 0);
 };
 
 /// Where the named controls were in the latest frame, so that a test can aim real mouse events at them.
-using Landmarks = std::map<std::string, Box, std::less<>>;
+using Landmarks = std::map<std::string, Rect, std::less<>>;
 /// Records the last item in the Landmarks that ImGuiIO::UserData points to.
 void mark(std::string_view name);
 
-Box last_item();
+Rect last_item();
 
 /// A region of the window, with its own clipping and scrolling, until the end of the scope.
-class Region {
+class Pane {
  public:
-  Region(const char* id, Box box, ImU32 background = 0, ImVec2 padding = {}, bool scrolls = false);
-  Region(const Region&) = delete;
-  Region& operator=(const Region&) = delete;
-  ~Region() { ImGui::EndChild(); }
+  Pane(const char* id, Rect box, ImU32 background = 0, ImVec2 padding = {}, bool scrolls = false);
+  Pane(const Pane&) = delete;
+  Pane& operator=(const Pane&) = delete;
+  ~Pane() { ImGui::EndChild(); }
 };
 
 /// A card with a title. The cursor is left beside the title, for a row of controls.
-class Panel : Region {
+class Panel : Pane {
  public:
-  Panel(const char* title, Box box);
+  Panel(const char* title, Rect box);
   /// What is below that row.
-  [[nodiscard]] Box body() const { return body_; }
+  [[nodiscard]] Rect body() const { return body_; }
 
  private:
-  Box body_;
+  Rect body_;
 };
 
 /// Smaller text until the end of the scope.
@@ -77,10 +79,10 @@ void align_right(float width);
 
 // These draw over whatever is there, and are no items.
 /// One line, cut short with an ellipsis if it does not fit.
-void draw_text(Box box, std::string_view words, ImU32 ink, ImDrawList* list = ImGui::GetWindowDrawList());
+void draw_text(Rect box, std::string_view words, ImU32 ink, ImDrawList* list = ImGui::GetWindowDrawList());
 /// Text on a dark plate. `anchor` is the point of the plate that lies `at`, from (0, 0) to (1, 1).
 void draw_badge(ImVec2 at, ImVec2 anchor, std::string_view words, ImU32 ink = colour::kText);
-void draw_message(Box box, std::string_view words);
+void draw_message(Rect box, std::string_view words);
 
 // A button's label is the program's own text, and its landmark.
 bool button(const char* label, std::string_view help = {});

@@ -44,7 +44,7 @@ void User::wait_until_idle() {
 
 bool User::sees(std::string_view name) const { return application_->panels().landmarks().contains(name); }
 
-viewer::ui::Box User::find(std::string_view name) {
+viewer::ui::Rect User::find(std::string_view name) {
   wait_for(name, [&] { return sees(name); });
   return application_->panels().landmarks().find(name)->second;
 }
@@ -101,7 +101,7 @@ void User::choose_file(const std::string& keys, const std::filesystem::path& fil
   press("Return");
 }
 
-Shot User::look_at(viewer::ui::Box box) { return grab_box(corner_of(application_->window()) + box.min, box.size()); }
+Shot User::look_at(viewer::ui::Rect box) { return grab_box(corner_of(application_->window()) + box.min, box.size()); }
 
 Shot User::look_at_slm() {
   GLFWwindow* window = application_->slm().handle();

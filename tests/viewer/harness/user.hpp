@@ -23,7 +23,7 @@ class User {
   void wait_until_idle();
 
   [[nodiscard]] bool sees(std::string_view name) const;
-  viewer::ui::Box find(std::string_view name);
+  viewer::ui::Rect find(std::string_view name);
 
   void point_at(ImVec2 point);
   void click(std::string_view name, int button = 1) { click(find(name).centre(), button); }
@@ -39,7 +39,7 @@ class User {
 
   /// The xdotool words that move the mouse to a point of the window.
   Words move_to(ImVec2 point);
-  Shot look_at(viewer::ui::Box box);
+  Shot look_at(viewer::ui::Rect box);
   /// The SLM's window, which must be open.
   Shot look_at_slm();
 

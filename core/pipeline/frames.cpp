@@ -1,0 +1,92 @@
+// The pipeline's stage from a field to a frame, whole or in pieces.
+#include "core/pipeline/stages.hpp"
+
+namespace holosum {
+
+std::vector<FieldStrength> Pipeline::Stages::measure(DeviceSpan<const Complex> whole) {
+  std::vector<FieldStrength> measured(channels());
+  std::vector<DeviceSpan<const Complex>> parts(bands.count());
+  for (int channel = 0; channel < channels(); ++channel) {
+    for (int64_t band = 0; band < bands.count(); ++band) parts[band] = part_of(whole, {0, band, channel});
+    measured[channel] = backend.encoder().measure(parts, modulation.encoding);
+  }
+  return measured;
+}
+
+const std::vector<FieldStrength>& Pipeline::strengths(int64_t number) {
+  Stages& s = *stages_;
+  modulation();
+  if (s.measured_frame == number) return s.strengths;
+  s.strengths = s.measure(field(number));
+  s.measured_frame = number;
+  return s.strengths;
+}
+
+void Pipeline::draw_frame(int64_t number, DeviceSpan<const Complex> field, std::span<const FieldStrength> strengths) {
+  Stages& s = *stages_;
+  const FrameSource& source = frame_source(s.settings);
+  s.encoded_frame.reset();
+  s.frame.reshape(frame_shape(s.modulation, *s.calibration));
+  for (int channel = 0; channel < s.channels(); ++channel) {
+    const CanvasField own =
+        source.has_field ? CanvasField{s.channel_of(field, channel), strengths[channel].rms} : CanvasField{};
+    source.draw(*this, number, own, {s.modulation, *s.calibration, channel, s.frame, {}});
+  }
+}
+
+const DeviceFrame& Pipeline::frame(int64_t number) {
+  Stages& s = *stages_;
+  calibration();
+  if (s.encoded_frame == number) return s.frame;
+  const bool has_field = frame_source(s.settings).has_field;
+  const DeviceSpan<const Complex> summed = has_field ? field(number) : DeviceSpan<const Complex>();
+  const Stopwatch watch;
+  draw_frame(number, summed, has_field ? strengths(number) : std::span<const FieldStrength>());
+  s.times.encode_ms = s.lap_ms(watch);
+  s.encoded_frame = number;
+  s.has_drawn = true;
+  return s.frame;
+}
+
+const DeviceFrame& Pipeline::encode(DeviceSpan<const Complex> field, std::vector<FieldStrength>& strengths) {
+  Stages& s = *stages_;
+  calibration();
+  strengths = frame_source(s.settings).has_field ? s.measure(field) : std::vector<FieldStrength>();
+  draw_frame(0, field, strengths);
+  return s.frame;
+}
+
+const DeviceFrame& Pipeline::piece_frame(const Piece& piece, double rms, std::vector<float>& carry) {
+  Stages& s = *stages_;
+  // The frame has this one channel, however many the hologram has.
+  Calibration levels = calibration();
+  Modulation light = s.modulation;
+  levels.channels = {s.calibration->channels[piece.channel]};
+  light.channels = {s.modulation.channels[piece.channel]};
+  const FrameSource& source = frame_source(s.settings);
+  const CanvasField own = source.has_field ? CanvasField{piece_field(piece).field, rms} : CanvasField{};
+
+  const Stopwatch watch;
+  s.encoded_frame.reset();
+  s.frame.reshape({light.grid.width, s.bands.rows_of(piece.band), 1, levels.bits});
+  s.carry.assign(carry);
+  source.draw(*this, piece.number, own, {light, levels, 0, s.frame, {s.bands.first_row(piece.band), s.carry.span()}});
+  if (!carry.empty()) carry = s.carry.to_host();
+  s.time_pieces_of(piece.number);
+  s.times.encode_ms += s.lap_ms(watch);
+  s.has_drawn = true;
+  return s.frame;
+}
+
+Recorded Pipeline::recorded(int64_t number) {
+  return recorded(number, frame_source(settings()).has_field ? strengths(number) : std::span<const FieldStrength>());
+}
+
+Recorded Pipeline::recorded(int64_t number, std::span<const FieldStrength> strengths) {
+  Recorded found{.laser_weights = laser_weights(strengths)};
+  for (const FieldStrength& strength : strengths) found.rms.push_back(strength.rms);
+  if (frame_source(settings()).has_scene) found.scene_centre = placement(number).focus;
+  return found;
+}
+
+}  // namespace holosum
