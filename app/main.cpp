@@ -5,6 +5,7 @@
 
 #include "app/cli/arguments.hpp"
 #include "core/base/error.hpp"
+#include "core/pipeline/memory_demand.hpp"
 
 namespace {
 
@@ -25,6 +26,8 @@ int main(int argc, char** argv) {
     if (const auto arguments = cli::parse_arguments(argc, argv)) arguments->run(*arguments);
     if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
   } catch (const InputError& error) {
+    fail(kBadInput, error.what());
+  } catch (const NotEnoughMemory& error) {
     fail(kBadInput, error.what());
   } catch (const Cancelled&) {
     fail(kFailure, "interrupted; no file was changed");

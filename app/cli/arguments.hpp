@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/io/settings/settings_file.hpp"
+#include "core/scene/scene.hpp"
 #include "core/settings/table.hpp"
 
 namespace holosum::cli {
@@ -36,7 +38,19 @@ struct Arguments {
 /// Returns nothing after printing the help or the version. Throws InputError.
 std::optional<Arguments> parse_arguments(int argc, char** argv);
 
+struct Resolved {
+  Settings settings;
+  bool wavelengths_given = false;
+
+  /// If the user gave no wavelength, a list of sources brings its own.
+  void use_wavelengths_of(const Scene& scene) {
+    if (!wavelengths_given && !scene.wavelengths().empty()) settings.hologram.wavelengths = scene.wavelengths();
+  }
+};
+
+using ReadSettings = Settings (*)(const std::filesystem::path&, Settings);
+
 /// `settings` with the file, then Openholo's configuration, then the presets, then the options. Throws InputError.
-Settings resolve_settings(const Arguments& arguments, Settings settings = {});
+Resolved resolve_settings(const Arguments& arguments, Settings settings = {}, ReadSettings read = read_settings_file);
 
 }  // namespace holosum::cli

@@ -6,6 +6,7 @@
 
 #include "core/backends/open.hpp"
 #include "core/base/error.hpp"
+#include "core/export/sidecar.hpp"
 #include "core/export/team.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "core/scene/plane.hpp"
@@ -30,17 +31,13 @@ std::future<OpenedBackend> start_backend(const DeviceChoice& choice, int rank_on
   return started;
 }
 
-void check_files(const Arguments& arguments, const Settings& settings, const ExportJob& job) {
-  Paths inputs = paths_of(job.stored);
-  check_export(settings, job.product, job.outputs, inputs);
-  if (arguments.report.empty()) return;
-  std::ranges::copy(files_read(settings), std::back_inserter(inputs));
-  inputs.insert(inputs.end(), {arguments.file, arguments.config, arguments.slm, arguments.laser});
-  std::ranges::copy(arguments.files, std::back_inserter(inputs));
-  check_targets({arguments.report}, inputs);
-  Paths written = files_written(settings, job.product, job.outputs);
-  written.push_back(arguments.report);
-  check_targets(written, {});
+/// A sidecar that is rendered to its own name is written again.
+Paths files_named(const Arguments& arguments, Product product) {
+  Paths named{arguments.config, arguments.slm, arguments.laser};
+  if (product != Product::kHologram || !is_settings_file(arguments.file) || !is_sidecar(arguments.file)) {
+    named.push_back(arguments.file);
+  }
+  return named;
 }
 
 std::string summary(const RunReport& report, const DeviceDescription& device) {
@@ -57,11 +54,28 @@ Batch::Batch(const Arguments& arguments, const Settings& settings, ExportJob job
     : leads_(job.team == nullptr || job.team->leads()),
       console_(arguments.quiet || !leads_),
       job_(std::move(job)),
-      report_file_(arguments.report) {
+      arguments_(arguments) {
+  job_.inputs = files_named(arguments, job_.product);
   job_.stop = interrupt_.token();
   job_.on_progress = [this](double done) { console_.progress(done); };
-  if (leads_) check_files(arguments, settings, job_);
+  check_files(settings);
   starting_ = start_backend(settings.device, rank_on_machine);
+}
+
+void Batch::check_files(const Settings& settings, const Scene* scene) const {
+  if (!leads_) return;
+  Paths inputs = files_read(settings, scene);
+  for (const Paths& more : {job_.inputs, paths_of(job_.stored)}) inputs.insert(inputs.end(), more.begin(), more.end());
+  check_export(settings, job_.product, job_.outputs, inputs);
+  check_report(files_written(settings, job_.product, job_.outputs), inputs);
+}
+
+void Batch::check_report(Paths written, Paths inputs) const {
+  if (arguments_.report.empty()) return;
+  inputs.push_back(arguments_.file);
+  check_targets({arguments_.report}, inputs);
+  written.push_back(arguments_.report);
+  check_targets(written, {});
 }
 
 Pipeline& Batch::open_pipeline(const Settings& settings) {
@@ -91,8 +105,8 @@ void Batch::write(const std::function<Paths(Pipeline&, const ExportJob&)>& run) 
   const Paths written = run(*pipeline_, job_);
   report_.export_ms = exporting.elapsed_ms();
   say_notes();
-  if (leads_ && !report_file_.empty()) {
-    OutputFile file(report_file_);
+  if (leads_ && !arguments_.report.empty()) {
+    OutputFile file(arguments_.report);
     file.write(format_report(report_, *pipeline_));
     file.commit();
   }

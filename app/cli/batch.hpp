@@ -23,8 +23,14 @@ class Batch {
   Console& console() { return console_; }
   RunReport& report() { return report_; }
 
+  /// Checks the job's outputs and the report. A loaded scene names more inputs, and may rename the outputs.
+  void check_files(const Settings& settings, const Scene* scene = nullptr) const;
+  /// Throws InputError if the report would replace one of these.
+  void check_report(Paths written, Paths inputs) const;
+
   /// Waits for the device, and says why if it is the CPU in place of a GPU.
   Pipeline& open_pipeline(const Settings& settings);
+  Pipeline& pipeline() { return *pipeline_; }
   /// Says the pipeline's notes that it has not said yet.
   void say_notes();
   /// Writes the outputs, by `run`, and the report.
@@ -35,7 +41,7 @@ class Batch {
   Interrupt interrupt_;
   Console console_;
   ExportJob job_;
-  std::filesystem::path report_file_;
+  const Arguments& arguments_;
   RunReport report_;
   std::vector<std::string> said_;
   std::future<OpenedBackend> starting_;

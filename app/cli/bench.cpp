@@ -25,11 +25,14 @@ std::unique_ptr<Backend> open_device(const Settings& settings, Console& console)
   return std::move(opened.backend);
 }
 
-void bench_file(const Arguments& arguments, const Settings& settings, Console& console) {
+void bench_file(const Arguments& arguments, Resolved resolved, Console& console) {
+  const Settings& settings = resolved.settings;
   const auto scene = std::make_shared<const Scene>(load_cloud(settings.file), settings.file.scene.string());
+  resolved.use_wavelengths_of(*scene);
   const std::unique_ptr<Backend> backend = open_device(settings, console);
   Pipeline pipeline(*backend, settings);
   pipeline.set_scene(scene);
+  pipeline.require_memory({.field = field_bytes(settings) / settings.hologram.wavelengths.size()});
   console.say(describe(pipeline.placement()));
   Measurement total;
   RunReport report;
@@ -157,10 +160,11 @@ void bench_scenes(const Arguments& arguments, const Settings& settings, Console&
 
 void run_bench(const Arguments& arguments) {
   if (!arguments.file.empty() && !arguments.scenes.empty()) throw InputError("bench takes a FILE or --scene, not both");
-  const Settings settings = resolve_settings(arguments);
-  validate(settings);
+  const Resolved resolved = resolve_settings(arguments);
+  validate(resolved.settings);
   Console console(arguments.quiet);
-  (arguments.file.empty() ? bench_scenes : bench_file)(arguments, settings, console);
+  arguments.file.empty() ? bench_scenes(arguments, resolved.settings, console)
+                         : bench_file(arguments, resolved, console);
 }
 
 }  // namespace holosum::cli

@@ -29,7 +29,7 @@ Json describe(const Cloud& cloud) {
 }  // namespace
 
 void run_info(const Arguments& arguments) {
-  const FileSettings file = resolve_settings(arguments).file;
+  const FileSettings file = resolve_settings(arguments).settings.file;
   if (file.scene.empty()) throw InputError(arguments.file.string() + " names no scene");
   const Cloud cloud = load_cloud(file);
   for (const std::string& note : cloud.notes) Console().say(note);

@@ -5,6 +5,7 @@
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
 #include "core/base/error.hpp"
+#include "core/export/sidecar.hpp"
 #include "core/io/settings/settings_file.hpp"
 
 namespace holosum::cli {
@@ -17,25 +18,66 @@ bool is_there(const fs::path& file) {
   return fs::exists(file, unreadable);
 }
 
-/// The file itself, the one that a settings file lies beside, or the first of those that were rendered as `-o name`.
-fs::path find_hologram(fs::path name) {
-  if (is_settings_file(name)) name.replace_extension();
+/// Files whose names make them parts of one output must have been rendered together.
+void require_one_render(const Paths& files) {
+  std::vector<std::pair<fs::path, Settings>> renders;  // A file of each.
+  for (const fs::path& file : files) {
+    std::optional<Settings> own = read_sidecar(file);
+    if (!own) continue;
+    own->recorded = {};
+    if (std::ranges::any_of(renders, [&](const auto& render) { return render.second == *own; })) continue;
+    for (const auto& [other, settings] : renders) {
+      const auto is_part = [&](const Settings& of) { return output_behind(of, file) == output_behind(of, other); };
+      if (!is_part(settings) && !is_part(*own)) continue;
+      throw InputError(
+          fmt::format("{} and {} are from different renders, of which one is left over; --frames 1 takes "
+                      "one frame alone",
+                      other.string(), file.string()));
+    }
+    renders.emplace_back(file, *own);
+  }
+}
+
+/// When its render ended, which its settings file tells best.
+fs::file_time_type written_at(const fs::path& file) {
+  std::error_code absent;
+  const fs::file_time_type time = fs::last_write_time(settings_file_beside(file), absent);
+  return absent ? fs::last_write_time(file, absent) : time;
+}
+
+/// The file that a settings file lies beside. For any other name, the first file of the latest render to `-o name`,
+/// which may have left the files of earlier ones in place.
+fs::path find_hologram(fs::path name, Console& console) {
+  const bool by_settings = is_settings_file(name);
+  if (by_settings) name.replace_extension();
   format_of(name);
-  if (is_there(name)) return name;
-  Paths found;
+  if (by_settings && is_there(name)) return name;
+  std::optional<fs::path> latest = is_there(name) ? std::optional(name) : std::nullopt;
+  std::optional<Settings> rendered;
   std::error_code no_folder;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(name).parent_path(), no_folder)) {
     const fs::path file = name.parent_path() / entry.path().stem();
-    if (is_settings_file(entry.path()) && file.extension() == name.extension() &&
-        file.filename().string().starts_with(name.stem().string() + "-")) {
-      found.push_back(file);
+    if (!is_settings_file(entry.path()) || file.extension() != name.extension() ||
+        !file.filename().string().starts_with(name.stem().string() + "-") ||
+        (latest && written_at(file) <= written_at(*latest))) {
+      continue;
+    }
+    if (std::optional<Settings> own = read_sidecar(file); own && output_behind(*own, file) == name) {
+      latest = file;
+      rendered = std::move(own);
     }
   }
-  std::ranges::sort(found);
-  for (const fs::path& file : found) {
-    if (output_behind(read_settings_file(settings_file_beside(file)), file) == name) return file;
+  if (!latest) throw InputError(name.string() + ": no such file");
+  if (!rendered) return name;
+  fs::path first = stored_frames(*rendered, name).front().front().path;
+  if (is_there(name)) {
+    console.say(fmt::format("Taking {} and the rest of its render, which is later than {}. {} names that one.",
+                            first.string(), name.string(), settings_file_beside(name).string()));
   }
-  throw InputError(name.string() + ": no such file");
+  if (!is_there(first))
+    throw InputError(fmt::format("{} is missing, and belongs with {}", first.string(), latest->string()));
+  require_one_render({first, *latest});
+  return first;
 }
 
 /// The frames of the render that `file` came from, its own first. A file that was renamed stands alone.
@@ -66,6 +108,7 @@ std::vector<StoredFiles> frames_to_average(const Paths& named, const Settings& r
     throw InputError(fmt::format("{} is missing, and belongs with {}{}", file.string(), named.front().string(),
                                  frames.size() > 1 ? "; --frames 1 takes one frame alone" : ""));
   }
+  require_one_render(paths_of(frames));
   return frames;
 }
 
@@ -79,13 +122,18 @@ std::array<int64_t, 2> size_of(const StoredHologram& hologram) {
 
 void run_reconstruct(const Arguments& given) {
   Arguments arguments = given;
-  for (fs::path& hologram : arguments.holograms) hologram = find_hologram(hologram);
+  Console console(arguments.quiet);
+  for (fs::path& hologram : arguments.holograms) {
+    // Files that are named together, or described by hand, are meant as they are named.
+    const bool literal = (arguments.holograms.size() > 1 || !arguments.file.empty()) && !is_settings_file(hologram);
+    if (!literal || !is_there(hologram)) hologram = find_hologram(hologram, console);
+  }
   const fs::path beside = settings_file_beside(arguments.holograms.front());
   if (arguments.file.empty() && is_there(beside)) arguments.file = beside;
   const bool described = !arguments.file.empty();
   if (described && !is_settings_file(arguments.file)) throw InputError("--settings: the name must end in .toml");
 
-  Settings settings = resolve_settings(arguments);
+  Settings settings = resolve_settings(arguments).settings;
   if (!described && arguments.options.empty() && settings == Settings{}) {
     throw InputError(beside.string() +
                      " is missing; give --settings, or --pitch, --wavelength, --encoding and --focus");

@@ -43,32 +43,48 @@ std::vector<Shot> plan_shots(const Arguments& arguments, const Settings& setting
   return {};
 }
 
-void check_error(double error, double tolerance, Batch& batch) {
+/// Those that need room on the disk. The others are kept, or replaced one at a time.
+Paths new_outputs(const std::vector<Shot>& shots) {
+  const auto is_there = [](const PlannedFile& file) {
+    std::error_code absent;
+    return std::filesystem::exists(file.path, absent);
+  };
+  Paths outputs;
+  for (const Shot& shot : shots) {
+    std::ranges::copy_if(shot.outputs, std::back_inserter(outputs), [&](const std::filesystem::path& output) {
+      return !std::ranges::all_of(plan_files(shot.settings, Product::kHologram, {output}), is_there);
+    });
+  }
+  return outputs;
+}
+
+void check_error(double error, double tolerance, bool in_sequence, Batch& batch) {
   batch.console().erase_bar();
   fmt::print("error {:.2e}\n", error);
   std::fflush(stdout);
   if (std::isnan(error) || error > tolerance) {
-    throw std::runtime_error(fmt::format("the error is over the tolerance of {}; no file was changed", tolerance));
+    throw std::runtime_error(
+        fmt::format("the error is over the tolerance of {}; {}", tolerance,
+                    in_sequence ? "only the holograms before this one were written" : "no file was changed"));
   }
   batch.report().error = std::max(error, batch.report().error.value_or(0));
 }
 
 class Render {
  public:
-  Render(const Arguments& arguments, Settings settings, Ranks& ranks)
+  Render(const Arguments& arguments, const Settings& settings, Ranks& ranks)
       : arguments_(arguments),
         team_(ranks.team()),
         shots_(plan_shots(arguments, settings)),
-        settings_(shots_.empty() ? std::move(settings) : shots_.front().settings),
+        settings_(shots_.empty() ? settings : shots_.front().settings),
         batch_(arguments, settings_, job(), ranks.rank_on_machine()) {
     batch_.report().ranks = team_.size();
     follow(batch_.job());
   }
 
-  /// If the user gave no wavelength, a list of sources may bring its own.
-  void run(bool wavelengths_given) {
+  void run(const Resolved& resolved) {
     std::shared_ptr<const Scene> scene;
-    if (frame_source(settings_).has_scene) scene = load_scene(wavelengths_given);
+    if (frame_source(settings_).has_scene) scene = load_scene(resolved);
     Pipeline& pipeline = batch_.open_pipeline(settings_);
     if (scene) place(pipeline, scene);
     try {
@@ -90,14 +106,6 @@ class Render {
   [[nodiscard]] ExportJob job() const {
     ExportJob job{.verify = arguments_.verify, .resumable = true, .resume = arguments_.resume, .team = &team_};
     if (shots_.empty()) job.outputs = arguments_.outputs;
-    for (const Shot& shot : shots_) {
-      check_targets(team_.leads() ? files_written(shot.settings, job.product, shot.outputs) : Paths{},
-                    files_read(shot.settings));
-      // The room on the disk is checked for what is still to be written.
-      if (!arguments_.resume || !std::filesystem::exists(shot.outputs.front())) {
-        job.outputs.insert(job.outputs.end(), shot.outputs.begin(), shot.outputs.end());
-      }
-    }
     return job;
   }
 
@@ -111,19 +119,22 @@ class Render {
     };
     job.on_frame = [this](const FrameResult& frame) {
       batch_.report().bands = frame.bands;
-      if (frame.error && (team_.leads() || !frame.bands)) check_error(*frame.error, settings_.engine.tolerance, batch_);
+      if (frame.bands && !team_.leads()) return;
+      if (frame.error) check_error(*frame.error, settings_.engine.tolerance, !shots_.empty(), batch_);
+      if (frame.number == 0 && !shots_.empty()) remark_on_shot(frame.file);
     };
   }
 
-  std::shared_ptr<const Scene> load_scene(bool wavelengths_given) {
+  std::shared_ptr<const Scene> load_scene(Resolved resolved) {
     const Stopwatch loading;
     auto scene =
         std::make_shared<const Scene>(load_cloud(settings_.file, batch_.stop()), settings_.file.scene.string());
     batch_.report().load_ms = loading.elapsed_ms();
-    if (!wavelengths_given && !scene->wavelengths().empty()) {
-      settings_.hologram.wavelengths = scene->wavelengths();
-      for (Shot& shot : shots_) shot.settings.hologram.wavelengths = scene->wavelengths();
-    }
+    resolved.use_wavelengths_of(*scene);
+    settings_.hologram.wavelengths = resolved.settings.hologram.wavelengths;
+    for (Shot& shot : shots_) shot.settings.hologram.wavelengths = settings_.hologram.wavelengths;
+    if (team_.leads() && !shots_.empty()) check_sequence(*scene);
+    batch_.check_files(settings_, scene.get());
     if (arguments_.turntable > 0 && read_as(*scene, settings_.scene).kind != Placement::Kind::kModel) {
       throw InputError("--turntable turns a model, and this scene is summed as it stands; give --units model");
     }
@@ -132,6 +143,7 @@ class Render {
 
   void place(Pipeline& pipeline, const std::shared_ptr<const Scene>& scene) {
     pipeline.set_scene(scene);
+    pipeline.require_memory(export_demand(settings_, arguments_.outputs));
     const Placement& placement = batch_.report().placement.emplace(pipeline.placement());
     batch_.say_notes();
     batch_.console().say(describe(placement));
@@ -140,14 +152,42 @@ class Render {
 
   void write() {
     if (shots_.empty()) return batch_.write();
+    // No rank writes before the leader has checked the files.
+    team_.gather({}, batch_.stop());
     if (arguments_.resume) drop_exported_shots();
     batch_.write([this](Pipeline& pipeline, const ExportJob& job) { return export_sequence(pipeline, shots_, job); });
+    if (strays_ > kMostRemarks)
+      remarks_.say(fmt::format("{} more holograms lose part of the scene.", strays_ - kMostRemarks));
+  }
+
+  void check_sequence(const Scene& first) {
+    Paths inputs = files_read(settings_, &first), written;
+    std::ranges::copy(batch_.job().inputs, std::back_inserter(inputs));
+    check_shots(shots_, inputs, batch_.stop());
+    batch_.job().outputs = new_outputs(shots_);
+    if (arguments_.report.empty()) return;
+    for (const Shot& shot : shots_) {
+      std::ranges::copy(files_read(shot.settings), std::back_inserter(inputs));
+      std::ranges::copy(files_written(shot.settings, Product::kHologram, shot.outputs), std::back_inserter(written));
+    }
+    batch_.check_report(written, inputs);
+  }
+
+  /// The first shot's placement was described, and the others are held against it.
+  void remark_on_shot(const std::filesystem::path& file) {
+    batch_.say_notes();
+    Pipeline& pipeline = batch_.pipeline();
+    const std::string loss =
+        describe_loss(pipeline.placement(), *batch_.report().placement, pipeline.modulation().grid);
+    if (loss.empty() || ++strays_ > kMostRemarks) return;
+    batch_.console().erase_bar();
+    remarks_.say(fmt::format("{}: {}", file.string(), loss));
   }
 
   void drop_exported_shots() {
     const auto find = [this] {
       std::string exported;
-      for (const Shot& shot : shots_) exported += is_exported(shot) ? 'y' : 'n';
+      for (const bool is_exported : find_exported(shots_, batch_.stop())) exported += is_exported ? 'y' : 'n';
       return exported;
     };
     const std::string exported = team_.from_leader(find, batch_.stop());
@@ -160,20 +200,22 @@ class Render {
     shots_ = std::move(left);
   }
 
+  static constexpr int64_t kMostRemarks = 10;
+
   const Arguments& arguments_;
   Team& team_;
   std::vector<Shot> shots_;
   Settings settings_;  ///< Of the first shot, if there are any.
   Batch batch_;
+  Console remarks_{arguments_.quiet};  ///< On which every rank speaks, of its own shots.
+  int64_t strays_ = 0;
 };
 
 }  // namespace
 
 void run_render(const Arguments& arguments) {
-  // Starting from no wavelength shows whether the user gave one.
-  Settings settings = resolve_settings(arguments, {.hologram = {.wavelengths = {}}});
-  const bool wavelengths_given = !settings.hologram.wavelengths.empty();
-  if (!wavelengths_given) settings.hologram.wavelengths = HologramSettings{}.wavelengths;
+  Resolved resolved = resolve_settings(arguments);
+  Settings& settings = resolved.settings;
   settings.recorded = {};
   check_request(arguments, settings);
 
@@ -183,7 +225,7 @@ void run_render(const Arguments& arguments) {
   if (!shared && ranks.team().size() > 1 && ranks.team().leads()) {
     Console(arguments.quiet).say("This hologram is one band, so one rank computes it. --band-rows would share it out.");
   }
-  if (shared || ranks.team().leads()) Render(arguments, settings, ranks).run(wavelengths_given);
+  if (shared || ranks.team().leads()) Render(arguments, settings, ranks).run(resolved);
   ranks.leave();
 }
 

@@ -6,12 +6,14 @@
 #include "core/io/read/openholo.hpp"
 #include "core/io/settings/presets.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/settings/wavelengths.hpp"
 
 namespace holosum::cli {
+namespace {
 
-Settings resolve_settings(const Arguments& arguments, Settings settings) {
+void apply(const Arguments& arguments, ReadSettings read, Settings& settings) {
   if (is_settings_file(arguments.file)) {
-    settings = read_settings_file(arguments.file, settings);
+    settings = read(arguments.file, settings);
   } else {
     settings.file.scene = arguments.file;
   }
@@ -31,7 +33,13 @@ Settings resolve_settings(const Arguments& arguments, Settings settings) {
       throw InputError(std::string("--") + error.what());
     }
   }
-  return settings;
+}
+
+}  // namespace
+
+Resolved resolve_settings(const Arguments& arguments, Settings settings, ReadSettings read) {
+  const bool given = gives_wavelengths(settings, [&](Settings& edited) { apply(arguments, read, edited); });
+  return {std::move(settings), given};
 }
 
 }  // namespace holosum::cli

@@ -6,9 +6,10 @@
 namespace holosum::cli {
 
 void run_viewer(const Arguments& arguments) {
-  const Settings settings = resolve_settings(arguments, {.engine = {.launch_budget = viewer::kLaunchBudget}});
+  const auto [settings, wavelengths_given] =
+      resolve_settings(arguments, {.engine = {.launch_budget = viewer::kLaunchBudget}}, viewer::read_settings);
   validate(settings);
-  viewer::run(settings, is_settings_file(arguments.file) ? arguments.file : std::filesystem::path());
+  viewer::run(settings, is_settings_file(arguments.file) ? arguments.file : std::filesystem::path(), wavelengths_given);
 }
 
 }  // namespace holosum::cli

@@ -10,6 +10,11 @@ size_t bytes_of(const Input& array) { return array.count * bytes_per_value(array
 
 }  // namespace
 
+void Workplace::require_result(const Output& result, const Layout& layout, std::string_view what) const {
+  require_layout(as_input(result), layout, what);
+  if (!result.gpu) require_fillable(result.data, bytes_of(as_input(result)), pipeline_.settings());
+}
+
 bool Workplace::is_here(const Input& array) const {
   const DeviceDescription& device = backend_->description();
   if (array.gpu && (!device.gpu || device.gpu->index != *array.gpu)) {

@@ -48,7 +48,7 @@ Report Workplace::evaluate(const Scene& scene, const Settings& settings, Output 
 }
 
 Report Workplace::sum_staged(const Settings& settings, Output field, int64_t frame) {
-  require_layout(as_input(field), settings.field(), "field");
+  require_result(field, settings.field(), "field");
   pipeline_.reload(Stage::kSum);  // A file to add to may have changed.
   if (is_here(as_input(field))) {
     pipeline_.sum_into({static_cast<Complex*>(field.data), static_cast<size_t>(field.count)}, frame);
@@ -71,7 +71,7 @@ Report Workplace::sum_staged(const Settings& settings, Output field, int64_t fra
 Report Workplace::encode(Input field, const Settings& settings, Output frame) {
   stage(settings);
   if (frame_source(pipeline_.settings()).has_field) require_layout(field, settings.field(), "field");
-  require_layout(as_input(frame), settings.frame(), "frame");
+  require_result(frame, settings.frame(), "frame");
   pipeline_.reload(Stage::kCalibrate);  // Its files may have changed.
   std::vector<FieldStrength> strengths;
   copy_out(pipeline_.encode(bring_field(field), strengths).bytes().bytes(), frame);
@@ -85,7 +85,7 @@ Report Workplace::reconstruct(Input hologram, const Settings& settings, Output i
   const holosum::Settings& values = settings.state().values;
   const bool is_field = hologram.type == Type::kComplex64;
   require_layout(hologram, is_field ? settings.field() : settings.frame(), is_field ? "field" : "frame");
-  require_layout(as_input(image), settings.image(), "image");
+  require_result(image, settings.image(), "image");
   pipeline_.reload(Stage::kCalibrate);
   const DeviceSpan<const Complex> light = is_field ? bring_field(hologram) : DeviceSpan<const Complex>();
   if (!is_field) upload_frame(hologram, frame_shape(pipeline_.modulation(), pipeline_.calibration()));

@@ -28,6 +28,8 @@ class Workplace {
   Scene scene_of(const Sources& sources);
   void upload_frame(const Input& frame, const FrameShape& shape);
 
+  /// As require_layout(), and the computer must have the memory to fill it.
+  void require_result(const Output& result, const Layout& layout, std::string_view what) const;
   /// Whether kernels can use the array where it lies. Throws InputError if it is on another GPU.
   [[nodiscard]] bool is_here(const Input& array) const;
   /// The array in the back end's memory: itself, or a copy in `spare`.

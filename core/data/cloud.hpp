@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,6 +45,9 @@ struct Cloud {
   Bulk<uint32_t> triangle_materials;  ///< Empty, or one index into `materials` per triangle.
   std::vector<Material> materials;
   std::vector<Picture> textures;
+
+  /// The files that its own names: materials, textures and buffers, whether or not they are there or were needed.
+  std::vector<std::filesystem::path> named_files;
 
   /// A complex field given as the scene. There are then no positions.
   std::optional<ComplexArray> field;

@@ -1,17 +1,21 @@
 #include "core/device/host_memory.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #ifdef _WIN32
 #define NOMINMAX
 #include <windows.h>
 #else
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 #endif
 
 namespace holosum {
@@ -22,6 +26,10 @@ size_t available_host_bytes() {
   MEMORYSTATUSEX status{sizeof(status)};
   return GlobalMemoryStatusEx(&status) ? status.ullAvailPageFile : std::numeric_limits<size_t>::max();
 }
+
+// Windows grants only what it can fill.
+size_t fillable_host_bytes() { return std::numeric_limits<size_t>::max(); }
+size_t unfilled_bytes(const void* /*array*/, size_t /*bytes*/) { return 0; }
 
 #else
 
@@ -72,11 +80,23 @@ size_t left_under_limit(Resource resource, std::string_view used) {
 
 }  // namespace
 
-size_t available_host_bytes() {
+size_t fillable_host_bytes() {
   const std::optional<size_t> free = number_in("/proc/meminfo", "MemAvailable:");
   const size_t swap = number_in("/proc/meminfo", "SwapFree:").value_or(0);
-  return std::min({free ? (*free + swap) * kKibibyte : kUnlimited, left_in_control_groups(),
-                   left_under_limit(RLIMIT_AS, "VmSize:"), left_under_limit(RLIMIT_DATA, "VmData:")});
+  return std::min(free ? (*free + swap) * kKibibyte : kUnlimited, left_in_control_groups());
+}
+
+size_t available_host_bytes() {
+  return std::min(
+      {fillable_host_bytes(), left_under_limit(RLIMIT_AS, "VmSize:"), left_under_limit(RLIMIT_DATA, "VmData:")});
+}
+
+size_t unfilled_bytes(const void* array, size_t bytes) {
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t lead = reinterpret_cast<uintptr_t>(array) % page;
+  std::vector<unsigned char> resident((lead + bytes + page - 1) / page);
+  if (mincore(const_cast<char*>(static_cast<const char*>(array)) - lead, lead + bytes, resident.data()) != 0) return 0;
+  return page * std::ranges::count_if(resident, [](unsigned char state) { return (state & 1U) == 0; });
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/data/bulk.hpp"
 #include "core/export/frame_stream.hpp"
+#include "core/export/sidecar.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "core/io/write/npy_writer.hpp"
 
@@ -27,14 +28,16 @@ class Export final : public PendingExport {
   Export(const Export&) = delete;
   Export& operator=(const Export&) = delete;
   ~Export() override {
-    if (!job_.resumable) remove_drafts();
+    if (job_.resumable) return;
+    streams_.remove_if([](const FrameStream& stream) { return stream.is_continued(); });
+    remove_drafts();
   }
 
   void run() {
     if (plan_.empty()) return;
-    if (team().leads()) check_export(settings_, job_.product, job_.outputs, paths_of(job_.stored));
     pipeline_.set_monitor({job_.stop, [this](const Launch&, double done) { report(done); }});
     try {
+      if (team().leads()) check_files();
       job_.product == Product::kHologram ? write_holograms() : write_reconstructions();
     } catch (...) {
       release_pipeline();
@@ -43,9 +46,9 @@ class Export final : public PendingExport {
     release_pipeline();
   }
 
-  Paths commit() override {
+  Paths commit(const std::stop_token& stop) override {
     await_writers(0);
-    check_stop();
+    if (stop.stop_requested()) throw Cancelled();
     for (OutputFile& file : files_) file.commit();
     remove_drafts();
     Paths written;
@@ -54,13 +57,31 @@ class Export final : public PendingExport {
   }
 
  private:
+  void check_files() {
+    Paths inputs = paths_of(job_.stored);
+    std::ranges::copy(job_.inputs, std::back_inserter(inputs));
+    if (job_.stored.empty() && frame_source(settings_).has_scene) {
+      std::ranges::copy(pipeline_.scene()->cloud().named_files, std::back_inserter(inputs));
+    }
+    check_export(settings_, job_.product, job_.outputs, inputs);
+  }
+
   void write_holograms() {
     if (has_images()) pipeline_.calibration();  // Its files are refused before the sum, not after it.
     steps_ = settings_.hologram.frames;
+    pipeline_.require_memory(export_demand(settings_, job_.outputs));
     for (int64_t number = 0; number < steps_; ++number) {
-      const FrameResult result = is_banded(settings_) ? stream_frame(number) : write_frame(number);
-      if (job_.on_frame) job_.on_frame(result);
-      step();
+      check_stop();
+      FrameResult result = is_banded(settings_) ? stream_frame(number) : write_frame(number);
+      result.file = files_numbered(number).front().path;
+      try {
+        if (job_.on_frame) job_.on_frame(result);
+      } catch (...) {
+        // Bands that failed a check must not be gone on from.
+        if (team().leads() && !streams_.empty()) streams_.back().remove_drafts();
+        throw;
+      }
+      report_step();
     }
   }
 
@@ -88,6 +109,7 @@ class Export final : public PendingExport {
     if (team().leads()) {
       stream.finish(files_);
       describe_frame(number, stream.recorded());
+      if (number > 0) stream.unlock();
     }
     return result;
   }
@@ -136,6 +158,12 @@ class Export final : public PendingExport {
 
   Reconstructor& reconstruct(int64_t first_plane, int64_t planes) {
     pipeline_.set_settings(batch_of_planes(settings_, first_plane, planes));
+    // A picture is painted on the device, copied to the host, and packed and compressed there.
+    const Views views = plan_views(pipeline_.settings(), std::nullopt);
+    const auto pixels = static_cast<double>(grid().texels() * square(views.oversample));
+    const auto colours = static_cast<double>(settings_.hologram.wavelengths.size());
+    pipeline_.require_memory({.images = image_bytes(pipeline_.modulation(), views) + (has_images() ? 4 * pixels : 0),
+                              .host = pixels * (has_images() ? 10 : colours * sizeof(float))});
     Reconstructor* images = nullptr;
     for (int64_t number = 0; number < holograms(); ++number) {
       images =
@@ -194,8 +222,8 @@ class Export final : public PendingExport {
   }
 
   void describe(const PlannedFile& file, const Settings& settings) {
-    const std::filesystem::path path = settings_file_beside(file.path);
-    write_later({path}, [text = format_settings(settings, path)](OutputFile& output) { output.write(text); });
+    write_later({settings_file_beside(file.path)},
+                [text = sidecar_text(settings, file.path)](OutputFile& output) { output.write(text); });
   }
 
   void release_pipeline() {
@@ -208,6 +236,9 @@ class Export final : public PendingExport {
 
   void step() {
     check_stop();
+    report_step();
+  }
+  void report_step() {
     ++steps_done_;
     report(0);
   }
@@ -224,13 +255,38 @@ class Export final : public PendingExport {
   const Settings settings_;
   const std::vector<PlannedFile> plan_;  ///< In the order of their numbers.
   Team alone_;
-  std::list<FrameStream> streams_;  ///< They hold the lock on their drafts until those have their names.
+  std::list<FrameStream> streams_;  ///< The first holds the lock on all the drafts until they have their names.
   std::list<OutputFile> files_;
   std::deque<std::future<void>> writers_;  ///< After `files_`, so that they end before their files do.
   int64_t steps_ = 1, steps_done_ = 0;
 };
 
 }  // namespace
+
+// What is on its way to the disk lies on the host, and an image's writer takes about as much again.
+MemoryDemand export_demand(const Settings& settings, const Paths& outputs) {
+  Settings one_frame = settings;
+  one_frame.hologram.frames = 1;
+  const double field = field_bytes(settings);
+  double arrays = 0, frame = 0, image = 0;
+  for (const PlannedFile& file : plan_files(one_frame, Product::kHologram, outputs)) {
+    if (file.format == FileFormat::kNpy) {
+      arrays = field;
+      continue;
+    }
+    frame = frame_bytes(settings);
+    if (file.format == FileFormat::kPng || file.format == FileFormat::kBmp) {
+      image = frame * file.channels.size() / settings.hologram.wavelengths.size();
+    }
+  }
+  const Bands bands = plan_bands(settings);
+  if (bands.count() > 1) {
+    return {.field = piece_bytes(settings), .host = 2 * std::max((arrays + frame) * bands.rows / bands.height, image)};
+  }
+  // A frame's files and its sidecars take turns among the writers, so two frames may be with them at once.
+  const double copies = settings.hologram.frames > 1 ? 2 : 1;
+  return {.field = field, .frame = frame, .host = copies * (arrays + frame) + image};
+}
 
 std::unique_ptr<PendingExport> start_export(Pipeline& pipeline, const ExportJob& job) {
   auto work = std::make_unique<Export>(pipeline, job);

@@ -27,6 +27,7 @@ struct FrameResult {
   int64_t number = 0;
   std::optional<double> error;  ///< With `verify`: the worst channel's, against the sum in double.
   std::optional<BandFigures> bands;
+  std::filesystem::path file;  ///< The first of its files.
 };
 
 struct ExportJob {
@@ -34,11 +35,12 @@ struct ExportJob {
   Paths outputs;  ///< The extension of each picks its format. plan_files() tells the names that they stand for.
   /// For a reconstruction: the stored holograms to average, in place of the pipeline's own frames.
   std::vector<StoredFiles> stored;
+  Paths inputs;  ///< Files to protect, beyond those of the settings, the scene and `stored`.
   bool verify = false;
 
-  // These three matter only where is_banded().
+  // These three matter only where is_banded(). Drafts of this very hologram are always gone on from.
   bool resumable = false;  ///< If the export is stopped or fails, its drafts stay.
-  bool resume = false;     ///< Goes on from such drafts, if there are any.
+  bool resume = false;     ///< Refuses to replace the drafts of another hologram.
   Team* team = nullptr;    ///< Each of its members runs the same job, and the leader names the files.
 
   std::stop_token stop;
@@ -46,7 +48,7 @@ struct ExportJob {
   std::function<void(const Evaluation&)> on_evaluation;
   /// Called before a frame's bands are computed, with the figures that are known by then.
   std::function<void(const BandFigures&)> on_bands;
-  /// If it throws, nothing is written.
+  /// If it throws, nothing is written, and the frame's drafts go.
   std::function<void(const FrameResult&)> on_frame;
 };
 
@@ -56,13 +58,18 @@ class PendingExport {
   virtual ~PendingExport() = default;
   /// Returns the files, without their settings files. They take their names together, when all are whole: until then,
   /// and after Cancelled or any other exception, earlier files are as they were.
-  virtual Paths commit() = 0;
+  virtual Paths commit(const std::stop_token& stop) = 0;
 };
+
+/// The memory that writing a hologram to these outputs takes, beyond its points.
+MemoryDemand export_demand(const Settings& settings, const Paths& outputs);
 
 /// Runs what is left to run; the pipeline is then free for other work. It replaces the pipeline's monitor, and leaves
 /// it with none.
 std::unique_ptr<PendingExport> start_export(Pipeline& pipeline, const ExportJob& job);
 
-inline Paths export_files(Pipeline& pipeline, const ExportJob& job) { return start_export(pipeline, job)->commit(); }
+inline Paths export_files(Pipeline& pipeline, const ExportJob& job) {
+  return start_export(pipeline, job)->commit(job.stop);
+}
 
 }  // namespace holosum

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -19,12 +20,14 @@ bool changes_bytes(const Setting& setting) {
   return setting.stage > Stage::kLoad && setting.stage != Stage::kLaunch && setting.stage <= Stage::kCalibrate;
 }
 
-std::string file_checksum(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::vector<char> piece(kPieceBytes);
-  uint32_t sum = 0;
-  while (file.read(piece.data(), kPieceBytes).gcount() > 0) sum = checksum(sum, std::span(piece).first(file.gcount()));
-  return fmt::format("a file with the checksum {:08x}", sum);
+/// Another build may round in another way, or plan other tiles, whatever its version.
+uint32_t build_checksum() {
+#ifdef _WIN32
+  static const uint32_t sum = file_checksum(_wpgmptr != nullptr ? std::filesystem::path(_wpgmptr) : _pgmptr);
+#else
+  static const uint32_t sum = file_checksum("/proc/self/exe");
+#endif
+  return sum;
 }
 
 uint32_t sources_checksum(Pipeline& pipeline, int64_t number) {
@@ -42,15 +45,29 @@ uint32_t sources_checksum(Pipeline& pipeline, int64_t number) {
 
 }  // namespace
 
+uint32_t file_checksum(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return 0;  // A pipe can be read only once.
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> piece(size_t{1} << 18);
+  uint32_t sum = 0;
+  while (file.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+    sum = checksum(sum, std::span(piece).first(file.gcount()));
+  }
+  return sum;
+}
+
 std::string fingerprint(Pipeline& pipeline, int64_t number) {
   Settings settings = pipeline.settings();
   settings.band_rows = plan_bands(settings).rows;
-  std::string lines;
+  std::string lines = fmt::format("the build of holosum is {:08x}\n", build_checksum());
   for (const Setting& setting : all_settings()) {
     if (!changes_bytes(setting)) continue;
-    const std::string text = setting.format(settings);
-    const bool is_path = setting.kind() == SettingKind::kPath;
-    lines += fmt::format("{} is {}\n", setting.name, !is_path ? text : text.empty() ? "none" : file_checksum(text));
+    std::string text = setting.format(settings);
+    if (setting.kind() == SettingKind::kPath) {
+      text = text.empty() ? "none" : fmt::format("a file with the checksum {:08x}", file_checksum(text));
+    }
+    lines += fmt::format("{} is {}\n", setting.name, text);
   }
   const DeviceDescription& device = pipeline.backend().description();
   lines += fmt::format("the device is {}\n", device.gpu ? device.name : "a CPU with " + device.instructions);
@@ -70,7 +87,7 @@ std::string first_difference(const std::string& found, const std::string& expect
     if (their.starts_with(our.substr(0, value))) return fmt::format("{}, not {}", our, their.substr(value));
     break;
   }
-  return "the version of holosum is another";
+  return "the build of holosum is not the same";
 }
 
 }  // namespace holosum

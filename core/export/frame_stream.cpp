@@ -46,7 +46,9 @@ FrameStream::FrameStream(Pipeline& pipeline, Team& team, const ExportJob& job, s
                        first_difference(other, fingerprint_));
     }
   }
-  if (team_.leads()) files_.create(journal_.claim(job_.resume));
+  if (!team_.leads()) return;
+  continued_ = journal_.claim(job_.resume);
+  files_.create(continued_);
 }
 
 int64_t FrameStream::carry_bytes() const {

@@ -23,6 +23,10 @@ class FrameStream {
   // The rest is for the leader.
   [[nodiscard]] Recorded recorded() const;
   void finish(std::list<OutputFile>& finished) const { files_.finish(finished); }
+  /// Whether its drafts were an earlier run's.
+  [[nodiscard]] bool is_continued() const { return continued_; }
+  /// Lets other processes at the drafts, and frees a file descriptor.
+  void unlock() { journal_.release(); }
   void remove_drafts() const noexcept;
 
  private:
@@ -69,6 +73,7 @@ class FrameStream {
   const BandFiles files_;
   const std::string fingerprint_;
   Journal journal_;
+  bool continued_ = false;
   std::vector<FieldSums> totals_;  ///< Per channel, if the rms is needed.
   std::vector<Misfit> misfits_;    ///< Per band and channel, of those that this member verified.
   std::function<void(double done)> on_pass_progress_;

@@ -25,13 +25,14 @@ Journal::Journal(const std::filesystem::path& output, std::string fingerprint, i
       fingerprint_(std::move(fingerprint)),
       entry_bytes_(entry_bytes) {}
 
-bool Journal::claim(bool resume) {
+bool Journal::claim(bool must_match) {
   OutputFile& file = claim_.emplace(name_, OutputFile::Draft::kOpenOrCreate);
   const std::string output = std::filesystem::path(name_).replace_extension().string();
   if (!file.try_lock()) throw InputError(fmt::format("cannot write {}: another holosum is writing it", output));
   std::string head(kHeadBytes, '\0');
-  if (resume && file.read(0, std::as_writable_bytes(std::span(head)))) {
-    if (head.c_str() == fingerprint_) return true;
+  const bool begun = file.read(0, std::as_writable_bytes(std::span(head)));
+  if (begun && head.c_str() == fingerprint_) return true;
+  if (begun && must_match) {
     throw InputError(fmt::format("cannot resume {}: {} as when it was begun. Without --resume it starts again", output,
                                  first_difference(fingerprint_, head.c_str())));
   }

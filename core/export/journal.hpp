@@ -1,4 +1,4 @@
-// What an unfinished export has done, for --resume.
+// What an unfinished export has done, so that the next run can go on from there.
 #pragma once
 
 #include <optional>
@@ -18,9 +18,10 @@ class Journal {
   /// As OutputFile names a draft.
   [[nodiscard]] const std::filesystem::path& name() const { return name_; }
 
-  /// Keeps other processes from claiming it. With `resume` it keeps what an earlier run left, and throws InputError if
-  /// that had another fingerprint. Returns whether there was anything to keep.
-  bool claim(bool resume);
+  /// Keeps other processes from claiming it, until release(). Returns whether an earlier run with this fingerprint left
+  /// anything. What another left is cleared or, with `must_match`, refused with an InputError.
+  bool claim(bool must_match);
+  void release() { claim_.reset(); }
 
   void write(int64_t index, std::string entry) const;
   [[nodiscard]] std::optional<std::string> read(int64_t index) const;

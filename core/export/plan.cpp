@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <set>
 
 #include "core/base/error.hpp"
+#include "core/export/sidecar.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "core/optics/calibration.hpp"
 #include "core/pipeline/bands.hpp"
 #include "core/pipeline/frame_source.hpp"
-#include "core/settings/table.hpp"
+#include "core/settings/quantity.hpp"
 #include "core/settings/validate.hpp"
 
 namespace holosum {
@@ -82,6 +82,15 @@ void check_room(const fs::path& folder, double bytes) {
   throw std::system_error(std::make_error_code(std::errc::no_space_on_device), problem);
 }
 
+Paths with_sidecars(std::span<const PlannedFile> files) {
+  Paths paths;
+  for (const PlannedFile& file : files) {
+    paths.push_back(file.path);
+    paths.push_back(settings_file_beside(file.path));
+  }
+  return paths;
+}
+
 }  // namespace
 
 fs::path with_suffix(const fs::path& file, const std::string& suffix) {
@@ -118,35 +127,19 @@ fs::path output_behind(const Settings& settings, const fs::path& file) {
 }
 
 Paths files_written(const Settings& settings, Product product, const Paths& outputs) {
-  Paths paths;
-  for (const PlannedFile& file : plan_files(settings, product, outputs)) {
-    paths.push_back(file.path);
-    paths.push_back(settings_file_beside(file.path));
-  }
-  return paths;
+  return with_sidecars(plan_files(settings, product, outputs));
 }
 
-Paths files_read(const Settings& settings) {
-  Paths paths;
-  for (const Setting& setting : all_settings()) {
-    const std::string text = setting.get(settings).text;
-    if (setting.kind() == SettingKind::kPath && !text.empty()) paths.emplace_back(text);
-  }
-  return paths;
-}
-
-void check_targets(const Paths& files, const Paths& inputs) {
-  std::set<fs::path> seen;
-  for (const fs::path& file : files) {
+void check_outputs(std::span<const PlannedFile> files, const Paths& inputs) {
+  check_targets(with_sidecars(files), inputs);
+  for (const PlannedFile& file : files) {
+    const fs::path beside = settings_file_beside(file.path);
     std::error_code absent;
-    if (fs::exists(file, absent) &&
-        std::ranges::any_of(inputs, [&](const fs::path& input) { return fs::equivalent(file, input, absent); })) {
-      throw InputError(fmt::format("cannot write {}: it is an input; choose another name", file.string()));
-    }
-    const OutputFile trial(file);
-    if (!seen.insert(fs::weakly_canonical(fs::absolute(file))).second) {
-      throw InputError(fmt::format("{} would be written twice", file.string()));
-    }
+    if (fs::file_size(beside, absent) == 0 || absent || is_sidecar(beside)) continue;
+    throw InputError(
+        fmt::format("cannot write {}: its settings would replace {}, which no export wrote; choose "
+                    "another name, or move that file",
+                    file.path.string(), beside.string()));
   }
 }
 
@@ -169,7 +162,7 @@ void check_export(const Settings& settings, Product product, const Paths& output
     if (product == Product::kHologram && is_banded(settings)) bytes += draft_bytes(file, shape);
   }
   std::ranges::copy(files_read(settings), std::back_inserter(inputs));
-  check_targets(files_written(settings, product, outputs), inputs);
+  check_outputs(plan_files(settings, product, outputs), inputs);
   for (const auto& [folder, bytes] : bytes_by_folder) check_room(folder, bytes);
   // A path that TOML cannot hold shows itself here.
   for (const fs::path& output : outputs) format_settings(settings, output);

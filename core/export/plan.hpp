@@ -5,12 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "core/export/targets.hpp"
 #include "core/io/write/image.hpp"
 #include "core/settings/settings.hpp"
 
 namespace holosum {
-
-using Paths = std::vector<std::filesystem::path>;
 
 enum class Product {
   kHologram,        ///< The raw field in NPY, and the frame in any other format.
@@ -37,13 +36,10 @@ std::filesystem::path output_behind(const Settings& settings, const std::filesys
 /// Every file that the export would create or replace, settings files included.
 Paths files_written(const Settings& settings, Product product, const Paths& outputs);
 
-/// The files that the settings name: the scene, a look-up table and so on.
-Paths files_read(const Settings& settings);
+/// check_targets() for files_written(), none of which may be a settings file but an earlier export's own.
+void check_outputs(std::span<const PlannedFile> files, const Paths& inputs);
 
-/// Throws InputError if one of `files` cannot be written, is there twice, or is one of the `inputs`.
-void check_targets(const Paths& files, const Paths& inputs);
-
-/// Finds, before any work is done, what would stop an export: check_targets(), a format that cannot hold the image,
+/// Finds, before any work is done, what would stop an export: check_outputs(), a format that cannot hold the image,
 /// or too little room on the disk. `inputs` are files to protect beyond files_read().
 void check_export(const Settings& settings, Product product, const Paths& outputs, Paths inputs = {});
 

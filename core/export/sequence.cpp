@@ -7,11 +7,15 @@
 #include <future>
 
 #include "core/base/error.hpp"
+#include "core/export/fingerprint.hpp"
+#include "core/export/sidecar.hpp"
 #include "core/export/team.hpp"
 #include "core/io/read/load.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/io/write/checksum.hpp"
 #include "core/pipeline/bands.hpp"
 #include "core/scene/fit.hpp"
+#include "core/settings/table.hpp"
 
 namespace holosum {
 namespace {
@@ -75,14 +79,51 @@ Triple fitted_centre(const Cloud& cloud, const SceneSettings& settings, bool has
   return {centre.x, centre.y, centre.z};
 }
 
-using LoadingScene = std::future<std::shared_ptr<const Scene>>;
+std::shared_ptr<const Scene> load_scene(const FileSettings& file, const std::stop_token& stop) {
+  return std::make_shared<const Scene>(load_cloud(file, stop), file.scene.string());
+}
 
-/// Not valid() where the pipeline will already have that scene.
-LoadingScene start_loading(const FileSettings& file, const Pipeline& pipeline, const std::stop_token& stop) {
-  if (file == pipeline.settings().file) return {};
-  return std::async(std::launch::async, [&file, stop] {
-    return std::make_shared<const Scene>(load_cloud(file, stop), file.scene.string());
-  });
+uint32_t checksum_of(const Paths& files) {
+  uint32_t sum = 0;
+  for (const fs::path& file : files) sum = checksum(sum, std::array{file_checksum(file)});
+  return sum;
+}
+
+// A shot's seal has one checksum of the files that its settings name and, if its scene names any, one of those.
+std::string seal_of(const Settings& settings) {
+  return fmt::format("inputs {:08x}", checksum_of(files_read(settings)));
+}
+std::string seal_of(const Scene& scene) {
+  const Paths& named = scene.cloud().named_files;
+  return named.empty() ? "" : fmt::format(", the scene's own files {:08x}", checksum_of(named));
+}
+
+struct ShotInputs {
+  Paths files;  ///< That the settings name.
+  std::shared_ptr<const Scene> scene;
+  std::string seal;
+};
+
+/// `scene` is the shot's, if it is loaded already. The seal comes first, so that a file that changes meanwhile breaks
+/// it.
+ShotInputs read_inputs(const Settings& settings, std::shared_ptr<const Scene> scene, const std::stop_token& stop) {
+  const std::string seal = seal_of(settings);
+  if (!scene) scene = load_scene(settings.file, stop);
+  return {files_read(settings), scene, seal + seal_of(*scene)};
+}
+
+std::vector<PlannedFile> files_of(const Shot& shot) {
+  return plan_files(shot.settings, Product::kHologram, shot.outputs);
+}
+
+bool was_written_with(const Settings& settings, const fs::path& output) {
+  std::optional<Settings> kept = read_sidecar(output);
+  if (!kept) return false;
+  for (const Setting& setting : all_settings()) {
+    const bool harmless = setting.stage == Stage::kLaunch || setting.stage == Stage::kReconstruct;
+    if (harmless) setting.set(*kept, setting.get(settings));
+  }
+  return sidecar_text(*kept, output) == sidecar_text(settings, output);
 }
 
 }  // namespace
@@ -145,37 +186,78 @@ void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placemen
   }
 }
 
-bool is_exported(const Shot& shot) {
-  const Paths inputs = files_read(shot.settings);
-  return std::ranges::all_of(plan_files(shot.settings, Product::kHologram, shot.outputs), [&](const PlannedFile& file) {
-    const fs::path beside = settings_file_beside(file.path);
+void check_shots(std::span<const Shot> shots, Paths inputs, const std::stop_token& stop) {
+  std::vector<PlannedFile> files;
+  for (const Shot& shot : shots) {
+    std::ranges::copy(files_of(shot), std::back_inserter(files));
+    std::ranges::copy(files_read(shot.settings), std::back_inserter(inputs));
+  }
+  // Only loading a scene tells its textures. That is worth it where a file that no export wrote would be replaced.
+  const bool replaces_foreign = std::ranges::any_of(files, [](const PlannedFile& file) {
     std::error_code absent;
-    if (!fs::exists(file.path, absent) || !fs::exists(beside, absent)) return false;
-    const auto is_newer = [&](const fs::path& input) {
-      return fs::last_write_time(input, absent) > fs::last_write_time(beside, absent);
-    };
-    Settings kept = read_settings_file(beside);
-    kept.recorded = shot.settings.recorded;
-    kept.device = shot.settings.device;
-    return std::ranges::none_of(inputs, is_newer) &&
-           format_settings(kept, beside) == format_settings(shot.settings, beside);
+    return fs::exists(file.path, absent) && !is_sidecar(settings_file_beside(file.path));
   });
+  for (size_t i = 1; replaces_foreign && i < shots.size(); ++i) {
+    if (shots[i].settings.file == shots[i - 1].settings.file) continue;
+    try {
+      std::ranges::copy(load_cloud(shots[i].settings.file, stop).named_files, std::back_inserter(inputs));
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is refused in its turn, after the good ones.
+    }
+  }
+  check_outputs(files, inputs);
+}
+
+std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_token& stop) {
+  // A turntable's shots share their inputs.
+  Paths latest;
+  std::string of_settings;
+  std::optional<std::string> of_scene;
+  const auto has_seal = [&](const Settings& settings, const std::string& found) {
+    if (const Paths files = files_read(settings); std::exchange(latest, files) != files) {
+      of_settings = seal_of(settings);
+      of_scene.reset();
+    }
+    if (!found.starts_with(of_settings)) return false;
+    if (found != of_settings && !of_scene) {
+      try {
+        of_scene = seal_of(*load_scene(settings.file, stop));
+      } catch (const InputError&) {
+        return false;
+      }
+    }
+    return found == of_settings + of_scene.value_or("");
+  };
+  std::vector<bool> exported;
+  for (const Shot& shot : shots) {
+    if (stop.stop_requested()) throw Cancelled();
+    exported.push_back(std::ranges::all_of(files_of(shot), [&](const PlannedFile& file) {
+      const auto seal = was_written_with(shot.settings, file.path) ? sealed_inputs(file.path) : std::nullopt;
+      return seal && has_seal(shot.settings, *seal);
+    }));
+  }
+  return exported;
 }
 
 Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const ExportJob& job) {
   Team alone;
   const bool shares_bands = is_banded(pipeline.settings());
   Team& team = job.team != nullptr && !shares_bands ? *job.team : alone;
+  const bool names_files = !shares_bands || job.team == nullptr || job.team->leads();
   Dealer dealer(team);
   int64_t turn = 0;
-  LoadingScene loading;
+  ShotInputs inputs;
+  std::future<ShotInputs> reading;  // Not valid() where the next shot has the same inputs.
   const auto take_next = [&] {
     turn = dealer.next();
-    if (turn < std::ssize(shots)) loading = start_loading(shots[turn].settings.file, pipeline, job.stop);
+    if (turn >= std::ssize(shots) || files_read(shots[turn].settings) == inputs.files) return;
+    const Settings& next = shots[turn].settings;
+    reading = std::async(std::launch::async, read_inputs, next,
+                         next.file == pipeline.settings().file ? pipeline.loaded_scene() : nullptr, job.stop);
   };
-  std::deque<std::unique_ptr<PendingExport>> pending;
-  const auto commit_until = [&](size_t most_left) {
-    for (; pending.size() > most_left; pending.pop_front()) pending.front()->commit();
+  // Each of these waits, when it is destroyed, for its shot to be written.
+  std::deque<std::future<void>> pending;
+  const auto await_until = [&](size_t most_left) {
+    for (; pending.size() > most_left; pending.pop_front()) pending.front().get();
   };
 
   for (take_next(); turn < std::ssize(shots);) {
@@ -185,18 +267,19 @@ Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const Exp
     own.on_progress = [&job, before = static_cast<double>(turn), count = shots.size()](double done) {
       if (job.on_progress) job.on_progress((before + done) / count);
     };
-    try {
-      pipeline.set_settings(shots[turn].settings);
-      if (loading.valid()) pipeline.set_scene(loading.get());
-      take_next();
-      pending.push_back(start_export(pipeline, own));
-    } catch (const InputError&) {
-      commit_until(0);  // A bad scene does not cost the shots before it.
-      throw;
-    }
-    commit_until(shares_bands ? 0 : kMostPending);
+    pipeline.set_settings(shots[turn].settings);
+    if (reading.valid()) inputs = reading.get();
+    pipeline.set_scene(inputs.scene);
+    take_next();
+    pending.push_back(
+        std::async(std::launch::async, [finished = start_export(pipeline, own), seal = inputs.seal, names_files] {
+          for (const fs::path& file : finished->commit({})) {
+            if (names_files) seal_output(file, seal);
+          }
+        }));
+    await_until(shares_bands ? 0 : kMostPending);
   }
-  commit_until(0);
+  await_until(0);
   team.gather({}, job.stop);
 
   Paths written;

@@ -24,11 +24,15 @@ std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, co
 /// Gives every shot the scale and the origin that the first was fitted with. Fitting each would undo their motion.
 void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placement& first);
 
-/// Whether its files are there, with these settings, and no older than its inputs.
-bool is_exported(const Shot& shot);
+/// Finds, before any work is done, a file of any shot that is an input of any, or is one of `inputs`.
+void check_shots(std::span<const Shot> shots, Paths inputs, const std::stop_token& stop);
+
+/// For each, whether its files are there as they were written, with these settings and from these very inputs.
+std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_token& stop);
 
 /// Exports each as `job` says, while the next one's scene is loaded and the last ones' files are written. A team
-/// shares each shot's bands or, where there are none, the shots. Returns the files of all of them.
+/// shares each shot's bands or, where there are none, the shots. Returns the files of all of them. However it ends,
+/// the shots that were finished are written.
 Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const ExportJob& job);
 
 }  // namespace holosum

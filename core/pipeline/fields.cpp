@@ -27,6 +27,7 @@ bool has_light(const Evaluation& sum) { return sum.direct_sources + sum.envelope
 
 DeviceSpan<Complex> Pipeline::Stages::spare_room(const Piece& piece) {
   std::erase_if(pieces, [&](const auto& held) { return held.second.field.data() == spare.data(); });
+  ledger.require(backend, settings, {.field = piece_bytes(settings)});
   spare.resize(texels_of(piece));
   return spare.span();
 }
@@ -81,6 +82,7 @@ DeviceSpan<const Complex> Pipeline::field(int64_t number) {
   Stages& s = *stages_;
   modulation();
   if (s.summed_frame == number && frame_source(s.settings).has_field) return s.field.span();
+  require_memory({.field = field_bytes(s.settings)});
   prepare_sum(number);
   s.drop_pieces();
   s.field.resize(s.channels() * s.modulation.grid.texels());

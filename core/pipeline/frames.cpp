@@ -25,6 +25,7 @@ const std::vector<FieldStrength>& Pipeline::strengths(int64_t number) {
 void Pipeline::draw_frame(int64_t number, DeviceSpan<const Complex> field, std::span<const FieldStrength> strengths) {
   Stages& s = *stages_;
   const FrameSource& source = frame_source(s.settings);
+  s.ledger.require(s.backend, s.settings, {.frame = frame_bytes(s.settings)});
   s.encoded_frame.reset();
   s.frame.reshape(frame_shape(s.modulation, *s.calibration));
   for (int channel = 0; channel < s.channels(); ++channel) {
@@ -39,6 +40,7 @@ const DeviceFrame& Pipeline::frame(int64_t number) {
   calibration();
   if (s.encoded_frame == number) return s.frame;
   const bool has_field = frame_source(s.settings).has_field;
+  require_memory({.field = has_field ? field_bytes(s.settings) : 0, .frame = frame_bytes(s.settings)});
   const DeviceSpan<const Complex> summed = has_field ? field(number) : DeviceSpan<const Complex>();
   const Stopwatch watch;
   draw_frame(number, summed, has_field ? strengths(number) : std::span<const FieldStrength>());

@@ -8,7 +8,11 @@ namespace holosum {
 
 void Pipeline::Stages::start_images(const Imaged& what, const Settings& seen_with) {
   imaged.reset();
-  reconstructor.start(modulation, plan_views(seen_with, what.lit == Lit::kFrame ? modulation.lens : std::nullopt));
+  const Views views = plan_views(seen_with, what.lit == Lit::kFrame ? modulation.lens : std::nullopt);
+  const bool sums_too = !what.stored && frame_source(settings).has_field;
+  ledger.require(backend, settings,
+                 {.field = sums_too ? field_bytes(settings) : 0, .images = image_bytes(modulation, views)});
+  reconstructor.start(modulation, views);
   imaged = what;
 }
 
@@ -62,6 +66,7 @@ Reconstructor& Pipeline::reconstruct_stored(const DeviceFrame& frame) {
 Reconstructor& Pipeline::reconstruct_stored(const ComplexArray& field) {
   Stages& s = *stages_;
   require_shape(field, modulation(), "the field");
+  s.ledger.require(s.backend, s.settings, {.field = field_bytes(s.settings)});
   s.drop_pieces();
   s.field.assign(field.values);
   return reconstruct_stored(s.field.span());

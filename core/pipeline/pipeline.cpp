@@ -30,6 +30,7 @@ void Pipeline::Stages::stage_arrays() {
   if (arrays_staged) return;
   const std::optional<double> unit = metres_per_unit(1, settings.scene.units);
   if (!unit) throw InputError("units: arrays are summed as they stand; make a Scene of them to fit them as a model");
+  ledger.require(backend, settings, {.points = point_bytes(settings, nullptr, arrays->count)});
   array_emitter->stage({settings.scene, settings.hologram, sums}, *unit);
   arrays_staged = true;
 }
@@ -38,6 +39,7 @@ const Placement& Pipeline::Stages::place(int64_t number) {
   if (placed_frame && (placed_frame == number || !placement.sampled)) return placement;
   const Stopwatch watch;
   placed_frame.reset();
+  if (!arrays) ledger.require(backend, settings, {.points = point_bytes(settings, scene.get())});
   if (arrays) {
     stage_arrays();
   } else if (const Reading wanted = read_as(*scene, settings.scene); !emitter || wanted != reading) {
@@ -76,6 +78,16 @@ void Pipeline::set_settings(const Settings& settings) {
   if (changes.start_at(Stage::kCalibrate)) s.calibration.reset();
   s.planned = false;
   s.settings = settings;
+}
+
+void Pipeline::require_memory(MemoryDemand demand) {
+  Stages& s = *stages_;
+  modulation();
+  if (demand.field > 0 && frame_source(s.settings).has_scene) {
+    demand.points =
+        s.arrays ? point_bytes(s.settings, nullptr, s.arrays->count) : point_bytes(s.settings, scene().get());
+  }
+  s.ledger.require(s.backend, s.settings, demand);
 }
 
 std::shared_ptr<const Scene> Pipeline::scene() {

@@ -10,6 +10,7 @@
 #include "core/pipeline/backend.hpp"
 #include "core/pipeline/bands.hpp"
 #include "core/pipeline/frame_source.hpp"
+#include "core/pipeline/memory_demand.hpp"
 #include "core/scene/figures.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/scene.hpp"
@@ -54,6 +55,10 @@ class Pipeline {
   /// Stops or follows all later work. `done` runs from 0 to 1 over a field, or over a piece that is asked for
   /// alone. With `queue`, it waits for the device only for values that it returns or that the host needs.
   void set_monitor(Monitor monitor);
+
+  /// Throws NotEnoughMemory unless this fits, with the points if it has a field. Each stage asks for itself, so this
+  /// is only to find out before the first of several has run.
+  void require_memory(MemoryDemand demand);
 
   /// Loads `settings.file`, unless a scene is already there.
   std::shared_ptr<const Scene> scene();

@@ -104,6 +104,7 @@ struct Pipeline::Stages {
   Backend& backend;
   Settings settings;
   Monitor monitor;
+  MemoryLedger ledger;
   StageTimes times;
   std::optional<int64_t> timed_frame;
 

@@ -79,6 +79,27 @@ std::vector<std::string> placement_notes(const Placement& placement, const Cloud
   return notes;
 }
 
+std::string describe_loss(const Placement& placement, const Placement& first, const Grid& grid) {
+  const auto overhang = [&](const Placement& placed) {
+    return std::max({std::max(-placed.min[0], placed.max[0]) - 0.5 * grid.width * grid.pitch_x,
+                     std::max(-placed.min[1], placed.max[1]) - 0.5 * grid.height * grid.pitch_y, 0.0});
+  };
+  std::vector<std::string> losses;
+  // The first shot's outliers are placed with the rest in the later ones, whose bounds then tell nothing.
+  if (first.outside == placement.outside || first.outside == 0) {
+    if (overhang(placement) > overhang(first) + std::max(grid.pitch_x, grid.pitch_y)) {
+      losses.push_back(fmt::format("it reaches {} past the edge", length(overhang(placement))));
+    }
+  }
+  if (placement.missing + placement.outside > first.missing + first.outside) {
+    losses.push_back(fmt::format("no light arrives from {} of {}", placement.missing + placement.outside,
+                                 counted(placement.points, "point")));
+  }
+  if (losses.empty()) return "";
+  return fmt::format("the scene partly leaves the hologram: {}.{}", fmt::join(losses, ", and "),
+                     placement.kind == Kind::kModel ? " Lower --fill, or give --scale and --origin." : "");
+}
+
 void require_light(const Placement& placement, const std::string& name, const Grid& grid) {
   if (placement.lit() > placement.black) return;
   const std::string opening = name + ": nothing would light the hologram, because";

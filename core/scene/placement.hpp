@@ -37,6 +37,9 @@ std::string describe(const Placement& placement);
 /// Sentences on what the user may not expect.
 std::vector<std::string> placement_notes(const Placement& placement, const Cloud& cloud);
 
+/// A sentence if more of a scene has left the hologram than had in the `first` placement of its sequence. Else empty.
+std::string describe_loss(const Placement& placement, const Placement& first, const Grid& grid);
+
 /// Throws InputError, with the reason, if nothing would light the hologram.
 void require_light(const Placement& placement, const std::string& name, const Grid& grid);
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <thread>
 
+#include "core/io/settings/settings_file.hpp"
 #include "tests/cli/program.hpp"
 
 namespace holosum {
@@ -93,6 +94,61 @@ TEST_F(Faults, NoOutputReplacesAnInput) {
   expect_failure("holosum render a.png.toml -o b.png --report a.png.toml", 2, "is an input");
   expect_failure("holosum render a.png.toml -o a.npy --add-to a.npy", 2, "is an input");
   expect_failure("holosum reconstruct a.png -o a.png", 2, "is an input");
+}
+
+TEST_F(Faults, NoOutputReplacesAFileThatTheSceneNames) {
+  render("--pattern ramp -o skin.png -o bumps.png -o flat-2.png");
+  succeed("rm skin.png.toml bumps.png.toml flat-2.png.toml");
+  const std::string square = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3\n";
+  folder_.write("quad.obj", "mtllib quad.mtl\n" + square);
+  folder_.write("quad.mtl", "newmtl m\nmap_Kd skin.png\nmap_bump bumps.png\n");
+  folder_.write("flat.ply",
+                "ply\nformat ascii 1.0\ncomment TextureFile flat-2.png\nelement vertex 3\nproperty float x\n"
+                "property float y\nproperty float z\nend_header\n0 0 0\n1 0 0\n0 1 0\n");
+  folder_.write("corners.bin", std::string(36, '\0'));
+  folder_.write("bare.gltf", R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+      "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+      "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+      "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "corners.bin", "byteLength": 36}]})");
+  succeed("ln -s skin.png link.png && cp flat.ply step3.ply && cp flat.ply step2.ply && sed -i /comment/d step2.ply");
+  for (const std::string arguments :
+       {"quad.obj -o skin.png", "quad.obj -o link.png", "quad.obj -o bumps.png", "quad.obj -o b.png --report quad.mtl",
+        "flat.ply -o flat-2.png", "bare.gltf -o b.png --report corners.bin", "step2.ply --sequence -o flat.png"}) {
+    expect_failure("holosum render --size 96x64 " + arguments, 2, "is an input");
+  }
+}
+
+TEST_F(Faults, ASidecarReplacesOnlyASidecar) {
+  folder_.write("own.png.toml", "scene = \"points.csv\"\nsize = \"96x64\"\n");
+  write_settings_file({}, folder_ / "saved.png.toml");
+  expect_failure("holosum render own.png.toml -o own.png", 2, "own.png.toml");
+  expect_failure("holosum render points.csv --slm own.png.toml -o own.png", 2, "own.png.toml");
+  expect_failure("holosum render points.csv --slm a.png.toml -o a.png", 2, "is an input");
+  expect_failure("holosum render points.csv -o own.png", 2, "own.png.toml, which no export wrote");
+  expect_failure("holosum render points.csv -o saved.png", 2, "saved.png.toml, which no export wrote");
+  expect_failure("holosum reconstruct a.png -o own.png", 2, "own.png.toml, which no export wrote");
+  expect_failure("holosum reconstruct a.npy --settings a.png.toml -o a.png", 2, "is an input");
+
+  // Edited, without its mark, and without its hologram.
+  succeed("sed -i 's/^seed = 0/seed = 5/; /An export wrote/d' a.png.toml && rm a.png");
+  succeed("holosum render a.png.toml -o a.png");
+  EXPECT_EQ(read_settings_file(folder_ / "a.png.toml").scene.seed, 5);
+  render("--pattern ramp -o ramp.png && rm ramp.png");
+  render("--pattern ramp -o ramp.png");
+}
+
+TEST_F(Faults, TooLittleMemoryIsRefusedByTheSettingsName) {
+  const std::string limited = "ulimit -v 3000000; holosum ", small = " --device cpu --threads 1 -o b.png";
+  if (run(limited + "--version").status != 0) GTEST_SKIP() << "a sanitizer needs more addresses than that";
+  folder_.write("face.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
+           {"render face.obj --samples 250000000", "--samples 250000000 needs at least"},
+           {"render points.csv --size 4000x4000 --wavelength 400nm:700nm:64", "64 values of --wavelength"},
+           {"render points.csv --size 30000x30000 --band-rows 30000", "--band-rows 30000"}}) {
+    expect_failure(limited + arguments + small, 2, message);
+  }
+  render("--pattern ramp --size 2900x2900 -o ramp.bmp --laser rgb");
+  expect_failure(limited + "reconstruct ramp.bmp --oversample 8" + small, 2, "--oversample 8");
 }
 
 TEST_F(Faults, AMissingGpuHasStatusOne) {

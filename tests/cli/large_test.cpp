@@ -75,6 +75,21 @@ TEST_F(Large, ResumesAfterAFullDisk) {
   EXPECT_TRUE(folder_.read("a.tif") == folder_.read("one.tif"));
 }
 
+TEST_F(Large, GoesOnOnlyFromTheDraftOfTheSameBuild) {
+  succeed(command("-o one.tif"));
+  EXPECT_EQ(run("ulimit -f 1000; " + command("-o a.tif")).status, 1);
+  succeed("cp '" HOLOSUM_PROGRAM_DIR "/holosum' other-holosum && echo >>other-holosum");
+  EXPECT_THAT(run("./other-" + command("-o a.tif --resume")).err, HasSubstr("the build of holosum is"));
+  succeed(command("-o a.tif"));
+  EXPECT_GT(bands()["resumed"], 20);
+  EXPECT_TRUE(folder_.read("a.tif") == folder_.read("one.tif"));
+}
+
+TEST_F(Large, ManyFramesNeedFewDescriptors) {
+  succeed("ulimit -n 48; holosum render model.xyz --size 32x32 --band-rows 16 --frames 60 --device cpu -o a.tif");
+  EXPECT_TRUE(exists("a-059.tif"));
+}
+
 TEST_F(Large, LooksAtTheDiskFirst) {
   const test::Outcome outcome = run("holosum render nothing.ply --size 1048576x1048576 --laser rgb -o a.npy");
   EXPECT_NE(outcome.status, 0);

@@ -66,6 +66,38 @@ TEST_F(Reconstruct, AveragesTheFramesOfARender) {
   EXPECT_THAT(run("rm a-001.png; holosum reconstruct a.png -o seen.png").err, HasSubstr("a-001.png is missing"));
 }
 
+TEST_F(Reconstruct, ANameMeansItsLatestRender) {
+  // Every file grows older first, since two renders may end within one tick of the file system's clock.
+  const auto render_later = [&](const std::string& arguments) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) {
+      std::filesystem::last_write_time(entry, entry.last_write_time() - std::chrono::minutes(1));
+    }
+    render(arguments + " -o g.png");
+    render(arguments + " -o " + std::to_string(arguments.size()) + ".png");
+    EXPECT_EQ(intensity("g.png").values, intensity(std::to_string(arguments.size()) + ".png").values) << arguments;
+  };
+  render_later("point.csv");
+  render_later("model.xyz --frames 3");
+  EXPECT_THAT(brightest(intensity("g.png.toml")), ElementsAre(60, 24));
+  render_later("points.csv --wavelength 638nm,450nm");
+  render_later("points.csv --frames 2");
+  render_later("points.csv");
+}
+
+TEST_F(Reconstruct, NeverAveragesTheFramesOfTwoRenders) {
+  render("point.csv -o g.png --frames 4");
+  render("model.xyz -o g.png --frames 2");
+  render("point.csv -o h.png --frames 4");
+  render("model.xyz -o h.png --turntable 2");
+  for (const std::string named : {"g-003.png", "g-00?.png", "h.png"}) {
+    const test::Outcome outcome = run("holosum reconstruct -o seen.png " + named);
+    EXPECT_EQ(outcome.status, 2) << named;
+    EXPECT_THAT(outcome.err, HasSubstr("different renders")) << named;
+  }
+  EXPECT_THAT(brightest(intensity("g-003.png --frames 1")), ElementsAre(60, 24));
+  succeed("holosum reconstruct h-000.png h-001.png -o seen.png");
+}
+
 TEST_F(Reconstruct, SeesTheSameColoursInOneFileOrThree) {
   render("model.xyz -o a.png --wavelength 450nm,638nm,520nm");
   render("model.xyz -o b.png --wavelength 450nm,638nm,520nm --split-channels");

@@ -139,5 +139,11 @@ TEST_F(Help, AndInfoNeverLookForTheCudaDriver) {
   EXPECT_FALSE(looks_for_driver("info points.csv"));
 }
 
+TEST_F(Render, BenchTakesAListsWavelengthsAsRenderDoes) {
+  folder_.write("list.csv", "x_mm,y_mm,z_mm,wavelength_nm\n0,0,-20,450\n0.1,0,-20,660\n");
+  EXPECT_THAT(succeed("holosum bench list.csv --size 96x64").out, testing::HasSubstr("error"));
+  EXPECT_THAT(run("holosum bench list.csv --size 96x64 --wavelength 532nm").err, testing::HasSubstr("no channel"));
+}
+
 }  // namespace
 }  // namespace holosum

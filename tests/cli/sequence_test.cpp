@@ -62,6 +62,68 @@ TEST_F(Sequence, ABadSceneKeepsTheFramesBeforeItForResume) {
   EXPECT_THAT(render("walk8.xyz --sequence -o a.png --resume --seed 1").err, HasSubstr("0 of 4"));
 }
 
+TEST_F(Sequence, ResumingRendersAgainWhateverIsNotAsItWas) {
+  const std::string command = "walk8.xyz --sequence -o a.png --wavelength 638nm,450nm";
+  render(command);
+  const std::string frame = folder_.read("a-9-450nm.png");
+  for (const std::string damage : {": >a-9-450nm.png", "cp a-8-450nm.png a-9-450nm.png", ": >a-9-450nm.png.toml",
+                                   "truncate -s -9 a-9-450nm.png"}) {
+    succeed(damage);
+    EXPECT_THAT(render(command + " --resume").err, HasSubstr("3 of 4")) << damage;
+    EXPECT_TRUE(folder_.read("a-9-450nm.png") == frame) << damage;
+  }
+  succeed("cp -p walk10.xyz then && sed -i 's/502/501/' walk10.xyz && touch -r then walk10.xyz");
+  EXPECT_THAT(render(command + " --resume").err, HasSubstr("3 of 4"));
+  succeed("touch walk*.xyz");
+  EXPECT_THAT(render(command + " --resume --launch-budget 9ms").err, HasSubstr("4 of 4"));
+}
+
+TEST_F(Sequence, ResumingNoticesAChangedMaterial) {
+  folder_.write("face.obj", "mtllib face.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 1\nusemtl m\nf 1 2 3\n");
+  folder_.write("face.mtl", "newmtl m\nKd 1 0.5 0\n");
+  const std::string command = "face.obj --turntable 3 -o a.png --resume";
+  render(command);
+  EXPECT_THAT(render(command).err, HasSubstr("3 of 3"));
+  folder_.write("face.mtl", "newmtl m\nKd 0 0.5 1\n");
+  EXPECT_THAT(render(command).err, HasSubstr("0 of 3"));
+}
+
+TEST_F(Sequence, FramesThatAreThereNeedNoRoomOnTheDisk) {
+  // The model lies far off, so that a run which passes the check ends at once.
+  const std::string command =
+      "holosum render model.xyz --turntable 2 --frames 2 --size 1048576x1048576 --offset 900m,0m --resume -o a.npy";
+  EXPECT_THAT(run(command).err, HasSubstr("the output needs"));
+  succeed("touch a-000-000.npy a-000-001.npy a-001-000.npy a-001-001.npy");
+  EXPECT_THAT(run(command).err, HasSubstr("nothing would light"));
+}
+
+TEST_F(Sequence, AStopOrAFailedCheckKeepsEveryFinishedFrame) {
+  const std::unique_ptr<Backend> cpu = open_cpu(1);
+  const Settings settings{.file = {folder_ / "model.xyz"}, .scene = {.distance = 0.02}, .hologram = {.size = {96, 64}}};
+  for (const std::string name : {"stopped", "failed"}) {
+    const std::vector<Shot> shots = shots_of_turntable(settings, 8, {folder_ / (name + ".png")});
+    Pipeline pipeline(*cpu, shots.front().settings);
+    std::stop_source stop;
+    int frames = 0;
+    const auto interfere = [&](const FrameResult&) {
+      if (++frames == 5 && name == "stopped") stop.request_stop();
+      if (frames == 6) throw std::runtime_error("over the tolerance");
+    };
+    EXPECT_THROW(export_sequence(pipeline, shots, {.stop = stop.get_token(), .on_frame = interfere}),
+                 std::runtime_error);
+    EXPECT_THAT(find_exported(shots, {}), testing::ElementsAre(true, true, true, true, true, false, false, false));
+  }
+}
+
+TEST_F(Sequence, SaysWhichFrameLeavesTheHologram) {
+  folder_.write("walk12.xyz", "500 0 70\n502 0 70\n500 1 71\n503 0.5 70\n");
+  folder_.write("walk13.xyz", "500 0 70\n502 0 70\nnan 1 71\n520 0.5 70\n");
+  const std::string said = render("walk8.xyz --sequence -o a.png").err;
+  EXPECT_THAT(said, testing::Not(HasSubstr("a-11.png:")));
+  EXPECT_THAT(said, HasSubstr("a-12.png: the scene partly leaves the hologram"));
+  EXPECT_THAT(said, testing::ContainsRegex("a-13.png: .*no light arrives from 1 of 3 points"));
+}
+
 TEST_F(Sequence, ATurntableMakesOneTurn) {
   render("walk9.xyz --turntable 4 -o a.tif --band-rows 32");
   const std::vector<Source> start = sources_of("a-000.tif"), half = sources_of("a-002.tif");

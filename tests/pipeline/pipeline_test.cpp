@@ -2,7 +2,9 @@
 #include <numeric>
 
 #include "core/backends/open.hpp"
+#include "core/device/host_memory.hpp"
 #include "core/io/write/npy_writer.hpp"
+#include "tests/pipeline/watched_backend.hpp"
 #include "tests/scene/staged.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -110,6 +112,44 @@ TEST_P(Stages, SourcesNeedNoField) {
   const size_t before = backend().memory().peak_bytes();
   EXPECT_EQ(sources().size(), 60);
   EXPECT_LT(backend().memory().peak_bytes() - before, 5'000'000);
+}
+
+TEST_P(Stages, WhatCannotFitIsRefusedBeforeAnySum) {
+  WatchedBackend scarce(backend());
+  scarce.available = 200'000'000;
+  const auto refusal_of = [&](const Settings& wanted, const std::shared_ptr<const Scene>& of) -> std::string {
+    Pipeline pipeline(scarce, wanted);
+    pipeline.set_scene(of);
+    try {
+      pipeline.reconstruction();
+    } catch (const NotEnoughMemory& error) {
+      return error.what();
+    }
+    return "accepted";
+  };
+  Settings samples = settings, colours = settings, images = settings;
+  samples.scene.samples = 5'000'000;
+  const auto face =
+      std::make_shared<const Scene>(Cloud{.positions = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, .triangles = {{0, 1, 2}}});
+  EXPECT_THAT(refusal_of(samples, face), testing::HasSubstr("--samples 5000000"));
+  colours.hologram.size = {4000, 4000};
+  colours.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  EXPECT_THAT(refusal_of(colours, scene), testing::HasSubstr("3 values of --wavelength"));
+  images.hologram.size = {1024, 1024};
+  images.reconstruction.oversample = 8;
+  EXPECT_THAT(refusal_of(images, scene), testing::HasSubstr("--oversample 8"));
+  EXPECT_EQ(scarce.summed, 0);
+  EXPECT_EQ(refusal_of(samples, scene), "accepted");
+}
+
+TEST(HostMemory, TellsFilledPagesFromPromisedOnes) {
+  constexpr size_t kBytes = 64 << 20;
+  const auto cpu = open_cpu(1);
+  Buffer<std::byte> buffer(cpu->memory(), kBytes);
+  EXPECT_GT(unfilled_bytes(buffer.data(), kBytes), kBytes / 2);
+  buffer.zero();
+  EXPECT_EQ(unfilled_bytes(buffer.data(), kBytes), 0);
+  EXPECT_LT(cpu->memory().available_bytes(), size_t{1} << 50);
 }
 
 TEST_P(Stages, TheSceneOutlastsItsBackEnd) {

@@ -1,7 +1,9 @@
 // The workbench and its threads, without a window.
 #include <gmock/gmock.h>
 
+#include "app/viewer/viewer.hpp"
 #include "core/backends/open.hpp"
+#include "core/export/sidecar.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "tests/viewer/fixtures.hpp"
@@ -180,6 +182,55 @@ TEST_F(WorkbenchTest, TakesTheWavelengthsOfAListOfSources) {
   EXPECT_THAT(workbench->settings().hologram.wavelengths,
               ElementsAre(testing::DoubleNear(660e-9, 1e-12), testing::DoubleNear(450e-9, 1e-12)));
   EXPECT_EQ(results().error, "");
+}
+
+TEST_F(WorkbenchTest, KeepsAWavelengthThatWasGivenEvenIfItIsTheDefault) {
+  const auto list = scratch.write("list.csv", "x_mm,y_mm,z_mm,wavelength_nm\n0,0,-20,450\n");
+  const auto wavelengths = [&] {
+    finish();
+    return workbench->settings().hologram.wavelengths;
+  };
+  workbench.emplace(Startup{.settings = test::small_settings(list), .wavelengths_given = true}, [] {});
+  workbench->wanted.average = false;
+  EXPECT_THAT(wavelengths(), ElementsAre(532e-9));
+  EXPECT_THAT(results().error, HasSubstr("no channel"));
+  workbench->open(scratch.write("other.csv", scratch.read("list.csv")));
+  EXPECT_THAT(wavelengths(), ElementsAre(532e-9));
+  workbench->open(scratch.write("silent.toml", "size = \"96x64\"\n"));
+  EXPECT_THAT(wavelengths(), ElementsAre(450e-9));
+  workbench->open(scratch.write("green.toml", "size = \"96x64\"\nwavelength = \"532nm\"\n"));
+  EXPECT_THAT(wavelengths(), ElementsAre(532e-9));
+}
+
+TEST_F(WorkbenchTest, ARendersSettingsDoNotRaiseTheLaunchBudget) {
+  start();
+  for (const double budget : {50e-3, 0.5, 2e-3}) {
+    Settings rendered = test::small_settings(scene);
+    rendered.engine.launch_budget = budget;
+    workbench->open(scratch.write("a.png.toml", sidecar_text(rendered, scratch / "a.png")));
+    EXPECT_EQ(workbench->settings().engine.launch_budget, std::min(budget, kLaunchBudget));
+    write_settings_file(rendered, scratch / "own.toml");
+    workbench->open(scratch / "own.toml");
+    EXPECT_EQ(workbench->settings().engine.launch_budget, budget);
+  }
+}
+
+TEST_F(WorkbenchTest, GuardsAndFollowsTheFilesThatTheSceneNames) {
+  start();
+  scratch.write("face.mtl", "newmtl m\nKd 1 0 0\nmap_bump face.png\n");
+  scratch.write("own.png.toml", "seed = 3\n");
+  workbench->open(scratch.write("face.obj", "mtllib face.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n"));
+  const auto texture = scratch.write("face.png", "bumps");
+  finish();
+  workbench->export_to(Product::kHologram, texture);
+  EXPECT_THAT(workbench->error, HasSubstr("is an input"));
+  workbench->export_to(Product::kReconstruction, scratch / "own.png");
+  EXPECT_THAT(workbench->error, HasSubstr("no export wrote"));
+
+  const auto loaded = results().loaded.scene;
+  scratch.write("face.mtl", "newmtl m\nKd 0 1 0\n");
+  wait_for([&] { return results().loaded.scene != loaded; });
+  EXPECT_EQ(results().loaded.scene->cloud().materials.back().colour, (Cloud::Colour{0, 1, 0}));
 }
 
 TEST_F(WorkbenchTest, ShowsTheSampleInColourButNotTheFirstSceneAfterIt) {

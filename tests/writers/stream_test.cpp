@@ -151,8 +151,8 @@ TEST_P(Stream, GivesWhatThePipelineGivesAtOnce) {
     render("a.npy");
     const Frame frame = at_once.frame().to_host();
     EXPECT_TRUE(std::get<Frame>(read_stored(settings_, stored_frames(settings_, folder_ / "a.png").front())) == frame);
-    EXPECT_TRUE(std::ranges::equal(read_complex_npy(folder_ / "a.npy").values,
-                                   download(backend().memory(), at_once.field())));
+    EXPECT_TRUE(
+        std::ranges::equal(read_complex_npy(folder_ / "a.npy").values, download(backend().memory(), at_once.field())));
     EXPECT_EQ(recorded("a.png"), at_once.recorded());
     EXPECT_EQ(recorded("a.npy"), at_once.recorded());
     EXPECT_EQ(streamed.notes(), at_once.notes());
@@ -284,6 +284,18 @@ TEST_P(Stream, LeavesNoDraftUnlessItIsResumable) {
   begin("a.tif", 2, false);
   EXPECT_THAT(folder_.names(), ElementsAre("ring.xyz"));
   EXPECT_EQ(resume("a.tif"), 0);
+}
+
+TEST_P(Stream, NeverGoesOnFromBandsThatFailedACheck) {
+  const auto fail = [](const FrameResult&) { throw InputError("over the tolerance"); };
+  EXPECT_THROW(render("a.tif", {.resumable = true, .on_frame = fail}), InputError);
+  EXPECT_EQ(resume("a.tif"), 0);
+}
+
+TEST_P(Stream, ACancelledExportLeavesTheDraftThatItFound) {
+  begin("a.tif", 2);
+  begin("a.tif", 1, false);
+  EXPECT_EQ(resume("a.tif"), 3);
 }
 
 TEST_P(Stream, KeepsASecondWriterOut) {

@@ -1,7 +1,5 @@
 #include "app/viewer/model/file_watch.hpp"
 
-#include "core/export/plan.hpp"
-
 namespace holosum::viewer {
 
 // A missing file has a stamp too, so that its return counts as a change.
@@ -10,9 +8,9 @@ FileWatch::Stamp FileWatch::stamp(const std::filesystem::path& file) {
   return {std::filesystem::last_write_time(file, ignored), std::filesystem::file_size(file, ignored)};
 }
 
-void FileWatch::follow(const Settings& settings) {
+void FileWatch::follow(const Paths& inputs) {
   decltype(files_) files;
-  for (const std::filesystem::path& file : files_read(settings)) {
+  for (const std::filesystem::path& file : inputs) {
     const auto known = files_.find(file);
     files[file] = known != files_.end() ? known->second : Watched{stamp(file), stamp(file)};
   }

@@ -3,19 +3,19 @@
 #include <filesystem>
 #include <map>
 
-#include "core/settings/settings.hpp"
+#include "core/export/targets.hpp"
 
 namespace holosum::viewer {
 
-/// Notices when a file that the settings name is saved again.
+/// Notices when an input is saved again.
 class FileWatch {
  public:
   /// True once a file has changed and then stayed the same from one call to the next, so that it is not read half
   /// written.
   bool poll();
 
-  /// Starts watching files that are new to the settings, as they are now.
-  void follow(const Settings& settings);
+  /// Starts watching those of the inputs that are new, as they are now.
+  void follow(const Paths& inputs);
 
  private:
   using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;

@@ -122,6 +122,7 @@ void Renderer::sum() {
   });
   if (!has_scene()) return;
   load_scene();
+  pipeline_.require_memory({.field = has_field() ? field_bytes(request_.settings) : 0});
   sketch_scene();
   if (!has_field()) return;
 

@@ -9,21 +9,23 @@
 #include "core/io/read/openholo.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/settings/wavelengths.hpp"
 
 namespace holosum::viewer {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool has_default_wavelength(const Settings& settings) {
-  return settings.hologram.wavelengths == HologramSettings{}.wavelengths;
+bool has_chosen_wavelengths(const Startup& startup) {
+  return startup.wavelengths_given || startup.settings.hologram.wavelengths != HologramSettings{}.wavelengths;
 }
 
 /// With nothing to open, the sample; and in colour, unless a wavelength was asked for.
-Settings first_settings(Settings settings) {
+Settings first_settings(const Startup& startup) {
+  Settings settings = startup.settings;
   if (!settings.file.scene.empty() || !frame_source(settings).has_scene) return settings;
   settings.file.scene = kSampleScene;
-  if (has_default_wavelength(settings)) settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
+  if (!has_chosen_wavelengths(startup)) settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
   return settings;
 }
 
@@ -36,15 +38,15 @@ std::string name_files(const Paths& files) {
 }  // namespace
 
 Workbench::Workbench(Startup startup, std::function<void()> wake)
-    : history(first_settings(startup.settings)),
+    : history(first_settings(startup)),
       preferences(read_preferences(startup.preferences)),
       startup_(std::move(startup)),
       wake_(std::move(wake)),
       settings_file_(startup_.settings_file),
       remembered_(preferences),
-      adopt_wavelengths_(settings_file_.empty() && has_default_wavelength(startup_.settings)),
       board_(wake_),
       worker_(board_, startup_.open_device) {
+  if (!has_chosen_wavelengths(startup_)) unchosen_wavelengths_ = settings().hologram.wavelengths;
   if (!settings_file_.empty()) preferences.add_recent(fs::absolute(settings_file_));
 }
 
@@ -84,7 +86,10 @@ void Workbench::open(const fs::path& file) {
     if (is_settings_file(file)) {
       open_settings(file, settings);
     } else if (extension_of(file) == ".xml") {
-      const std::vector<std::string> ignored = apply_openholo_config(file, settings);
+      std::vector<std::string> ignored;
+      if (gives_wavelengths(settings, [&](Settings& edited) { ignored = apply_openholo_config(file, edited); })) {
+        unchosen_wavelengths_.reset();
+      }
       if (!ignored.empty())
         notice = fmt::format("Ignored in {}: {}", file.filename().string(), fmt::join(ignored, ", "));
     } else {
@@ -95,12 +100,15 @@ void Workbench::open(const fs::path& file) {
 }
 
 void Workbench::open_settings(const fs::path& file, Settings& settings) {
-  Settings opened = read_settings_file(fs::absolute(file), {.engine = {.launch_budget = kLaunchBudget}});
+  Settings opened{.engine = {.launch_budget = kLaunchBudget}};
+  const bool chosen =
+      gives_wavelengths(opened, [&](Settings& edited) { edited = read_settings(fs::absolute(file), edited); });
   if (opened.file.scene.empty()) opened.file = settings.file;
+  unchosen_wavelengths_ = chosen ? std::nullopt : std::optional(opened.hologram.wavelengths);
+  if (const auto scene = scene_of(opened)) adopt_wavelengths(*scene, opened);
   settings = opened;
   settings_file_ = fs::absolute(file);
   preferences.add_recent(settings_file_);
-  adopt_wavelengths_ = false;
 }
 
 void Workbench::open_scene(const fs::path& file, Settings& settings) {
@@ -110,10 +118,12 @@ void Workbench::open_scene(const fs::path& file, Settings& settings) {
     return;
   }
   // Colours that only the sample asked for do not carry over to the user's own scene.
-  if (settings == first_settings(startup_.settings)) settings = startup_.settings;
+  if (settings == first_settings(startup_)) {
+    settings = startup_.settings;
+    if (unchosen_wavelengths_) unchosen_wavelengths_ = settings.hologram.wavelengths;
+  }
   settings.file = opened;
   settings_file_.clear();
-  adopt_wavelengths_ = true;
 }
 
 void Workbench::reload() {
@@ -128,13 +138,16 @@ void Workbench::probe(Texel texel) {
 
 void Workbench::save_settings(const fs::path& file) {
   const auto save = [this, file] {
-    write_settings_file(settings(), file);
+    // What a render found belongs only beside its hologram.
+    Settings saved = settings();
+    if (file != settings_file_) saved.recorded = {};
+    write_settings_file(saved, file);
     settings_file_ = file;
     preferences.add_recent(fs::absolute(file));
     notice = "Saved " + file.string();
   };
   attempt([&] {
-    check_targets({file}, files_read(settings()));
+    check_targets({file}, inputs());
     confirm_replacing(file == settings_file_ ? Paths{} : Paths{file}, save);
   });
 }
@@ -142,7 +155,7 @@ void Workbench::save_settings(const fs::path& file) {
 void Workbench::export_to(Product product, const fs::path& output) {
   attempt([&] {
     if (export_) throw InputError("An export is still running. Wait for it, or cancel it.");
-    check_export(settings(), product, {output});
+    check_export(settings(), product, {output}, inputs());
     // The files that were asked about are those of these settings, whatever happens before the answer.
     confirm_replacing(files_written(settings(), product, {output}),
                       [this, product, output, asked = settings()] { start_export(product, output, asked); });
@@ -152,8 +165,7 @@ void Workbench::export_to(Product product, const fs::path& output) {
 void Workbench::start_export(Product product, const fs::path& output, const Settings& settings) {
   ExportOrder order{product, output, settings, settings.device};
   if (!results_.lost_gpu.empty()) order.device.kind = DeviceChoice::Kind::kCpu;
-  const LoadedScene& loaded = results_.loaded;
-  if (loaded.file == settings.file && loaded.reloads == wanted.reloads) order.scene = loaded.scene;
+  order.scene = scene_of(settings);
   export_ = std::make_unique<BackgroundExport>(std::move(order), startup_.open_device, wake_);
   if (product == Product::kHologram) last_output_ = output;
   notice.clear();
@@ -187,6 +199,17 @@ void Workbench::answer(bool yes) {
   if (asked && yes) attempt(asked->act);
 }
 
+std::shared_ptr<const Scene> Workbench::scene_of(const Settings& settings) const {
+  const LoadedScene& loaded = results_.loaded;
+  return loaded.file == settings.file && loaded.reloads == wanted.reloads ? loaded.scene : nullptr;
+}
+
+// The scene's own files count while it is being read again, too.
+Paths Workbench::inputs() const {
+  const LoadedScene& loaded = results_.loaded;
+  return files_read(settings(), loaded.file == settings().file ? loaded.scene.get() : nullptr);
+}
+
 bool Workbench::watch_files() {
   if (since_watch_.elapsed_ms() < 0.9e3 * kWatchSeconds) return false;
   since_watch_ = {};
@@ -202,7 +225,7 @@ void Workbench::submit() {
   wanted.stopped = stopped_at_.has_value();
   wanted.slm = slm.on;
   if (wanted == submitted_) return;
-  watch_.follow(settings());
+  watch_.follow(inputs());
   submitted_ = wanted;
   submitted_number_ = worker_.submit(wanted);
 }
@@ -224,9 +247,16 @@ bool Workbench::collect_results() {
 
 void Workbench::welcome(const LoadedScene& loaded) {
   if (loaded.file.scene != kSampleScene) preferences.add_recent(fs::absolute(loaded.file.scene));
-  if (loaded.file != settings().file || !std::exchange(adopt_wavelengths_, false)) return;
-  if (loaded.scene->wavelengths().empty()) return;
-  edit([&](Settings& settings) { settings.hologram.wavelengths = loaded.scene->wavelengths(); });
+  if (loaded.file != settings().file) return;
+  watch_.follow(inputs());
+  if (Settings adopted = settings(); adopt_wavelengths(*loaded.scene, adopted)) history.edit(adopted);
+}
+
+bool Workbench::adopt_wavelengths(const Scene& scene, Settings& settings) {
+  std::vector<double>& wavelengths = settings.hologram.wavelengths;
+  if (scene.wavelengths().empty() || wavelengths != unchosen_wavelengths_) return false;
+  unchosen_wavelengths_ = scene.wavelengths();
+  return std::exchange(wavelengths, scene.wavelengths()) != scene.wavelengths();
 }
 
 bool Workbench::collect_export() {

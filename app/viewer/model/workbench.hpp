@@ -14,6 +14,7 @@ struct Startup {
   std::filesystem::path settings_file;
   std::filesystem::path preferences;  ///< Empty to remember nothing.
   OpenDevice open_device = open_backend;
+  bool wavelengths_given = false;  ///< Even if they are the default's.
 };
 
 struct SlmOptions {
@@ -80,10 +81,14 @@ class Workbench {
   void open_scene(const std::filesystem::path& file, Settings& settings);
   void confirm_replacing(const Paths& files, std::function<void()> act);
   void start_export(Product product, const std::filesystem::path& output, const Settings& settings);
+  [[nodiscard]] std::shared_ptr<const Scene> scene_of(const Settings& settings) const;
+  [[nodiscard]] Paths inputs() const;
   bool watch_files();
   void submit();
   bool collect_results();
   void welcome(const LoadedScene& loaded);
+  /// Returns whether that changed them.
+  bool adopt_wavelengths(const Scene& scene, Settings& settings);
   bool collect_export();
   void remember();
 
@@ -93,7 +98,9 @@ class Workbench {
   Preferences remembered_;
   std::optional<Settings> stopped_at_;
   bool quit_ = false;
-  bool adopt_wavelengths_;  ///< From the next scene to load, if it is a list of sources that names its own.
+  /// The wavelengths, if nobody chose them: the default, the sample's or a list's. While the settings still have them,
+  /// a list of sources that is opened brings its own.
+  std::optional<std::vector<double>> unchosen_wavelengths_;
 
   FileWatch watch_;
   Stopwatch since_watch_;

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <set>
 #include <span>
 
 #include "core/data/colour.hpp"
@@ -27,17 +28,22 @@ class SceneFiles final : public Assimp::IOSystem {
   bool Exists(const char* name) const override { return name == name_ || disk_.Exists(name); }
 
   Assimp::IOStream* Open(const char* name, const char* mode) override {
-    if (name != name_) return disk_.Open(name, mode);
-    return new Assimp::MemoryIOStream(reinterpret_cast<const uint8_t*>(bytes_.data()), bytes_.size());
+    if (name == name_)
+      return new Assimp::MemoryIOStream(reinterpret_cast<const uint8_t*>(bytes_.data()), bytes_.size());
+    asked_for_.emplace(name);
+    return disk_.Open(name, mode);
   }
 
   void Close(Assimp::IOStream* stream) override { delete stream; }
   [[nodiscard]] char getOsSeparator() const override { return disk_.getOsSeparator(); }
 
+  [[nodiscard]] const std::set<std::string>& asked_for() const { return asked_for_; }
+
  private:
   Assimp::DefaultIOSystem disk_;
   std::string name_;
   std::string_view bytes_;
+  std::set<std::string> asked_for_;
 };
 
 using Matrix = aiMatrix4x4t<double>;
@@ -101,7 +107,21 @@ class MeshCollector {
     return entry->second =
                embedded != nullptr
                    ? add_embedded_texture({reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth}, cloud_)
-                   : add_texture_file(gltf_ ? percent_decoded(name.C_Str()) : name.C_Str(), *file_, cloud_);
+                   : add_texture_file(file_name(name), *file_, cloud_);
+  }
+
+  [[nodiscard]] std::string file_name(const aiString& name) const {
+    return gltf_ ? percent_decoded(name.C_Str()) : name.C_Str();
+  }
+
+  /// Bump maps and the like are not read, but are the model's files all the same.
+  void name_textures(const aiMaterial& material) {
+    for (int kind = aiTextureType_NONE; kind <= AI_TEXTURE_TYPE_MAX; ++kind) {
+      aiString name;
+      for (unsigned i = 0; material.GetTexture(static_cast<aiTextureType>(kind), i, &name) == aiReturn_SUCCESS; ++i) {
+        if (scene_->GetEmbeddedTexture(name.C_Str()) == nullptr) name_texture_file(file_name(name), *file_, cloud_);
+      }
+    }
   }
 
   /// glTF names its files by URI.
@@ -118,6 +138,7 @@ class MeshCollector {
   }
 
   void add_material(const aiMaterial& from) {
+    name_textures(from);
     Cloud::Material material;
     unsigned uv_set = 0;
     if (aiString name; from.GetTexture(aiTextureType_DIFFUSE, 0, &name, nullptr, &uv_set) == aiReturn_SUCCESS) {
@@ -196,11 +217,13 @@ Cloud read_mesh(const SceneFile& file) {
   const CheckedMesh checked = check_mesh(file);
   const std::string name = path_text(file.settings.scene);
   Assimp::Importer importer;
-  importer.SetIOHandler(new SceneFiles(name, checked.rewritten.empty() ? file.bytes : checked.rewritten));
+  auto* const files = new SceneFiles(name, checked.rewritten.empty() ? file.bytes : checked.rewritten);
+  importer.SetIOHandler(files);
   const aiScene* const scene = importer.ReadFile(name, aiProcess_Triangulate | aiProcess_TransformUVCoords);
   if (scene == nullptr || scene->mRootNode == nullptr) refuse("the mesh cannot be read: {}", importer.GetErrorString());
 
   Cloud cloud = MeshCollector(*scene, file, checked.origin).collect();
+  cloud.named_files.insert(cloud.named_files.end(), files->asked_for().begin(), files->asked_for().end());
   if (checked.vertices) cloud.stored_points = checked.vertices;
   if (cloud.uvs.empty()) {
     for (Cloud::Material& material : cloud.materials) material.texture = -1;

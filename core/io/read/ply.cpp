@@ -3,6 +3,7 @@
 
 #include "core/io/read/formats.hpp"
 #include "core/io/read/ply_faces.hpp"
+#include "core/io/read/texture.hpp"
 
 namespace holosum {
 namespace {
@@ -102,6 +103,7 @@ Cloud read_ply(const SceneFile& file) {
   }
   body->require_end();
   faces.move_into(cloud, file);
+  for (const std::string& name : header.texture_files) name_texture_file(name, file, cloud);
   apply_openholo_conventions(header, cloud);
   return cloud;
 }

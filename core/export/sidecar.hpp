@@ -1,0 +1,26 @@
+// The settings file that an export writes beside each of its files.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/settings/settings.hpp"
+
+namespace holosum {
+
+/// The contents of the one beside `output`.
+std::string sidecar_text(const Settings& settings, const std::filesystem::path& output);
+
+/// Whether an export wrote this settings file, even if it has been edited since. A user's own is not one.
+bool is_sidecar(const std::filesystem::path& file);
+
+/// What the one beside `output` says, if it is there and can be read.
+std::optional<Settings> read_sidecar(const std::filesystem::path& output);
+
+/// A seal is a last comment in the sidecar. It ties the finished output's bytes to a line on what went into them.
+void seal_output(const std::filesystem::path& output, const std::string& inputs);
+/// That line, if the output has a seal and is still as it was sealed.
+std::optional<std::string> sealed_inputs(const std::filesystem::path& output);
+
+}  // namespace holosum
