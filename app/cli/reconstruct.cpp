@@ -38,11 +38,11 @@ void require_one_render(const Paths& files) {
   }
 }
 
-/// When its render ended, which its settings file tells best.
+/// Its settings file may have been edited since, so that tells only of a file that is missing.
 fs::file_time_type written_at(const fs::path& file) {
   std::error_code absent;
-  const fs::file_time_type time = fs::last_write_time(settings_file_beside(file), absent);
-  return absent ? fs::last_write_time(file, absent) : time;
+  const fs::file_time_type time = fs::last_write_time(file, absent);
+  return absent ? fs::last_write_time(settings_file_beside(file), absent) : time;
 }
 
 /// The file that a settings file lies beside. For any other name, the first file of the latest render to `-o name`,

@@ -138,17 +138,20 @@ TEST_F(Faults, ASidecarReplacesOnlyASidecar) {
 }
 
 TEST_F(Faults, TooLittleMemoryIsRefusedByTheSettingsName) {
-  const std::string limited = "ulimit -v 3000000; holosum ", small = " --device cpu --threads 1 -o b.png";
-  if (run(limited + "--version").status != 0) GTEST_SKIP() << "a sanitizer needs more addresses than that";
+  const auto limited = [](const std::string& arguments) {
+    return "ulimit -v 3000000; holosum " + arguments + " --device cpu --threads 1 -o b.png";
+  };
+  if (run("ulimit -v 3000000; holosum --version").status != 0)
+    GTEST_SKIP() << "a sanitizer needs more addresses than that";
   folder_.write("face.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
            {"render face.obj --samples 250000000", "--samples 250000000 needs at least"},
            {"render points.csv --size 4000x4000 --wavelength 400nm:700nm:64", "64 values of --wavelength"},
            {"render points.csv --size 30000x30000 --band-rows 30000", "--band-rows 30000"}}) {
-    expect_failure(limited + arguments + small, 2, message);
+    expect_failure(limited(arguments), 2, message);
   }
   render("--pattern ramp --size 2900x2900 -o ramp.bmp --laser rgb");
-  expect_failure(limited + "reconstruct ramp.bmp --oversample 8" + small, 2, "--oversample 8");
+  expect_failure(limited("reconstruct ramp.bmp --oversample 8"), 2, "--oversample 8");
 }
 
 TEST_F(Faults, AMissingGpuHasStatusOne) {
