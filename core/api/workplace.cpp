@@ -5,14 +5,44 @@
 #include "core/api/views.hpp"
 
 namespace holosum::api {
-namespace {
-
-Monitor monitor_of(const Control& control) {
-  if (!control.on_progress) return {control.stop};
-  return {control.stop, [report = control.on_progress](const Launch&, double done) { report(done); }};
+Monitor monitor_of(const Control& control, double from, double to) {
+  Monitor monitor{.stop = control.stop, .queue = control.stream.has_value()};
+  if (control.on_progress) {
+    monitor.on_launch = [=, report = control.on_progress](const Launch&, double done) {
+      report(std::lerp(from, to, done));
+    };
+  }
+  return monitor;
 }
 
-}  // namespace
+void add_evaluation(const Evaluation& evaluation, Report& report) {
+  report.evaluate_ms += evaluation.evaluate_ms;
+  if (report.engine != "envelope") report.engine = evaluation.engine == Engine::kEnvelope ? "envelope" : "direct";
+}
+
+Report Workplace::run(const Control& control, const std::function<Report()>& call) {
+  plans_.trim();
+  const bool queued = control.stream && backend_->description().gpu;
+  if (queued) memory_.follow(*control.stream);
+  Report report;
+  try {
+    report = call();
+  } catch (const DeviceLost&) {
+    throw;
+  } catch (...) {
+    memory_.finish();
+    throw;
+  }
+  if (queued) {
+    std::function<double()> await_ms = memory_.hand_over(*control.stream);
+    if (!report.engine.empty()) report.await_ms = std::move(await_ms);
+    report.evaluate_ms = 0;
+  } else {
+    memory_.finish();
+  }
+  report.device = backend_->description().id;
+  return report;
+}
 
 void Workplace::stage(const Settings& settings, const Control& control) {
   pipeline_.set_monitor(monitor_of(control));
@@ -38,6 +68,11 @@ void Workplace::stage(const Sources& sources, const Settings& settings, const Co
 Report Workplace::evaluate(const Sources& sources, const Settings& settings, Output field, int64_t frame,
                            const Control& control) {
   stage(sources, settings, control);
+  if (control.stream) {
+    // Asked for after the sum, the placement would wait for it.
+    pipeline_.sources(0, frame);
+    pipeline_.placement(frame);
+  }
   return sum_staged(settings, field, frame);
 }
 
@@ -56,11 +91,13 @@ Report Workplace::sum_staged(const Settings& settings, Output field, int64_t fra
     pipeline_.sum_in_pieces(
         [&](DeviceSpan<const Complex> piece, int64_t first) { copy_out(piece.bytes(), field, first); }, frame);
   }
-  Report report{.engine = "direct"};
-  for (const Evaluation& evaluation : pipeline_.evaluations()) {
-    report.evaluate_ms += evaluation.evaluate_ms;
-    if (evaluation.engine == Engine::kEnvelope) report.engine = "envelope";
-  }
+  Report report = describe_scene(frame);
+  for (const Evaluation& evaluation : pipeline_.evaluations()) add_evaluation(evaluation, report);
+  return report;
+}
+
+Report Workplace::describe_scene(int64_t frame) {
+  Report report;
   const Placement& placement = pipeline_.placement(frame);
   report.placement = describe(placement);
   report.scene_centre = placement.focus;
@@ -68,8 +105,8 @@ Report Workplace::sum_staged(const Settings& settings, Output field, int64_t fra
   return report;
 }
 
-Report Workplace::encode(Input field, const Settings& settings, Output frame) {
-  stage(settings);
+Report Workplace::encode(Input field, const Settings& settings, Output frame, const Control& control) {
+  stage(settings, control);
   if (frame_source(pipeline_.settings()).has_field) require_layout(field, settings.field(), "field");
   require_result(frame, settings.frame(), "frame");
   pipeline_.reload(Stage::kCalibrate);  // Its files may have changed.

@@ -1,9 +1,16 @@
 #pragma once
 
+#include "core/api/planned.hpp"
 #include "core/api/state.hpp"
+#include "core/api/views.hpp"
 #include "core/pipeline/pipeline.hpp"
 
 namespace holosum::api {
+
+/// Its progress runs over that part of the call's.
+Monitor monitor_of(const Control& control, double from = 0, double to = 1);
+
+void add_evaluation(const Evaluation& evaluation, Report& report);
 
 /// One open device, and what is kept on it between calls. It only moves arrays to the pipeline and
 /// back, and not even that where they lie on this device.
@@ -13,11 +20,25 @@ class Workplace {
 
   [[nodiscard]] Backend& backend() const { return *backend_; }
 
+  /// Orders one of the calls below with the caller's stream, or waits for it. After an exception, the device has
+  /// finished with the caller's arrays.
+  Report run(const Control& control, const std::function<Report()>& call);
+
   Report evaluate(const Sources& sources, const Settings& settings, Output field, int64_t frame,
                   const Control& control);
   Report evaluate(const Scene& scene, const Settings& settings, Output field, int64_t frame, const Control& control);
-  Report encode(Input field, const Settings& settings, Output frame);
+  Report encode(Input field, const Settings& settings, Output frame, const Control& control);
   Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control);
+
+  Report pull_back(const Sources& sources, const Settings& settings, Input field_gradient, const Gradients& gradients,
+                   int64_t frame, const Control& control);
+  Report pull_back(Input field, const Settings& settings, Input image_gradient, Output field_gradient,
+                   const Control& control);
+
+  [[nodiscard]] PlanPool& plans() { return plans_; }
+  Report plan(Input points, const Settings& settings, Planned& planned, const Control& control);
+  Report forward(Planned& planned, Input weights, Output fields, const Control& control);
+  Report adjoint(Planned& planned, Input fields, Output values, Output slopes, const Control& control);
 
  private:
   /// Each gives the pipeline the settings, and the points if there are any.
@@ -25,6 +46,9 @@ class Workplace {
   void stage(const Sources& sources, const Settings& settings, const Control& control);
   void stage(const Scene& scene, const Settings& settings, const Control& control);
   Report sum_staged(const Settings& settings, Output field, int64_t frame);
+  Report describe_scene(int64_t frame);
+  /// Along the caller's own axes, and in its unit.
+  SlopeAxes slope_axes(int64_t frame);
   Scene scene_of(const Sources& sources);
   void upload_frame(const Input& frame, const FrameShape& shape);
 
@@ -35,6 +59,18 @@ class Workplace {
   /// The array in the back end's memory: itself, or a copy in `spare`.
   const void* bring(const Input& array, Buffer<std::byte>& spare);
   DeviceSpan<const Complex> bring_field(const Input& field);
+  /// Where kernels are to write an output: in itself or, if it is elsewhere, in `spare`. Then deliver() it.
+  template <class T>
+  DeviceSpan<T> room_for(const Output& output, Buffer<std::byte>& spare) {
+    if (output.count == 0) return {};
+    if (is_here(as_input(output))) return {static_cast<T*>(output.data), static_cast<size_t>(output.count)};
+    spare.resize(output.count * sizeof(T));
+    return {reinterpret_cast<T*>(spare.data()), static_cast<size_t>(output.count)};
+  }
+  template <class T>
+  void deliver(DeviceSpan<T> room, const Output& output) {
+    if (!room.empty() && room.data() != output.data) copy_out(room.bytes(), output);
+  }
   /// The array on the host: itself, or a copy in `spare`.
   Input on_host(const Input& array, std::vector<std::byte>& spare);
   void copy_in(void* to, const Input& from);
@@ -45,7 +81,10 @@ class Workplace {
   Memory& memory_ = backend_->memory();
   Pipeline pipeline_{*backend_};
   Buffer<std::byte> points_{memory_}, amplitudes_{memory_}, phases_{memory_}, colours_{memory_}, field_{memory_};
+  std::array<Buffer<std::byte>, 3> results_{Buffer<std::byte>(memory_), Buffer<std::byte>(memory_),
+                                            Buffer<std::byte>(memory_)};
   DeviceFrame frame_{memory_};
+  PlanPool plans_;
 };
 
 }  // namespace holosum::api

@@ -61,12 +61,12 @@ class HostMemory final : public Memory {
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(int threads)
+  CpuBackend(int threads, bool like_a_gpu)
       : pool_(threads),
         memory_(pool_),
         description_{"cpu", "CPU", std::nullopt, pool_.size(), cpu_instruction_set()},
         preparer_(make_cpu_preparer({memory_, pool_})),
-        kernels_(make_cpu_kernels({memory_, pool_})),
+        kernels_(make_cpu_kernels({memory_, pool_}, like_a_gpu)),
         optics_(make_cpu_optics({memory_, pool_})),
         sums_(*kernels_, *optics_.propagator) {}
 
@@ -91,6 +91,8 @@ class CpuBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> open_cpu(int threads) { return std::make_unique<CpuBackend>(threads); }
+std::unique_ptr<Backend> open_cpu(int threads, bool like_a_gpu) {
+  return std::make_unique<CpuBackend>(threads, like_a_gpu);
+}
 
 }  // namespace holosum

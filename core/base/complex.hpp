@@ -19,6 +19,11 @@ HOLOSUM_HD inline Complex operator*(Complex a, Complex b) {
 HOLOSUM_HD inline Complex conjugate(Complex a) { return {a.re, -a.im}; }
 HOLOSUM_HD inline float intensity(Complex a) { return a.re * a.re + a.im * a.im; }
 
+struct Polar {
+  float magnitude, angle;
+};
+HOLOSUM_HD inline Polar polar_of(Complex a) { return {hypotf(a.re, a.im), atan2f(a.im, a.re)}; }
+
 /// exp(2 pi i turns).
 HOLOSUM_HD inline Complex phasor(float turns) {
   const float angle = static_cast<float>(kTwoPi) * (turns - rintf(turns));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -25,6 +26,12 @@ class Memory {
   virtual void download(void* to_host, const void* from, std::size_t bytes) = 0;
   /// Waits until the back end has nothing left to do.
   virtual void finish() = 0;
+
+  /// Work from now on comes after all that another cudaStream_t holds. The CPU has none to wait for.
+  virtual void follow(void* /*stream*/) {}
+  /// Later work on that stream comes after all of the back end's. The result waits for that work, and returns the
+  /// milliseconds since follow().
+  virtual std::function<double()> hand_over(void* /*stream*/) { return {}; }
 
   [[nodiscard]] virtual std::size_t bytes_in_use() const = 0;
   [[nodiscard]] virtual std::size_t peak_bytes() const = 0;
@@ -71,6 +78,12 @@ class Buffer {
     }
     size_ = size;
   }
+  /// As resize(), for memory that has a budget: it takes no room to grow into.
+  void resize_exactly(std::size_t size) {
+    if (size > capacity_) release();
+    resize(size);
+  }
+
   void release() noexcept {
     if (data_ != nullptr) memory_->release(data_, capacity_ * sizeof(T));
     data_ = nullptr;

@@ -25,7 +25,9 @@ struct Evaluation {
   Engine engine = Engine::kDirect;  ///< kEnvelope if any source went through it. Never kAuto.
   int64_t direct_sources = 0, envelope_sources = 0;
   int64_t missing_sources = 0;  ///< Their footprints miss the grid.
-  int64_t near_sources = 0;     ///< Left out of the field: they belong to the stand-off plane.
+  int64_t near_sources = 0;     ///< They go by way of the stand-off plane.
+  bool checked = false;         ///< The sources acted together, so the result's error was measured.
+  int64_t repeats = 0;          ///< How often it was then summed again, more exactly.
   double source_texels = 0;     ///< The terms in the sum: texels in footprints, over all sources.
   double evaluate_ms = 0;       ///< Without allocation and module loading.
   std::vector<Launch> launches;
@@ -44,6 +46,25 @@ struct Monitor {
 };
 
 enum class Start { kFromZero, kFromField };
+
+/// Three steps, in metres and the grid's own coordinates, that derivatives by position are taken along.
+struct SlopeAxes {
+  float steps[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+};
+
+/// Where the adjoint's results go.
+struct Receivers {
+  DeviceSpan<Complex> values;  ///< One per source.
+  DeviceSpan<Complex> slopes;  ///< Empty, or three per source: how its value changes along each of the axes.
+  SlopeAxes axes;
+};
+
+/// Where a loss's derivatives by the sources are added. Each may be empty.
+struct SourceGradients {
+  DeviceSpan<float> positions;  ///< Three per source, along the axes.
+  DeviceSpan<float> amplitudes, phases;
+  SlopeAxes axes;
+};
 
 /// The squared norms in an error, which add up over the bands of a hologram.
 struct Misfit {

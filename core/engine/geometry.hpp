@@ -56,12 +56,16 @@ inline Cone light_cone(const Grid& grid, double wavelength, const std::optional<
   return {tangent(limit->x, grid.pitch_x), tangent(limit->y, grid.pitch_y)};
 }
 
-/// A footprint that reaches fewer texels than this from its centre makes its source near.
-inline constexpr double kNearTexels = 8;
+/// A source is near if its footprint's reach, in texels, times the band limit is under this. A footprint holds a
+/// quarter as many fringes to either side, and with fewer than ten its edge shows: the sum of a smooth field is then
+/// more than 1% from the angular spectrum.
+inline constexpr double kNearTexels = 40;
 
 /// Sources with |z| under this are near: the sum does not describe them. 0 where nothing is band-limited.
-inline double near_depth(const Grid& grid, const Cone& cone) {
-  return kNearTexels * std::max(grid.pitch_x / cone.tan_x, grid.pitch_y / cone.tan_y);
+inline double near_depth(const Grid& grid, double wavelength, const std::optional<BandLimit>& limit) {
+  if (!limit) return 0;
+  const Cone cone = light_cone(grid, wavelength, limit);
+  return kNearTexels * std::max(grid.pitch_x / (limit->x * cone.tan_x), grid.pitch_y / (limit->y * cone.tan_y));
 }
 
 }  // namespace holosum

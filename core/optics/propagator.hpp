@@ -64,10 +64,6 @@ class Propagator {
   /// The field's transform, valid until the next call.
   virtual DeviceSpan<const Complex> spectrum(DeviceSpan<const Complex> field, const Grid& grid) = 0;
 
-  /// The sources with |z| < near_depth as seen from the plane z = stand_off; the others are switched off.
-  virtual void select_near(DeviceSpan<const Source> sources, double near_depth, double stand_off,
-                           DeviceSpan<Source> selected) = 0;
-
   /// Frees the Fourier transforms' plans and workspace. They come back when they are next needed.
   virtual void release_workspace() = 0;
 };

@@ -109,16 +109,6 @@ class PropagatorOn final : public Propagator {
     return {take_spectrum(field, grid, {grid.width, grid.height}), field.size()};
   }
 
-  void select_near(DeviceSpan<const Source> sources, double near_depth, double stand_off,
-                   DeviceSpan<Source> selected) override {
-    executor_.for_each("select_near", std::ssize(sources), [=] HOLOSUM_HD(int64_t i) {
-      const Source source = sources[i];
-      const bool is_near = fabs(source.z) < near_depth;
-      selected[i] = {source.x, source.y, (is_near ? source.z : 0) - stand_off, is_near ? source.amplitude : 0,
-                     source.phase};
-    });
-  }
-
   void release_workspace() override {
     waves_.transform().release();
     for (Buffer<Complex>* array : {&spectrum_, &light_, &shifted_, &row_gradient_, &spectrum_gradient_}) {

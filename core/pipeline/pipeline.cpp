@@ -169,7 +169,8 @@ const Placement& Pipeline::placement(int64_t number) {
   Stages& s = *stages_;
   const Grid& grid = modulation().grid;
   const std::string name = s.arrays ? kArraysName : scene()->name();
-  require_light(s.place(number), name, grid);
+  // A caller's own amplitudes may all be 0, as where a fit begins.
+  if (s.place(number).lit() == 0 || !s.arrays || s.arrays->amplitudes.empty()) require_light(s.placement, name, grid);
   return s.placement;
 }
 

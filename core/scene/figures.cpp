@@ -10,7 +10,7 @@ Figures derive_figures(const Sum& sum, double distance) {
   const double depth = std::max(std::abs(distance), sum.wavelength);
 
   Figures figures{.hologram_size = {sum.grid.width * pitch[0], sum.grid.height * pitch[1]},
-                  .near_depth = near_depth(sum.grid, cone)};
+                  .near_depth = near_depth(sum.grid, sum.wavelength, sum.band_limit)};
   for (int axis = 0; axis < 2; ++axis) {
     // With no band limit, steeper waves than the grid holds are there, but only as ghosts.
     const double steepest = std::min(1.0, sum.wavelength / (2 * pitch[axis]));

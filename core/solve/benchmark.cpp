@@ -1,7 +1,7 @@
 #include "core/solve/benchmark.hpp"
 
 #include "core/base/stopwatch.hpp"
-#include "core/engine/run/reference.hpp"
+#include "core/engine/reference.hpp"
 
 namespace holosum {
 

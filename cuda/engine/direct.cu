@@ -2,9 +2,10 @@
 //
 //   U += amplitude w_x w_y exp(2 pi i r) / r.
 //
-// A block reads a batch of sources through a texture, keeps those that light the tile, and stages them in the forms of
+// A block reads a batch of sources, keeps those that light the tile, and stages them in the forms of
 // core/engine/maths/direct_wave.hpp. Each thread then adds the batch to its own texels. The two special-function
-// instructions per term are the limit; all else is arranged to hide behind them.
+// instructions per term are the limit; all else is arranged to hide behind them. In the adjoint a thread
+// holds its texels of the field, and each warp adds up what they give a source.
 #include "cuda/engine/residency.cuh"
 
 namespace holosum::cuda {
@@ -18,26 +19,33 @@ constexpr int kAcross = kDirectTile / kColumns;  // Threads side by side.
 constexpr int kFullBlock =
     kDirectTile * kAcross / 4;  // Covers the tile with four rows a thread. Smaller ones share it.
 
-__device__ engine::Wave fetch(cudaTextureObject_t waves, uint32_t index) {
-  const auto at = tex1Dfetch<int4>(waves, static_cast<int>(2 * index));
-  const auto rest = tex1Dfetch<int4>(waves, static_cast<int>(2 * index + 1));
-  return {{__hiloint2double(at.y, at.x), __hiloint2double(at.w, at.z)},
-          __hiloint2double(rest.y, rest.x),
-          __int_as_float(rest.z),
-          __int_as_float(rest.w)};
-}
-
 template <int kRows>
 struct Texels {
+  int column, row;
   float i[kColumns], j[kRows];  // From the tile's middle texel.
-  Complex sum[kRows][kColumns];
 
-  __device__ void add(int row, int column, float gain, float angle) {
-    sum[row][column] = {fmaf(gain, __cosf(angle), sum[row][column].re), fmaf(gain, __sinf(angle), sum[row][column].im)};
+  __device__ explicit Texels(int thread) : column(thread % kAcross), row(thread / kAcross * kRows) {
+    for (int c = 0; c < kColumns; ++c) i[c] = static_cast<float>(column + c * kAcross) - kDirectTile / 2.0F;
+    for (int r = 0; r < kRows; ++r) j[r] = static_cast<float>(row + r) - kDirectTile / 2.0F;
   }
 
-  template <bool kWindowed>
-  __device__ void add_series(const DirectWave& wave) {
+  /// body(r, c), unrolled.
+  template <class Body>
+  static __device__ void for_each(Body body) {
+#pragma unroll
+    for (int index = 0; index < kRows * kColumns; ++index) body(index / kColumns, index % kColumns);
+  }
+
+  /// add(r, c, gain, angle) for each texel. The gain leaves out the window unless `kWindowed`.
+  template <bool kWindowed, class Add>
+  __device__ void visit(const DirectWave& wave, Add add) const {
+    if (wave.form == DirectWave::kExact) return visit_exact<kWindowed>(wave, add);
+    if (kWindowed && wave.form == DirectWave::kSeries) return visit_series<true>(wave, add);
+    visit_series<false>(wave, add);
+  }
+
+  template <bool kWindowed, class Add>
+  __device__ void visit_series(const DirectWave& wave, Add add) const {
     float x[kColumns];
     float x_gain[kColumns];
     const float fading = __fmul_rn(wave.amplitude, wave.fading);
@@ -55,12 +63,13 @@ struct Texels {
     }
   }
 
-  __device__ void add_exact(const DirectWave& wave) {
+  template <bool kWindowed, class Add>
+  __device__ void visit_exact(const DirectWave& wave, Add add) const {
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       const float y_high = __fadd_rn(wave.series[0], wave.squares[1].high(j[r]));
       const float y_low = __fadd_rn(wave.series[1], wave.squares[1].low(j[r]));
-      const float y_gain = wave.amplitude * wave.window[1].weight(j[r]);
+      const float y_gain = wave.amplitude * (kWindowed ? wave.window[1].weight(j[r]) : 1);
 #pragma unroll
       for (int c = 0; c < kColumns; ++c) {
         const float high = __fadd_rn(y_high, wave.squares[0].high(i[c]));
@@ -68,11 +77,23 @@ struct Texels {
         const float inverse = rsqrtf(high + low);
         const float rough = __fmul_rn(high + low, inverse);
         const float turns = (rough - rintf(rough)) + fmaf(fmaf(-rough, rough, high) + low, 0.5F * inverse, wave.phase);
-        add(r, c, y_gain * wave.window[0].weight(i[c]) * inverse, engine::kRadiansPerTurn * turns);
+        add(r, c, y_gain * (kWindowed ? wave.window[0].weight(i[c]) : 1) * inverse, engine::kRadiansPerTurn * turns);
       }
     }
   }
 };
+
+/// A job's nth source, after `prepare`. It is unlit if there are not so many.
+template <class Prepare>
+__device__ DirectWave see(const engine::TileWork& work, const engine::TileJob& job, uint32_t n, Prepare prepare) {
+  if (n >= job.count) return {};
+  double middle[2];
+  work.find_middle(job, middle);
+  const uint32_t index = engine::JobSources(work, job)[n];
+  DirectWave seen = see_directly(prepare(work.pass.waves[index]), work.pass.space, middle, engine::kRadiansPerTurn);
+  seen.index = index;
+  return seen;
+}
 
 /// Writes the lit waves among the block's to `staged`, in the order of their threads, and returns their number.
 template <int kBlock>
@@ -102,38 +123,66 @@ __global__ void __launch_bounds__(kBlock, 768 / kBlock < 16 ? 768 / kBlock : 16)
   __shared__ DirectWave staged[kBatch];
   const Resident resident(range);
   const engine::TileJob& job = work.jobs[range.begin + blockIdx.x / kBlocksPerJob];
-  const int thread = static_cast<int>(blockIdx.x % kBlocksPerJob * kBlock + threadIdx.x);
-  const int column = thread % kAcross;
-  const int row = thread / kAcross * kRows;
-
-  Texels<kRows> texels{};
-  for (int c = 0; c < kColumns; ++c) texels.i[c] = static_cast<float>(column + c * kAcross) - kDirectTile / 2.0F;
-  for (int r = 0; r < kRows; ++r) texels.j[r] = static_cast<float>(row + r) - kDirectTile / 2.0F;
-
+  const Texels<kRows> texels(static_cast<int>(blockIdx.x % kBlocksPerJob * kBlock + threadIdx.x));
+  Complex sum[kRows][kColumns]{};
   for (uint32_t first = 0; first < job.count; first += kBatch) {
-    DirectWave seen{};
-    if (threadIdx.x < kBatch && first + threadIdx.x < job.count) {
-      double middle[2];
-      work.find_middle(job, middle);
-      const uint32_t index = engine::JobSources(work, job)[first + threadIdx.x];
-      seen = see_directly(fetch(range.waves, index), work.pass.space, middle, engine::kRadiansPerTurn);
-    }
-    const int lit = stage<kBlock>(seen, staged);
+    const auto emitting = [&](const engine::Wave& wave) {
+      return engine::Pass::emitting(wave, work.pass.gauge->scale);
+    };
+    const int lit =
+        stage<kBlock>(threadIdx.x < kBatch ? see(work, job, first + threadIdx.x, emitting) : DirectWave{}, staged);
     for (int n = 0; n < lit; ++n) {
-      const DirectWave& wave = staged[n];
-      if (wave.form == DirectWave::kFlatSeries) {
-        texels.template add_series<false>(wave);
-      } else if (wave.form == DirectWave::kSeries) {
-        texels.template add_series<true>(wave);
-      } else {
-        texels.add_exact(wave);
-      }
+      texels.template visit<true>(staged[n], [&](int r, int c, float gain, float angle) {
+        sum[r][c] = {fmaf(gain, __cosf(angle), sum[r][c].re), fmaf(gain, __sinf(angle), sum[r][c].im)};
+      });
     }
   }
-#pragma unroll
-  for (int r = 0; r < kRows; ++r) {
-#pragma unroll
-    for (int c = 0; c < kColumns; ++c) work.deliver(job, column + c * kAcross, row + r, texels.sum[r][c]);
+  const float gain = work.pass.gauge->gain;
+  texels.for_each(
+      [&](int r, int c) { work.deliver(job, texels.column + c * kAcross, texels.row + r, sum[r][c], gain); });
+}
+
+template <bool kSlopes>
+__global__ void __launch_bounds__(kFullBlock, 2)
+    direct_adjoint(const __grid_constant__ engine::DirectAdjointWork work, const Range range) {
+  constexpr int kRows = 4;
+  __shared__ DirectWave staged[kFullBlock];
+  const Resident resident(range);
+  const engine::TileJob& job = work.jobs[range.begin + blockIdx.x];
+  const Texels<kRows> texels(static_cast<int>(threadIdx.x));
+  const float scale = work.pass.gauge->scale;
+  Complex field[kRows][kColumns];
+  texels.for_each([&](int r, int c) {
+    field[r][c] = work.pass.read(job.tile, texels.column + c * kAcross, texels.row + r, scale);
+  });
+  const float step[2] = {static_cast<float>(work.pass.space.axis[0].step),
+                         static_cast<float>(work.pass.space.axis[1].step)};
+
+  for (uint32_t first = 0; first < job.count; first += kFullBlock) {
+    const auto receiving = [](const engine::Wave& wave) { return engine::Pass::receiving(wave); };
+    const int lit = stage<kFullBlock>(see(work, job, first + threadIdx.x, receiving), staged);
+    for (int n = 0; n < lit; ++n) {
+      const DirectWave& wave = staged[n];
+      engine::Bearing bearing{};
+      if (kSlopes) {
+        double middle[2];
+        work.find_middle(job, middle);
+        bearing = bearing_of(work.pass.waves[wave.index], middle);
+      }
+      engine::Received<kSlopes> sum{};
+      texels.template visit<!kSlopes>(wave, [&](int r, int c, float gain, float angle) {
+        const Complex term = field[r][c] * Complex{__cosf(angle), -__sinf(angle)} * gain;
+        if constexpr (kSlopes) {
+          const float i = texels.i[c], j = texels.j[r];
+          sum = sum + texel_slopes(term, fmaf(i, step[0], bearing.offset[0]), fmaf(j, step[1], bearing.offset[1]),
+                                   bearing.depth, wave.window[0].fade(i, step[0]), wave.window[1].fade(j, step[1]));
+        } else {
+          sum.part[0] = sum.part[0] + term;
+        }
+      });
+      sum = added_across<kWarp>(sum);
+      if (threadIdx.x % kWarp == 0) work.totals.add(wave.index, sum);
+    }
   }
 }
 
@@ -143,6 +192,11 @@ Kernel direct_kernel() {
 }
 
 }  // namespace
+
+Kernel kernel_for(const engine::DirectAdjointWork& work) {
+  return {reinterpret_cast<const void*>(work.totals.slopes ? &direct_adjoint<true> : &direct_adjoint<false>),
+          kFullBlock, kFullBlock};
+}
 
 Kernel kernel_for(const engine::DirectWork& work) {
   switch (work.block_size) {

@@ -7,9 +7,17 @@
 
 namespace holosum::cuda {
 
-__device__ inline unsigned pack(float low, float high) {
-  const __half2_raw both = __floats2half2_rn(low, high);
-  return static_cast<unsigned>(both.y) << 16 | both.x;
+__device__ inline unsigned bits(const __half2& pair) {
+  return static_cast<unsigned>(__half2_raw(pair).y) << 16 | __half2_raw(pair).x;
+}
+
+__device__ inline unsigned pack(float low, float high) { return bits(__floats2half2_rn(low, high)); }
+
+__device__ inline float2 unpack(unsigned both) {
+  __half2_raw pair;
+  pair.x = static_cast<unsigned short>(both);
+  pair.y = static_cast<unsigned short>(both >> 16);
+  return __half22float2(pair);
 }
 
 /// d (16 x 8) += a (16 x 16) b (16 x 8). Lane 4 g + t holds, in pairs of halves,

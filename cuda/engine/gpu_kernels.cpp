@@ -27,11 +27,16 @@ engine::Machine describe_machine(const Context& context) {
           .chirp = (data_centre ? 6 : 100) * cycle,
           .launch = 0.03,
           .list_entry = 6e-6,
-          .rounding = 1.85e-4,
+          .rounding = engine::kHalfRounding,
           .workers = 16 * card.multiProcessorCount,
           .together = kTogether,
           .block_bytes = kBlockBytes,
           .step_bytes = 640 << 20};
+}
+
+/// Takes the answer to a query, since asking makes Windows submit a launch now.
+void submit(cudaError_t status) {
+  if (status != cudaErrorNotReady) check(status, "starting a launch");
 }
 
 }  // namespace
@@ -71,39 +76,54 @@ GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
   return loaded_[{kernel.function, kernel.block_size}] = {attributes, std::move(report)};
 }
 
-void GpuKernels::start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
-                            DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
-  waves_.bind(waves.bytes());  // The survey has waited for every earlier launch.
-  sorter_.start_sort(sources, finder, waves, cell_starts);
+void GpuKernels::mark() { check(cudaEventRecord(mark_.get(), context_.stream()), "recording an event"); }
+
+engine::Meters GpuKernels::read_marked(const engine::Meters* meters) {
+  constexpr std::string_view kDoing = "watching the sum";
+  check(cudaStreamWaitEvent(side_stream_.get(), mark_.get()), kDoing);
+  check(cudaMemcpyAsync(host_meters_.get(), meters, sizeof *meters, cudaMemcpyDeviceToHost, side_stream_.get()),
+        kDoing);
+  check(cudaStreamSynchronize(side_stream_.get()), kDoing);
+  return host_meters_[0];
 }
 
 void GpuKernels::restart_clock() { check(cudaEventRecord(epoch_.get(), context_.stream()), "recording an event"); }
 
-void GpuKernels::launch(const engine::Work& work, int64_t begin, int64_t end) {
-  const int slot = static_cast<int>(launched_ % kInFlight);
+void GpuKernels::start(const engine::Work& work, Range range, cudaEvent_t started) {
   cudaStream_t stream = context_.stream();
   std::visit(
       [&](auto kind) {
         const Kernel kernel = kernel_for(kind);
         Loaded& loaded = load(kind.kName, kernel);
-        const auto blocks = static_cast<int>(ceil_div<int64_t>((end - begin) * kernel.unit_threads, kernel.block_size));
-        Range range{begin, end, residency_.data() + slot * kMostMultiprocessors, waves_.get()};
+        const auto blocks =
+            static_cast<int>(ceil_div<int64_t>((range.end - range.begin) * kernel.unit_threads, kernel.block_size));
         std::array<void*, 2> arguments{&kind, &range};
-        check(cudaEventRecord(in_flight_[slot].started.get(), stream), "recording an event");
+        if (started != nullptr) check(cudaEventRecord(started, stream), "recording an event");
         check(cudaLaunchKernel(kernel.function, dim3(blocks), dim3(kernel.block_size), arguments.data(), 0, stream),
               kind.kName);
         loaded.report.grid = {blocks, 1, 1};
-        for (auto& [name, latest] : latest_) {
-          if (name == kind.kName) latest = &loaded;
+        const auto listed = std::ranges::find(latest_, kind.kName, &Latest::first);
+        if (listed != latest_.end()) {
+          listed->second = &loaded;
+        } else if (requires { kind.totals.slopes; } || requires { kind.staged; }) {  // The adjoint's are listed once
+                                                                                     // they run.
+          latest_.emplace_back(kind.kName, &loaded);
         }
       },
       work);
-  check(cudaEventRecord(in_flight_[slot].ended.get(), stream), "recording an event");
-  // Asking makes Windows submit the launch now.
-  if (const cudaError_t status = cudaEventQuery(in_flight_[slot].ended.get()); status != cudaErrorNotReady) {
-    check(status, "starting a launch");
-  }
+}
+
+void GpuKernels::launch(const engine::Work& work, int64_t begin, int64_t end) {
+  const int slot = static_cast<int>(launched_ % kInFlight);
+  start(work, {begin, end, residency_.data() + slot * kMostMultiprocessors}, in_flight_[slot].started.get());
+  check(cudaEventRecord(in_flight_[slot].ended.get(), context_.stream()), "recording an event");
+  submit(cudaEventQuery(in_flight_[slot].ended.get()));
   ++launched_;
+}
+
+void GpuKernels::launch_unwatched(const engine::Work& work, int64_t begin, int64_t end) {
+  start(work, {begin, end, nullptr}, nullptr);
+  submit(cudaStreamQuery(context_.stream()));
 }
 
 GpuKernels::Timing GpuKernels::wait() {

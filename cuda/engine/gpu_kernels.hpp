@@ -4,6 +4,7 @@
 
 #include "core/engine/run/kernels.hpp"
 #include "cuda/engine/kernel.hpp"
+#include "cuda/engine/scanner.hpp"
 #include "cuda/engine/sorter.hpp"
 
 namespace holosum::cuda {
@@ -14,6 +15,7 @@ class GpuKernels final : public engine::Kernels {
   explicit GpuKernels(Context& context);
 
   Memory& memory() override { return context_; }
+  engine::Workspace& workspace() override { return workspace_; }
   [[nodiscard]] const engine::Machine& machine() const override { return machine_; }
   [[nodiscard]] double allocation_ms() const override { return context_.allocation_ms(); }
 
@@ -21,13 +23,19 @@ class GpuKernels final : public engine::Kernels {
     sorter_.start_survey(sources, space);
   }
   const engine::Survey& finish_survey() override { return sorter_.finish_survey(); }
-  void start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder, DeviceSpan<engine::Wave> waves,
-                  DeviceSpan<uint32_t> cell_starts) override;
+  const uint32_t* start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                             DeviceSpan<uint32_t> cell_starts) override {
+    return sorter_.start_sort(sources, finder, cell_starts);
+  }
+  void mark() override;
+  engine::Meters read_marked(const engine::Meters* meters) override;
+  void scan(const engine::Scan& scan, engine::Gauge* gauge) override { scanner_.run(scan, gauge); }
   std::span<const uint32_t> cell_starts() override { return sorter_.cell_starts(); }
 
   [[nodiscard]] Pace pace() const override { return {kInFlight, context_.properties().multiProcessorCount, 1}; }
   void restart_clock() override;
   void launch(const engine::Work& work, int64_t begin, int64_t end) override;
+  void launch_unwatched(const engine::Work& work, int64_t begin, int64_t end) override;
   Timing wait() override;
 
   std::vector<KernelReport> report(std::span<const Launch> launches) override;
@@ -41,20 +49,26 @@ class GpuKernels final : public engine::Kernels {
     cudaFuncAttributes attributes;
     KernelReport report;
   };
+  using Latest = std::pair<std::string_view, Loaded*>;
+
   struct InFlight {
     Event started = make_event(), ended = make_event();
   };
 
   Loaded& load(const char* name, const Kernel& kernel);
+  /// Records `started`, if there is one, once the kernel is loaded.
+  void start(const engine::Work& work, Range range, cudaEvent_t started);
   std::optional<double> take_occupancy(int slot);
 
   Context& context_;
   engine::Machine machine_;
   Sorter sorter_;
-  Texture waves_;
-  std::map<std::pair<const void*, int>, Loaded> loaded_;      ///< By function and block size.
-  std::vector<std::pair<std::string_view, Loaded*>> latest_;  ///< By name: the block size that it last ran with.
-  Event epoch_ = make_event();
+  Scanner scanner_{context_};
+  engine::Workspace workspace_{context_};
+  std::map<std::pair<const void*, int>, Loaded> loaded_;  ///< By function and block size.
+  std::vector<Latest> latest_;                            ///< By name: the block size that it last ran with.
+  Event epoch_ = make_event(), mark_ = make_event(cudaEventDisableTiming);
+  Pinned<engine::Meters> host_meters_ = make_pinned<engine::Meters>(1);
   std::array<InFlight, kInFlight> in_flight_;
   int64_t launched_ = 0, waited_ = 0;
   Buffer<Residency> residency_;

@@ -68,6 +68,7 @@ __device__ void deliver(const engine::ColumnWork& work, const engine::Interpolat
 
 __device__ void deliver(const engine::TexelWork& work, const engine::Interpolation& job, int block,
                         const WarpMatrix& sum) {
+  const float gain = work.pass.gauge->gain;
   // Eight loads come before their stores, since the compiler cannot know that no store would change a later load.
 #pragma unroll
   for (int n = 0; n < 4; ++n) {
@@ -81,7 +82,7 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
     }
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      if (texels[i] != nullptr) *texels[i] = work.pass.added(before[i], sum.get(i / 2, n, i % 2));
+      if (texels[i] != nullptr) *texels[i] = work.pass.added(before[i], sum.get(i / 2, n, i % 2), gain);
     }
   }
 }

@@ -18,8 +18,7 @@ inline constexpr int kMostMultiprocessors = 256;
 /// Every kernel takes its work, then this.
 struct Range {
   int64_t begin, end;
-  Residency* residency;
-  cudaTextureObject_t waves;
+  Residency* residency;  ///< Null if no one is watching.
 };
 
 struct Kernel {
@@ -34,6 +33,11 @@ Kernel kernel_for(const engine::EnvelopeWork& work);
 Kernel kernel_for(const engine::ColumnWork& work);
 Kernel kernel_for(const engine::TexelWork& work);
 
+Kernel kernel_for(const engine::DirectAdjointWork& work);
+Kernel kernel_for(const engine::PatchAdjointWork& work);
+Kernel kernel_for(const engine::StagingWork& work);
+Kernel kernel_for(const engine::FromTexelsWork& work);
+Kernel kernel_for(const engine::EnvelopeAdjointWork& work);
 template <class ScalarWork>
 Kernel kernel_for(const ScalarWork& work);
 

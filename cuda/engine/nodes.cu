@@ -4,8 +4,7 @@
 //
 // as a matrix product on tensor cores. core/engine/maths/node_wave.hpp has X and Y. One instruction's depth of 16 takes
 // four sources, times two ranks, times a real and an imaginary part; the operands never leave the registers.
-#include "cuda/engine/async_copy.cuh"
-#include "cuda/engine/fragments.cuh"
+#include "cuda/engine/node_batches.cuh"
 
 namespace holosum::cuda {
 namespace {
@@ -13,10 +12,6 @@ namespace {
 using engine::NodeValue;
 
 constexpr int kWarpsPerMultiprocessor = 16;
-
-__device__ unsigned bits(const __half2& pair) {
-  return static_cast<unsigned>(__half2_raw(pair).y) << 16 | __half2_raw(pair).x;
-}
 
 /// Four sources, as the operands of sixteen instructions. Lane 4 g + t has source t at nodes g, g + 8, g + 16 and g
 /// + 24.
@@ -111,101 +106,57 @@ __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int 
 template <class NodeWave, class Nodes>
 __device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const Nodes& nodes) {
   __shared__ Staged<NodeWave> staged[kWarp];
-  const bool lit = present && wave.window[0].lit() && wave.window[1].lit();
-  const unsigned votes = __ballot_sync(kWholeWarp, lit);
-  const int before = __popc(votes & ((1U << threadIdx.x) - 1));
-  const int count = __popc(votes);
-  const bool window_x = __any_sync(kWholeWarp, lit && !wave.window[0].flat());
-  const bool window_y = __any_sync(kWholeWarp, lit && !wave.window[1].flat());
-  if (!lit) wave.amplitude = 0;  // The unlit ones go last and dark, to fill up the last four.
+  const Batch batch(wave, present);
+  if (!batch.lit) wave.amplitude = 0;  // The unlit ones go last and dark, to fill up the last four.
   __syncwarp();
-  staged[lit ? before : count + threadIdx.x - before].wave = wave;
+  staged[batch.place].wave = wave;
   __syncwarp();
-  if (window_x && window_y) return add_staged<true, true>(sum, staged, count, nodes);
-  if (window_x) return add_staged<true, false>(sum, staged, count, nodes);
-  if (window_y) return add_staged<false, true>(sum, staged, count, nodes);
-  add_staged<false, false>(sum, staged, count, nodes);
+  batch.with_windows(
+      [&](auto x, auto y) { add_staged<decltype(x)::value, decltype(y)::value>(sum, staged, batch.count, nodes); });
 }
 
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
     patches(const __grid_constant__ engine::PatchWork work, const Range range) {
   const Resident resident(range);
   const engine::TileJob job = work.jobs[range.begin + blockIdx.x];
-  const engine::TileFrame tile = work.pass.frame(job.tile);
+  const engine::TileExtent tile = work.pass.extent(job.tile);
   PatchNodes nodes{};
   for (int m = 0; m < 4; ++m) nodes.t[m] = engine::patch_node(WarpMatrix::row(m));
   engine::JobSources sources(work, job);
   WarpMatrix sum{};
   for (uint32_t n = threadIdx.x; n - threadIdx.x < job.count; n += kWarp) {
-    const engine::Wave wave = work.pass.waves[sources[min(n, job.count - 1)]];
+    const engine::Wave wave =
+        engine::Pass::emitting(work.pass.waves[sources[min(n, job.count - 1)]], work.pass.gauge->scale);
     add_batch(sum, see_from_patch(wave, work.pass.space, tile), n < job.count, nodes);
   }
-  WarpMatrix::for_each(
-      [&](int m, int n, int e) { work.deliver(job, WarpMatrix::column(n, e), WarpMatrix::row(m), sum.get(m, n, e)); });
-}
-
-/// The strip that holds an envelope. Each round, the warp tries 32 places at once.
-__device__ engine::Strip find_strip(const engine::EnvelopeWork& work, int envelope) {
-  int first = 0;
-  for (int count = work.strip_count; count > 1;) {
-    const int stride = ceil_div(count, kWarp);
-    const int place = static_cast<int>(threadIdx.x) * stride;
-    const bool passed = place < count && work.strips[first + place].first_envelope <= envelope;
-    const int skipped = (__popc(__ballot_sync(kWholeWarp, passed)) - 1) * stride;
-    first += skipped;
-    count = min(stride, count - skipped);
-  }
-  return work.strips[first];
+  const float gain = work.pass.gauge->gain;
+  WarpMatrix::for_each([&](int m, int n, int e) {
+    work.deliver(job, WarpMatrix::column(n, e), WarpMatrix::row(m), sum.get(m, n, e), gain);
+  });
 }
 
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
     envelopes(const __grid_constant__ engine::EnvelopeWork work, const Range range) {
-  // What is the same for the whole warp waits in shared memory, and leaves the registers to the sum.
-  __shared__ engine::TileFrame tile;
-  __shared__ engine::CellView cell;
-  __shared__ engine::Wave next[kWarp];
+  __shared__ EnvelopeJob::Shared shared;
   const Resident resident(range);
   const int envelope = static_cast<int>(range.begin + blockIdx.x);
-  const engine::Strip strip = find_strip(work, envelope);
-  const engine::Chunk chunk = work.chunks[strip.first_chunk + envelope - strip.first_envelope];
-  const engine::Wave* const waves = work.pass.waves + chunk.first;
-  const auto fetch = [&](uint32_t n) {
-    const auto* const from = reinterpret_cast<const float4*>(waves + min(n, chunk.count - 1));
-    for (int i = 0; i < 2; ++i) start_copy(reinterpret_cast<float4*>(next + threadIdx.x)[i], from[i]);
-    end_copy_group();
-  };
-  fetch(threadIdx.x);
-  if (threadIdx.x == 0) {
-    tile = work.pass.frame(strip.tile);
-    cell = view_cell(work.tables[0].lines[chunk.line], work.tables[1].lines[strip.line], tile);
-  }
-  __syncwarp();
+  const EnvelopeJob job(work, envelope, shared);
   const float inner = work.interpolator->nodes[WarpMatrix::row(2)];
   const float outer = work.interpolator->nodes[WarpMatrix::row(0)];
   const EnvelopeNodes nodes{outer, inner, {__float2half2_rn(outer), __float2half2_rn(inner)}};
-
   WarpMatrix sum{};
-  for (uint32_t n = threadIdx.x; n - threadIdx.x < chunk.count; n += kWarp) {
-    await_copies<0>();
-    const engine::EnvelopeWave wave = see_from_cell(next[threadIdx.x], work.pass.space, tile, cell);
-    if (n - threadIdx.x + kWarp < chunk.count) fetch(n + kWarp);
-    add_batch(sum, wave, n < chunk.count, nodes);
-  }
-
-  const float node = work.interpolator->nodes[threadIdx.x];
-  const float own_x = cell.stretch(0, tile, node);
-  const float own_y = cell.stretch(1, tile, node);
-  float stretch_y[4];
-  float stretch_x[4][2];
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    stretch_y[i] = __shfl_sync(kWholeWarp, own_y, WarpMatrix::row(i));
-    for (int e = 0; e < 2; ++e) stretch_x[i][e] = __shfl_sync(kWholeWarp, own_x, WarpMatrix::column(i, e));
-  }
-  WarpMatrix::for_each([&](int m, int n, int e) {
-    const NodeValue shared = cell.shared_factor(stretch_x[n][e], stretch_y[m]);
-    sum.set(m, n, e, sum.get(m, n, e) * (Complex{__cosf(shared.phase), __sinf(shared.phase)} * shared.gain));
-  });
+  job.for_each_batch(
+      [&](const engine::Wave& wave) {
+        return see_from_cell(engine::Pass::emitting(wave, shared.scale), work.pass.space, shared.tile, shared.cell);
+      },
+      [&](const engine::EnvelopeWave& wave, uint32_t n) {
+        if (n < job.chunk.count) shared.expected[threadIdx.x].add(wave, wave.amplitude, work.interpolator->probe);
+        add_batch(sum, wave, n < job.chunk.count, nodes);
+      });
+  const float power = exposed_power(sum, *work.interpolator);
+  const engine::ExpectedPower expected = job.expected();
+  if (threadIdx.x == 0) work.watch->add(power, job.chunk.siblings, expected, work.tile_texels());
+  job.apply_shared_factor<1, false>(sum, *work.interpolator, 1);
   sum.store(work.envelopes, envelope);
 }
 

@@ -20,7 +20,17 @@ Kernel kernel_for(const ScalarWork& /*work*/) {
 template Kernel kernel_for(const engine::CollectWork&);
 template Kernel kernel_for(const engine::TableWork&);
 template Kernel kernel_for(const engine::ReferenceWork&);
+template Kernel kernel_for(const engine::ScatterWork&);
+template Kernel kernel_for(const engine::ReferenceAdjointWork&);
+template Kernel kernel_for(const engine::SwitchOnWork&);
+template Kernel kernel_for(const engine::ChainWork&);
 template Kernel kernel_for(const engine::PickWork&);
+template Kernel kernel_for(const engine::PowerWork&);
+template Kernel kernel_for(const engine::DiscordWork&);
+template Kernel kernel_for(const engine::RestateWork&);
+template Kernel kernel_for(const engine::AddWork&);
+template Kernel kernel_for(const engine::TaperWork&);
+template Kernel kernel_for(const engine::ResampleWork&);
 template Kernel kernel_for(const engine::TextbookWork&);
 
 }  // namespace holosum::cuda

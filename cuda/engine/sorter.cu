@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(kSurveyBlock)
   for (int64_t i = blockIdx.x * kSurveyBlock + threadIdx.x; i < count; i += gridDim.x * kSurveyBlock) {
     texels += part.tally<DeviceAtomics>(Source(sources[i]), space);
   }
-  for (int apart = kWarp / 2; apart > 0; apart /= 2) texels += __shfl_xor_sync(kWholeWarp, texels, apart);
+  texels = warp_sum(texels);
   if (threadIdx.x % kWarp == 0) atomicAdd(&whole->texels, static_cast<unsigned long long>(texels));
   __syncthreads();
   whole->merge<DeviceAtomics>(part, static_cast<int>(threadIdx.x), kSurveyBlock);
@@ -67,21 +67,6 @@ struct FindStart {
   }
 };
 
-struct Gather {
-  const Source* sources;
-  const uint32_t* order;
-  engine::CellFinder finder;
-  engine::Wave* waves;
-
-  __device__ void operator()(int64_t i) const { waves[i] = finder.space.wave(Source(sources[order[i]]), finder.scale); }
-};
-
-template <class Function>
-void load(Function* kernel) {
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-}
-
 }  // namespace
 
 Sorter::Sorter(Context& context)
@@ -94,13 +79,10 @@ Sorter::Sorter(Context& context)
       host_starts_(make_pinned<uint32_t>(host_capacity_)),
       on_host_(make_event(cudaEventDisableTiming)) {
   survey_.zero();
-  // CUDA loads a kernel when it is first used, which would count toward the first evaluation's time. The sort has one
-  // set of kernels for few keys and another for many.
-  load(survey_sources);
-  load(each_index<FindCell>);
-  load(each_index<FindStart>);
-  load(each_index<Gather>);
-  for (const int count : {1 << 15, 2}) {
+  load_kernel(survey_sources);
+  load_kernel(each_index<FindCell>);
+  load_kernel(each_index<FindStart>);
+  for (const int count : {1 << 15, 2}) {  // The sort has one set of kernels for many keys, and another for few.
     keys_.resize(4 * count);
     keys_.zero();
     sort_keys(count, 1);
@@ -135,8 +117,8 @@ Sorter::Sorted Sorter::sort_keys(int count, int bits) {
   return {cells.Current(), order.Current()};
 }
 
-void Sorter::start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
-                        DeviceSpan<engine::Wave> waves, DeviceSpan<uint32_t> cell_starts) {
+const uint32_t* Sorter::start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                                   DeviceSpan<uint32_t> cell_starts) {
   const Executor executor(context_);
   const int count = static_cast<int>(sources.size());
   if (cell_starts.size() > host_capacity_) {
@@ -150,8 +132,7 @@ void Sorter::start_sort(DeviceSpan<const Source> sources, const engine::CellFind
                     FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts.data(), host_starts_.get()});
   check(cudaEventRecord(on_host_.get(), context_.stream()), "recording an event");
   cell_count_ = cell_starts.size();
-  // The host lists the jobs while the card gathers.
-  executor.for_each("gathering the sources", count, Gather{sources.data(), sorted.order, finder, waves.data()});
+  return sorted.order;
 }
 
 std::span<const uint32_t> Sorter::cell_starts() {

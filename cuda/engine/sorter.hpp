@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/plan/plan.hpp"
+#include "core/engine/plan/partition.hpp"
 #include "cuda/runtime/context.hpp"
 
 namespace holosum::cuda {
@@ -12,8 +12,8 @@ class Sorter {
 
   void start_survey(DeviceSpan<const Source> sources, const engine::Space& space);
   const engine::Survey& finish_survey();
-  void start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder, DeviceSpan<engine::Wave> waves,
-                  DeviceSpan<uint32_t> cell_starts);
+  const uint32_t* start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
+                             DeviceSpan<uint32_t> cell_starts);
   std::span<const uint32_t> cell_starts();
 
  private:

@@ -101,6 +101,29 @@ void Context::download(void* to_host, const void* from, std::size_t bytes) {
   finish();
 }
 
+void Context::follow(void* other) {
+  constexpr std::string_view kDoing = "joining the caller's stream";
+  cudaStream_t own = stream();
+  followed_ = make_event();
+  check(cudaEventRecord(followed_.get(), static_cast<cudaStream_t>(other)), kDoing);
+  check(cudaStreamWaitEvent(own, followed_.get()), kDoing);
+  check(cudaEventRecord(followed_.get(), own), kDoing);
+}
+
+std::function<double()> Context::hand_over(void* other) {
+  constexpr std::string_view kDoing = "handing a result to the caller's stream";
+  cudaStream_t own = stream();
+  const std::shared_ptr<CUevent_st> begun = std::move(followed_), ended = make_event();
+  check(cudaEventRecord(ended.get(), own), kDoing);
+  check(cudaStreamWaitEvent(static_cast<cudaStream_t>(other), ended.get()), kDoing);
+  return [=] {
+    float ms = 0;
+    check(cudaEventSynchronize(ended.get()), "waiting for the card");
+    check(cudaEventElapsedTime(&ms, begun.get(), ended.get()), "timing a call");
+    return double{ms};
+  };
+}
+
 void Context::finish() {
   check(cudaStreamSynchronize(stream()), "waiting for the card");
   staged_ = 0;

@@ -34,6 +34,8 @@ class Context final : public Memory {
   void upload(void* to, const void* from_host, std::size_t bytes) override;
   void download(void* to_host, const void* from, std::size_t bytes) override;
   void finish() override;
+  void follow(void* other) override;
+  std::function<double()> hand_over(void* other) override;
   [[nodiscard]] std::size_t bytes_in_use() const override { return in_use_; }
   [[nodiscard]] std::size_t peak_bytes() const override { return peak_; }
   [[nodiscard]] std::size_t available_bytes() const override;
@@ -46,6 +48,7 @@ class Context final : public Memory {
   cudaDeviceProp properties_{};
   DeviceDescription description_;
   Stream stream_;
+  Event followed_;
   std::size_t in_use_ = 0, peak_ = 0;
   double allocation_ms_ = 0;
   Buffer<std::byte> scratch_;

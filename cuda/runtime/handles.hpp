@@ -4,9 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
-#include <span>
 
-#include "core/device/span.hpp"
 #include "cuda/runtime/check.hpp"
 
 namespace holosum::cuda {
@@ -44,36 +42,5 @@ Pinned<T> make_pinned(std::size_t count) {
   check(cudaMallocHost(&data, count * sizeof(T)), "allocating pinned memory");
   return Pinned<T>(static_cast<T*>(data));
 }
-
-/// A texture over an array in device memory, read in elements of 16 bytes.
-class Texture {
- public:
-  Texture() = default;
-  Texture(const Texture&) = delete;
-  Texture& operator=(const Texture&) = delete;
-  ~Texture() { release(); }
-
-  /// No kernel may still be reading through it.
-  void bind(DeviceSpan<const std::byte> array) {
-    if (array.data() == array_.data() && array.size() == array_.size()) return;
-    release();
-    cudaResourceDesc resource{.resType = cudaResourceTypeLinear};
-    resource.res.linear = {
-        const_cast<std::byte*>(array.data()), {32, 32, 32, 32, cudaChannelFormatKindSigned}, array.size()};
-    const cudaTextureDesc sampling{};
-    check(cudaCreateTextureObject(&object_, &resource, &sampling, nullptr), "creating a texture");
-    array_ = array;
-  }
-  [[nodiscard]] cudaTextureObject_t get() const { return object_; }
-
- private:
-  void release() noexcept {
-    if (!array_.empty()) static_cast<void>(cudaDestroyTextureObject(object_));
-    array_ = {};
-  }
-
-  cudaTextureObject_t object_ = 0;
-  DeviceSpan<const std::byte> array_;
-};
 
 }  // namespace holosum::cuda

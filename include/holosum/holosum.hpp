@@ -130,6 +130,11 @@ struct Control {
   std::stop_token stop{};  ///< Ends the call with Cancelled.
   /// Called on the calling thread between steps, with the share that is done. It may throw, to end the call.
   std::function<void(double done)> on_progress{};
+  /// A cudaStream_t. The call comes after all that it holds, and later work on it comes after the call, which may then
+  /// return before its result is complete. The arrays must last until the stream has passed that point.
+  std::optional<void*> stream{};
+  /// Has a Plan measure its result against the sum in double, for Report::error.
+  bool verify = false;
 };
 
 /// What a call found out. It fills only what concerns it.
@@ -142,11 +147,20 @@ struct Report {
   std::optional<double> scene_centre;  ///< A scene's z, for the setting of that name.
   std::vector<double> laser_weights;   ///< Of a frame, for the setting of that name.
   std::vector<std::string> notes;      ///< Sentences for the user.
+  std::optional<double> error;         ///< With Control::verify: the worst of the results'.
+  /// With Control::stream on a GPU, in place of `evaluate_ms`: waits for the call's work, and returns its time.
+  std::function<double()> await_ms;
+};
+
+/// Where the derivatives of a loss by Sources go, in float32: one for each point, and three for its position. Those
+/// that are left empty are not computed.
+struct Gradients {
+  Output points{}, amplitudes{}, phases{};
 };
 
 /// Opens the device that each call's settings name, and keeps it and its allocations for later calls. Any thread may
-/// use it, one at a time. A call returns when its result is complete; after an exception the result is unspecified.
-/// Arrays on a GPU must be on the one that does the work.
+/// use it, one at a time. Without Control::stream, a call returns when its result is complete. After an exception the
+/// result is unspecified. Arrays on a GPU must be on the one that does the work.
 class Evaluator {
  public:
   Evaluator();
@@ -160,17 +174,55 @@ class Evaluator {
   Report evaluate(const Scene& scene, const Settings& settings, Output field, std::int64_t frame = 0,
                   const Control& control = {});
   /// Fills settings.frame(). A test pattern needs no field.
-  Report encode(Input field, const Settings& settings, Output frame);
+  Report encode(Input field, const Settings& settings, Output frame, const Control& control = {});
   /// Fills settings.image(), from a field or a frame.
   Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control = {});
+
+  /// The gradient of evaluate(), from that of its field: dL/d(re) + i dL/d(im) at each texel, for a real loss L.
+  Report pull_back(const Sources& sources, const Settings& settings, Input field_gradient, const Gradients& gradients,
+                   std::int64_t frame = 0, const Control& control = {});
+
+  /// The gradient of reconstruct() on a field, in the same form, from that of its image.
+  Report pull_back(Input field, const Settings& settings, Input image_gradient, Output field_gradient,
+                   const Control& control = {});
 
   /// The cudaStream_t that calls with these settings work on, or null on the CPU. Make it wait for any work that is
   /// still using the arrays.
   void* stream(const Settings& settings);
 
  private:
+  friend class Plan;
   struct Devices;
   std::unique_ptr<Devices> devices_;
+};
+
+/// The sum for fixed points, planned once and run both ways. With K a point's wave at amplitude 1 and phase 0:
+///
+///     forward   field = the sum over the points of  weight K
+///     adjoint   value = the sum over the texels of  conj(K) field
+///
+/// Weights and values are complex, one for each colour and point, and fields are as settings.field(). A batch is
+/// several of either, one after another. A plan works on its evaluator's device, which it keeps open, and only one
+/// thread at a time may use the two. It may be destroyed on any.
+class Plan {
+ public:
+  /// Copies the points, which are as in Sources.
+  Plan(Evaluator& evaluator, Input points, const Settings& settings, const Control& control = {});
+  Plan(Plan&&) noexcept;
+  Plan& operator=(Plan&&) noexcept;
+  ~Plan();
+
+  /// What planning found out.
+  [[nodiscard]] const Report& report() const;
+
+  Report forward(Input weights, Output fields, const Control& control = {});
+
+  /// `slopes`, unless it is empty, gets three for each value: its derivatives by its point's x, y and z.
+  Report adjoint(Input fields, Output values, Output slopes = {}, const Control& control = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace holosum::api

@@ -18,6 +18,7 @@ class Api : public testing::TestWithParam<std::string> {
     try {
       evaluator.stream(settings.set("device", GetParam() == "gpu" ? "cuda" : "cpu"));
     } catch (const DeviceError& error) {
+      if (std::getenv("HOLOSUM_REQUIRE_GPU") != nullptr) FAIL() << error.what();
       GTEST_SKIP() << "no GPU: " << error.what();
     }
   }
@@ -43,6 +44,40 @@ TEST_P(Api, SumsASphericalWave) {
     const double r = std::hypot((column - 48) * 8e-6, 32 * 8e-6, z);
     EXPECT_LT(std::abs(std::complex<double>(field[column]) - std::polar(3 / r, k * r + phase)), 1e-3 * 3 / r);
   }
+}
+
+TEST_P(Api, APlanRunsBatchesBothWays) {
+  Plan plan(evaluator, points, settings);
+  const Field weights{{0, 2}, {0, 0}, {0, 0}, {1, 0}};
+  Field fields(2 * settings.field().count()), values(4), slopes(12);
+  EXPECT_LE(plan.forward(weights, fields, {.verify = true}).error.value(), 1e-3);
+  const std::vector<double> amplitudes{0, 1}, phase{0};
+  const Field second = field_of(Sources{points, amplitudes, phase});
+  double power = 0;
+  for (size_t i = 0; i < second.size(); ++i) {
+    ASSERT_LT(std::abs(fields[second.size() + i] - second[i]), 1e-3 / 0.03);
+    power += std::norm(second[i]);
+  }
+  EXPECT_LE(plan.adjoint(fields, values, slopes, {.verify = true}).error.value(), 1e-3);
+  EXPECT_NEAR(std::abs(values[3] / static_cast<float>(power) - 1.0F), 0, 1e-3);
+  EXPECT_NEAR(slopes[11].imag() / power, 2 * std::numbers::pi / 532e-9, 1e4);  // A step nearer is a wave less far.
+  EXPECT_THAT([&] { plan.forward(std::span(weights).first(3), fields); },
+              ThrowsMessage<InputError>(HasSubstr("3 weights")));
+  EXPECT_THAT([&] { plan.adjoint(std::span(fields).first(9), values); },
+              ThrowsMessage<InputError>(HasSubstr("fields")));
+}
+
+// For L = |U|^2 the field's gradient is 2 U, and L is of the second degree in the amplitudes.
+TEST_P(Api, PullsAFieldsGradientBackToItsSources) {
+  const std::vector<double> amplitudes{0.5, 3};
+  Field gradient = field_of(Sources{points, amplitudes});
+  double loss = 0;
+  for (std::complex<float>& value : gradient) loss += std::norm(std::exchange(value, 2.0F * value));
+  std::vector<float> by_amplitude(2), by_phase(2);
+  evaluator.pull_back(Sources{points, amplitudes}, settings, gradient,
+                      {.amplitudes = by_amplitude, .phases = by_phase});
+  EXPECT_NEAR(0.5 * by_amplitude[0] + 3 * by_amplitude[1], 2 * loss, 2e-3 * loss);
+  EXPECT_NEAR(by_phase[0] + by_phase[1], 0, 1e-3 * loss);
 }
 
 TEST_P(Api, ArraysAndTheirSceneGiveTheSameBytes) {

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "core/backends/open.hpp"
-#include "core/engine/run/reference.hpp"
+#include "core/engine/reference.hpp"
 #include "tests/engine/exact_sum.hpp"
 
 namespace holosum::test {
@@ -13,19 +13,6 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 using Evaluating = EngineTest;
-
-const Sum kSum{{331, 197}};
-
-/// Sources for all three methods, on both sides.
-std::vector<Source> mixed_scene(int each = 1500) {
-  Draw draw(11);
-  std::vector<Source> all;
-  for (const double z : {-0.2, 0.1, -0.01, -0.0022}) {
-    const auto part = draw.cloud(each, kSum.grid, 1.1, z, 1.3 * z);
-    all.insert(all.end(), part.begin(), part.end());
-  }
-  return all;
-}
 
 TEST_P(Evaluating, OneSourceOnOneTexel) {
   for (const double z : {-0.1, 0.1}) {
@@ -106,13 +93,12 @@ TEST_P(Evaluating, ABandIsAGridWithAnotherCentre) {
 
 TEST_P(Evaluating, CountsWhatItLeavesOut) {
   const Source lit{0, 0, -0.01, 1, 0};
-  const Result result = evaluate({lit, {0, 0, -1e-4, 1, 0}, {0, 0, 0, 1, 0}, {1, 0, -0.01, 1, 0}, {0, 0, 0, 0, 0}},
-                                 kSum, {Engine::kDirect});
+  const Result result = evaluate({lit, {1, 0, -0.01, 1, 0}, {0, 0, 0, 0, 0}}, kSum, {Engine::kDirect});
   EXPECT_EQ(result.evaluation.direct_sources, 1);
-  EXPECT_EQ(result.evaluation.near_sources, 2);
   EXPECT_EQ(result.evaluation.missing_sources, 1);
   EXPECT_NEAR(result.evaluation.source_texels, 84 * 84, 100);
   EXPECT_LE(exact_error({lit}, kSum, result.field), 1e-4);
+  EXPECT_EQ(evaluate({lit, {0, 0, -1e-4, 1, 0}, {0, 0, 0, 1, 0}}, kSum).evaluation.near_sources, 2);
 }
 
 TEST_P(Evaluating, RefusesWhatHasNoSum) {
@@ -176,12 +162,31 @@ TEST_P(Evaluating, MeasuresTheErrorOfAFieldThatIsWrong) {
   EXPECT_NEAR(measured(), 0.01, 0.001);
   host[5].re = NAN;
   EXPECT_TRUE(std::isinf(measured()));
+}
 
-  const std::vector<int64_t> texel{12'345};
-  std::complex<double> want;
-  for (const Source& source : sources) want += exact_term(source, kSum, texel[0]);
-  const Complex got = engine::Reference(backend().engine()).sample(on_device.span(), kSum, texel, {}).at(0);
-  EXPECT_LT(std::abs(want - std::complex<double>(got.re, got.im)), 1e-4 * std::abs(want));
+TEST_P(Evaluating, FindsAnErrorThatSitsInAFewTexels) {
+  const auto sources = mixed_scene(40'000);
+  const Buffer<Source> on_device = upload(sources);
+  const std::vector<Complex> right = evaluate(sources, kSum).field;
+  double power = 0;
+  for (const Complex texel : right) power += intensity(texel);
+  for (const int count : {1, 5, 331}) {
+    std::vector<Complex> wrong = right;
+    for (int i = 0; i < count; ++i) wrong[20'000 + i].re += static_cast<float>(0.01 * std::sqrt(power / count));
+    EXPECT_NEAR(backend().sums().verify(on_device.span(), kSum, upload(wrong).span()).error(), 0.01, 0.001) << count;
+  }
+}
+
+TEST_P(Evaluating, ChecksNearSourcesToo) {
+  const auto sources = Draw(14).cloud(300, kSum.grid, 0.8, -0.002, 0.002);
+  const auto measured = [&](const std::vector<Complex>& field) {
+    return backend().sums().verify(upload(sources).span(), kSum, upload(field).span()).error();
+  };
+  std::vector<Complex> field = evaluate(sources, kSum).field;
+  EXPECT_GT(measured(field), 0);
+  EXPECT_LE(measured(field), 1e-3);
+  for (Complex& texel : field) texel = texel * 1.02F;
+  EXPECT_NEAR(measured(field), 0.02, 0.004);
 }
 
 TEST_P(Evaluating, TheTextbookKernelIsTheSameSumInFloat) {

@@ -34,9 +34,32 @@ class Draw {
     return sources;
   }
 
+  /// Circular Gaussian, of rms 1.
+  std::vector<Complex> noise(size_t count) {
+    std::vector<Complex> values(count);
+    for (Complex& value : values)
+      value = phasor(static_cast<float>(uniform(0, 1))) * static_cast<float>(std::sqrt(-std::log1p(-uniform(0, 1))));
+    return values;
+  }
+
  private:
   std::mt19937_64 random_;
 };
+
+inline const Sum kSum{{331, 197}};
+
+/// Sources for all three methods, on both sides.
+inline std::vector<Source> mixed_scene(int each = 1500) {
+  Draw draw(11);
+  std::vector<Source> all;
+  for (const double z : {-0.2, 0.1, -0.02, -0.01}) {
+    const auto part = draw.cloud(each, kSum.grid, 1.1, z, 1.3 * z);
+    all.insert(all.end(), part.begin(), part.end());
+  }
+  return all;
+}
+
+inline std::complex<double> widened(Complex value) { return {value.re, value.im}; }
 
 inline double exact_weight(double offset, double z, double sine) {
   return sine >= 1 ? 1 : footprint_weight(offset, std::abs(z) * sine / std::sqrt(1 - sine * sine));
@@ -83,12 +106,37 @@ inline double exact_error(const std::vector<Source>& sources, const Sum& sum, co
   return wrong == 0 ? 0 : std::sqrt(wrong / std::max(coherent, incoherent));
 }
 
+/// The adjoint's error, at the `chosen` sources.
+inline double exact_adjoint_error(const std::vector<Source>& sources, const Sum& sum, const std::vector<Complex>& field,
+                                  const std::vector<Complex>& values, const std::vector<size_t>& chosen) {
+  Misfit misfit;
+  for (const size_t index : chosen) {
+    const Source unit{sources[index].x, sources[index].y, sources[index].z, 1, 0};
+    std::complex<double> total;
+    for (int64_t texel = 0; texel < sum.grid.texels(); ++texel) {
+      const std::complex<double> term = std::conj(exact_term(unit, sum, texel)) * widened(field[texel]);
+      total += term;
+      misfit.incoherent += std::norm(term);
+    }
+    misfit.wrong += std::norm(total - widened(values[index]));
+    misfit.coherent += std::norm(total);
+  }
+  return misfit.error();
+}
+
 class EngineTest : public OnEachBackend {
  protected:
   struct Result {
     std::vector<Complex> field;
     Evaluation evaluation;
   };
+
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& host) {
+    Buffer<T> buffer(backend().memory());
+    buffer.assign(host);
+    return buffer;
+  }
 
   /// The field starts as NaN, so a texel that is never written shows.
   Result evaluate(const std::vector<Source>& sources, const Sum& sum, const EngineOptions& options = {},
@@ -101,6 +149,55 @@ class EngineTest : public OnEachBackend {
         backend().sums().evaluate(on_device.span(), sum, field.span(), options, Start::kFromZero, monitor);
     return {field.to_host(), std::move(evaluation)};
   }
+};
+
+/// A plan, with host arrays in and out. Results start as NaN.
+class HostPlan {
+ public:
+  struct Adjoint {
+    std::vector<Complex> values, slopes;
+  };
+
+  HostPlan(Backend& backend, const std::vector<Source>& sources, const Sum& sum, const EngineOptions& options = {})
+      : memory_(backend.memory()), texels_(sum.grid.texels()), operator_(backend.engine(), backend.propagator()) {
+    sources_.assign(sources);
+    latest = operator_.set_points(sources_.span(), sum, options);
+  }
+
+  std::vector<Complex> forward(const std::vector<Complex>& weights, const Monitor& monitor = {}) {
+    input_.assign(weights);
+    latest = operator_.forward(input_.span(), spoilt(texels_), monitor);
+    return output_.to_host();
+  }
+
+  Adjoint adjoint(const std::vector<Complex>& field, bool slopes = false, const Monitor& monitor = {}) {
+    const size_t count = sources_.size();
+    input_.assign(field);
+    const DeviceSpan<Complex> all = spoilt(slopes ? 4 * count : count);
+    latest = operator_.adjoint(input_.span(), {all.first(count), all.subspan(count)}, monitor);
+    return {download(memory_, all.first(count)), download(memory_, all.subspan(count))};
+  }
+
+  double verify_adjoint(const std::vector<Complex>& field, const std::vector<Complex>& values) {
+    input_.assign(field);
+    output_.assign(values);
+    return operator_.verify_adjoint(input_.span(), output_.span()).error();
+  }
+
+  Evaluation latest;
+
+ private:
+  DeviceSpan<Complex> spoilt(size_t count) {
+    output_.resize(count);
+    memory_.fill(output_.data(), std::byte{0xFF}, output_.span().size_bytes());
+    return output_.span();
+  }
+
+  Memory& memory_;
+  size_t texels_;
+  Buffer<Source> sources_{memory_};
+  Buffer<Complex> input_{memory_}, output_{memory_};
+  Operator operator_;
 };
 
 /// HOLOSUM_SWEEP multiplies the number of cases in the sweeps and the soak.

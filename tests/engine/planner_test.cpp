@@ -1,7 +1,7 @@
 // Plans for scenes far larger than a test could sum.
 #include <gtest/gtest.h>
 
-#include "core/engine/plan/plan.hpp"
+#include "core/engine/plan/partition.hpp"
 #include "core/engine/standard_scenes.hpp"
 
 namespace holosum::engine {
@@ -19,35 +19,36 @@ constexpr Machine kCard{.direct_term = 0.5 * kCycle,
                         .chirp = 6 * kCycle,
                         .launch = 0.03,
                         .list_entry = 6e-6,
-                        .rounding = 1.85e-4,
+                        .rounding = kHalfRounding,
                         .workers = 2112,
                         .together = 4,
                         .block_bytes = 4096,
                         .step_bytes = 640 << 20};
 
-Plan plan_for(const std::vector<Source>& sources, const Sum& sum, const EngineOptions& options = {},
-              uint32_t weight = 1) {
+Partition plan_for(const std::vector<Source>& sources, const Sum& sum, const EngineOptions& options = {},
+                   uint32_t weight = 1) {
   const Space space = make_space(sum);
   Survey survey{};
   for (const Source& source : sources) survey.tally<PlainAtomics>(source, space);
   for (uint32_t& count : survey.counts) count *= weight;
-  return make_plan(survey, space, options, kCard);
+  return partition_sources(survey, space, options, kCard, Use::kOnce);
 }
 
-Plan plan_for(const StandardScene& scene, const EngineOptions& options = {}) {
+Partition plan_for(const StandardScene& scene, const EngineOptions& options = {}) {
   return plan_for(scene.sources(10'000), scene.sum(), options, scene.count / 10'000);
 }
 
-int64_t sources_by(const Plan& plan, Method method) {
+int64_t sources_by(const Partition& partition, Method method) {
   int64_t count = 0;
-  for (const Slab& slab : plan.slabs) count += slab.layout.method == method ? slab.swarm.count : 0;
+  for (const Slab& slab : partition.slabs) count += slab.scheme.method == method ? slab.swarm.count : 0;
   return count;
 }
 
 TEST(Planner, SendsNoSourceOfAStandardSceneThroughTheDirectKernel) {
   for (const StandardScene& scene : kStandardScenes) {
-    const Plan plan = plan_for(scene);
-    EXPECT_EQ(sources_by(plan, Method::kEnvelope) + sources_by(plan, Method::kPatch), scene.count) << scene.name;
+    const Partition partition = plan_for(scene);
+    EXPECT_EQ(sources_by(partition, Method::kEnvelope) + sources_by(partition, Method::kPatch), scene.count)
+        << scene.name;
   }
 }
 
@@ -58,7 +59,7 @@ TEST(Planner, GoesDirectUnderHalfPrecisionsFloor) {
 
 TEST(Planner, SpendsALooserToleranceOnSpeed) {
   const auto cost = [](double tolerance) {
-    return plan_for(kStandardScenes[0], {.tolerance = tolerance}).slabs[0].layout.cost_ms;
+    return plan_for(kStandardScenes[0], {.tolerance = tolerance}).slabs[0].scheme.cost_ms;
   };
   EXPECT_LT(cost(1e-2), cost(1e-3));
   EXPECT_LT(cost(1e-3), cost(1e-4));
@@ -68,22 +69,27 @@ TEST(Planner, KeepsAnOutlierFromSpoilingTheRest) {
   const StandardScene& scene = kStandardScenes[0];
   const Sum sum{scene.sum().grid, 532e-9, std::nullopt};
   auto sources = scene.sources(20'000);
-  const Plan clean = plan_for(sources, sum);
+  const Partition clean = plan_for(sources, sum);
   sources.push_back({3, 0, -0.12, 1, 0});
-  const Plan spoilt = plan_for(sources, sum);
-  EXPECT_EQ(spoilt.slabs.front().layout.cost_ms, clean.slabs.front().layout.cost_ms);
+  const Partition spoilt = plan_for(sources, sum);
+  EXPECT_EQ(spoilt.slabs.front().scheme.cost_ms, clean.slabs.front().scheme.cost_ms);
   EXPECT_EQ(spoilt.slabs.back().swarm.count, 1);
 }
 
 TEST(Planner, GivesEverySourceACellOfItsOwnSlab) {
   const StandardScene& deep = kStandardScenes[4];
   const auto sources = deep.sources(5000);
-  const Plan plan = plan_for(sources, deep.sum());
-  const CellFinder finder{make_space(deep.sum()), plan.bins.data(), plan.layers.data(), plan.cells, plan.scale};
+  const Partition partition = plan_for(sources, deep.sum());
+  const CellFinder finder{
+      make_space(deep.sum()),
+      partition.bins.data(),
+      partition.layers.data(),
+      partition.cells,
+  };
   for (const Source& source : sources) {
     const uint32_t cell = finder.cell_of(source);
-    ASSERT_LT(cell, plan.cells);
-    const Layer& layer = *std::prev(std::ranges::upper_bound(plan.layers, cell, {}, &Layer::first_cell));
+    ASSERT_LT(cell, partition.cells);
+    const Layer& layer = *std::prev(std::ranges::upper_bound(partition.layers, cell, {}, &Layer::first_cell));
     const double depth = -source.z / 532e-9;
     EXPECT_GE(depth, layer.front * (1 - 1e-5));
     EXPECT_LE(depth, layer.back * (1 + 1e-5));

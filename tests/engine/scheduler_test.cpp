@@ -29,6 +29,7 @@ class FakeDevice final : public LaunchQueue {
     next_unit = end;
     ++launches;
   }
+  void launch_unwatched(const Work& /*work*/, int64_t begin, int64_t end) override { unwatched_units += end - begin; }
   Timing wait() override {
     const Timing timing = queued.front();
     queued.pop_front();
@@ -38,7 +39,7 @@ class FakeDevice final : public LaunchQueue {
 
   std::deque<Timing> queued;
   double now_ms = 0, longest_ms = 0;
-  int64_t next_unit = 0, launches = 0;
+  int64_t next_unit = 0, launches = 0, unwatched_units = 0;
   bool lost = false;
 
  private:
@@ -62,6 +63,17 @@ TEST(Scheduler, StaysUnderTheBudgetAndWastesLittleOnDevicesOfAnySpeed) {
     EXPECT_LE(launches[launches.size() / 2].duration_ms, kBudgetMs);
     EXPECT_LT(device.now_ms, 1.01 * 400 * slowness);
   }
+}
+
+TEST(Scheduler, LeavesOnlyHalfABudgetOfWorkUnwatched) {
+  FakeDevice device([](int64_t) { return 1e-3; });
+  const Monitor monitor{.queue = true};
+  Scheduler scheduler(device, kBudgetMs, monitor);
+  const UnitRun short_run{1500, 1.5};
+  for (int i = 0; i < 3; ++i) scheduler.run(DirectWork{}, {&short_run, 1});
+  scheduler.finish();
+  EXPECT_EQ(device.unwatched_units, 3000);
+  EXPECT_EQ(device.next_unit, 1500);
 }
 
 TEST(Scheduler, StartsSmall) {

@@ -64,7 +64,7 @@ TEST_P(Arrays, HaveSourcesEvenIfTheyAreDark) {
   Pipeline borrowing(backend(), settings);
   borrowing.set_arrays(dark);
   EXPECT_EQ(borrowing.sources(1).size(), 3000);
-  EXPECT_THAT([&] { borrowing.field(); }, refused_with("has an amplitude of 0"));
+  EXPECT_THAT(download(backend().memory(), borrowing.field()), testing::Each(Complex{}));
   borrowing.set_scene(scene);
   EXPECT_TRUE(download(backend().memory(), borrowing.field()) == field());
 }

@@ -24,7 +24,7 @@ class Plane : public Staged {
   }
 
   void stage_source_facing_the_plane() {
-    Cloud list = cloud_of({on_plane(1e-4, 0, -0.01)});
+    Cloud list = cloud_of({on_plane(1e-4, 0, -0.015)});
     list.amplitudes = {2};
     list.phases = {1};
     list.metres_per_unit = 1;
@@ -42,7 +42,7 @@ class Plane : public Staged {
       const double u = grid.x(i % grid.width), v = grid.y(row);
       const Triple at = on_plane(u, v);
       const double r = std::hypot(at[0] - source[0], at[1] - source[1], at[2] - source[2]);
-      const double weight = footprint_weight(u - 1e-4, 0.01 * cone.tan_x) * footprint_weight(v, 0.01 * cone.tan_y);
+      const double weight = footprint_weight(u - 1e-4, 0.015 * cone.tan_x) * footprint_weight(v, 0.015 * cone.tan_y);
       expected.push_back(narrow(std::polar(2 * weight / r, kTwoPi * r / kWavelength + 1)));
     }
     EXPECT_LT(relative_difference(field(), expected), 1e-3);

@@ -113,8 +113,8 @@ TEST_P(Stream, SumsTheWholeField) {
 }
 
 TEST_P(Stream, FindsTheRmsOfLightThatASampleWouldMiss) {
-  // A footprint of 20 texels, and a near source on the edge between two bands.
-  for (const auto& [source, allowed] : {std::pair("0.3,0.1,-2.5", 1e-3), std::pair("0.3,0.344,-0.5", 0.05)}) {
+  // A footprint of 100 texels, and a near source on the edge between two bands.
+  for (const auto& [source, allowed] : {std::pair("0.3,0.1,-12", 1e-3), std::pair("0.3,0.344,-0.5", 0.01)}) {
     settings_.file.scene = folder_.write("spot.csv", std::string("x_mm,y_mm,z_mm\n") + source + "\n");
     render("bands.npy");
     render_whole("whole.npy");

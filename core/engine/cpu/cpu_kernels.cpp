@@ -41,11 +41,18 @@ constexpr Machine kProcessor{.direct_term = 0.55 * kCycleMs,
 
 class CpuKernels final : public Kernels {
  public:
-  explicit CpuKernels(const CpuExecutor& executor)
-      : executor_(executor), cells_(executor.memory()), order_(executor.memory()) {}
+  CpuKernels(const CpuExecutor& executor, Operands operands)
+      : executor_(executor),
+        operands_(operands),
+        workspace_(executor.memory()),
+        cells_(executor.memory()),
+        order_(executor.memory()) {
+    if (operands == Operands::kHalf) machine_.rounding = kHalfRounding;
+  }
 
   Memory& memory() override { return executor_.memory(); }
-  [[nodiscard]] const Machine& machine() const override { return kProcessor; }
+  [[nodiscard]] const Machine& machine() const override { return machine_; }
+  Workspace& workspace() override { return workspace_; }
   [[nodiscard]] double allocation_ms() const override { return 0; }
   std::vector<KernelReport> report(std::span<const Launch> /*launches*/) override { return {}; }
 
@@ -66,8 +73,8 @@ class CpuKernels final : public Kernels {
   }
   const Survey& finish_survey() override { return survey_; }
 
-  void start_sort(DeviceSpan<const Source> sources, const CellFinder& finder, DeviceSpan<Wave> waves,
-                  DeviceSpan<uint32_t> starts) override {
+  const uint32_t* start_sort(DeviceSpan<const Source> sources, const CellFinder& finder,
+                             DeviceSpan<uint32_t> starts) override {
     const std::span cell_starts = on_cpu(starts);
     cells_.resize(sources.size());
     order_.resize(sources.size());
@@ -78,10 +85,30 @@ class CpuKernels final : public Kernels {
     for (const uint32_t cell : on_cpu(cells_.span())) ++cell_starts[cell];
     std::inclusive_scan(cell_starts.begin(), cell_starts.end(), cell_starts.begin());
     for (auto i = static_cast<uint32_t>(sources.size()); i-- > 0;) order[--cell_starts[cells[i]]] = i;
-    executor_.for_each("gather", cell_starts.back(),
-                       [&](int64_t i) { waves[i] = finder.space.wave(sources[order[i]], finder.scale); });
     cell_starts_ = cell_starts;
+    return order;
   }
+
+  void scan(const Scan& scan, Gauge* gauge) override {
+    constexpr int64_t kPiece = 1 << 14;
+    const auto run = [&](const auto& kind) {
+      Exponents whole{};
+      std::mutex mutex;
+      executor_.pool().run(ceil_div(kind.count, kPiece), [&](int64_t piece) {
+        Exponents part{};
+        for (int64_t i = piece * kPiece; i < std::min(kind.count, (piece + 1) * kPiece); ++i) {
+          if (const int exponent = kind(i); exponent != kNotCounted) ++part[exponent];
+        }
+        const std::scoped_lock lock(mutex);
+        for (int exponent = 0; exponent < kExponents; ++exponent) whole[exponent] += part[exponent];
+      });
+      kind.settle(whole, *gauge);
+    };
+    std::visit(run, scan);
+  }
+  void mark() override {}
+  Meters read_marked(const Meters* meters) override { return *meters; }
+
   std::span<const uint32_t> cell_starts() override { return cell_starts_; }
 
   [[nodiscard]] Pace pace() const override {
@@ -91,15 +118,29 @@ class CpuKernels final : public Kernels {
   void restart_clock() override { clock_ = {}; }
   void launch(const Work& work, int64_t begin, int64_t end) override {
     const double start_ms = clock_.elapsed_ms();
-    std::visit(
-        [&](const auto& kind) { executor_.pool().run(end - begin, [&](int64_t i) { run_unit(kind, begin + i); }); },
-        work);
+    launch_unwatched(work, begin, end);
     timing_ = {start_ms, clock_.elapsed_ms() - start_ms, std::nullopt};
   }
+  void launch_unwatched(const Work& work, int64_t begin, int64_t end) override {
+    const auto run = [&](const auto& kind) {
+      executor_.pool().run(end - begin, [&](int64_t i) {
+        if constexpr (requires { run_unit(kind, i, operands_); }) {
+          run_unit(kind, begin + i, operands_);
+        } else {
+          run_unit(kind, begin + i);
+        }
+      });
+    };
+    std::visit(run, work);
+  }
+
   Timing wait() override { return timing_; }
 
  private:
   CpuExecutor executor_;
+  Operands operands_;
+  Machine machine_ = kProcessor;
+  Workspace workspace_;
   Survey survey_{};
   Buffer<uint32_t> cells_, order_;
   std::span<const uint32_t> cell_starts_;
@@ -110,8 +151,9 @@ class CpuKernels final : public Kernels {
 }  // namespace
 }  // namespace engine::cpu
 
-std::unique_ptr<engine::Kernels> make_cpu_kernels(const CpuExecutor& executor) {
-  return std::make_unique<engine::cpu::CpuKernels>(executor);
+std::unique_ptr<engine::Kernels> make_cpu_kernels(const CpuExecutor& executor, bool like_a_gpu) {
+  return std::make_unique<engine::cpu::CpuKernels>(
+      executor, like_a_gpu ? engine::cpu::Operands::kHalf : engine::cpu::Operands::kFloat);
 }
 
 const char* cpu_instruction_set() { return engine::cpu::simd_target().name; }

@@ -14,11 +14,12 @@ namespace {
 
 class BlockSum {
  public:
-  BlockSum(const AxisTables& tables, int block) {
+  BlockSum(const AxisTables& tables, int block, Operands operands) {
     const float* const weights = tables.weights + block * kNodes * kNodes;
     for (int texel = 0; texel < kNodes; ++texel) {
       for (int node = 0; node < kNodes; ++node) by_node_[node][texel] = weights[texel * kNodes + node];
     }
+    round_all(&by_node_[0][0], kNodes * kNodes, operands);
   }
 
   void add(const Block& in, const Complex* chirp) {
@@ -44,18 +45,18 @@ class BlockSum {
 
  private:
   Block sum_{};
-  float by_node_[kNodes][kNodes];
+  alignas(64) float by_node_[kNodes][kNodes];
 };
 
 /// deliver(job, block, sum) for each block of the unit.
 template <class AxisWork, class Deliver>
-HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Deliver deliver) {
+HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Operands operands, Deliver deliver) {
   constexpr int kAxis = AxisWork::kAxis;
   const Interpolation job = work.locate(static_cast<unsigned>(unit));
   const Block* const input = reinterpret_cast<const Block*>(work.input()) + job.input;
   const int end = std::min(job.first_block + work.together[kAxis], work.blocks(kAxis));
   for (int block = job.first_block; block < end; ++block) {
-    BlockSum sum(work.tables[kAxis], block);
+    BlockSum sum(work.tables[kAxis], block, operands);
     for (int i = 0; i < job.terms; ++i) {
       sum.add(input[i * job.stride], work.chirp(kAxis, work.chirps(job.first_term + i), job.tile[kAxis], block));
     }
@@ -63,8 +64,8 @@ HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Deliver deliver)
   }
 }
 
-void to_columns(const ColumnWork& work, int64_t unit) {
-  interpolate(work, unit, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
+void to_columns(const ColumnWork& work, int64_t unit, Operands operands) {
+  interpolate(work, unit, operands, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
     Block& out = reinterpret_cast<Block*>(work.columns)[job.output + block];
     for (int node = 0; node < kNodes; ++node) {
       for (int column = 0; column < kNodes; ++column) {
@@ -72,13 +73,15 @@ void to_columns(const ColumnWork& work, int64_t unit) {
         out.at[node][1][column] = sum.at(column, node).im;
       }
     }
+    round_all(out, operands);
   });
 }
 
-void to_texels(const TexelWork& work, int64_t unit) {
-  interpolate(work, unit, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
+void to_texels(const TexelWork& work, int64_t unit, Operands operands) {
+  const float gain = work.pass.gauge->gain;
+  interpolate(work, unit, operands, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
     for (int j = 0; j < kNodes; ++j) {
-      for (int i = 0; i < kNodes; ++i) work.pass.add(job.tile, job.output + i, block * kNodes + j, sum.at(j, i));
+      for (int i = 0; i < kNodes; ++i) work.pass.add(job.tile, job.output + i, block * kNodes + j, sum.at(j, i), gain);
     }
   });
 }
@@ -93,8 +96,12 @@ namespace holosum::engine::cpu {
 HWY_EXPORT(to_columns);
 HWY_EXPORT(to_texels);
 
-void run_unit(const ColumnWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(to_columns)(work, unit); }
-void run_unit(const TexelWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(to_texels)(work, unit); }
+void run_unit(const ColumnWork& work, int64_t unit, Operands operands) {
+  HWY_DYNAMIC_DISPATCH(to_columns)(work, unit, operands);
+}
+void run_unit(const TexelWork& work, int64_t unit, Operands operands) {
+  HWY_DYNAMIC_DISPATCH(to_texels)(work, unit, operands);
+}
 
 }  // namespace holosum::engine::cpu
 #endif

@@ -20,26 +20,22 @@ void sum_exactly(const ReferenceWork& shared, int64_t unit) {
     x[i] = work.position(0, part.first_texel + i);
     y[i] = work.position(1, part.first_texel + i);
   }
-  double amplitude[kLanes];
-  alignas(64) float turns[kLanes]{};
-  alignas(64) float re[kLanes];
-  alignas(64) float im[kLanes];
+  double re[kLanes]{}, im[kLanes]{}, power[kLanes]{};
   ReferenceWork::Total* const totals = work.totals + part.first_total;
   for (int64_t n = part.first_source; n < part.end_source; ++n) {
     const Source source = work.sources[n];
     if (!work.counts(source)) continue;
     for (int i = 0; i < part.texels; ++i) {
-      const ReferenceWork::Term term = work.term(source, x[i], y[i]);
-      amplitude[i] = term.amplitude;
-      turns[i] = term.turns;
+      ReferenceWork::Total total{re[i], im[i], power[i]};
+      total.add(work.term(source, x[i], y[i]));
+      re[i] = total.re, im[i] = total.im, power[i] = total.power;
     }
-    for (int i = 0; i < part.texels; i += kWidth) {
-      const Phasors turn = phasors(hn::Load(kFloats, turns + i));
-      hn::Store(turn.re, kFloats, re + i);
-      hn::Store(turn.im, kFloats, im + i);
-    }
-    for (int i = 0; i < part.texels; ++i) totals[i].add(amplitude[i], {re[i], im[i]});
   }
+  for (int i = 0; i < part.texels; ++i) totals[i] = totals[i] + ReferenceWork::Total{re[i], im[i], power[i]};
+}
+
+HWY_FLATTEN void receive_exactly(const ReferenceAdjointWork& work, int64_t unit) {
+  for (int lane = 0; lane < kLanes; ++lane) work(unit, lane);
 }
 
 }  // namespace
@@ -50,8 +46,10 @@ HWY_AFTER_NAMESPACE();
 namespace holosum::engine::cpu {
 
 HWY_EXPORT(sum_exactly);
+HWY_EXPORT(receive_exactly);
 
 void run_unit(const ReferenceWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(sum_exactly)(work, unit); }
+void run_unit(const ReferenceAdjointWork& work, int64_t unit) { HWY_DYNAMIC_DISPATCH(receive_exactly)(work, unit); }
 
 }  // namespace holosum::engine::cpu
 #endif

@@ -14,12 +14,22 @@ struct alignas(64) Block {
   float at[kNodes][2][kNodes];
 };
 
+/// Whether the operands of matrix products are rounded as a GPU's tensor cores need them.
+enum class Operands { kFloat, kHalf };
+
 void run_unit(const DirectWork& work, int64_t unit);
-void run_unit(const PatchWork& work, int64_t unit);
-void run_unit(const EnvelopeWork& work, int64_t unit);
-void run_unit(const ColumnWork& work, int64_t unit);
-void run_unit(const TexelWork& work, int64_t unit);
+void run_unit(const DirectAdjointWork& work, int64_t unit);
 void run_unit(const ReferenceWork& work, int64_t unit);
+void run_unit(const ReferenceAdjointWork& work, int64_t unit);
+
+void run_unit(const PatchWork& work, int64_t unit, Operands operands);
+void run_unit(const EnvelopeWork& work, int64_t unit, Operands operands);
+void run_unit(const ColumnWork& work, int64_t unit, Operands operands);
+void run_unit(const TexelWork& work, int64_t unit, Operands operands);
+void run_unit(const PatchAdjointWork& work, int64_t unit, Operands operands);
+void run_unit(const StagingWork& work, int64_t unit, Operands operands);
+void run_unit(const FromTexelsWork& work, int64_t unit, Operands operands);
+void run_unit(const EnvelopeAdjointWork& work, int64_t unit, Operands operands);
 
 struct SimdTarget {
   const char* name;

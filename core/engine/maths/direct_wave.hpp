@@ -10,7 +10,7 @@
 //            and a low part. One Newton step on r^2 = high + low then gives r to 1e-6 turns, at any angle.
 #pragma once
 
-#include "core/engine/maths/space.hpp"
+#include "core/engine/maths/slopes.hpp"
 
 namespace holosum::engine {
 
@@ -31,6 +31,10 @@ struct alignas(16) DirectWave {
     float peak, offset, slope;
 
     [[nodiscard]] HOLOSUM_HD float weight(float i) const { return edge_weight(peak - fabsf(fmaf(i, slope, offset))); }
+    [[nodiscard]] HOLOSUM_HD Fade fade(float i, float step) const {
+      const float at = fmaf(i, slope, offset);
+      return {weight(i), edge_slope(peak - fabsf(at)) * copysignf(slope * reciprocal(step), -at)};
+    }
   };
 
   Squares squares[2];
@@ -39,7 +43,7 @@ struct alignas(16) DirectWave {
   float amplitude;  ///< Over r0 for the series.
   float fading;     ///< 1 / r = (1 + fading X) (1 + fading Y) / r0.
   Form form;
-  float unused;
+  uint32_t index;  ///< Among the sorted waves, for the adjoint.
   Window window[2];
 
   [[nodiscard]] HOLOSUM_HD float series_phase(float d) const {

@@ -11,6 +11,9 @@ constexpr double kSpillPower = 1e-5;
 constexpr double kOutermost = 0.995;
 constexpr double kCrowding = 0.98;  // 1 spaces the nodes evenly, and 0 crowds them at the rim like Chebyshev's.
 constexpr double kRidge = 1e-7;     // Keeps the weights small, so that they do not amplify rounding.
+// A node's exposure is 1 + kRimExposure t^8. At the rim that is 4.8 times its mean: the square of how far an error in
+// t^2 there exceeds its rms.
+constexpr double kRimExposure = 8;
 constexpr int kTerms = Interpolator::kTerms;
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(kPi * x) / (kPi * x); }
@@ -21,6 +24,19 @@ double correlation(double distance) {
 }
 
 double chebyshev_angle(int point, int points) { return kPi * (point + 0.5) / points; }
+
+void weigh_nodes(Interpolator& out) {
+  double moments[3]{};  // Of t^0, t^2 and t^4.
+  for (int i = 0; i < kNodes; ++i) {
+    const double t = out.nodes[i];
+    out.exposure[i] = static_cast<float>(1 + kRimExposure * std::pow(t, 8));
+    for (int k = 0; k < 3; ++k) moments[k] += out.exposure[i] * std::pow(t, 2 * k);
+  }
+  for (float& share : out.exposure) share /= static_cast<float>(moments[0]);
+  const double sides = square(moments[1]) / (moments[0] * moments[2]);
+  out.probe = {static_cast<float>(std::sqrt(moments[2] / moments[1])), static_cast<float>(1 - sides),
+               static_cast<float>(sides / 2)};
+}
 
 // The least-squares weights w(t) solve G w = g(t), where G correlates the nodes with each other and g with t.
 Interpolator design() {
@@ -50,6 +66,7 @@ Interpolator design() {
     }
     for (int i = 0; i < kNodes; ++i) out.chebyshev[k][i] = static_cast<float>(total[i] / system[i][i]);
   }
+  weigh_nodes(out);
   return out;
 }
 

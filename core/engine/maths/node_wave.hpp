@@ -10,7 +10,7 @@
 // nodes sample the little that is left. docs/method.md has the derivation.
 #pragma once
 
-#include "core/engine/maths/space.hpp"
+#include "core/engine/maths/slopes.hpp"
 
 namespace holosum::engine {
 
@@ -21,7 +21,7 @@ struct NodeValue {
 };
 
 /// A tile's centre, and the length that t = 1 stands for.
-struct TileFrame {
+struct TileExtent {
   double centre[2];
   float half[2];
 };
@@ -46,6 +46,10 @@ struct NodeWindow {
   [[nodiscard]] HOLOSUM_HD float weight(float t) const {
     return edge_weight(kEdgesPerReach - fabsf(offset + slope * t));
   }
+  [[nodiscard]] HOLOSUM_HD Fade fade(float t, float half) const {
+    const float at = offset + slope * t;
+    return {weight(t), edge_slope(kEdgesPerReach - fabsf(at)) * copysignf(slope * reciprocal(half), -at)};
+  }
   [[nodiscard]] HOLOSUM_HD bool flat() const { return fabsf(offset) + slope <= kEdgesPerReach - 1; }
   [[nodiscard]] HOLOSUM_HD bool lit() const { return fabsf(offset) - slope < kEdgesPerReach; }
 };
@@ -56,7 +60,7 @@ struct Ray {
   float inverse_r, phase;
   NodeWindow window[2];
 
-  HOLOSUM_HD Ray(const Wave& wave, const Space& space, const TileFrame& tile) {
+  HOLOSUM_HD Ray(const Wave& wave, const Space& space, const TileExtent& tile) {
     const double offset[2] = {tile.centre[0] - wave.at[0], tile.centre[1] - wave.at[1]};
     const double r2 = offset[0] * offset[0] + offset[1] * offset[1] + wave.depth * wave.depth;
     const double inverse = inverse_root(r2);
@@ -90,12 +94,16 @@ struct alignas(16) PatchWave {
     const float gain = 1 + fading * rho;
     return {rho, kWindowed ? gain * window[1].weight(s) : gain, rho * reciprocal(most_y)};
   }
+
+  [[nodiscard]] HOLOSUM_HD NodeSlopes slopes(const Bearing& bearing, const TileExtent& tile) const {
+    return {bearing, tile.half, fading * most_y};
+  }
 };
 
 /// Where texel `i` of a patch lies.
 HOLOSUM_HD inline float patch_node(int i) { return (static_cast<float>(i) - 0.5F * (kNodes - 1)) * (2.0F / kNodes); }
 
-HOLOSUM_HD inline PatchWave see_from_patch(const Wave& wave, const Space& space, const TileFrame& tile) {
+HOLOSUM_HD inline PatchWave see_from_patch(const Wave& wave, const Space& space, const TileExtent& tile) {
   const Ray ray(wave, space, tile);
   const PathSeries x = path_series(static_cast<float>(ray.cosine[0]), ray.inverse_r, tile.half[0]);
   const PathSeries y = path_series(static_cast<float>(ray.cosine[1]), ray.inverse_r, tile.half[1]);
@@ -119,7 +127,7 @@ struct CellView {
   float cosine[2], r, inverse_r;
 
   /// rho / r0 of the cell's centre, at node t of an axis.
-  [[nodiscard]] HOLOSUM_HD float stretch(int axis, const TileFrame& tile, float t) const {
+  [[nodiscard]] HOLOSUM_HD float stretch(int axis, const TileExtent& tile, float t) const {
     return path_series(cosine[axis], inverse_r, tile.half[axis]).at(t) * inverse_r * (1 / kRadiansPerTurn);
   }
 
@@ -131,7 +139,7 @@ struct CellView {
   }
 };
 
-HOLOSUM_HD inline CellView view_cell(const CellLine& x, const CellLine& y, const TileFrame& tile) {
+HOLOSUM_HD inline CellView view_cell(const CellLine& x, const CellLine& y, const TileExtent& tile) {
   CellView cell{};
   float offset[2];
   for (int a = 0; a < 2; ++a) {
@@ -158,6 +166,9 @@ struct NodeEdge {
     const float q = saturate(fmaf(slope, t, inside));
     return q * q * fmaf(q, -2 * scale, 3 * scale);
   }
+  [[nodiscard]] HOLOSUM_HD Fade fade(float t, float half) const {
+    return {weight(t), edge_slope(fmaf(slope, t, inside)) * slope * reciprocal(half)};
+  }
   [[nodiscard]] HOLOSUM_HD bool flat() const { return inside - fabsf(slope) >= 1; }
   [[nodiscard]] HOLOSUM_HD bool lit() const { return inside + fabsf(slope) > 0; }
 };
@@ -178,9 +189,13 @@ struct alignas(16) EnvelopeWave {
   [[nodiscard]] HOLOSUM_HD NodeValue along_y(float s) const {
     return {fmaf(s, fmaf(s * s, y[2], y[0]), s * s * y[1]), kWindowed ? window[1].weight(s) : 1, s};
   }
+
+  [[nodiscard]] HOLOSUM_HD static NodeSlopes slopes(const Bearing& bearing, const TileExtent& tile) {
+    return {bearing, tile.half, -bearing.offset[1] * tile.half[1] * square(bearing.inverse_r)};
+  }
 };
 
-HOLOSUM_HD inline EnvelopeWave see_from_cell(const Wave& wave, const Space& space, const TileFrame& tile,
+HOLOSUM_HD inline EnvelopeWave see_from_cell(const Wave& wave, const Space& space, const TileExtent& tile,
                                              const CellView& cell) {
   const Ray ray(wave, space, tile);
   const auto& half = tile.half;

@@ -1,9 +1,9 @@
-// The engines' frame of reference. Lengths are wavelengths, so that a distance is a phase in turns. Texel (i, j) lies
+// The engines' coordinates. Lengths are wavelengths, so that a distance is a phase in turns. Texel (i, j) lies
 // at (i step_x, j step_y), which makes the two axes alike: 0 runs along a row and 1 down a column.
 #pragma once
 
 #include "core/base/complex.hpp"
-#include "core/engine/sum.hpp"
+#include "core/engine/evaluation.hpp"
 
 namespace holosum::engine {
 
@@ -25,11 +25,17 @@ struct Axis {
   [[nodiscard]] HOLOSUM_HD float whole_length() const { return whole_last - whole_first; }
 };
 
-/// A source in this frame. One in front of the plane has its phase and amplitude negated: its field is then the
+/// A source in these coordinates. One in front of the plane has its phase and amplitude negated: its field is then the
 /// conjugate of the same sum as for one behind, and only the final addition to the field needs to know the side.
 struct alignas(16) Wave {
   double at[2], depth;
   float amplitude, turns;
+
+  HOLOSUM_HD void emit(float strength, float phase, bool in_front) {
+    const float sign = in_front ? -1.0F : 1.0F;
+    amplitude = sign * strength;
+    turns = sign * phase * (1 / kRadiansPerTurn);
+  }
 };
 
 struct Space {
@@ -37,20 +43,19 @@ struct Space {
   double left, top, per_metre;  ///< Texel (0, 0) in metres, and wavelengths per metre.
   double near_z;                ///< In metres: closer sources are near, or refused if there is no band limit.
 
-  [[nodiscard]] HOLOSUM_HD Wave wave(const Source& source, float scale) const {
-    const float sign = source.z > 0 ? -1.0F : 1.0F;
-    return {{(source.x - left) * per_metre, (top - source.y) * per_metre},
-            std::abs(source.z) * per_metre,
-            sign * scale * source.amplitude,
-            sign * source.phase * (1 / kRadiansPerTurn)};
+  [[nodiscard]] HOLOSUM_HD Wave wave(const Source& source) const {
+    Wave out{{(source.x - left) * per_metre, (top - source.y) * per_metre}, std::abs(source.z) * per_metre};
+    out.emit(source.amplitude, source.phase, source.z > 0);
+    return out;
   }
+
   [[nodiscard]] bool band_limited() const { return std::min(axis[0].tangent, axis[1].tangent) < kUnlimited; }
 };
 
 inline Space make_space(const Sum& sum) {
   const Grid& grid = sum.grid;
   const Cone cone = light_cone(grid, sum.wavelength, sum.band_limit);
-  const double near_z = near_depth(grid, cone);
+  const double near_z = near_depth(grid, sum.wavelength, sum.band_limit);
   const Grid& whole = sum.whole ? *sum.whole : grid;
   const auto axis = [&](int64_t texels, double pitch, double tangent, double whole_first, int64_t whole_texels) {
     const double step = pitch / sum.wavelength;
@@ -84,6 +89,12 @@ inline Tiling make_tiling(const Axis& axis, int size) {
   return {size, count, (count * size - axis.texels) / 2};
 }
 
+/// Tiles of the same size, whose rims lie elsewhere.
+inline Tiling shifted(const Tiling& tiling, const Axis& axis) {
+  const int overhang = (tiling.overhang + 2 * tiling.size / 5) % tiling.size;
+  return {tiling.size, ceil_div(axis.texels + overhang, tiling.size), overhang};
+}
+
 HOLOSUM_HD inline float saturate(float x) {
 #ifdef __CUDA_ARCH__
   return __saturatef(x);
@@ -98,6 +109,12 @@ HOLOSUM_HD inline float edge_weight(float edges) {
   return q * q * (3 - 2 * q);
 }
 
+/// Its change per edge width.
+HOLOSUM_HD inline float edge_slope(float edges) {
+  const float q = saturate(edges);
+  return 6 * q * (1 - q);
+}
+
 /// To 2 units in the last place.
 HOLOSUM_HD inline float reciprocal(float x) {
 #ifdef __CUDA_ARCH__
@@ -105,6 +122,14 @@ HOLOSUM_HD inline float reciprocal(float x) {
   return x;
 #else
   return 1 / x;
+#endif
+}
+
+HOLOSUM_HD inline float inverse_root(float x) {
+#ifdef __CUDA_ARCH__
+  return rsqrtf(x);
+#else
+  return 1 / std::sqrt(x);
 #endif
 }
 

@@ -5,30 +5,47 @@
 namespace holosum::engine {
 namespace {
 
-constexpr double kMargin =
-    0.92;  // Of the tolerance, since an error measured at 1,000 texels scatters by a few percent.
-constexpr double kFloat = 1.5e-7;  // The relative error of a coefficient after a few operations in float.
-constexpr int kMostLayers = 512;
+// An error that is measured at 1,000 texels scatters by under 3%, since a few texels at the tiles' rims hold much of
+// it. The margin is three times that.
+constexpr double kMargin = 0.92;
 
-// Rounding errors are random, and a handful of texels would not average them.
+// A coefficient takes about six operations in float, each wrong by up to 2^-24, and they add in quadrature.
+constexpr double kFloat = 1.5e-7;
+
+// The rms of n random rounding errors scatters by 1 / (2 sqrt(n)). At 256 texels that is the 3% that kMargin allows
+// for.
 constexpr int64_t kFewestTexels = 256;
 
-// The interpolator, measured: a tone of B cycles per tile under an edge of width L leaves an error whose energy is
-// L (kEdgeError (T / L / (kEdgeCycles - B))^kEdgePower)^2, for tiles of length T at their worst alignment.
-constexpr double kEdgeError = 1.45e-2;
-constexpr double kEdgeCycles = 13.5;
-constexpr double kEdgePower = 2.35;
-constexpr double kFewestCycles = 5.5;  // Under this, the fit no longer bounds the error.
+// Rounded operands, whose errors add in quadrature. An envelope has X, Y and its nodes, then the weights along x, the
+// columns, and the weights along y. Its adjoint has no X, but rounds its input after each of the two chirps. A patch
+// has two, counted twice because each has only 32 values, of which a source may light a few.
+constexpr int kForwardRoundings = 6, kAdjointRoundings = 7, kPatchRoundings = 4;
 
-// Root mean squares over the tile, for t and s uniform in [-1, 1].
-constexpr double kRmsLinear = 0.58;   // t
-constexpr double kRmsSquare = 0.45;   // t^2
-constexpr double kRmsSkew = 0.18;     // t (s^2 - 1/3)
-constexpr double kRmsQuartic = 0.95;  // (t^2 + s^2)^2
+constexpr int kMostLayers = 512;  // Beyond this, direct is faster.
+
+// Root mean squares over the tile, for t and s uniform in [-1, 1], rounded up. The mean of t^n is 1 / (n + 1).
+constexpr double kRmsLinear = 0.58;   // t:              sqrt(1/3)
+constexpr double kRmsSquare = 0.45;   // t^2:            sqrt(1/5)
+constexpr double kRmsSkew = 0.18;     // t (s^2 - 1/3):  sqrt(1/3 (1/5 - 1/9))
+constexpr double kRmsQuartic = 0.95;  // (t^2 + s^2)^2:  sqrt(2/9 + 8/21 + 6/25)
+
+// A source that lights only a tile's rim meets an error in t^2 at its peak, which is 1 / kRmsSquare of its rms.
+constexpr double kRimFactor = 2.2;
+
+// A footprint is flat over 1.6 of its reach, so a tile of 1.5 cannot meet both its edges. The kernels rely on that.
+constexpr double kOneEdgeATile = 1.5;
+
+// Of an axis's spare cycles, those that go to depth. With a share d, the number of cells goes as 1 / (d (1 - d)^2),
+// which is least at a third. A little more makes up for rounding the number of layers up.
+constexpr double kDepthShare = 0.36;
+
+// The cycles that an edge costs go as exposure^(1 / kEdgePower) / L. Its width L grows as the depth, and the exposure
+// at most as the root of that, which leaves the depth to the power of 0.5 / 2.35 - 1.
+constexpr double kReliefPower = -0.78;
 
 double remaining(double total, double spent2) { return std::sqrt(std::max(0.0, square(total) - spent2)); }
 
-/// The integral of the squared weight, from a footprint's rim to `edges` edge widths inside it.
+/// The integral of the squared weight (3 q^2 - 2 q^3)^2, from a footprint's rim to `edges` edge widths inside it.
 double lit_length(double edges) {
   const double q = std::clamp(edges, 0.0, 1.0);
   return std::pow(q, 5) * (9.0 / 5 - 2 * q + 4.0 / 7 * q * q) + std::max(0.0, edges - 1);
@@ -45,29 +62,31 @@ double sine(double offset, double depth) { return offset / std::sqrt(square(offs
 
 }  // namespace
 
-double chirp_depth2(const Swarm& swarm, const Space& space, const Layout& layout, const Layer& layer, int axis) {
+double chirp_depth2(const Swarm& swarm, const Space& space, const Scheme& scheme, const Layer& layer, int axis) {
   const int other = 1 - axis;
   const Axis& along = space.axis[other];
-  const double reach = layer.back * along.tangent + layout.tiling[other].size * along.step / 2;
-  const Interval range = offsets(swarm.across[other], along, layout.tiling[other], reach);
+  const double reach = layer.back * along.tangent + scheme.tiling[other].size * along.step / 2;
+  const Interval range = offsets(swarm.across[other], along, scheme.tiling[other], reach);
   return square(middle_depth(layer)) + (square(range.low) + square(range.high)) / 2;
 }
 
-/// A layout, with its geometry at the slab's front, where every error is largest.
+/// A scheme, with its geometry at the slab's front, where every error is largest.
 struct Accuracy::Trial {
-  Layout layout;
+  Scheme scheme;
   double depth_spread = 0;        // A layer's half-depth, over its depth.
   std::array<double, 2> half{};   // A tile's half-length.
   std::array<double, 2> sine{};   // The steepest ray.
   std::array<double, 2> slide{};  // A cell's half-side, over its depth.
 };
 
-Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding)
+Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding, Use use)
     : swarm_(swarm),
       space_(space),
-      patch_budget_(remaining(kMargin * tolerance, 4 * square(rounding))),
-      envelope_budget_(remaining(kMargin * tolerance, 6 * square(rounding) + 2 * square(kToneError))) {
-  if (swarm.rank == kRanks - 1 || int64_t{space.axis[0].texels} * space.axis[1].texels < kFewestTexels) {
+      patch_budget_(remaining(kMargin * tolerance, kPatchRoundings * square(rounding))),
+      envelope_budget_(remaining(
+          kMargin * tolerance,
+          (use == Use::kOnce ? kForwardRoundings : kAdjointRoundings) * square(rounding) + 2 * square(kToneError))) {
+  if (swarm.grade == kGrades - 1 || int64_t{space.axis[0].texels} * space.axis[1].texels < kFewestTexels) {
     patch_budget_ = envelope_budget_ = 0;
   }
   if (std::min(space.axis[0].texels, space.axis[1].texels) < kNodes) envelope_budget_ = 0;
@@ -75,25 +94,30 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     const Axis& axis = space.axis[a];
     const double edge = swarm.depth.low * axis.tangent / kEdgesPerReach;
     const double farthest = std::max(swarm.across[a].high, axis.last() - swarm.across[a].low);
+    // Tiles overhang each end of the grid by under a fifth of it and one block. No edge is on them if all that is flat.
     if (farthest + 0.2 * axis.last() + kNodes * axis.step < (kEdgesPerReach - 1) * edge) continue;
     const double outside = std::max(axis.whole_first - swarm.across[a].low, swarm.across[a].high - axis.whole_last);
     const double growth = outside < 0 ? swarm.depth.high / swarm.depth.low : 1;
-    const double overlap = std::max<double>(least_overlap(swarm.rank), kEdgesPerReach - outside / (edge * growth));
+    const double overlap = std::max<double>(least_overlap(swarm.grade), kEdgesPerReach - outside / (edge * growth));
     const double length = (axis.whole_length() + axis.step) / edge;
     if (overlap < least_overlap(1)) envelope_budget_ = 0;
-    if (overlap < least_overlap(0)) rim_factor_ = 2.2;
+    if (overlap < least_overlap(0)) rim_factor_ = kRimFactor;
     one_edge_[a] = 1 / (lit_length(overlap) - lit_length(overlap - length));
-    const double tiled_length = 1.4 * length + 2 * kNodes * axis.step / edge;
+    const double tiled_length = 1.4 * length + 2 * kNodes * axis.step / edge;  // With both overhangs.
     if (tiled_length > 2 * (kEdgesPerReach - 1)) two_edges_[a] = 1 / lit_length(2 * kEdgesPerReach - 1);
   }
   for (int a = 0; a < 2 && envelope_budget_ > 0; ++a) {
     const Axis& axis = space.axis[a];
-    const double one_edge_a_tile = 1.5 * swarm.depth.low * axis.tangent / axis.step;  // As the kernels expect.
+    const double one_edge_a_tile = kOneEdgeATile * swarm.depth.low * axis.tangent / axis.step;
     const double lost = cycles_lost(a, envelope_budget_ / std::numbers::sqrt2, 0);
     largest_[a] = one_edge_[a] == 0 ? kUnlimited : std::min(one_edge_a_tile, (kEdgeCycles - kFewestCycles) / lost);
   }
 }
 
+// With a direction cosine c and the angle a = half / r, a patch leaves out:
+//   - rho's terms past the fourth, r a^5 (3 c / 8 + a / 16); its rounding; and stretch^2, the second order of 1 / r;
+//   - of the cross phase 2 pi r stretch_x stretch_y, half its square, since exp(i x) is taken as 1 + i x; its own next
+//     order, which is the stretches times it; and the cross term of 1 / r, 2 stretch_x stretch_y.
 bool Accuracy::holds_patches() const {
   const double depth = swarm_.depth.low;
   std::array<double, 2> stretch{};  // rho / r at the patch's rim.
@@ -143,23 +167,34 @@ std::optional<Accuracy::Trial> Accuracy::spend_cycles(const std::array<Tiling, 2
     spare[a] = cycles[a] / (2 * trial.half[a]) - trial.sine[a] * (sway[b] + angle * (trial.sine[b] + angle / 2));
     if (spare[a] * trial.half[a] < 0.5) return std::nullopt;
     const double one_cell = 1.001 * swarm_.across[a].length() / (2 * depth);
-    most_spread = std::min(most_spread, std::max(0.36 * spare[a], 0.98 * spare[a] - one_cell) / trial.sine[a]);
+    most_spread = std::min(most_spread, std::max(kDepthShare * spare[a], 0.98 * spare[a] - one_cell) / trial.sine[a]);
   }
   const double log_ratio = std::log(swarm_.depth.high / depth);
+  // A layer is at most a fifth deep, so that its terms stay of the first order. One that is nearly enough will do.
   const double layers = std::max(1.0, std::ceil(log_ratio / std::log1p(2 * std::min(most_spread, 0.1)) - 0.15));
   if (layers > kMostLayers) return std::nullopt;
-  trial.layout.layers = static_cast<int>(layers);
+  trial.scheme.layers = static_cast<int>(layers);
   trial.depth_spread = std::expm1(log_ratio / layers) / 2 + kFloat;
   for (int a = 0; a < 2; ++a) {
     const double slide = spare[a] - trial.sine[a] * trial.depth_spread;
     if (slide <= 0) return std::nullopt;
-    trial.layout.cell[a] = 2 * depth * slide;
+    trial.scheme.cell[a] = 2 * depth * slide;
     trial.slide[a] = std::min(slide, swarm_.across[a].length() / (2 * depth));
   }
   return trial;
 }
 
-// What two ranks and a cubic leave out of the difference between a source and its cell's centre.
+// What two ranks and a cubic leave out of the difference between a source and its cell's centre. With direction cosines
+// c and angles a = half / r, the phase over 2 pi r has these terms, which a slide changes through c and the depth's
+// spread through 1 / r:
+//
+//   cross    -c_x c_y a_x a_y t s, which goes as 1 / r^3. The second rank holds its first order, and leaves half its
+//   square. quartic  -(a_x^2 t^2 + a_y^2 s^2)^2 / 8, also as 1 / r^3, and so 1/32 of (a_x^2 + a_y^2)^2 (t^2 + s^2)^2.
+//   Its part
+//            that depends on direction, `obliquity`, is in neither the chirps nor the shared factor.
+//   skew     -c_x a_x a_y^2 t s^2 / 2, less its mean over s, which the tilt holds.
+//   fading   the slope of 1 / r across the tile, c a t, which is taken for the centre's.
+//   shared   the next order of the centre's own cross term, in its gain and in its phase.
 double Accuracy::separation_error(const Trial& trial) const {
   const double depth = swarm_.depth.low;
   const double spread = trial.depth_spread;
@@ -184,29 +219,30 @@ double Accuracy::separation_error(const Trial& trial) const {
   return rim_factor_ * std::sqrt(error2);
 }
 
-// Deeper layers have wider edges, which leave more cycles for their cells: the loss falls as depth^-0.78 or faster.
+// Deeper layers have wider edges, which leave more cycles for their cells: the loss falls as kReliefPower says.
 // That is concave, so a straight line from the front to the back stays under it. With a widening of at most 1, no term
 // of the separation error grows with depth.
-Layout Accuracy::widened(const Trial& trial, const std::array<double, 2>& cycles, double most_cycles) const {
-  Layout layout = trial.layout;
-  if (layout.layers == 1) return layout;
+Scheme Accuracy::widened(const Trial& trial, const std::array<double, 2>& cycles, double most_cycles) const {
+  Scheme scheme = trial.scheme;
+  if (scheme.layers == 1) return scheme;
   const double growth = swarm_.depth.high / swarm_.depth.low;
-  const double relief = std::pow(growth, -0.78);
+  const double relief = std::pow(growth, kReliefPower);
   for (int a = 0; a < 2; ++a) {
     const double gained = std::min(most_cycles, kEdgeCycles - (kEdgeCycles - cycles[a]) * relief) - cycles[a];
-    const double at_front = layout.cell[a] * trial.half[a] / swarm_.depth.low;
-    layout.widening[a] = std::min(1.0, gained / at_front / (growth - 1));
+    const double at_front = scheme.cell[a] * trial.half[a] / swarm_.depth.low;
+    scheme.widening[a] = std::min(1.0, gained / at_front / (growth - 1));
   }
-  return layout;
+  return scheme;
 }
 
-std::optional<Layout> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tiling) const {
+std::optional<Scheme> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tiling) const {
   if (tiling[0].size > largest_[0] || tiling[1].size > largest_[1]) return std::nullopt;
   const int edges = (one_edge_[0] > 0 ? 1 : 0) + (one_edge_[1] > 0 ? 1 : 0);
   double edge_budget = edges == 0 ? 0 : 0.98 * envelope_budget_;
   double most_cycles = kMostCycles;
   std::array far_edge = {0.15, 0.15};
-  // Narrower cells lower every kind of error, so a few rounds of giving each what the others leave will settle.
+  // Narrower cells lower every kind of error, so a few rounds of giving each what the others leave will settle. The
+  // numbers here only steer that search, by first guesses and by overshooting: the test before `return` is the bound.
   for (int round = 0; round < 5; ++round) {
     std::array cycles = {most_cycles, most_cycles};
     std::array<double, 2> lost{};

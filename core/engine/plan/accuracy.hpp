@@ -2,30 +2,30 @@
 
 #include <optional>
 
-#include "core/engine/plan/plan.hpp"
+#include "core/engine/plan/partition.hpp"
 
 namespace holosum::engine {
 
 /// The square of the depth that a layer's chirp along `axis` is drawn for. It stands in for the source's depth and for
 /// its offset along the other axis, so it takes the middle of that offset's range.
-double chirp_depth2(const Swarm& swarm, const Space& space, const Layout& layout, const Layer& layer, int axis);
+double chirp_depth2(const Swarm& swarm, const Space& space, const Scheme& scheme, const Layer& layer, int axis);
 
 /// The depth from which a layer's front and back differ equally in curvature.
 inline double middle_depth(const Layer& layer) { return 2 / (1 / layer.front + 1 / layer.back); }
 
-/// Which layouts hold a tolerance for a swarm. Each bound is on the error of one source at the worst place, relative
+/// Which schemes hold a tolerance for a swarm. Each bound is on the error of one source at the worst place, relative
 /// to that source's own field, so it holds for any arrangement of the swarm's sources.
 class Accuracy {
  public:
-  Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding);
+  Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding, Use use);
 
   [[nodiscard]] bool holds_patches() const;
 
   /// In texels. Past this, the band limit's edge leaves too little of the nodes' bandwidth to be worth trying.
   [[nodiscard]] double largest_tile(int axis) const { return largest_[axis]; }
 
-  /// The envelope layout with the fewest cells for these tiles, if there is any.
-  [[nodiscard]] std::optional<Layout> coarsest_cells(const std::array<Tiling, 2>& tiling) const;
+  /// The envelope scheme with the fewest cells for these tiles, if there is any.
+  [[nodiscard]] std::optional<Scheme> coarsest_cells(const std::array<Tiling, 2>& tiling) const;
 
  private:
   struct Trial;
@@ -36,7 +36,7 @@ class Accuracy {
   [[nodiscard]] std::optional<Trial> spend_cycles(const std::array<Tiling, 2>& tiling,
                                                   const std::array<double, 2>& cycles) const;
   [[nodiscard]] double separation_error(const Trial& trial) const;
-  [[nodiscard]] Layout widened(const Trial& trial, const std::array<double, 2>& cycles, double most_cycles) const;
+  [[nodiscard]] Scheme widened(const Trial& trial, const std::array<double, 2>& cycles, double most_cycles) const;
 
   const Swarm& swarm_;
   const Space& space_;

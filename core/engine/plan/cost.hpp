@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "core/engine/plan/plan.hpp"
+#include "core/engine/plan/partition.hpp"
 
 namespace holosum::engine {
 
@@ -11,10 +11,10 @@ inline constexpr double kUnaffordable = std::numeric_limits<double>::infinity();
 /// A strip of more envelopes than this is interpolated in pieces, so that no job runs long.
 inline constexpr int kMostStripEnvelopes = 64;
 
-/// The workspace is shared out so: half for sorting a batch of sources, an eighth for chirps, the rest for one step.
-inline constexpr int kSortBytesPerSource = 56;
-inline int64_t batch_sources(int64_t workspace) {
-  return std::clamp<int64_t>(workspace / 2 / kSortBytesPerSource, 1024, 1 << 24);
+/// The workspace is shared out so: half for a batch of sources, an eighth for chirps, the rest for one step. A source
+/// takes 20 bytes to sort, and then either 36 as a wave or, where a plan keeps those, 64 for the adjoint's totals.
+inline int64_t batch_sources(int64_t workspace, Use use) {
+  return std::clamp<int64_t>(workspace / 2 / (20 + (use == Use::kOnce ? 36 : 64)), 1024, 1 << 24);
 }
 inline int64_t step_bytes(int64_t workspace, const Machine& machine) {
   return std::min(workspace / 3, machine.step_bytes);
@@ -27,8 +27,9 @@ struct Grouping {
 };
 Grouping group_blocks(const Tiling& tiling, const Machine& machine);
 
-/// Fills in a layout's job size and its cost, for sources spread evenly over the swarm's bounds. The cost is
+/// Fills in a scheme's job size and its cost, for sources spread evenly over the swarm's bounds. The cost is
 /// kUnaffordable if one tile would not fit in the workspace.
-Layout priced(Layout layout, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace);
+Scheme priced(Scheme scheme, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace,
+              Use use);
 
 }  // namespace holosum::engine

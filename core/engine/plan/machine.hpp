@@ -4,6 +4,10 @@
 
 namespace holosum::engine {
 
+/// The rms relative error of rounding to half precision. A step is 2^-10 of the power of two below a value, the error
+/// is uniform within half a step, and for the parts of a phasor of any length that comes to 2^-10 / sqrt(12) * 0.655.
+inline constexpr double kHalfRounding = 1.85e-4;
+
 /// What the planner knows of a device. The figures come from its data sheet, never from timings or free memory, so
 /// that a plan, and with it the field's bytes, is the same on every run.
 struct Machine {

@@ -2,7 +2,7 @@
 #include "core/engine/maths/node_wave.hpp"
 #include "core/engine/plan/accuracy.hpp"
 #include "core/engine/plan/cost.hpp"
-#include "core/engine/plan/plan.hpp"
+#include "core/engine/plan/partition.hpp"
 
 namespace holosum::engine {
 namespace {
@@ -18,7 +18,7 @@ constexpr int kLargestTile = 2048;
 struct Gathered {
   Swarm swarm;
   int first_bin, last_bin;
-  Layout layout;
+  Scheme scheme;
 };
 
 Swarm swarm_of_bin(const Survey& survey, int bin) {
@@ -27,7 +27,7 @@ Swarm swarm_of_bin(const Survey& survey, int bin) {
     return Interval{-from_ordered(bounds[0]), from_ordered(bounds[1])};
   };
   const int group = bin / kDepthBins;
-  return {survey.counts[bin], group >= kRanks, group % kRanks, {interval(0), interval(1)}, interval(2)};
+  return {survey.counts[bin], group >= kGrades, group % kGrades, {interval(0), interval(1)}, interval(2)};
 }
 
 void absorb(Gathered& into, const Gathered& other) {
@@ -56,16 +56,16 @@ std::vector<Gathered> gather_swarms(const Survey& survey, int begin, int end, do
 }
 
 /// For the direct and patch methods, cells serve only to spare a tile the sources that are far from it.
-Layout culling_layout(Method method, const Swarm& swarm, const Space& space) {
+Scheme culling_scheme(Method method, const Swarm& swarm, const Space& space) {
   const int tile = method == Method::kDirect ? kDirectTile : kNodes;
   const double most_lines = std::clamp(std::sqrt(static_cast<double>(swarm.count)), 1.0, 256.0);
-  Layout layout{method, {make_tiling(space.axis[0], tile), make_tiling(space.axis[1], tile)}};
+  Scheme scheme{method, {make_tiling(space.axis[0], tile), make_tiling(space.axis[1], tile)}};
   for (int a = 0; a < 2; ++a) {
     const Axis& axis = space.axis[a];
-    layout.cell[a] =
+    scheme.cell[a] =
         std::max({swarm.depth.high * axis.tangent / 4, tile * axis.step / 2, swarm.across[a].length() / most_lines});
   }
-  return layout;
+  return scheme;
 }
 
 /// The smallest tile, in whole blocks, that cuts an axis into no more pieces than one of `most` texels would.
@@ -77,31 +77,31 @@ Tiling even_tiling(const Axis& axis, double most) {
 
 class Chooser {
  public:
-  Chooser(const Space& space, const EngineOptions& options, const Machine& machine)
-      : space_(space), options_(options), machine_(machine) {}
+  Chooser(const Space& space, const EngineOptions& options, const Machine& machine, Use use)
+      : space_(space), options_(options), machine_(machine), use_(use) {}
 
-  [[nodiscard]] Layout culling(Method method, const Swarm& swarm) const {
-    return priced(culling_layout(method, swarm, space_), swarm, space_, machine_, options_.workspace);
+  [[nodiscard]] Scheme culling(Method method, const Swarm& swarm) const {
+    return priced(culling_scheme(method, swarm, space_), swarm, space_, machine_, options_.workspace, use_);
   }
 
-  [[nodiscard]] Layout best(const Swarm& swarm) const {
-    Layout best = culling(Method::kDirect, swarm);
+  [[nodiscard]] Scheme best(const Swarm& swarm) const {
+    Scheme best = culling(Method::kDirect, swarm);
     if (options_.engine == Engine::kDirect) return best;
     double to_beat = options_.engine == Engine::kAuto ? best.cost_ms : kUnaffordable;
-    const auto consider = [&](const Layout& candidate) {
-      const Layout layout = priced(candidate, swarm, space_, machine_, options_.workspace);
-      if (layout.cost_ms >= to_beat) return;
-      best = layout;
-      to_beat = layout.cost_ms;
+    const auto consider = [&](const Scheme& candidate) {
+      const Scheme scheme = priced(candidate, swarm, space_, machine_, options_.workspace, use_);
+      if (scheme.cost_ms >= to_beat) return;
+      best = scheme;
+      to_beat = scheme.cost_ms;
     };
-    const Accuracy accuracy(swarm, space_, options_.tolerance, machine_.rounding);
-    if (accuracy.holds_patches()) consider(culling_layout(Method::kPatch, swarm, space_));
+    const Accuracy accuracy(swarm, space_, options_.tolerance, machine_.rounding, use_);
+    if (accuracy.holds_patches()) consider(culling_scheme(Method::kPatch, swarm, space_));
 
     const Axis& x = space_.axis[0];
     const Axis& y = space_.axis[1];
     const double most[2] = {accuracy.largest_tile(0), accuracy.largest_tile(1)};
     const auto try_tiles = [&](const std::array<Tiling, 2>& tiling) {
-      if (const auto layout = accuracy.coarsest_cells(tiling)) consider(*layout);
+      if (const auto scheme = accuracy.coarsest_cells(tiling)) consider(*scheme);
     };
     std::array<Tiling, 2> previous{};
     double length = kLargestTile * std::max(x.step, y.step);
@@ -122,22 +122,23 @@ class Chooser {
   const Space& space_;
   const EngineOptions& options_;
   const Machine& machine_;
+  Use use_;
 };
 
 /// A slab's tiles are sized for its front. Where the slab is costly, thinner ones may repay their own passes.
 std::vector<Gathered> choose_slabs(const Survey& survey, const Chooser& chooser, const Machine& machine) {
   std::vector<Gathered> slabs;
   for (Gathered& whole : gather_swarms(survey, 0, kBins, kSlabDepthRatio)) {
-    whole.layout = chooser.best(whole.swarm);
-    if (whole.layout.method != Method::kDirect && whole.layout.cost_ms > kWorthSplitting * machine.launch &&
+    whole.scheme = chooser.best(whole.swarm);
+    if (whole.scheme.method != Method::kDirect && whole.scheme.cost_ms > kWorthSplitting * machine.launch &&
         whole.swarm.depth.high > kThinSlabDepthRatio * whole.swarm.depth.low) {
       std::vector<Gathered> thin = gather_swarms(survey, whole.first_bin, whole.last_bin + 1, kThinSlabDepthRatio);
       double cost_ms = 0;
       for (Gathered& part : thin) {
-        part.layout = chooser.best(part.swarm);
-        cost_ms += part.layout.cost_ms;
+        part.scheme = chooser.best(part.swarm);
+        cost_ms += part.scheme.cost_ms;
       }
-      if (cost_ms < whole.layout.cost_ms) {
+      if (cost_ms < whole.scheme.cost_ms) {
         slabs.insert(slabs.end(), thin.begin(), thin.end());
         continue;
       }
@@ -150,65 +151,56 @@ std::vector<Gathered> choose_slabs(const Survey& survey, const Chooser& chooser,
 /// The direct and patch methods treat each source alike, so slabs of either can be joined. That saves a pass over the
 /// field, and costs culling, since every source is then taken to reach as far as the deepest.
 bool can_share_pass(const Gathered& a, const Gathered& b) {
-  if (a.layout.method == Method::kEnvelope || a.layout.method != b.layout.method ||
+  if (a.scheme.method == Method::kEnvelope || a.scheme.method != b.scheme.method ||
       a.swarm.in_front != b.swarm.in_front) {
     return false;
   }
   return a.swarm.count + b.swarm.count <= kFewSources ||
-         (a.swarm.rank == b.swarm.rank && b.swarm.depth.high <= kCulledDepthRatio * a.swarm.depth.low);
+         (a.swarm.grade == b.swarm.grade && b.swarm.depth.high <= kCulledDepthRatio * a.swarm.depth.low);
 }
 
-void add_slab(Plan& plan, const Gathered& gathered) {
+void add_slab(Partition& partition, const Gathered& gathered) {
   const Swarm& swarm = gathered.swarm;
-  const Layout& layout = gathered.layout;
-  const int first_layer = static_cast<int>(plan.layers.size());
-  const double octaves = std::log2(swarm.depth.high / swarm.depth.low) / layout.layers;
-  for (int i = 0; i < layout.layers; ++i) {
+  const Scheme& scheme = gathered.scheme;
+  const int first_layer = static_cast<int>(partition.layers.size());
+  const double octaves = std::log2(swarm.depth.high / swarm.depth.low) / scheme.layers;
+  for (int i = 0; i < scheme.layers; ++i) {
     const double growth = std::exp2(i * octaves);
-    Layer layer{.first_cell = plan.cells, .front = swarm.depth.low * growth};
+    Layer layer{.first_cell = partition.cells, .front = swarm.depth.low * growth};
     layer.back = layer.front * std::exp2(octaves);
     for (int a = 0; a < 2; ++a) {
       const double length = std::max(swarm.across[a].length(), 1e-3);
-      layer.cells[a] = static_cast<int>(std::ceil(length / layout.cell_side(a, growth)));
+      layer.cells[a] = static_cast<int>(std::ceil(length / scheme.cell_side(a, growth)));
       layer.origin[a] = static_cast<float>(swarm.across[a].low);
       layer.per_length[a] = static_cast<float>(layer.cells[a] / length);
     }
-    plan.cells += layer.cells[0] * layer.cells[1];
-    plan.layers.push_back(layer);
+    partition.cells += layer.cells[0] * layer.cells[1];
+    partition.layers.push_back(layer);
   }
-  plan.slabs.push_back({swarm, layout, first_layer});
-  std::fill(plan.bins.begin() + gathered.first_bin, plan.bins.begin() + gathered.last_bin + 1,
-            BinLayers{first_layer, layout.layers, static_cast<float>(1 / swarm.depth.low),
-                      layout.layers > 1 ? static_cast<float>(1 / octaves) : 0});
-}
-
-// With every source in phase the sum stays under 2^13, and interpolation overshoots it by at most 3.5 times, so nothing
-// overflows half precision. A source keeps all its digits down to 1e-8 of that total.
-float amplitude_scale(const Survey& survey) {
-  double total = 0;
-  for (int exponent = 0; exponent < Survey::kExponents; ++exponent) {
-    if (survey.brightness[exponent] != 0) total += std::ldexp(survey.brightness[exponent], exponent - 126);
-  }
-  return total == 0 ? 1 : std::ldexp(1.0F, std::clamp(12 - std::ilogb(total), -126, 126));
+  partition.slabs.push_back({swarm, scheme, first_layer});
+  std::fill(partition.bins.begin() + gathered.first_bin, partition.bins.begin() + gathered.last_bin + 1,
+            BinLayers{first_layer, scheme.layers, static_cast<float>(1 / swarm.depth.low),
+                      scheme.layers > 1 ? static_cast<float>(1 / octaves) : 0});
 }
 
 }  // namespace
 
-Plan make_plan(const Survey& survey, const Space& space, const EngineOptions& options, const Machine& machine) {
-  const Chooser chooser(space, options, machine);
+Partition partition_sources(const Survey& survey, const Space& space, const EngineOptions& options,
+                            const Machine& machine, Use use) {
+  const Chooser chooser(space, options, machine, use);
   std::vector<Gathered> chosen;
   for (const Gathered& next : choose_slabs(survey, chooser, machine)) {
     Gathered* const last = chosen.empty() ? nullptr : &chosen.back();
     if (last != nullptr && can_share_pass(*last, next)) {
       absorb(*last, next);
-      last->layout = chooser.culling(next.layout.method, last->swarm);
+      last->scheme = chooser.culling(next.scheme.method, last->swarm);
     } else {
       chosen.push_back(next);
     }
   }
-  Plan plan{.bins = std::vector<BinLayers>(kBins), .scale = amplitude_scale(survey)};
-  for (const Gathered& gathered : chosen) add_slab(plan, gathered);
-  return plan;
+  Partition partition{.bins = std::vector<BinLayers>(kBins)};
+  for (const Gathered& gathered : chosen) add_slab(partition, gathered);
+  return partition;
 }
 
 }  // namespace holosum::engine

@@ -3,26 +3,43 @@
 
 #include <memory>
 
-#include "core/engine/plan/plan.hpp"
+#include "core/engine/plan/partition.hpp"
 #include "core/engine/run/scheduler.hpp"
 
 namespace holosum::engine {
 
+/// What all plans on a device share, since only one runs at a time.
+struct Workspace {
+  explicit Workspace(Memory& memory) : step(memory), totals(memory) {}
+
+  Buffer<std::byte> step;  ///< One step's intermediate values.
+  Buffer<int64_t> totals;  ///< The adjoint's, and before that the crowds' counts.
+};
+
 class Kernels : public LaunchQueue {
  public:
   virtual Memory& memory() = 0;
+  virtual Workspace& workspace() = 0;
   [[nodiscard]] virtual const Machine& machine() const = 0;
 
   /// Starts a survey; `finish_survey` waits for it. The result is valid until the next.
   virtual void start_survey(DeviceSpan<const Source> sources, const Space& space) = 0;
   virtual const Survey& finish_survey() = 0;
 
-  /// Starts to write the sources to `waves` in the order of their cells, stably, and where each cell starts, with the
-  /// end of the last, to `cell_starts`. Launches wait for that by themselves.
-  virtual void start_sort(DeviceSpan<const Source> sources, const CellFinder& finder, DeviceSpan<Wave> waves,
-                          DeviceSpan<uint32_t> cell_starts) = 0;
+  /// Starts to sort the sources by cell, stably, and to write where each cell starts, with the end of the last, to
+  /// `cell_starts`. Returns their order, valid until the next sort. Later work waits for both by itself.
+  virtual const uint32_t* start_sort(DeviceSpan<const Source> sources, const CellFinder& finder,
+                                     DeviceSpan<uint32_t> cell_starts) = 0;
+
   /// Waits for a copy of those starts on the host, valid until the next sort.
   virtual std::span<const uint32_t> cell_starts() = 0;
+
+  /// Queues a scan, which sets the gauge.
+  virtual void scan(const Scan& scan, Gauge* gauge) = 0;
+
+  /// `read_marked` waits for the work that was queued before the latest mark, and for none after it.
+  virtual void mark() = 0;
+  virtual Meters read_marked(const Meters* meters) = 0;
 
   /// The time so far that went to allocation.
   [[nodiscard]] virtual double allocation_ms() const = 0;
@@ -30,7 +47,5 @@ class Kernels : public LaunchQueue {
   /// The kernels that these launches ran. None on the CPU.
   virtual std::vector<KernelReport> report(std::span<const Launch> launches) = 0;
 };
-
-std::unique_ptr<Evaluator> make_evaluator(Kernels& kernels);
 
 }  // namespace holosum::engine

@@ -30,6 +30,7 @@ double total_ms(std::span<const UnitRun> runs) {
 Scheduler::Scheduler(LaunchQueue& queue, double budget_ms, const Monitor& monitor)
     : queue_(queue), monitor_(monitor), pace_(queue.pace()), target_ms_(kTargetShare * budget_ms) {
   allowance_ms_.fill(kFirstShare * target_ms_ / pace_.slowness);
+  if (may_queue()) unwatched_ms_ = budget_ms / 2;
   queue_.restart_clock();
 }
 
@@ -44,21 +45,28 @@ Scheduler::~Scheduler() {
   }
 }
 
-void Scheduler::run(const Work& work, std::span<const UnitRun> runs, Share share) {
+void Scheduler::run(const Work& work, std::span<const UnitRun> runs, Share share, double cost) {
   const char* const name = std::visit([](const auto& kind) { return kind.kName; }, work);
-  const double whole_ms = total_ms(runs);
+  const double whole_ms = cost * total_ms(runs);
+  if (!runs.empty() && whole_ms < unwatched_ms_) {
+    check_stop();
+    unwatched_ms_ -= whole_ms;
+    int64_t units = 0;
+    for (const UnitRun& run : runs) units += run.units;
+    return queue_.launch_unwatched(work, 0, units);
+  }
   double launched_ms = 0;
   int64_t end = 0;
   int64_t taken = 0;  // From the first of `runs`.
   while (!runs.empty()) {
     while (std::cmp_greater_equal(queued_.size(), pace_.in_flight)) retire_oldest();
-    if (monitor_.stop.stop_requested()) throw Cancelled();
+    check_stop();
 
     Queued next{{name}, work.index(), 0, 0};
     const int64_t begin = end;
     while (!runs.empty()) {
       const UnitRun& run = runs.front();
-      const double unit_ms = run.ms / static_cast<double>(std::max<int64_t>(run.units, 1));
+      const double unit_ms = cost * run.ms / static_cast<double>(std::max<int64_t>(run.units, 1));
       const double fit = std::max<double>((allowance_ms_[next.kind] - next.planned_ms) / unit_ms,
                                           static_cast<double>(pace_.fewest_units - (end - begin)));
       const auto units = static_cast<int64_t>(std::clamp<double>(fit, 0, static_cast<double>(run.units - taken)));
@@ -72,10 +80,15 @@ void Scheduler::run(const Work& work, std::span<const UnitRun> runs, Share share
     }
     if (end == begin) return;
     launched_ms += next.planned_ms;
-    next.done = share.at(runs.empty() ? 1 : launched_ms / whole_ms);
+    next.done = done_ = std::max(done_, share.at(runs.empty() ? 1 : launched_ms / whole_ms));
+    next.launch.region = covered_.value_or(next.launch.region);
     queue_.launch(work, begin, end);
     queued_.push_back(next);
   }
+}
+
+void Scheduler::check_stop() const {
+  if (monitor_.stop.stop_requested()) throw Cancelled();
 }
 
 void Scheduler::retire_oldest() {

@@ -5,7 +5,7 @@
 #include <deque>
 #include <span>
 
-#include "core/engine/evaluator.hpp"
+#include "core/engine/evaluation.hpp"
 #include "core/engine/work/work.hpp"
 
 namespace holosum::engine {
@@ -30,6 +30,9 @@ class LaunchQueue {
   virtual void restart_clock() = 0;
   /// Queues units [begin, end).
   virtual void launch(const Work& work, int64_t begin, int64_t end) = 0;
+  /// As launch(), but nothing times it or waits for it.
+  virtual void launch_unwatched(const Work& work, int64_t begin, int64_t end) = 0;
+
   /// Waits for the oldest launch in the queue, and takes it off even if it throws.
   virtual Timing wait() = 0;
 };
@@ -41,7 +44,7 @@ struct UnitRun {
   Region region{};
 };
 
-/// The part of an evaluation's progress, from 0 to 1, that some work stands for.
+/// The part of an evaluation's progress, from 0 to 1, that some work stands for. Progress never goes back.
 struct Share {
   double from = 0, to = 1;
 
@@ -51,6 +54,9 @@ struct Share {
 
 double total_ms(std::span<const UnitRun> runs);
 
+/// With Monitor::queue, the first work is not watched, up to what a card of half the stated speed does within the
+/// budget.
+///
 /// Each kernel starts with launches that a much slower device would still finish in time. They grow as measured times
 /// allow, but never past what the device could do at its best: cheap units teach nothing about the ones that follow.
 class Scheduler {
@@ -61,7 +67,17 @@ class Scheduler {
   ~Scheduler();
 
   /// Launches all the units in order; the last may still be running when it returns. Throws Cancelled.
-  void run(const Work& work, std::span<const UnitRun> runs, Share share = {});
+  /// They take `cost` times as long as `runs` says.
+  void run(const Work& work, std::span<const UnitRun> runs, Share share = {}, double cost = 1);
+
+  /// Throws Cancelled if the monitor asks for a stop.
+  void check_stop() const;
+
+  /// Whether the caller does not need the result to be finished when the call returns.
+  [[nodiscard]] bool may_queue() const { return monitor_.queue && pace_.in_flight > 1; }
+
+  /// From now on, every launch is said to add to this region.
+  void cover(const Region& region) { covered_ = region; }
 
   /// Waits for what is still running, and hands over the record of every launch.
   std::vector<Launch> finish();
@@ -79,6 +95,9 @@ class Scheduler {
   const Monitor& monitor_;
   LaunchQueue::Pace pace_;
   double target_ms_;
+  double done_ = 0;
+  std::optional<Region> covered_;
+  double unwatched_ms_ = 0;  ///< What may still be queued with no one waiting for it.
   std::array<double, std::variant_size_v<Work>> allowance_ms_{};  ///< Per kernel, by the Machine's figures.
   std::deque<Queued> queued_;
   std::vector<Launch> launches_;

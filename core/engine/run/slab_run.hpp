@@ -1,65 +1,48 @@
 // What the runners of the three methods share.
 #pragma once
 
+#include <optional>
+
+#include "core/engine/jobs/slab_view.hpp"
 #include "core/engine/run/kernels.hpp"
 
 namespace holosum::engine {
 
-/// One slab of a plan, whose sources are being sorted.
+/// One slab's pass over the field, in either direction.
 struct SlabRun {
-  const Slab& slab;
-  std::span<const Layer> layers;
+  SlabView view;
   Kernels& kernels;
-  const uint32_t* device_cell_starts;
-  Pass pass;
-  const Machine& machine;
-  const EngineOptions& options;
   Scheduler& scheduler;
-  Buffer<std::byte>& workspace;  ///< For one step's intermediate values.
   Share share;
+  Pass pass;
+  const uint32_t* cell_starts;  ///< On the device.
+  Watch* watch;
+  int block_size;                ///< Of the direct kernel.
+  std::optional<Totals> totals;  ///< For the adjoint.
 
   /// The workspace, grown to `bytes` if it is smaller, and by no more: it has a budget.
   [[nodiscard]] std::byte* reserve(size_t bytes) const {
-    if (bytes > workspace.size()) {
-      workspace.release();
-      workspace.resize(bytes);
-    }
+    Buffer<std::byte>& workspace = kernels.workspace().step;
+    workspace.resize_exactly(std::max(bytes, workspace.size()));
     return workspace.data();
   }
+};
 
-  [[nodiscard]] Region region(int column, int row) const {
-    const auto cut = [&](int a, int tile) {
-      const int first = pass.tiling[a].first_texel(tile);
-      return std::pair{std::max(first, 0), std::min(first + pass.tiling[a].size, pass.space.axis[a].texels)};
-    };
-    const auto [left, right] = cut(0, column);
-    const auto [top, bottom] = cut(1, row);
-    return {left, top, right - left, bottom - top};
+/// Says which kept lists the device has a copy of, so that a plan with only one uploads it only once.
+class Uploaded {
+ public:
+  /// Null stands for lists that are not kept.
+  template <class Upload>
+  void ensure(const void* lists, Upload upload) {
+    if (lists != nullptr && lists == current_) return;
+    current_ = nullptr;
+    upload();
+    current_ = lists;
   }
+  void forget() { current_ = nullptr; }
 
-  /// The share of the tiles that come before this one.
-  [[nodiscard]] double tiles_before(int column, int row) const {
-    return (row + static_cast<double>(column) / pass.tiling[0].count) / pass.tiling[1].count;
-  }
-
-  /// For each tile along an axis, the lines of a layer's cells whose sources may light it.
-  struct Lines {
-    int begin, end;
-  };
-  [[nodiscard]] std::vector<Lines> lines_seen(const Layer& layer, int a) const {
-    const Axis& axis = pass.space.axis[a];
-    const Tiling& tiling = pass.tiling[a];
-    const Interval& across = slab.swarm.across[a];
-    const double reach = layer.back * axis.tangent * (1 + 1e-5) + 1e-6 * axis.last();  // Cells were found in float.
-    std::vector<Lines> seen(tiling.count);
-    for (int tile = 0; tile < tiling.count; ++tile) {
-      const double low = std::max(tiling.first_texel(tile), 0) * axis.step - reach;
-      const double high = (std::min(tiling.first_texel(tile + 1), axis.texels) - 1) * axis.step + reach;
-      if (high < across.low || low > across.high) continue;
-      seen[tile] = {layer.line(a, static_cast<float>(low)), layer.line(a, static_cast<float>(high)) + 1};
-    }
-    return seen;
-  }
+ private:
+  const void* current_ = nullptr;
 };
 
 }  // namespace holosum::engine

@@ -11,8 +11,9 @@ namespace holosum::engine {
 /// Sources of one cell that are summed together: all of them, unless there are very many.
 struct Chunk {
   uint32_t first, count;
-  int line;    ///< Its cell's column, among the slab's lines along x.
-  int chirps;  ///< That line's chirp over tile n starts at entry (chirps + n) * the tile's size.
+  int line;      ///< Its cell's column, among the slab's lines along x.
+  int chirps;    ///< That line's chirp over tile n starts at entry (chirps + n) * the tile's size.
+  int siblings;  ///< Its cell's chunks, itself included.
 };
 
 /// The chunks in one row of cells that one tile sees. Each makes one envelope.
@@ -21,6 +22,7 @@ struct Strip {
   int line, chirps;  ///< As in Chunk, along y.
   int first_chunk, count;
   int first_envelope;
+  int owner;  ///< Its tile, among those of the step.
 };
 
 struct TileStrips {
@@ -78,10 +80,19 @@ struct EnvelopeStep {
   int strip_count;
   int groups[2];    ///< The units along an axis of a tile.
   int together[2];  ///< How many blocks of texels along an axis one unit makes, from a single reading of its input.
+  Watch* watch;
   std::byte* envelopes;  ///< A block per chunk and tile: x nodes by y nodes.
   std::byte* columns;    ///< A block per strip and 32 columns of texels: y nodes by columns.
 
   [[nodiscard]] HOLOSUM_HD int blocks(int axis) const { return pass.tiling[axis].size / kNodes; }
+  [[nodiscard]] HOLOSUM_HD float tile_texels() const {
+    return static_cast<float>(pass.tiling[0].size * pass.tiling[1].size);
+  }
+
+  [[nodiscard]] HOLOSUM_HD CellView view(const Chunk& chunk, const Strip& strip, const TileExtent& tile) const {
+    return view_cell(tables[0].lines[chunk.line], tables[1].lines[strip.line], tile);
+  }
+
   [[nodiscard]] HOLOSUM_HD const Complex* chirp(int axis, int chirps, int tile, int block) const {
     return tables[axis].chirps + (chirps + tile) * pass.tiling[axis].size + block * kNodes;
   }

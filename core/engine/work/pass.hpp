@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/maths/node_wave.hpp"
+#include "core/engine/work/gauge.hpp"
 
 namespace holosum::engine {
 
@@ -10,9 +11,23 @@ struct Pass {
   Tiling tiling[2];
   const Wave* waves;  ///< Sorted by cell.
   Complex* field;
-  float gain_re, gain_im;  ///< Back to SI units. Opposite in sign, to conjugate, for sources in front.
+  const Gauge* gauge;
+  float side;  ///< -1 for sources in front, whose field is the conjugate of the sum.
 
-  [[nodiscard]] HOLOSUM_HD TileFrame frame(const int (&tile)[2]) const {
+  /// A wave as the sum takes it.
+  [[nodiscard]] HOLOSUM_HD static Wave emitting(Wave wave, float scale) {
+    wave.amplitude *= scale;
+    return wave;
+  }
+
+  /// A wave as the adjoint takes it. With its depth for an amplitude, no term's magnitude is over 1.
+  [[nodiscard]] HOLOSUM_HD static Wave receiving(Wave wave) {
+    wave.amplitude = static_cast<float>(wave.depth);
+    wave.turns = 0;
+    return wave;
+  }
+
+  [[nodiscard]] HOLOSUM_HD TileExtent extent(const int (&tile)[2]) const {
     const double step[2] = {space.axis[0].step, space.axis[1].step};
     return {{tiling[0].centre(tile[0]) * step[0], tiling[1].centre(tile[1]) * step[1]},
             {static_cast<float>(0.5 * tiling[0].size * step[0]), static_cast<float>(0.5 * tiling[1].size * step[1])}};
@@ -25,11 +40,19 @@ struct Pass {
     const bool inside = column >= 0 && column < space.axis[0].texels && row >= 0 && row < space.axis[1].texels;
     return inside ? field + int64_t{row} * space.axis[0].texels + column : nullptr;
   }
-  [[nodiscard]] HOLOSUM_HD Complex added(Complex before, Complex value) const {
-    return {fmaf(value.re, gain_re, before.re), fmaf(value.im, gain_im, before.im)};
+  /// `gain` is the gauge's. A kernel reads it once, since the compiler cannot know that no store changes it.
+  [[nodiscard]] HOLOSUM_HD Complex added(Complex before, Complex value, float gain) const {
+    return {fmaf(value.re, gain, before.re), fmaf(value.im, side * gain, before.im)};
   }
-  HOLOSUM_HD void add(const int (&tile)[2], int i, int j, Complex value) const {
-    if (Complex* const at = texel(tile, i, j)) *at = added(*at, value);
+
+  HOLOSUM_HD void add(const int (&tile)[2], int i, int j, Complex value, float gain) const {
+    if (Complex* const at = texel(tile, i, j)) *at = added(*at, value, gain);
+  }
+
+  /// A texel as the adjoint takes it, and 0 where the tile overhangs the grid. `scale` is the gauge's.
+  [[nodiscard]] HOLOSUM_HD Complex read(const int (&tile)[2], int i, int j, float scale) const {
+    const Complex* const at = texel(tile, i, j);
+    return at == nullptr ? Complex{} : Complex{scale * at->re, side * scale * at->im};
   }
 };
 

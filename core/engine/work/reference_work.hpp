@@ -10,19 +10,22 @@ namespace holosum::engine {
 struct ReferenceWork {
   static constexpr const char* kName = "reference";
   static constexpr int kRun = 256;
+  struct Term {
+    double amplitude;
+    Complex turn;
+  };
+
   struct Total {
     double re, im, power;
 
-    HOLOSUM_HD void add(double amplitude, Complex turn) {
-      re += amplitude * turn.re;
-      im += amplitude * turn.im;
-      power += amplitude * amplitude;
+    HOLOSUM_HD void add(const Term& term) {
+      re += term.amplitude * term.turn.re;
+      im += term.amplitude * term.turn.im;
+      power += term.amplitude * term.amplitude;
     }
+    Total operator+(const Total& other) const { return {re + other.re, im + other.im, power + other.power}; }
   };
-  struct Term {
-    double amplitude;
-    float turns;
-  };
+
   struct Unit {
     int64_t first_source, end_source, first_texel, first_total;
     int texels;
@@ -50,7 +53,7 @@ struct ReferenceWork {
     return source.amplitude != 0 && std::abs(source.z) >= space.near_z;
   }
   [[nodiscard]] HOLOSUM_HD Term term(const Source& source, double x, double y) const {
-    const Wave wave = space.wave(source, 1);
+    const Wave wave = space.wave(source);
     const double dx = x - wave.at[0];
     const double dy = y - wave.at[1];
     const float per_depth = reciprocal(static_cast<float>(wave.depth));
@@ -60,8 +63,21 @@ struct ReferenceWork {
     };
     const double r2 = dx * dx + dy * dy + wave.depth * wave.depth;
     const double inverse_r = std::copysign(inverse_root(r2), -source.z);
-    return {source.amplitude * space.per_metre * inverse_r * (weight(dx, space.axis[0]) * weight(dy, space.axis[1])),
-            fraction_of_turn(r2 * inverse_r + source.phase * (1 / kTwoPi))};
+    const double turns = r2 * inverse_r + source.phase * (1 / kTwoPi);
+    const double halves = rint(2 * turns);
+    const double sign = 1 - 4 * fabs(0.5 * halves - rint(0.5 * halves));
+    return {
+        sign * source.amplitude * space.per_metre * inverse_r * (weight(dx, space.axis[0]) * weight(dy, space.axis[1])),
+        small_phasor(static_cast<float>(kTwoPi * (turns - 0.5 * halves)))};
+  }
+
+  /// exp(i angle) within a quarter turn of 0, by Taylor's series: to a float's rounding, which the engines' sines are
+  /// not.
+  HOLOSUM_HD static Complex small_phasor(float angle) {
+    const float a2 = angle * angle;
+    const auto next = [a2](float after, float n) { return 1 - a2 * (1 / (n * (n - 1))) * after; };
+    return {next(next(next(next(next(next(1, 12), 10), 8), 6), 4), 2),
+            angle * next(next(next(next(next(next(1, 13), 11), 9), 7), 5), 3)};
   }
 
   HOLOSUM_HD void operator()(int64_t unit, int lane) const {
@@ -72,23 +88,49 @@ struct ReferenceWork {
     Total total = totals[part.first_total + lane];
     for (int64_t i = part.first_source; i < part.end_source; ++i) {
       if (!counts(sources[i])) continue;
-      const Term added = term(sources[i], x, y);
-      total.add(added.amplitude, phasor(added.turns));
+      total.add(term(sources[i], x, y));
     }
     totals[part.first_total + lane] = total;
   }
 };
 
-/// Reads a field at sampled texels.
-struct PickWork {
-  static constexpr const char* kName = "pick";
+/// The adjoint's definition, likewise. A unit adds one slice of one chosen source's footprint to its lanes' totals.
+struct ReferenceAdjointWork {
+  static constexpr const char* kName = "reference_adjoint";
+  static constexpr int64_t kSliceTexels = 64 * kLanes;
+
+  ReferenceWork definition;  ///< For its space and its sources.
+  const int64_t* chosen;
   const Complex* field;
-  const int64_t* texels;
-  int64_t count;
-  Complex* values;
+  int64_t first_slice, slices;
+  ReferenceWork::Total* totals;  ///< [chosen source][slice][lane]
 
   HOLOSUM_HD void operator()(int64_t unit, int lane) const {
-    if (const int64_t i = unit * kLanes + lane; i < count) values[i] = field[texels[i]];
+    Source source = definition.sources[chosen[unit / slices]];
+    if (!definition.counts(source)) return;
+    source.amplitude = 1;
+    source.phase = 0;
+    const Wave wave = definition.space.wave(source);
+    const Axis(&axes)[2] = definition.space.axis;
+    int64_t first[2], length[2];
+    for (int a = 0; a < 2; ++a) {
+      const auto texel = [&](double at) {
+        return static_cast<int64_t>(fmin(fmax(ceil(at / axes[a].step), 0.0), 1.0 * axes[a].texels));
+      };
+      first[a] = texel(wave.at[a] - wave.depth * axes[a].tangent);
+      length[a] = texel(wave.at[a] + wave.depth * axes[a].tangent) - first[a];
+    }
+    const int64_t begin = (first_slice + unit % slices) * kSliceTexels;
+    ReferenceWork::Total& total = totals[unit * kLanes + lane];
+    for (int64_t i = begin + lane; i < std::min(begin + kSliceTexels, length[0] * length[1]); i += kLanes) {
+      const int64_t column = first[0] + i % length[0], row = first[1] + i / length[0];
+      const ReferenceWork::Term term =
+          definition.term(source, static_cast<double>(column) * axes[0].step, static_cast<double>(row) * axes[1].step);
+      const Complex value = field[row * axes[0].texels + column];
+      const double re = term.amplitude * value.re, im = term.amplitude * value.im;
+      total = {total.re + re * term.turn.re + im * term.turn.im, total.im + im * term.turn.re - re * term.turn.im,
+               total.power + re * re + im * im};
+    }
   }
 };
 

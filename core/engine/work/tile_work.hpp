@@ -20,10 +20,17 @@ struct TileWork {
   uint32_t row_cells;
   Complex* slots;
 
+  /// Of a direct tile.
+  HOLOSUM_HD void find_middle(const TileJob& job, double (&middle)[2]) const {
+    for (int a = 0; a < 2; ++a) {
+      middle[a] = (pass.tiling[a].first_texel(job.tile[a]) + 0.5 * kDirectTile) * pass.space.axis[a].step;
+    }
+  }
+
   /// Where a job's sum for texel (i, j) goes.
-  HOLOSUM_HD void deliver(const TileJob& job, int i, int j, Complex value) const {
+  HOLOSUM_HD void deliver(const TileJob& job, int i, int j, Complex value, float gain) const {
     const int size = pass.tiling[0].size;
-    if (job.slot < 0) return pass.add(job.tile, i, j, value);
+    if (job.slot < 0) return pass.add(job.tile, i, j, value, gain);
     slots[(int64_t{job.slot} * size + j) * size + i] = value;
   }
 };
@@ -51,12 +58,6 @@ class JobSources {
 struct DirectWork : TileWork {
   static constexpr const char* kName = "direct";
   int block_size;
-
-  HOLOSUM_HD void find_middle(const TileJob& job, double (&middle)[2]) const {
-    for (int a = 0; a < 2; ++a) {
-      middle[a] = (pass.tiling[a].first_texel(job.tile[a]) + 0.5 * kDirectTile) * pass.space.axis[a].step;
-    }
-  }
 };
 
 struct PatchWork : TileWork {
@@ -92,7 +93,7 @@ struct CollectWork {
       total = total + group[0];
     }
     for (; slot < run.count; ++slot) total = total + first[int64_t{slot} * texels];
-    pass.add(run.tile, index % size, index % texels / size, total);
+    pass.add(run.tile, index % size, index % texels / size, total, pass.gauge->gain);
   }
 };
 

@@ -4,13 +4,16 @@
 
 #include <variant>
 
-#include "core/engine/work/envelope_work.hpp"
+#include "core/engine/work/adjoint_work.hpp"
+#include "core/engine/work/array_work.hpp"
 #include "core/engine/work/reference_work.hpp"
-#include "core/engine/work/tile_work.hpp"
+#include "core/engine/work/sample_work.hpp"
 
 namespace holosum::engine {
 
 using Work = std::variant<DirectWork, PatchWork, CollectWork, TableWork, EnvelopeWork, ColumnWork, TexelWork,
-                          ReferenceWork, PickWork, TextbookWork>;
+                          DirectAdjointWork, PatchAdjointWork, StagingWork, FromTexelsWork, EnvelopeAdjointWork,
+                          ScatterWork, RestateWork, SwitchOnWork, ChainWork, TaperWork, ResampleWork, AddWork,
+                          ReferenceWork, ReferenceAdjointWork, PickWork, PowerWork, DiscordWork, TextbookWork>;
 
 }  // namespace holosum::engine

@@ -1,4 +1,4 @@
-// A plan cuts the sources into slabs, each with its own method and tiles, and each slab into layers of cells.
+// A partition cuts the sources into slabs, each with its own method and tiles, and each slab into layers of cells.
 #pragma once
 
 #include <array>
@@ -11,23 +11,26 @@ namespace holosum::engine {
 
 enum class Method { kDirect, kPatch, kEnvelope };
 
+/// What a plan is for: one run forward, or any number of runs either way.
+enum class Use { kOnce, kBothWays };
+
 struct Interval {
   double low, high;
 
   [[nodiscard]] double length() const { return high - low; }
 };
 
-/// Sources on one side of the plane, of one rank, within a factor of 1.6 in depth.
+/// Sources on one side of the plane, of one grade, within a factor of 1.6 in depth.
 struct Swarm {
   int64_t count = 0;
   bool in_front = false;
-  int rank = 0;
+  int grade = 0;
   std::array<Interval, 2> across;
   Interval depth;
 };
 
 /// One way to sum a swarm.
-struct Layout {
+struct Scheme {
   Method method = Method::kDirect;
   std::array<Tiling, 2> tiling;
   int layers = 1;                    ///< Geometric in depth.
@@ -58,7 +61,7 @@ struct Layer {
 
 struct Slab {
   Swarm swarm;
-  Layout layout;
+  Scheme scheme;
   int first_layer = 0;
 };
 
@@ -68,21 +71,19 @@ struct BinLayers {
   float per_front, per_octave;
 };
 
-struct Plan {
+struct Partition {
   std::vector<Slab> slabs;
   std::vector<Layer> layers;
   std::vector<BinLayers> bins;
   uint32_t cells = 0;
-  float scale = 1;  ///< A power of two on every amplitude, which puts the sum at the top of half precision's range.
 };
 
-/// A plan as the sort's kernels read it.
+/// A partition as the sort's kernels read it.
 struct CellFinder {
   Space space;
   const BinLayers* bins;
   const Layer* layers;
   uint32_t cells;
-  float scale;
 
   /// `cells` for a source that is in none, which sorts it last.
   [[nodiscard]] HOLOSUM_HD uint32_t cell_of(const Source& source) const {
@@ -95,7 +96,8 @@ struct CellFinder {
   }
 };
 
-/// Gives each swarm the cheapest layout that the options allow and that holds the tolerance.
-Plan make_plan(const Survey& survey, const Space& space, const EngineOptions& options, const Machine& machine);
+/// Gives each swarm the cheapest scheme that the options allow and that holds the tolerance.
+Partition partition_sources(const Survey& survey, const Space& space, const EngineOptions& options,
+                            const Machine& machine, Use use);
 
 }  // namespace holosum::engine

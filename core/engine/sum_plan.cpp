@@ -1,0 +1,233 @@
+#include "core/engine/sum_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+#include "core/engine/plan/cost.hpp"
+
+namespace holosum::engine {
+namespace {
+
+void check_survey(const Survey& survey, const Space& space) {
+  if (survey.counts[kNotFinite] > 0) {
+    throw InputError(fmt::format("{} sources have a position, amplitude or phase that is not a finite number",
+                                 survey.counts[kNotFinite]));
+  }
+  if (survey.counts[kNear] > 0 && !space.band_limited()) {
+    throw InputError(fmt::format(
+        "{} sources lie within a wavelength of the hologram's plane, where a sum with no band limit has no meaning. "
+        "Move them away, or set a band limit",
+        survey.counts[kNear]));
+  }
+}
+
+}  // namespace
+
+SumPlan::SumPlan(Kernels& kernels, Runners& runners)
+    : kernels_(kernels),
+      runners_(runners),
+      bins_(kernels.memory()),
+      layers_(kernels.memory()),
+      cell_starts_(kernels.memory()),
+      origins_(kernels.memory()),
+      waves_(kernels.memory()),
+      meters_(kernels.memory()) {}
+
+void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const EngineOptions& options, Use use,
+                         Tiles tiles, const std::function<void()>& meanwhile) {
+  partition_.slabs.clear();
+  runners_.tiles.forget();
+  runners_.envelopes.forget();
+  kept_.clear();
+  crowded_ = false;
+  cells_ = 0;
+  space_ = make_space(sum);
+  options_ = options;
+  use_ = use;
+
+  kernels_.start_survey(sources, space_);
+  if (meanwhile) meanwhile();
+  const Survey& survey = kernels_.finish_survey();
+  check_survey(survey, space_);
+  missing_ = survey.counts[kMissing];
+  near_ = survey.counts[kNear];
+  source_texels_ = static_cast<double>(survey.texels);
+  partition_ = partition_sources(survey, space_, options, kernels_.machine(), use);
+  if (partition_.slabs.empty()) return;
+  for (Slab& slab : partition_.slabs) {
+    for (int a = 0; a < 2 && tiles == Tiles::kShifted; ++a)
+      slab.scheme.tiling[a] = shifted(slab.scheme.tiling[a], space_.axis[a]);
+  }
+
+  bins_.assign(partition_.bins);
+  layers_.assign(partition_.layers);
+  cell_starts_.resize(partition_.cells + 1);
+  origins_.resize(sources.size());
+  waves_.resize(sources.size());
+  const CellFinder finder{space_, bins_.data(), layers_.data(), partition_.cells};
+  gather(sources, kernels_.start_sort(sources, finder, cell_starts_.span()));  // The host lists jobs meanwhile.
+  if (use == Use::kOnce) return;
+  kept_.reserve(partition_.slabs.size());
+  for (const Slab& slab : partition_.slabs) kept_.push_back(list_jobs(view(slab)));
+  crowded_ = readings().crowded;
+}
+
+void SumPlan::gather(DeviceSpan<const Source> sources, const uint32_t* order) {
+  meters_.resize(1);
+  meters_.zero();
+  const uint32_t limit = Crowds::limit_for(options_.tolerance, kernels_.machine().rounding),
+                 size = Crowds::size_for(sources.size(), limit);
+  Buffer<int64_t>& counts = kernels_.workspace().totals;
+  counts.resize_exactly(ceil_div(size, 2U));
+  counts.zero();
+  const Crowds crowds{reinterpret_cast<uint32_t*>(counts.data()), size, limit, &meters_.data()->crowded};
+  kernels_.scan(GatherScan{sorted(), sources.data(), order, crowds}, &meters_.data()->weights);
+  kernels_.mark();
+  ran_adjoint_ = false;
+}
+
+SlabView SumPlan::view(const Slab& slab) const {
+  return {slab,
+          std::span(partition_.layers).subspan(slab.first_layer, slab.scheme.layers),
+          space_,
+          kernels_.machine(),
+          step_bytes(options_.workspace, kernels_.machine()),
+          use_};
+}
+
+SortedWaves SumPlan::sorted() const {
+  return {space_, std::ssize(waves_), cell_starts_.data() + partition_.cells, origins_.data(), waves_.data()};
+}
+
+SumPlan::KeptJobs SumPlan::list_jobs(const SlabView& view) {
+  const std::span<const uint32_t> starts = kernels_.cell_starts();
+  if (view.slab.scheme.method != Method::kEnvelope) {
+    std::vector<TileLists> steps;
+    list_tile_jobs(view, starts, [&](TileLists& step) { steps.push_back(std::move(step)); });
+    return steps;
+  }
+  KeptEnvelopes kept{EnvelopeJobs(view)};
+  kept.jobs.list_chunks(view, starts);
+  cells_ += kept.jobs.occupied_cells;
+  kept.jobs.list_steps(view, starts, [&](EnvelopeLists& step) { kept.steps.push_back(std::move(step)); });
+  return kept;
+}
+
+void SumPlan::set_weights(DeviceSpan<const Complex> weights) {
+  if (partition_.slabs.empty()) return;
+  kernels_.memory().fill(&meters_.data()->watch, std::byte{0}, sizeof(Watch));
+  kernels_.scan(WeighScan{sorted(), weights.data()}, &meters_.data()->weights);
+  kernels_.mark();
+  ran_adjoint_ = false;
+}
+
+void SumPlan::forward(DeviceSpan<Complex> field, Scheduler& scheduler, Share share) {
+  run_slabs(field.data(), std::nullopt, scheduler, share);
+}
+
+void SumPlan::adjoint(DeviceSpan<const Complex> field, const Receivers& receivers, Scheduler& scheduler, Share share) {
+  if (partition_.slabs.empty()) return;
+  Gauge* const gauge = &meters_.data()->field;
+  kernels_.scan(FieldScan{ceil_div<int64_t>(std::ssize(field), FieldScan::kTexelsEach), field, space_.per_metre},
+                gauge);
+  kernels_.memory().fill(&meters_.data()->watch, std::byte{0}, sizeof(Watch));
+  ran_adjoint_ = true;
+
+  const bool slopes = !receivers.slopes.empty();
+  Buffer<int64_t>& sums = kernels_.workspace().totals;
+  sums.resize_exactly(2 * waves_.size() * (slopes ? Received<true>::kParts : 1));
+  sums.zero();
+  const Totals totals{sums.data(), std::ssize(waves_), slopes, Totals::steps_for(std::ssize(field))};
+  run_slabs(const_cast<Complex*>(field.data()), totals, scheduler, share);
+  const UnitRun cost{ceil_div<int64_t>(totals.sources, kLanes),
+                     static_cast<double>(sums.size()) * kernels_.machine().field_texel};
+  scheduler.run(ScatterWork{sorted(), totals, gauge, receivers}, {&cost, 1}, share.part(1, 1));
+  measure_result(receivers.values, scheduler);
+}
+
+void SumPlan::measure_result(DeviceSpan<const Complex> result, Scheduler& scheduler) {
+  if (partition_.slabs.empty()) return;
+  const int64_t lanes = std::min<int64_t>(ceil_div<int64_t>(std::ssize(result), 32), 1 << 16);
+  Meters* const meters = meters_.data();
+  const UnitRun cost{ceil_div<int64_t>(lanes, kLanes),
+                     static_cast<double>(result.size()) * kernels_.machine().field_texel};
+  scheduler.run(PowerWork{result, lanes, ran_adjoint_ ? &meters->field : &meters->weights, &meters->watch.result},
+                {&cost, 1}, {0, 0});
+  kernels_.mark();
+}
+
+void SumPlan::run_slabs(Complex* field, const std::optional<Totals>& totals, Scheduler& scheduler, Share share) {
+  const double whole_ms = cost_ms();
+  double done_ms = 0;
+  for (size_t index = 0; index < partition_.slabs.size(); ++index) {
+    const Slab& slab = partition_.slabs[index];
+    const Scheme& scheme = slab.scheme;
+    const Pass pass{space_,
+                    {scheme.tiling[0], scheme.tiling[1]},
+                    waves_.data(),
+                    field,
+                    totals ? &meters_.data()->field : &meters_.data()->weights,
+                    slab.swarm.in_front ? -1.0F : 1.0F};
+    const Share part = share.part(done_ms / whole_ms, (done_ms + scheme.cost_ms) / whole_ms);
+    const SlabRun run{view(slab),          kernels_, scheduler, part, pass, cell_starts_.data(), &meters_.data()->watch,
+                      options_.block_size, totals};
+    use_ == Use::kOnce ? list_and_run(run) : run_kept(run, kept_[index]);
+    done_ms += scheme.cost_ms;
+  }
+}
+
+void SumPlan::list_and_run(const SlabRun& run) {
+  if (run.view.slab.scheme.method != Method::kEnvelope) {
+    return list_tile_jobs(run.view, kernels_.cell_starts(), [&](TileLists& step) { runners_.tiles.run(run, step); });
+  }
+  EnvelopeJobs jobs(run.view);
+  runners_.envelopes.make_tables(run, jobs);
+  const std::span<const uint32_t> starts = kernels_.cell_starts();  // All of the above ran beside the sort.
+  jobs.list_chunks(run.view, starts);
+  runners_.envelopes.upload_chunks(run, jobs);
+  jobs.list_steps(run.view, starts, [&](EnvelopeLists& step) { runners_.envelopes.run(run, jobs, step); });
+}
+
+void SumPlan::run_kept(const SlabRun& run, const KeptJobs& kept) {
+  if (const auto* const envelopes = std::get_if<KeptEnvelopes>(&kept)) {
+    runners_.envelopes.make_tables(run, envelopes->jobs);
+    runners_.envelopes.upload_chunks(run, envelopes->jobs);
+    for (const EnvelopeLists& step : envelopes->steps) runners_.envelopes.run(run, envelopes->jobs, step);
+  } else {
+    for (const TileLists& step : std::get<std::vector<TileLists>>(kept)) runners_.tiles.run(run, step);
+  }
+}
+
+Readings SumPlan::readings() const {
+  if (partition_.slabs.empty()) return {};
+  const Meters meters = kernels_.read_marked(meters_.data());
+  const Gauge& gauge = ran_adjoint_ ? meters.field : meters.weights;
+  const auto power = [&](const ExactSum& sum) { return sum.total() * square<double>(gauge.gain); };
+  const Watch& watch = meters.watch;
+  return {power(watch.observed),   power(watch.at_worst), power(watch.expected),
+          power(watch.unwindowed), power(watch.result),   cells_,
+          meters.crowded != 0,     gauge.not_finite != 0};
+}
+
+bool SumPlan::needs_watching() const {
+  return crowded_ || std::ranges::any_of(partition_.slabs,
+                                         [](const Slab& slab) { return slab.scheme.method == Method::kEnvelope; });
+}
+
+void SumPlan::describe(Evaluation& evaluation, std::map<int, int64_t>& sources_by_tile) const {
+  evaluation.missing_sources += missing_;
+  evaluation.near_sources += near_;
+  evaluation.source_texels += source_texels_;
+  for (const auto& [swarm, scheme, first_layer] : partition_.slabs) {
+    (scheme.method == Method::kDirect ? evaluation.direct_sources : evaluation.envelope_sources) += swarm.count;
+    sources_by_tile[scheme.tiling[0].size] += swarm.count;
+  }
+}
+
+double SumPlan::cost_ms() const {
+  double total = 0;
+  for (const Slab& slab : partition_.slabs) total += slab.scheme.cost_ms;
+  return total;
+}
+
+}  // namespace holosum::engine

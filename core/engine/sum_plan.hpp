@@ -1,0 +1,94 @@
+// The engine: plan for some points, then run the sum or its adjoint.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <variant>
+
+#include "core/engine/run/envelope_runner.hpp"
+#include "core/engine/run/tile_runner.hpp"
+
+namespace holosum::engine {
+
+/// A second opinion takes tiles whose rims, and so whose errors, lie elsewhere.
+enum class Tiles { kBest, kShifted };
+
+/// They hold the device's copy of the lists that run, so the plans of one sum's batches share them.
+struct Runners {
+  explicit Runners(Memory& memory) : tiles(memory), envelopes(memory) {}
+
+  TileRunner tiles;
+  EnvelopeRunner envelopes;
+};
+
+/// A plan for one batch of sources, of at most batch_sources(). It depends on their positions and not on their
+/// amplitudes, except that a source of amplitude 0 is switched off and is no part of it. It keeps its allocations.
+class SumPlan {
+ public:
+  SumPlan(Kernels& kernels, Runners& runners);
+
+  /// Surveys, partitions and sorts. A plan for Use::kOnce must run forward next, on the sources' own amplitudes, and
+  /// lists its jobs as they run. `meanwhile` may queue work for the time that the host plans. Throws InputError.
+  void set_points(DeviceSpan<const Source> sources, const Sum& sum, const EngineOptions& options, Use use, Tiles tiles,
+                  const std::function<void()>& meanwhile = {});
+
+  /// Replaces the sources' amplitudes and phases.
+  void set_weights(DeviceSpan<const Complex> weights);
+
+  /// Adds the sum to the field.
+  void forward(DeviceSpan<Complex> field, Scheduler& scheduler, Share share = {});
+
+  /// Writes the values, and any slopes, of the sources that light the grid and are not near. It leaves the others.
+  void adjoint(DeviceSpan<const Complex> field, const Receivers& receivers, Scheduler& scheduler, Share share = {});
+
+  /// Adds a field's power to the readings. The adjoint does that for its values by itself.
+  void measure_result(DeviceSpan<const Complex> result, Scheduler& scheduler);
+
+  /// Of the latest run, which must be the latest on the device. It waits for the launches that write them.
+  [[nodiscard]] Readings readings() const;
+
+  /// Adds what the plan does with its sources.
+  void describe(Evaluation& evaluation, std::map<int, int64_t>& sources_by_tile) const;
+
+  /// Whether only readings() can tell that a run holds the tolerance.
+  [[nodiscard]] bool needs_watching() const;
+
+ private:
+  struct KeptEnvelopes {
+    EnvelopeJobs jobs;
+    std::vector<EnvelopeLists> steps;
+  };
+  using KeptJobs = std::variant<std::vector<TileLists>, KeptEnvelopes>;
+
+  [[nodiscard]] double cost_ms() const;
+  void gather(DeviceSpan<const Source> sources, const uint32_t* order);
+  [[nodiscard]] SlabView view(const Slab& slab) const;
+  [[nodiscard]] SortedWaves sorted() const;
+  [[nodiscard]] KeptJobs list_jobs(const SlabView& view);
+  void run_slabs(Complex* field, const std::optional<Totals>& totals, Scheduler& scheduler, Share share);
+  void list_and_run(const SlabRun& run);
+  void run_kept(const SlabRun& run, const KeptJobs& kept);
+
+  Kernels& kernels_;
+  Runners& runners_;
+  Space space_{};
+  EngineOptions options_;
+  Use use_ = Use::kOnce;
+  int64_t missing_ = 0, near_ = 0;
+  double source_texels_ = 0;
+  // These two are known unless the plan runs once.
+  bool crowded_ = false;
+  int64_t cells_ = 0;
+  Partition partition_;
+  std::vector<KeptJobs> kept_;  ///< Per slab, unless the plan runs once.
+
+  Buffer<BinLayers> bins_;
+  Buffer<Layer> layers_;
+  Buffer<uint32_t> cell_starts_;
+  Buffer<Origin> origins_;
+  Buffer<Wave> waves_;
+  Buffer<Meters> meters_;
+  bool ran_adjoint_ = false;
+};
+
+}  // namespace holosum::engine

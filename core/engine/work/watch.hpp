@@ -1,0 +1,123 @@
+// What a run notes down about its sources acting together. core/solve/guarded_sum.hpp says what becomes of it.
+#pragma once
+
+#include <atomic>
+#include <bit>
+
+#include "core/base/random.hpp"
+#include "core/engine/maths/interpolator.hpp"
+
+namespace holosum::engine {
+
+/// Returns what was there. Whole numbers add up to the same in any order.
+template <class Whole>
+HOLOSUM_HD Whole add_atomically(Whole& to, Whole value) {
+#ifdef __CUDA_ARCH__
+  using Unsigned = std::conditional_t<sizeof(Whole) == 8, unsigned long long, unsigned>;
+  return static_cast<Whole>(atomicAdd(reinterpret_cast<Unsigned*>(&to), static_cast<Unsigned>(value)));
+#else
+  return std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+/// A sum of floats that are not negative, with no rounding, so that threads may add to it in any order.
+struct ExactSum {
+  static constexpr int kOctaves = 8;
+  uint64_t mantissas[256 / kOctaves];
+
+  HOLOSUM_HD void add(float value) {
+    const auto bits = std::bit_cast<uint32_t>(value);
+    const uint32_t exponent = bits >> 23 & 0xFF;
+    if (exponent > 0)
+      add_atomically(mantissas[exponent / kOctaves], uint64_t{(bits & 0x7FFFFF) | 0x800000} << exponent % kOctaves);
+  }
+
+  [[nodiscard]] double total() const {
+    double sum = 0;
+    for (int i = 0; i < 256 / kOctaves; ++i) sum += std::ldexp(static_cast<double>(mantissas[i]), i * kOctaves - 150);
+    return sum;
+  }
+};
+
+/// The power that sources of unrelated phases would put in an envelope, and the same without their windows.
+struct ExpectedPower {
+  float windowed, unwindowed;
+
+  HOLOSUM_HD void add(const EnvelopeWave& wave, float amplitude, const Interpolator::Probe& probe) {
+    const auto mean = [&](const NodeEdge& edge) {
+      return probe.middle * square(edge.weight(0)) +
+             probe.side * (square(edge.weight(-probe.at)) + square(edge.weight(probe.at)));
+    };
+    unwindowed += square(amplitude);
+    windowed += square(amplitude) * mean(wave.window[0]) * mean(wave.window[1]);
+  }
+};
+
+/// Powers over all envelopes, each times its tile's texels. Starts as zeros.
+struct Watch {
+  ExactSum observed, at_worst, expected, unwindowed;
+  ExactSum result;
+
+  /// `power` is the envelope's mean, by Interpolator::exposure. Its cell has `chunks` such envelopes on this tile.
+  HOLOSUM_HD void add(float power, int chunks, const ExpectedPower& sources, float texels) {
+    observed.add(power * texels);
+    at_worst.add(power * texels * static_cast<float>(chunks));
+    expected.add(sources.windowed * texels);
+    unwindowed.add(sources.unwindowed * texels);
+  }
+
+  /// In the adjoint, it is the power that the chunk's sources would receive from an envelope of noise.
+  HOLOSUM_HD void add_received(float power, const ExpectedPower& sources) {
+    observed.add(power * square(kNodes) * sources.windowed);
+    unwindowed.add(power * square(kNodes) * sources.unwindowed);
+  }
+};
+
+/// A Watch on the host, in SI units.
+struct Readings {
+  double observed = 0;  ///< The power in the envelopes.
+  double at_worst = 0;  ///< The same, if all the chunks of each cell were in phase.
+  double expected = 0, unwindowed = 0;
+  double result = 0;
+  int64_t cells = 0;  ///< That have sources and envelopes.
+  bool crowded = false, not_finite = false;
+
+  Readings operator+(const Readings& other) const {
+    return {observed + other.observed,     at_worst + other.at_worst,     expected + other.expected,
+            unwindowed + other.unwindowed, result + other.result,         cells + other.cells,
+            crowded || other.crowded,      not_finite || other.not_finite};
+  }
+
+  /// The second term allows for three probes being a poor measure of a footprint's fringe.
+  [[nodiscard]] bool look_random() const { return std::abs(observed - expected) <= 0.1 * expected + 0.01 * unwindowed; }
+};
+
+/// Counts sources by a hash of their place, to 1/16 of a wavelength. Sources at one place round alike, so M of them
+/// have M times one's error, while the tolerance may be of sqrt(M) times one's field.
+struct Crowds {
+  uint32_t* counts;
+  uint32_t size, limit;
+  uint32_t* crowded;
+
+  /// A count that holds the tolerance. Stacks that cancel leave 1.15 times an operand's rounding for each source, or
+  /// 6e-5 in the direct method. Under 8, sources would meet in a table of any reasonable size by chance.
+  static uint32_t limit_for(double tolerance, double rounding) {
+    return static_cast<uint32_t>(std::clamp(square(0.85 * tolerance / std::max(6e-5, 1.15 * rounding)), 8.0, 128.0));
+  }
+
+  /// So that chance fills an entry to the limit less than once in 1e9.
+  static uint32_t size_for(size_t sources, uint32_t limit) {
+    return 1024 +
+           static_cast<uint32_t>(static_cast<double>(sources) / std::min(square<double>(limit) / 256, limit / 4.0));
+  }
+
+  HOLOSUM_HD void add(const Wave& wave) const {
+    const auto place = [](double wavelengths) {
+      return static_cast<uint64_t>(std::llrint(16 * std::fmin(std::fabs(wavelengths), 1e16)));
+    };
+    const uint64_t hash = random_bits(random_bits(place(wave.at[0]), place(wave.at[1])), place(wave.depth));
+    if (add_atomically(counts[(hash >> 32) * size >> 32], 1U) + 1 == limit) add_atomically(*crowded, 1U);
+  }
+};
+
+}  // namespace holosum::engine

@@ -1,0 +1,141 @@
+// What the sums on nodes share with their adjoints. One warp takes its sources 32 at a time.
+#pragma once
+
+#include "cuda/engine/async_copy.cuh"
+#include "cuda/engine/fragments.cuh"
+
+namespace holosum::cuda {
+
+/// Where a lane's wave goes in a batch, so that the lit ones come first and in order, and which windows they need.
+struct Batch {
+  template <class NodeWave>
+  __device__ Batch(const NodeWave& wave, bool present) : lit(present && wave.window[0].lit() && wave.window[1].lit()) {
+    const unsigned votes = __ballot_sync(kWholeWarp, lit);
+    const int before = __popc(votes & ((1U << threadIdx.x) - 1));
+    count = __popc(votes);
+    place = lit ? before : count + static_cast<int>(threadIdx.x) - before;
+    window_x = __any_sync(kWholeWarp, lit && !wave.window[0].flat());
+    window_y = __any_sync(kWholeWarp, lit && !wave.window[1].flat());
+  }
+
+  /// body(x, y), with both windows as compile-time constants.
+  template <class Body>
+  __device__ void with_windows(Body body) const {
+    if (window_x && window_y) return body(std::true_type{}, std::true_type{});
+    if (window_x) return body(std::true_type{}, std::false_type{});
+    if (window_y) return body(std::false_type{}, std::true_type{});
+    body(std::false_type{}, std::false_type{});
+  }
+
+  bool lit, window_x, window_y;
+  int count, place;
+};
+
+__device__ inline float exposed_power(const WarpMatrix& nodes, const engine::Interpolator& interpolator) {
+  float columns[2][2]{};  // The shares are mirrored as the nodes are.
+  WarpMatrix::for_each([&](int m, int n, int e) {
+    columns[n / 2][e] =
+        fmaf(interpolator.exposure[WarpMatrix::row(m / 2 * 2)], intensity(nodes.get(m, n, e)), columns[n / 2][e]);
+  });
+  float total = 0;
+  for (int i = 0; i < 4; ++i)
+    total = fmaf(interpolator.exposure[WarpMatrix::column(i / 2 * 2, i % 2)], columns[i / 2][i % 2], total);
+  return warp_sum(total);
+}
+
+/// One envelope's chunk and tile. What is the same for the whole warp waits in shared memory, and leaves the registers
+/// to the products.
+class EnvelopeJob {
+ public:
+  struct Shared {
+    engine::Wave next[kWarp];
+    engine::TileExtent tile;
+    engine::CellView cell;
+    float scale;
+    engine::ExpectedPower expected[kWarp];
+  };
+
+  __device__ EnvelopeJob(const engine::EnvelopeStep& step, int envelope, Shared& shared)
+      : strip_index(find_strip(step, envelope)),
+        strip(step.strips[strip_index]),
+        chunk(step.chunks[strip.first_chunk + envelope - strip.first_envelope]),
+        waves_(step.pass.waves + chunk.first),
+        shared_(shared) {
+    fetch(threadIdx.x);
+    shared.expected[threadIdx.x] = {};
+    if (threadIdx.x == 0) {
+      shared.tile = step.pass.extent(strip.tile);
+      shared.cell = step.view(chunk, strip, shared.tile);
+      shared.scale = step.pass.gauge->scale;
+    }
+    __syncwarp();
+  }
+
+  /// take(see(wave), n) for each lane's nth source, of which the last few may be past the chunk's end. The next ones
+  /// are on their way from memory while `take` runs.
+  template <class See, class Take>
+  __device__ void for_each_batch(See see, Take take) const {
+    for (uint32_t n = threadIdx.x; n - threadIdx.x < chunk.count; n += kWarp) {
+      await_copies<0>();
+      const auto seen = see(shared_.next[threadIdx.x]);
+      if (n - threadIdx.x + kWarp < chunk.count) fetch(n + kWarp);
+      take(seen, n);
+    }
+  }
+
+  [[nodiscard]] __device__ engine::ExpectedPower expected() const {
+    return {warp_sum(shared_.expected[threadIdx.x].windowed), warp_sum(shared_.expected[threadIdx.x].unwindowed)};
+  }
+
+  /// Multiplies the nodes by what the cell's sources share, or by its conjugate. Rows are the nodes of `kRowAxis`.
+  template <int kRowAxis, bool kConjugate>
+  __device__ void apply_shared_factor(WarpMatrix& nodes, const engine::Interpolator& interpolator, float gain) const {
+    const float node = interpolator.nodes[threadIdx.x];
+    const float own_row = shared_.cell.stretch(kRowAxis, shared_.tile, node);
+    const float own_column = shared_.cell.stretch(1 - kRowAxis, shared_.tile, node);
+    float rows[4];
+    float columns[4][2];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      rows[i] = __shfl_sync(kWholeWarp, own_row, WarpMatrix::row(i));
+      for (int e = 0; e < 2; ++e) columns[i][e] = __shfl_sync(kWholeWarp, own_column, WarpMatrix::column(i, e));
+    }
+    WarpMatrix::for_each([&](int m, int n, int e) {
+      const engine::NodeValue factor = kRowAxis == 0 ? shared_.cell.shared_factor(rows[m], columns[n][e])
+                                                     : shared_.cell.shared_factor(columns[n][e], rows[m]);
+      const float sine = __sinf(factor.phase);
+      const Complex turn{__cosf(factor.phase), kConjugate ? -sine : sine};
+      nodes.set(m, n, e, nodes.get(m, n, e) * (turn * (factor.gain * gain)));
+    });
+  }
+
+  const int strip_index;
+  const engine::Strip strip;
+  const engine::Chunk chunk;
+
+ private:
+  /// Each round, the warp tries 32 places at once.
+  static __device__ int find_strip(const engine::EnvelopeStep& step, int envelope) {
+    int first = 0;
+    for (int count = step.strip_count; count > 1;) {
+      const int stride = ceil_div(count, kWarp);
+      const int place = static_cast<int>(threadIdx.x) * stride;
+      const bool passed = place < count && step.strips[first + place].first_envelope <= envelope;
+      const int skipped = (__popc(__ballot_sync(kWholeWarp, passed)) - 1) * stride;
+      first += skipped;
+      count = min(stride, count - skipped);
+    }
+    return first;
+  }
+
+  __device__ void fetch(uint32_t n) const {
+    const auto* const from = reinterpret_cast<const float4*>(waves_ + min(n, chunk.count - 1));
+    for (int i = 0; i < 2; ++i) start_copy(reinterpret_cast<float4*>(shared_.next + threadIdx.x)[i], from[i]);
+    end_copy_group();
+  }
+
+  const engine::Wave* waves_;
+  Shared& shared_;
+};
+
+}  // namespace holosum::cuda

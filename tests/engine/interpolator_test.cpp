@@ -1,0 +1,67 @@
+// The interpolator's stated errors, measured again.
+#include "core/engine/maths/interpolator.hpp"
+
+#include <gtest/gtest.h>
+
+#include <complex>
+#include <functional>
+
+namespace holosum::engine {
+namespace {
+
+constexpr int kPoints = 400;
+
+/// The mean squared error over one tile.
+double squared_error(const std::function<std::complex<double>(double t)>& wave) {
+  static const std::vector<float> weights = [] {
+    std::vector<float> table(kPoints * kNodes);
+    for (int i = 0; i < kPoints * kNodes; ++i) {
+      const int point = i / kNodes;
+      table[i] = interpolator().weight(i % kNodes, static_cast<float>(2 * point + 1) / kPoints - 1);
+    }
+    return table;
+  }();
+  std::complex<double> nodes[kNodes];
+  for (int node = 0; node < kNodes; ++node) nodes[node] = wave(interpolator().nodes[node]);
+  double total = 0;
+  for (int i = 0; i < kPoints; ++i) {
+    std::complex<double> error = wave((2.0 * i + 1) / kPoints - 1);
+    for (int node = 0; node < kNodes; ++node) error -= nodes[node] * double{weights[i * kNodes + node]};
+    total += std::norm(error);
+  }
+  return total / kPoints;
+}
+
+TEST(Interpolator, HoldsATone) {
+  for (int step = 0; step <= 110; ++step) {
+    const double cycles = kMostCycles * step / 110;
+    const double error = std::sqrt(squared_error([&](double t) { return std::polar(1.0, kPi * cycles * t); }));
+    EXPECT_LE(error, step <= 108 ? kToneError : 2e-4) << cycles;
+  }
+}
+
+TEST(Interpolator, LosesWhatTheFitSaysAtAnEdge) {
+  double closest = 0;
+  for (const double cycles : {kFewestCycles, 7.0, 8.5, 10.0, kMostCycles}) {
+    for (const double tile : {0.5, 1.0, 2.0, 3.0, 5.0}) {  // In edge widths.
+      const double stated = kEdgeError * std::pow(tile / (kEdgeCycles - cycles), kEdgePower);
+      for (int shift = 0; shift < 40; ++shift) {
+        // The tiles that the edge lies on. The tone's own error is in the budget already.
+        double energy = 0;
+        for (int index = 0; (index - shift / 40.0) * tile < 1; ++index) {
+          const double start = (index - shift / 40.0) * tile;
+          const double error = squared_error([&](double t) {
+            return std::polar(double{edge_weight(static_cast<float>(start + tile * (t + 1) / 2))}, kPi * cycles * t);
+          });
+          energy += tile * std::max(0.0, error - square(kToneError));
+        }
+        EXPECT_LE(std::sqrt(energy), 1.35 * stated) << cycles << " cycles, tile " << tile;
+        closest = std::max(closest, std::sqrt(energy) / stated);
+      }
+    }
+  }
+  EXPECT_GT(closest, 0.7);
+}
+
+}  // namespace
+}  // namespace holosum::engine
