@@ -38,7 +38,9 @@ View view_of(const Array& array) {
 
 api::Input input_of(const std::optional<Readable>& array) { return array ? view_of<api::Input>(*array) : api::Input{}; }
 
-api::Output output_of(const Writable& array) { return view_of<api::Output>(array); }
+api::Output output_of(const std::optional<Writable>& array) {
+  return array ? view_of<api::Output>(*array) : api::Output{};
+}
 
 nb::object to_numpy(const api::Input& view, size_t columns, nb::handle owner) {
   if (view.count == 0) return nb::none();

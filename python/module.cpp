@@ -10,6 +10,7 @@
 
 #include "core/settings/table.hpp"
 #include "python/arrays.hpp"
+#include "python/calls.hpp"
 #include "python/interruptible.hpp"
 
 namespace holosum::python {
@@ -18,7 +19,6 @@ namespace {
 using namespace nb::literals;
 
 using Value = std::variant<std::string, std::vector<double>>;
-using Optional = std::optional<Readable>;
 
 /// A file's name may hold bytes that are not UTF-8, and so may a message.
 nb::object text_of(const std::string& text) {
@@ -123,7 +123,12 @@ void bind_report(nb::module_& module) {
       .def_ro("device", &Report::device)
       .def_ro("why_not_gpu", &Report::why_not_gpu)
       .def_ro("engine", &Report::engine)
-      .def_ro("evaluate_ms", &Report::evaluate_ms)
+      .def_prop_ro("evaluate_ms",
+                   [](const Report& self) {
+                     const nb::gil_scoped_release no_gil;
+                     return self.await_ms ? self.await_ms() : self.evaluate_ms;
+                   })
+      .def_ro("error", &Report::error)
       .def_ro("placement", &Report::placement)
       .def_ro("scene_centre", &Report::scene_centre)
       .def_ro("laser_weights", &Report::laser_weights)
@@ -132,56 +137,6 @@ void bind_report(nb::module_& module) {
         for (const std::string& note : self.notes) notes.append(text_of(note));
         return notes;
       });
-}
-
-api::Report evaluate(api::Evaluator& self, const Readable& points, const Optional& amplitude, const Optional& phase,
-                     const Optional& colours, const api::Settings& settings, const Writable& field, int64_t frame) {
-  const api::Sources sources{input_of(points), input_of(amplitude), input_of(phase), input_of(colours)};
-  const api::Output output = output_of(field);
-  const auto work = [&](const api::Control& control) {
-    return self.evaluate(sources, settings, output, frame, control);
-  };
-  // Hiding the points of a model reports no progress.
-  return settings.get("units").text == "model" ? run_beside_checks(work) : run_between_checks(work);
-}
-
-api::Report evaluate_scene(api::Evaluator& self, const api::Scene& scene, const api::Settings& settings,
-                           const Writable& field, int64_t frame) {
-  const api::Output output = output_of(field);
-  return run_beside_checks(
-      [&](const api::Control& control) { return self.evaluate(scene, settings, output, frame, control); });
-}
-
-api::Report encode(api::Evaluator& self, const Optional& field, const api::Settings& settings, const Writable& frame) {
-  const api::Input input = input_of(field);
-  const api::Output output = output_of(frame);
-  return run_between_checks([&](const api::Control&) { return self.encode(input, settings, output); });
-}
-
-api::Report reconstruct(api::Evaluator& self, const Readable& hologram, const api::Settings& settings,
-                        const Writable& image) {
-  const api::Input input = input_of(hologram);
-  const api::Output output = output_of(image);
-  return run_between_checks(
-      [&](const api::Control& control) { return self.reconstruct(input, settings, output, control); });
-}
-
-// A result must never be converted: it would be written to a copy.
-void bind_evaluator(nb::module_& module) {
-  nb::class_<api::Evaluator>(module, "Evaluator")
-      .def(nb::init<>())
-      .def("evaluate", &evaluate, "points"_a, "amplitude"_a.none(), "phase"_a.none(), "colours"_a.none(), "settings"_a,
-           "field"_a.noconvert(), "frame"_a)
-      .def("evaluate_scene", &evaluate_scene, "scene"_a, "settings"_a, "field"_a.noconvert(), "frame"_a)
-      .def("encode", &encode, "field"_a.none(), "settings"_a, "frame"_a.noconvert())
-      .def("reconstruct", &reconstruct, "hologram"_a, "settings"_a, "image"_a.noconvert())
-      .def(
-          "stream",
-          [](api::Evaluator& self, const api::Settings& settings) {
-            return reinterpret_cast<uintptr_t>(self.stream(settings));
-          },
-          "settings"_a, nb::call_guard<nb::gil_scoped_release>())
-      .def("abandon", [](nb::pointer_and_handle<api::Evaluator> self) { self.h.inc_ref(); });
 }
 
 }  // namespace
@@ -196,5 +151,5 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): th
   bind_scene(module);
   bind_settings(module);
   bind_report(module);
-  bind_evaluator(module);
+  bind_calls(module);
 }

@@ -4,16 +4,19 @@
     frame = holosum.encode(field)
     image = holosum.reconstruct(frame, focus=0.1)
 
-Arrays may be NumPy's, PyTorch's or CuPy's, and come back as they were given. Settings declares the keywords.
+Arrays may be NumPy's, PyTorch's or CuPy's, and come back as they were given. Tensors may require gradients.
+A Plan runs the sum and its adjoint many times on the same points. Settings declares the keywords.
 """
 
 import os
 from typing import Unpack
 
 from . import _native
-from ._evaluator import Evaluator, Note
+from ._evaluator import Evaluator
 from ._keywords import Settings
 from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Report, Scene
+from ._plan import Plan
+from ._session import SHARED, Note
 from ._settings import overridden
 
 __all__ = [
@@ -23,6 +26,7 @@ __all__ = [
     "InputError",
     "Note",
     "OutOfDeviceMemory",
+    "Plan",
     "Report",
     "Scene",
     "Settings",
@@ -35,8 +39,8 @@ __all__ = [
 ]
 __version__ = _native.version
 
-# The plain functions are one evaluator's, so that they too allocate only once.
 _shared = Evaluator()
+_shared._session = SHARED
 evaluate = _shared.evaluate
 encode = _shared.encode
 reconstruct = _shared.reconstruct
@@ -44,7 +48,7 @@ release = _shared.release
 
 
 def report() -> Report:
-    """What this thread's latest call of evaluate, encode or reconstruct found out."""
+    """What this thread's latest call of evaluate, encode, reconstruct or a Plan found out."""
     return _shared.report
 
 

@@ -49,9 +49,23 @@ class Home:
     def is_writable(self, array: Array) -> bool:
         return bool(array.flags.c_contiguous and getattr(array.flags, "writeable", True))
 
-    def export(self, array: Array, stream: int = _NO_ORDERING) -> object:
-        """What the native module takes. Later work on `stream` comes after all that the caller's stream holds."""
-        return array if self.gpu is None or array is None else array.__dlpack__(stream=stream)
+    def is_tracked(self, array: Array) -> bool:
+        """Whether results that come from it need a gradient."""
+        return False
+
+    def stream(self) -> int | None:
+        """The library's current CUDA stream, which orders a call with all its arrays."""
+        return None
+
+    def export(self, argument: Any) -> object:
+        """What the native module takes."""
+        return argument
+
+    def complexes(self, values: object, name: str) -> Array:
+        array = self.adopt(values)
+        if self.kind(array) not in "cfiub":
+            raise TypeError(f"{name} must hold numbers, not {array.dtype}")
+        return self.convert(array, "complex64")
 
     def reals(self, values: object, name: str) -> Array:
         """As float32 or float64, whichever loses nothing."""
@@ -90,6 +104,12 @@ class CupyHome(Home):
         is_torch = isinstance(home, TorchHome) and home.gpu is not None
         return self.library.asarray(self.library.from_dlpack(values) if is_torch else values)
 
+    def stream(self) -> int | None:
+        return int(self.library.cuda.get_current_stream().ptr)
+
+    def export(self, argument: Any) -> object:
+        return argument.__dlpack__(stream=_NO_ORDERING) if isinstance(argument, self.library.ndarray) else argument
+
 
 class TorchHome(Home):
     def current(self) -> AbstractContextManager[object]:
@@ -98,9 +118,7 @@ class TorchHome(Home):
     def adopt(self, values: Any) -> Array:
         torch = self.library
         if isinstance(values, torch.Tensor):
-            if values.requires_grad and torch.is_grad_enabled():
-                raise InputError("holosum has no gradients: pass tensor.detach(), or call it under torch.no_grad()")
-            tensor = values.detach() if values.requires_grad else values
+            tensor = values
         elif hasattr(values, "__cuda_array_interface__"):
             tensor = torch.from_dlpack(values)
         else:
@@ -122,12 +140,14 @@ class TorchHome(Home):
     def is_writable(self, array: Array) -> bool:
         return bool(array.is_contiguous() and not array.is_conj() and not array.requires_grad)
 
-    def export(self, array: Array, stream: int = _NO_ORDERING) -> object:
-        # Tensor.__dlpack__ takes tens of microseconds to order two streams. The call waits for its result anyway, so
-        # it may as well wait here.
-        if stream != _NO_ORDERING:
-            self.library.cuda.current_stream(self.gpu).synchronize()
-        return None if array is None else self.library.to_dlpack(array)
+    def is_tracked(self, array: Array) -> bool:
+        return bool(array is not None and array.requires_grad and self.library.is_grad_enabled())
+
+    def stream(self) -> int | None:
+        return None if self.gpu is None else int(self.library.cuda.current_stream(self.gpu).cuda_stream)
+
+    def export(self, argument: Any) -> object:
+        return self.library.to_dlpack(argument.detach()) if isinstance(argument, self.library.Tensor) else argument
 
     def _device(self) -> str | int:
         return "cpu" if self.gpu is None else self.gpu
@@ -152,11 +172,8 @@ def _home_of(values: Any) -> Home | None:
 
 
 def home_of(*arrays: object) -> Home:
-    """That of the first array that is on a GPU, or else of the first array."""
-    first = None
-    for array in arrays:
-        home = None if array is None else _home_of(array)
-        if home and home.gpu is not None:
-            return home
-        first = first or home
-    return first or NUMPY
+    """That of the first array that is on a GPU, or else of the first that needs a gradient, or else of the first."""
+    homes = [(home, array) for array in arrays if array is not None and (home := _home_of(array))]
+    if not homes:
+        return NUMPY
+    return min(homes, key=lambda pair: (pair[0].gpu is None, not pair[0].is_tracked(pair[1])))[0]

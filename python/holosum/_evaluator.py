@@ -1,24 +1,20 @@
 import os
-import threading
-import warnings
-import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self, Unpack
 
 from . import _native
 from ._arrays import Array, Home, home_of
+from ._autograd import differentiable
 from ._keywords import Options, Settings
 from ._native import InputError, Report, Scene
+from ._plan import Plan
+from ._session import Session, follow_arrays
 from ._settings import overridden
 
 type Points = Array | Scene | str | os.PathLike[str]
 type Lengths = float | Sequence[float] | str | None
 
-_evaluators: "weakref.WeakSet[Evaluator]" = weakref.WeakSet()
-
-
-class Note(UserWarning):
-    """Something that holosum did and that the user may not expect, such as leaving out rows of a file."""
+_Native = _native.Evaluator
 
 
 class Evaluator:
@@ -29,20 +25,16 @@ class Evaluator:
 
     def __init__(self, **settings: Unpack[Settings]) -> None:
         self._settings = overridden(_native.Settings(), settings)
-        self._native = _native.Evaluator()
-        self._lock = threading.Lock()
-        self._latest = threading.local()
-        _evaluators.add(self)
+        self._session = Session()
 
     @property
     def report(self) -> Report:
         """What this thread's latest call found out."""
-        return getattr(self._latest, "report", None) or Report()
+        return self._session.report
 
     def release(self) -> None:
-        """Frees the memory that it keeps. Results stay valid, and the evaluator usable."""
-        with self._lock:
-            self._native = _native.Evaluator()
+        """Frees the memory that it keeps. Results and plans stay valid, and the evaluator usable."""
+        self._session.release()
 
     def __enter__(self) -> Self:
         return self
@@ -82,12 +74,33 @@ class Evaluator:
             return self._evaluate_scene(points, keywords, frame, out)
         chosen = overridden(self._settings, keywords)
         home = home_of(points, amplitude, phase, colours, out)
+        follow_arrays(chosen, home)
         with home.current():
-            xyz, amplitudes, phases, rgb = map(home.export, _sources(home, points, amplitude, phase, colours))
-            field = home.result(chosen.field(), out)
-            return self._fill(
-                field, home, chosen, lambda native, to: native.evaluate(xyz, amplitudes, phases, rgb, chosen, to, frame)
-            )
+            sources = _sources(home, points, amplitude, phase, colours)
+            if home.is_tracked(sources[3]):
+                raise InputError("colours have no gradient: pass colours.detach(), or give each colour's amplitude")
+            if any(map(home.is_tracked, sources)) and chosen.text("units") == "model":
+                raise InputError('a model has no gradients: pass points.detach(), or leave out units="model"')
+
+            def run() -> Array:
+                field = home.result(chosen.field(), out)
+                self._session.call(home, _Native.evaluate, *sources, chosen, frame, field)
+                return field
+
+            def pull_back(gradient: Array, wanted: Sequence[bool]) -> list[Array]:
+                count = len(sources[0])
+                shapes = zip([(count, 3), (count,), (count,)], wanted, strict=False)
+                found = [home.empty("float32", shape) if needed else None for shape, needed in shapes]
+                self._session.call(home, _Native.pull_back_field, *sources, chosen, frame, gradient, *found)
+                return [*found, None]
+
+            return differentiable(home, sources, out, run, pull_back)
+
+    def plan(self, points: Array, **settings: Unpack[Settings]) -> Plan:
+        """A Plan with this evaluator's settings and devices."""
+        plan = Plan.__new__(Plan)
+        plan._begin(self._session, overridden(self._settings, settings), points)
+        return plan
 
     def encode(self, field: Array = None, *, out: Array = None, **settings: Unpack[Settings]) -> Array:
         """Turns a field into a modulator's grey levels: of the same shape, in uint8, or uint16 for over 8 bits.
@@ -96,14 +109,15 @@ class Evaluator:
         """
         chosen = overridden(self._settings, settings)
         home = home_of(field, out)
+        follow_arrays(chosen, home)
         with home.current():
             if field is not None:
                 field = _hologram(home, field, chosen, "size" in settings, frames_too=False)
             elif chosen.text("pattern") == "none":
                 raise TypeError("encode() needs a field, or a pattern")
-            light = home.export(field)
             frame = home.result(chosen.frame(), out)
-            return self._fill(frame, home, chosen, lambda native, to: native.encode(light, chosen, to))
+            self._session.call(home, _Native.encode, field, chosen, frame)
+            return frame
 
     def reconstruct(self, hologram: Array, *, out: Array = None, **settings: Unpack[Settings]) -> Array:
         """The linear intensity that a field or a frame shows at `focus`: float32, (H, W) or (colours, H, W).
@@ -112,10 +126,23 @@ class Evaluator:
         """
         chosen = overridden(self._settings, settings)
         home = home_of(hologram, out)
+        follow_arrays(chosen, home)
         with home.current():
-            light = home.export(_hologram(home, hologram, chosen, "size" in settings, frames_too=True))
-            image = home.result(chosen.image(), out)
-            return self._fill(image, home, chosen, lambda native, to: native.reconstruct(light, chosen, to))
+            light = _hologram(home, hologram, chosen, "size" in settings, frames_too=True)
+            if home.is_tracked(hologram) and home.kind(light) != "c":
+                raise InputError("a frame's whole grey levels have no gradient: reconstruct a complex field")
+
+            def run() -> Array:
+                image = home.result(chosen.image(), out)
+                self._session.call(home, _Native.reconstruct, light, chosen, image)
+                return image
+
+            def pull_back(gradient: Array, wanted: Sequence[bool]) -> list[Array]:
+                found = home.empty("complex64", light.shape)
+                self._session.call(home, _Native.pull_back_image, light, chosen, gradient, found)
+                return [found]
+
+            return differentiable(home, [light], out, run, pull_back)
 
     def _evaluate_scene(
         self, source: Scene | str | os.PathLike[str], keywords: Mapping[str, Any], frame: int, out: Array
@@ -124,48 +151,11 @@ class Evaluator:
         scene = source if isinstance(source, Scene) else _native.load(chosen)
         chosen.use_wavelengths_of(scene)
         home = home_of(out)
+        follow_arrays(chosen, home)
         with home.current():
             field = home.result(chosen.field(), out)
-            return self._fill(field, home, chosen, lambda native, to: native.evaluate_scene(scene, chosen, to, frame))
-
-    def _fill(
-        self, result: Array, home: Home, settings: _native.Settings, work: Callable[[_native.Evaluator, object], Report]
-    ) -> Array:
-        with self._lock:
-            if home.gpu is None:
-                report = work(self._native, home.export(result))
-            else:
-                _follow_arrays(settings, home.gpu)
-                # One wait for the caller's stream covers every array: the inputs were made and converted on it, and
-                # the result's memory was last used on it. The call returns only when the result is complete.
-                report = work(self._native, home.export(result, self._native.stream(settings)))
-        self._latest.report = report
-        for note in report.notes:
-            warnings.warn(note, Note, skip_file_prefixes=(os.path.dirname(__file__),))
-        return result
-
-    def _forget_after_fork(self) -> None:
-        # The child has neither the parent's threads nor its GPU, and freeing them would wait for ever.
-        self._native.abandon()
-        self._native = _native.Evaluator()
-        self._lock = threading.Lock()
-
-
-def _after_fork() -> None:
-    for evaluator in _evaluators:
-        evaluator._forget_after_fork()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
-
-
-def _follow_arrays(settings: _native.Settings, gpu: int) -> None:
-    device, theirs = settings.text("device"), f"cuda:{gpu}"
-    if device in ("auto", "cuda"):
-        settings.set("device", theirs)
-    elif device != theirs:
-        raise InputError(f"the arrays are on {theirs}, but device is {device}")
+            self._session.call(home, _Native.evaluate_scene, scene, chosen, frame, field)
+            return field
 
 
 def _sources(home: Home, points: Array, amplitude: Array, phase: Array, colours: Array) -> list[Array]:

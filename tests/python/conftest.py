@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,8 @@ def gpu():
     try:
         holosum.encode(pattern="ramp", size=(8, 8), device="cuda")
     except holosum.DeviceError as error:
+        if "HOLOSUM_REQUIRE_GPU" in os.environ:
+            raise
         pytest.skip(f"no GPU: {error}")
 
 

@@ -95,12 +95,32 @@ def test_the_libraries_mix(gpu, table):
         assert first.is_ours(field) and np.array_equal(first.download(field), expected)
 
 
-def test_torchs_own_ways(table):
-    torch = pytest.importorskip("torch")
-    points = torch.tensor(table, requires_grad=True)
-    with pytest.raises(holosum.InputError, match="no gradients"):
-        holosum.evaluate(points, size=SIZE)
-    with torch.no_grad():
-        field = holosum.evaluate(points, size=SIZE)
-    assert not field.is_cuda and np.array_equal(field.numpy(), holosum.evaluate(table, size=SIZE))
-    assert np.array_equal(holosum.encode(field.conj()).numpy(), holosum.encode(field.numpy().conj()))
+def test_a_call_leaves_its_work_queued_where_the_host_needs_nothing_of_it(gpu, table):
+    torch = Torch()
+    plan = holosum.Plan(torch.upload(table[:, :3]), size=SIZE, engine="direct")
+    weights = torch.upload(table[:, 3])
+
+    def stages():
+        field = plan.forward(weights)
+        return field, plan.adjoint(field), holosum.reconstruct(field)
+
+    expected = stages()
+    with torch.stream():
+        stages()  # The stream's first allocations.
+        torch.dawdle()
+        results = stages()
+        assert not torch.module.cuda.current_stream().query()
+        assert all(map(torch.module.equal, results, expected))
+    plan.forward(weights)
+    assert plan.report.evaluate_ms > 0
+
+
+def test_plans_and_colours_stay_on_the_gpu(library, table):
+    weights, colours = (table[:, 3] * np.exp(1j * table[:, 4])).astype(np.complex64), table[:, [3, 3, 3]] ** [1, 2, 3]
+    ours, numpys = holosum.Plan(library.upload(table[:, :3]), size=SIZE), holosum.Plan(table[:, :3], size=SIZE)
+    values = ours.adjoint(ours.forward(library.upload(weights)))
+    assert library.is_ours(values) and np.array_equal(library.download(values), numpys.adjoint(numpys.forward(weights)))
+    field = holosum.evaluate(library.upload(table[:, :3]), colours=library.upload(colours), size=SIZE, laser="rgb")
+    assert np.array_equal(
+        library.download(field), holosum.evaluate(table[:, :3], colours=colours, size=SIZE, laser="rgb")
+    )

@@ -1,0 +1,71 @@
+"""The native evaluator behind an Evaluator and its plans, and the one way that calls reach it."""
+
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Callable
+
+from . import _native
+from ._arrays import Home
+from ._native import InputError, Report
+
+_sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
+
+
+class Note(UserWarning):
+    """Something that holosum did and that the user may not expect, such as leaving out rows of a file."""
+
+
+class Session:
+    def __init__(self) -> None:
+        self.native = _native.Evaluator()
+        self._lock = threading.Lock()
+        self._latest = threading.local()
+        _sessions.add(self)
+
+    @property
+    def report(self) -> Report:
+        return getattr(self._latest, "report", None) or Report()
+
+    def release(self) -> None:
+        with self._lock:
+            self.native = _native.Evaluator()
+
+    def call(self, home: Home, work: Callable[..., Report], *arguments: object) -> None:
+        """work(the native evaluator, *arguments, the current stream), in this thread's turn."""
+        with self._lock:
+            report = work(self.native, *map(home.export, arguments), home.stream())
+        self._latest.report = report
+        for note in report.notes:
+            warnings.warn(note, Note, skip_file_prefixes=(os.path.dirname(__file__),))
+
+    def forget_after_fork(self) -> None:
+        # The child has neither the parent's threads nor its GPU, and freeing them would wait for ever.
+        self.native.abandon()
+        self.native = _native.Evaluator()
+        self._lock = threading.Lock()
+
+
+def _after_fork() -> None:
+    for session in _sessions:
+        session.forget_after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def follow_arrays(settings: _native.Settings, home: Home) -> None:
+    """Puts the work on the arrays' GPU, if they are on one."""
+    if home.gpu is None:
+        return
+    device, theirs = settings.text("device"), f"cuda:{home.gpu}"
+    if device in ("auto", "cuda"):
+        settings.set("device", theirs)
+    elif device != theirs:
+        raise InputError(f"the arrays are on {theirs}, but device is {device}")
+
+
+# The plain functions and plans share one, so that they too allocate only once.
+SHARED = Session()
