@@ -22,6 +22,7 @@ class GpuBackend final : public Backend {
   engine::Kernels& engine() override { return kernels_; }
   Operator& sums() override { return sums_; }
   Optics& optics() override { return optics_; }
+  PictureOptimiser& picture_optimiser() override { return *picture_optimiser_; }
 
  private:
   cuda::Context context_;
@@ -29,6 +30,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<Preparer> preparer_ = cuda::make_preparer(context_);
   Optics optics_ = cuda::make_optics(context_);
   Operator sums_{kernels_, *optics_.propagator};
+  std::unique_ptr<PictureOptimiser> picture_optimiser_ = cuda::make_picture_optimiser(context_, optics_);
 };
 
 }  // namespace

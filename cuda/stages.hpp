@@ -5,6 +5,7 @@
 
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
+#include "core/solve/picture/optimiser.hpp"
 
 namespace holosum::cuda {
 
@@ -12,5 +13,6 @@ class Context;
 
 std::unique_ptr<Preparer> make_preparer(Context& context);
 Optics make_optics(Context& context);
+std::unique_ptr<PictureOptimiser> make_picture_optimiser(Context& context, Optics& optics);
 
 }  // namespace holosum::cuda

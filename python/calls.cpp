@@ -44,6 +44,20 @@ api::Report evaluate_scene(api::Evaluator& self, const api::Scene& scene, const 
       false);
 }
 
+api::Report render(api::Evaluator& self, const In& points, const In& amplitude, const In& phase, const In& colours,
+                   const api::Settings& settings, const Out& frames, Stream stream) {
+  const api::Sources sources{input_of(points), input_of(amplitude), input_of(phase), input_of(colours)};
+  const api::Output output = output_of(frames);
+  return run(
+      stream, [&](const api::Control& control) { return self.render(sources, settings, output, control); }, false);
+}
+
+api::Report render_scene(api::Evaluator& self, const api::Scene& scene, const api::Settings& settings,
+                         const Out& frames, Stream stream) {
+  const api::Output output = output_of(frames);
+  return run(stream, [&](const api::Control& control) { return self.render(scene, settings, output, control); }, false);
+}
+
 api::Report encode(api::Evaluator& self, const In& field, const api::Settings& settings, const Out& frame,
                    Stream stream) {
   const api::Input input = input_of(field);
@@ -129,6 +143,9 @@ void bind_calls(nb::module_& module) {
       .def("evaluate", &evaluate, "points"_a, "amplitude"_a.none(), "phase"_a.none(), "colours"_a.none(), "settings"_a,
            "frame"_a, out("field"), stream)
       .def("evaluate_scene", &evaluate_scene, "scene"_a, "settings"_a, "frame"_a, out("field"), stream)
+      .def("render", &render, "points"_a, "amplitude"_a.none(), "phase"_a.none(), "colours"_a.none(), "settings"_a,
+           out("frames"), stream)
+      .def("render_scene", &render_scene, "scene"_a, "settings"_a, out("frames"), stream)
       .def("encode", &encode, "field"_a.none(), "settings"_a, out("frame"), stream)
       .def("reconstruct", &reconstruct, "hologram"_a, "settings"_a, out("image"), stream)
       .def("pull_back_field", &pull_back_field, "points"_a, "amplitude"_a.none(), "phase"_a.none(), "colours"_a.none(),

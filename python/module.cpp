@@ -93,6 +93,7 @@ void bind_settings(nb::module_& module) {
       .def(
           "text", [](const Settings& self, std::string_view name) { return text_of(self.get(name).text); }, "name"_a)
       .def("field", [=](const Settings& self) { return described(self.field()); })
+      .def("frames", [=](const Settings& self) { return described(self.frames()); })
       .def("frame", [=](const Settings& self) { return described(self.frame()); })
       .def("image", [=](const Settings& self) { return described(self.image()); });
 }
@@ -131,6 +132,9 @@ void bind_report(nb::module_& module) {
       .def_ro("error", &Report::error)
       .def_ro("placement", &Report::placement)
       .def_ro("scene_centre", &Report::scene_centre)
+      .def_ro("encoding", &Report::encoding)
+      .def_ro("psnr_db", &Report::psnr_db)
+      .def_ro("light", &Report::light)
       .def_ro("laser_weights", &Report::laser_weights)
       .def_prop_ro("notes", [](const Report& self) {
         nb::list notes;

@@ -40,11 +40,21 @@ Paths files_named(const Arguments& arguments, Product product) {
   return named;
 }
 
+std::string name_of(const DeviceDescription& device) {
+  return device.gpu ? fmt::format("{} ({})", device.id, device.name) : "the CPU";
+}
+
+std::string picture_summary(const RunReport& report, const Pipeline& pipeline) {
+  const PictureScore score = overall(report.pictures);
+  return fmt::format("Optimised in {} on {}: {:.1f} dB in focus, with {:.0f}% of the light.",
+                     describe_quantity(pipeline.times().optimise_ms / 1000, Quantity::kTime),
+                     name_of(pipeline.backend().description()), score.psnr, 100 * score.light);
+}
+
 std::string summary(const RunReport& report, const DeviceDescription& device) {
-  const std::string where = device.gpu ? fmt::format("{} ({})", device.id, device.name) : "the CPU";
   return fmt::format("Summed in {} by the {} engine on {}{}.",
                      describe_quantity(report.total.evaluate_ms / 1000, Quantity::kTime),
-                     engine_name(report.total.engine), where,
+                     engine_name(report.total.engine), name_of(device),
                      report.ranks > 1 ? fmt::format(", for the first of {} ranks", report.ranks) : "");
 }
 
@@ -111,6 +121,7 @@ void Batch::write(const std::function<Paths(Pipeline&, const ExportJob&)>& run) 
     file.commit();
   }
   if (report_.evaluations > 0) console_.say(summary(report_, backend_->description()));
+  if (!report_.pictures.empty()) console_.say(picture_summary(report_, *pipeline_));
   if (written.empty()) return;
   const std::string first = written.front().string(), last = written.back().string();
   console_.say(written.size() == 1 ? fmt::format("Wrote {} and {}.", first, settings_file_beside(first).string())

@@ -138,6 +138,8 @@ void run_reconstruct(const Arguments& given) {
     throw InputError(beside.string() +
                      " is missing; give --settings, or --pitch, --wavelength, --encoding and --focus");
   }
+  // A render names any other encoding in the settings file, so the scene has no say.
+  if (!settings.encoding.encoding && !settings.file.scene.empty()) settings.encoding.encoding = Encoding::kPhase;
   // Options change how the hologram is lit, not what its files are called.
   const Settings rendered = described ? read_settings_file(arguments.file) : settings;
   if (settings.hologram.wavelengths.size() != rendered.hologram.wavelengths.size()) {

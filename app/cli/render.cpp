@@ -11,6 +11,7 @@
 #include "core/io/read/load.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "core/pipeline/bands.hpp"
+#include "core/scene/plane.hpp"
 #include "core/settings/validate.hpp"
 
 namespace holosum::cli {
@@ -119,6 +120,7 @@ class Render {
     };
     job.on_frame = [this](const FrameResult& frame) {
       batch_.report().bands = frame.bands;
+      batch_.report().pictures = frame.pictures;
       if (frame.bands && !team_.leads()) return;
       if (frame.error) check_error(*frame.error, settings_.engine.tolerance, !shots_.empty(), batch_);
       if (frame.number == 0 && !shots_.empty()) remark_on_shot(frame.file);
@@ -218,6 +220,12 @@ void run_render(const Arguments& arguments) {
   Settings& settings = resolved.settings;
   settings.recorded = {};
   check_request(arguments, settings);
+  // With no frame to make, a raw field stays the sum of random sources over the whole band.
+  const auto is_raw = [](const std::filesystem::path& file) { return format_of(file) == FileFormat::kNpy; };
+  if (std::ranges::all_of(arguments.outputs, is_raw) &&
+      suits_double_phase(settings, receiving_plane(settings.hologram).grid)) {
+    settings.encoding.encoding = Encoding::kPhase;
+  }
 
   Ranks ranks;
   const bool shared =

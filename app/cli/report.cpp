@@ -25,6 +25,18 @@ Json bands_json(const BandFigures& bands) {
           {"write_ms", bands.write_ms}};
 }
 
+Json picture_json(std::span<const PictureResult> pictures) {
+  const PictureScore all = overall(pictures);
+  Json json{{"psnr_db", all.psnr}, {"light", all.light}, {"channels", Json::array()}};
+  for (const PictureResult& channel : pictures) {
+    Json by_step = Json::array();
+    for (const PictureScore& score : channel.steps) by_step.push_back(score.psnr);
+    json["channels"].push_back(
+        {{"psnr_db", channel.best.psnr}, {"light", channel.best.light}, {"psnr_by_step_db", by_step}});
+  }
+  return json;
+}
+
 }  // namespace
 
 void RunReport::add(const Evaluation& evaluation) {
@@ -64,13 +76,14 @@ std::string format_report(const RunReport& report, const Pipeline& pipeline) {
   if (!report.why_not_gpu.empty()) json["why_not_gpu"] = report.why_not_gpu;
   if (report.error) json["error"] = *report.error;
   if (report.placement) json["scene"] = scene_json(*report.placement);
+  if (!report.pictures.empty()) json["picture"] = picture_json(report.pictures);
   if (report.ranks > 1) json["ranks"] = report.ranks;
   if (report.bands) json["bands"] = bands_json(*report.bands);
   const StageTimes& times = pipeline.times();
-  json["stages_ms"] = {{"load", report.load_ms},      {"await_device", report.await_device_ms},
-                       {"prepare", times.prepare_ms}, {"sum", times.sum_ms},
-                       {"encode", times.encode_ms},   {"reconstruct", times.reconstruct_ms},
-                       {"export", report.export_ms}};
+  json["stages_ms"] = {{"load", report.load_ms},        {"await_device", report.await_device_ms},
+                       {"prepare", times.prepare_ms},   {"sum", times.sum_ms},
+                       {"encode", times.encode_ms},     {"reconstruct", times.reconstruct_ms},
+                       {"optimise", times.optimise_ms}, {"export", report.export_ms}};
   json["kernels"] = Json::array();
   for (const KernelReport& kernel : total.kernels) json["kernels"].push_back(as_json(kernel));
   return as_text(json);

@@ -19,6 +19,14 @@ Report Evaluator::evaluate(const Scene& scene, const Settings& settings, Output 
                        [&](Workplace& at) { return at.evaluate(scene, settings, field, frame, control); });
 }
 
+Report Evaluator::render(const Sources& sources, const Settings& settings, Output frames, const Control& control) {
+  return devices_->run(settings, control, [&](Workplace& at) { return at.render(sources, settings, frames, control); });
+}
+
+Report Evaluator::render(const Scene& scene, const Settings& settings, Output frames, const Control& control) {
+  return devices_->run(settings, control, [&](Workplace& at) { return at.render(scene, settings, frames, control); });
+}
+
 Report Evaluator::encode(Input field, const Settings& settings, Output frame, const Control& control) {
   return devices_->run(settings, control, [&](Workplace& at) { return at.encode(field, settings, frame, control); });
 }

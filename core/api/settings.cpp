@@ -73,9 +73,15 @@ Layout Settings::frame() const {
   return layout_of(state_->values, frame_bits(state_->values) > 8 ? Type::kUint16 : Type::kUint8);
 }
 
+Layout Settings::frames() const {
+  Layout layout = frame();
+  if (const int64_t count = state_->values.hologram.frames; count > 1) layout.shape.insert(layout.shape.begin(), count);
+  return layout;
+}
+
 Layout Settings::image() const {
   const ReconstructionSettings& views = state_->values.reconstruction;
-  return layout_of(state_->values, Type::kFloat32, std::ssize(views.focus), views.oversample);
+  return layout_of(state_->values, Type::kFloat32, views.images(), views.oversample);
 }
 
 }  // namespace holosum::api

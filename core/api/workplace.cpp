@@ -5,6 +5,15 @@
 #include "core/api/views.hpp"
 
 namespace holosum::api {
+namespace {
+
+holosum::Settings with_encoding(holosum::Settings values) {
+  values.encoding.encoding = values.encoding.encoding.value_or(Encoding::kPhase);
+  return values;
+}
+
+}  // namespace
+
 Monitor monitor_of(const Control& control, double from, double to) {
   Monitor monitor{.stop = control.stop, .queue = control.stream.has_value()};
   if (control.on_progress) {
@@ -44,9 +53,10 @@ Report Workplace::run(const Control& control, const std::function<Report()>& cal
   return report;
 }
 
+// A field's encoding is phase unless it is given, whatever scene an earlier call has left in the pipeline.
 void Workplace::stage(const Settings& settings, const Control& control) {
   pipeline_.set_monitor(monitor_of(control));
-  pipeline_.set_settings(settings.state().values);
+  pipeline_.set_settings(with_encoding(settings.state().values));
   pipeline_.modulation();
 }
 
@@ -127,11 +137,11 @@ Report Workplace::reconstruct(Input hologram, const Settings& settings, Output i
   const DeviceSpan<const Complex> light = is_field ? bring_field(hologram) : DeviceSpan<const Complex>();
   if (!is_field) upload_frame(hologram, frame_shape(pipeline_.modulation(), pipeline_.calibration()));
 
-  const int64_t planes = std::max<int64_t>(1, std::ssize(values.reconstruction.focus));
-  const int64_t batch = planes_per_batch(values.engine.workspace, image.count / planes * int64_t{sizeof(float)});
+  const int64_t planes = values.reconstruction.images();
+  const int64_t batch = planes_per_batch(values, image.count / planes * int64_t{sizeof(float)});
   for (int64_t first = 0; first < planes; first += batch) {
     if (control.on_progress) control.on_progress(static_cast<double>(first) / static_cast<double>(planes));
-    pipeline_.set_settings(batch_of_planes(values, first, batch));
+    pipeline_.set_settings(batch_of_planes(with_encoding(values), first, batch));
     const Reconstructor& images = is_field ? pipeline_.reconstruct_stored(light) : pipeline_.reconstruct_stored(frame_);
     for (int plane = 0; plane < std::min(batch, planes - first); ++plane) {
       copy_out(images.intensity(plane).bytes(), image, (first + plane) * (image.count / planes));

@@ -27,6 +27,8 @@ class Workplace {
   Report evaluate(const Sources& sources, const Settings& settings, Output field, int64_t frame,
                   const Control& control);
   Report evaluate(const Scene& scene, const Settings& settings, Output field, int64_t frame, const Control& control);
+  Report render(const Sources& sources, const Settings& settings, Output frames, const Control& control);
+  Report render(const Scene& scene, const Settings& settings, Output frames, const Control& control);
   Report encode(Input field, const Settings& settings, Output frame, const Control& control);
   Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control);
 
@@ -46,6 +48,7 @@ class Workplace {
   void stage(const Sources& sources, const Settings& settings, const Control& control);
   void stage(const Scene& scene, const Settings& settings, const Control& control);
   Report sum_staged(const Settings& settings, Output field, int64_t frame);
+  Report render_staged(const Settings& settings, Output frames, const Control& control);
   Report describe_scene(int64_t frame);
   /// Along the caller's own axes, and in its unit.
   SlopeAxes slope_axes(int64_t frame);

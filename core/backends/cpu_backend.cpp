@@ -78,6 +78,7 @@ class CpuBackend final : public Backend {
   engine::Kernels& engine() override { return *kernels_; }
   Operator& sums() override { return sums_; }
   Optics& optics() override { return optics_; }
+  PictureOptimiser& picture_optimiser() override { return *picture_optimiser_; }
 
  private:
   ThreadPool pool_;
@@ -87,6 +88,7 @@ class CpuBackend final : public Backend {
   std::unique_ptr<engine::Kernels> kernels_;
   Optics optics_;
   Operator sums_;
+  std::unique_ptr<PictureOptimiser> picture_optimiser_ = make_cpu_picture_optimiser({memory_, pool_}, optics_);
 };
 
 }  // namespace

@@ -54,6 +54,7 @@ struct Cloud {
 
   /// The points are a picture's pixels, one unit apart in x and y: none covers another, and none is an outlier.
   bool from_picture = false;
+  std::array<int64_t, 2> picture_size{};  ///< With the pixels that were left out. Its centre is at x = y = 0.
 
   /// How many vertices a mesh's file stores, where instances and texture seams have made more positions of them.
   std::optional<int64_t> stored_points;

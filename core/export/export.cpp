@@ -36,6 +36,7 @@ class Export final : public PendingExport {
   void run() {
     if (plan_.empty()) return;
     pipeline_.set_monitor({job_.stop, [this](const Launch&, double done) { report(done); }});
+    pipeline_.set_picture_watch({[this](double done, int64_t frames) { report(done * frames); }});
     try {
       if (team().leads()) check_files();
       job_.product == Product::kHologram ? write_holograms() : write_reconstructions();
@@ -87,9 +88,11 @@ class Export final : public PendingExport {
 
   FrameResult write_frame(int64_t number) {
     std::shared_ptr<const Frame> frame;
+    bool wrote_field = false;
     for (const PlannedFile& file : files_numbered(number)) {
       if (file.format == FileFormat::kNpy) {
         write_array(file, pipeline_.field(number), grid().width, grid().height);
+        wrote_field = true;
       } else {
         if (!frame) frame = std::make_shared<const Frame>(pipeline_.frame(number).to_host());
         write_later(file, [frame, &file, pitch = Pair{grid().pitch_x, grid().pitch_y},
@@ -99,8 +102,11 @@ class Export final : public PendingExport {
       }
     }
     describe_frame(number, pipeline_.recorded(number));
-    if (job_.on_evaluation) std::ranges::for_each(pipeline_.evaluations(), job_.on_evaluation);
-    return {number, job_.verify ? std::optional(pipeline_.verify(number)) : std::nullopt};
+    FrameResult result{number, job_.verify ? std::optional(pipeline_.verify(number)) : std::nullopt};
+    if (frame) result.pictures.assign(pipeline_.pictures().begin(), pipeline_.pictures().end());
+    const bool summed = result.pictures.empty() || job_.verify || wrote_field;
+    if (job_.on_evaluation && summed) std::ranges::for_each(pipeline_.evaluations(), job_.on_evaluation);
+    return result;
   }
 
   FrameResult stream_frame(int64_t number) {
@@ -118,7 +124,7 @@ class Export final : public PendingExport {
     const int64_t planes = plan_.back().number + 1;
     const int64_t plane_bytes = grid().texels() * square(settings_.reconstruction.oversample) *
                                 std::ssize(settings_.hologram.wavelengths) * int64_t{sizeof(float)};
-    const int64_t batch = planes_per_batch(settings_.engine.workspace, plane_bytes);
+    const int64_t batch = planes_per_batch(settings_, plane_bytes);
     const bool pictures = has_images();
     // One exposure serves the whole stack, so a stack of several batches is looked through first.
     const bool preview = pictures && batch < planes;
@@ -147,13 +153,6 @@ class Export final : public PendingExport {
 
   [[nodiscard]] std::span<const PlannedFile> files_numbered(int64_t number) const {
     return std::ranges::equal_range(plan_, number, {}, &PlannedFile::number);
-  }
-
-  /// The settings that repeat one plane of a focal stack.
-  [[nodiscard]] Settings with_plane(int64_t plane) const {
-    Settings settings = settings_;
-    if (std::vector<double>& focus = settings.reconstruction.focus; !focus.empty()) focus = {focus[plane]};
-    return settings;
   }
 
   Reconstructor& reconstruct(int64_t first_plane, int64_t planes) {
@@ -186,7 +185,7 @@ class Export final : public PendingExport {
           write_image(output, {shape, {&corner.r, &corner.g, &corner.b}, sizeof(Rgba)}, pitch);
         });
       }
-      describe(file, with_plane(number));
+      describe(file, with_one_image(settings_, number));
     }
     step();
   }
@@ -216,7 +215,7 @@ class Export final : public PendingExport {
   }
 
   void describe_frame(int64_t number, const Recorded& recorded) {
-    Settings settings = settings_;
+    Settings settings = pipeline_.settled();
     settings.recorded = recorded;
     for (const PlannedFile& file : files_numbered(number)) describe(file, settings);
   }
@@ -228,6 +227,7 @@ class Export final : public PendingExport {
 
   void release_pipeline() {
     pipeline_.set_monitor({});
+    pipeline_.set_picture_watch({});
     if (pipeline_.settings() != settings_) pipeline_.set_settings(settings_);
   }
   void remove_drafts() noexcept {
@@ -242,9 +242,10 @@ class Export final : public PendingExport {
     ++steps_done_;
     report(0);
   }
-  void report(double share_of_step) const {
-    if (job_.on_progress)
-      job_.on_progress((static_cast<double>(steps_done_) + share_of_step) / static_cast<double>(steps_));
+  /// Frames that are optimised together are all done before the first is counted.
+  void report(double further_steps) {
+    done_ = std::clamp((static_cast<double>(steps_done_) + further_steps) / static_cast<double>(steps_), done_, 1.0);
+    if (job_.on_progress) job_.on_progress(done_);
   }
   void check_stop() const {
     if (job_.stop.stop_requested()) throw Cancelled();
@@ -259,6 +260,7 @@ class Export final : public PendingExport {
   std::list<OutputFile> files_;
   std::deque<std::future<void>> writers_;  ///< After `files_`, so that they end before their files do.
   int64_t steps_ = 1, steps_done_ = 0;
+  double done_ = 0;
 };
 
 }  // namespace

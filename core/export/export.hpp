@@ -27,7 +27,8 @@ struct FrameResult {
   int64_t number = 0;
   std::optional<double> error;  ///< With `verify`: the worst channel's, against the sum in double.
   std::optional<BandFigures> bands;
-  std::filesystem::path file;  ///< The first of its files.
+  std::filesystem::path file;           ///< The first of its files.
+  std::vector<PictureResult> pictures;  ///< One per channel, if the frame was optimised.
 };
 
 struct ExportJob {

@@ -99,8 +99,7 @@ fs::path with_suffix(const fs::path& file, const std::string& suffix) {
 
 std::vector<PlannedFile> plan_files(const Settings& settings, Product product, const Paths& outputs) {
   const bool hologram = product == Product::kHologram;
-  const int64_t count =
-      hologram ? settings.hologram.frames : std::max<int64_t>(1, std::ssize(settings.reconstruction.focus));
+  const int64_t count = hologram ? settings.hologram.frames : settings.reconstruction.images();
   std::vector<PlannedFile> files;
   for (int64_t number = 0; number < count; ++number) {
     const std::string numbered = count > 1 ? fmt::format("-{:03}", number) : "";

@@ -75,6 +75,7 @@ Triple fitted_centre(const Cloud& cloud, const SceneSettings& settings, bool has
     const dvec3 turned = turn * (to_vector(position) - space.centre);
     if (space.fence.holds(space.local(position))) box = box + Box<double>{turned, turned};
   }
+  if (cloud.from_picture && settings.resample && settings.rotate == Triple{}) return {0, 0, space.centre.z};
   const dvec3 centre = space.centre + box.centre() * turn;
   return {centre.x, centre.y, centre.z};
 }
@@ -123,6 +124,9 @@ bool was_written_with(const Settings& settings, const fs::path& output) {
     const bool harmless = setting.stage == Stage::kLaunch || setting.stage == Stage::kReconstruct;
     if (harmless) setting.set(*kept, setting.get(settings));
   }
+  const bool settled = kept->encoding.encoding == Encoding::kDoublePhase &&
+                       suits_double_phase(settings, receiving_plane(settings.hologram).grid);
+  if (settled) kept->encoding.encoding.reset();
   return sidecar_text(*kept, output) == sidecar_text(settings, output);
 }
 

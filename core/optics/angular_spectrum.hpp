@@ -116,6 +116,25 @@ class AngularSpectrum {
     to_spectrum(light, period, window.height);
   }
 
+  /// Keeps a disc of a spectrum, whose rim is an entry wide. It is its own adjoint.
+  void pass_iris(const Iris& iris, Period period, Complex* spectrum) {
+    // In entries of the rows' transform.
+    const double radius = iris.radius[0] * period.width;
+    const auto rim = static_cast<float>(radius + 0.5),
+               step_y = static_cast<float>(radius / iris.radius[1] / period.height);
+    const auto centre_column = static_cast<float>(iris.centre[0] * period.width);
+    const auto centre_row = static_cast<float>(iris.centre[1] * period.height);
+    executor_.for_each("iris", period.width, period.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const auto from_zero = [](int64_t index, int64_t length) {
+        return static_cast<float>(2 * index < length ? index : index - length);
+      };
+      const float distance = sqrtf(square(from_zero(column, period.width) - centre_column) +
+                                   square((from_zero(row, period.height) - centre_row) * step_y));
+      spectrum[row * period.width + column] =
+          spectrum[row * period.width + column] * std::max(0.0F, std::min(1.0F, rim - distance));
+    });
+  }
+
   /// Moves the window of rows that are still spectra `shift` texels to the right, and adds `plus` unless that is null.
   /// `to` may be either input. The opposite shift is the adjoint.
   void shift_rows(double shift, int64_t width, int64_t rows, const Complex* from, const Complex* plus, Complex* to) {

@@ -47,7 +47,7 @@ void require_one_each(size_t items, size_t channels, std::string_view what) {
 
 Calibration load_calibration(const Settings& settings) {
   const CalibrationSettings& wanted = settings.calibration;
-  const Encoding encoding = settings.encoding.encoding;
+  const Encoding encoding = settings.encoding.encoding.value_or(Encoding::kPhase);
   const int64_t bits = frame_bits(settings);
   if (bits != 1 && bits != 8 && bits != 10 && bits != 16) {
     throw InputError(fmt::format("--bits must be 1, 8, 10 or 16, not {}", bits));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
+
 namespace holosum {
 namespace {
 
@@ -27,13 +29,30 @@ std::vector<Samples> plan_samples(const HopAxis& axis, const Hop& hop, int64_t o
   return {{.shift = 0.5, .weights = {0.25F, 0.25F, 0}}, {.weights = {0, 0.5F, 0}, .first = false}};
 }
 
+/// A lens brings the light of frequency v to x = wavelength f v.
+Iris iris_of(const Beam& beam, const Pupil& pupil) {
+  const double x = beam.grid.pitch_x / (beam.wavelength * *pupil.eyepiece),
+               y = x * beam.grid.pitch_y / beam.grid.pitch_x;
+  const Iris iris{{pupil.centre[0] * x, -pupil.centre[1] * y}, {pupil.diameter / 2 * x, pupil.diameter / 2 * y}};
+  const auto gap = [&](int axis) {
+    return std::max(0.0, std::abs(iris.centre[axis]) - beam.passband[axis]) / iris.radius[axis];
+  };
+  if (std::hypot(gap(0), gap(1)) >= 1) {
+    throw InputError(
+        "no light from the hologram reaches the pupil: move --eye toward the axis, or give a longer --eyepiece");
+  }
+  return iris;
+}
+
 }  // namespace
 
 Camera plan_camera(const Beam& beam, const Views& views) {
   Camera camera;
   Beam seen = beam;
   const double seen_at = views.pupil ? views.pupil->centre[2] : 0;
-  if (views.pupil) {
+  if (views.pupil && views.pupil->eyepiece) {
+    camera.iris = iris_of(beam, *views.pupil);
+  } else if (views.pupil) {
     seen.grid = pupil_window(beam, *views.pupil);
     camera.eye = {*views.pupil, seen.grid, hop_between(beam, seen.grid, seen_at)};
     fit_period(camera.eye->hop, camera.period);

@@ -32,9 +32,15 @@ struct Eye {
   Hop hop;      ///< From the hologram to them.
 };
 
+/// A disc of frequencies. They are cycles per texel, counted the way that columns and rows are.
+struct Iris {
+  Pair centre, radius;
+};
+
 struct Camera {
   Period period;  ///< Of every hop.
   std::optional<Eye> eye;
+  std::optional<Iris> iris;  ///< In place of an eye, behind an eyepiece.
   std::vector<FocalPlane> planes;
 };
 

@@ -85,4 +85,28 @@ void FftwTransform::columns(Complex* data, Period period, int64_t rows, Directio
   });
 }
 
+// Twice: the rows are transformed, and written as columns.
+void FftwTransform::tiles(Complex* data, int64_t side, int64_t count, Direction direction) {
+  fftwf_plan_s* const along = plan(side, direction);
+  pool_->run(count, [&](int64_t tile) {
+    constexpr int64_t kBlock = 8;
+    const Lines lines(side, side + kBlock);
+    Complex* const own = data + tile * side * side;
+    const auto turn = [&](const auto& from, const auto& to) {
+      for (int64_t first = 0; first < side; first += kBlock) {
+        for (int64_t i = 0; i < kBlock; ++i) {
+          fftwf_execute_dft(along, reinterpret_cast<fftwf_complex*>(from(first + i)), lines.for_fftw(side + i));
+        }
+        for (int64_t column = 0; column < side; ++column) {
+          for (int64_t i = 0; i < kBlock; ++i) to(column)[first + i] = lines[side + i][column];
+        }
+      }
+    };
+    const auto in_tile = [&](int64_t row) { return own + row * side; };
+    const auto in_lines = [&](int64_t row) { return lines[row]; };
+    turn(in_tile, in_lines);
+    turn(in_lines, in_tile);
+  });
+}
+
 }  // namespace holosum

@@ -30,6 +30,9 @@ struct Period {
 
 enum class Direction { kForward, kInverse };
 
+/// A GPU needs a plan for each number of tiles that it transforms at once, so it rounds that up to a multiple of this.
+inline constexpr int64_t kTileGrain = 8;
+
 Hop hop_between(const Beam& beam, const Grid& to, double distance);
 
 /// How far the steepest light of a beam moves sideways over a distance, in texels. It may be infinite.

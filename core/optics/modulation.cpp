@@ -169,21 +169,23 @@ std::optional<double> choose_lens(const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
   if (wanted.lens == 0.0) throw InputError("--lens needs a focal length other than 0");
   if (wanted.lens || wanted.pattern != Pattern::kLens) return wanted.lens;
-  return std::max(settings.scene.distance, shortest_lens(grid, std::ranges::min(settings.hologram.wavelengths)));
+  return std::max(settings.scene.centre_distance(),
+                  shortest_lens(grid, std::ranges::min(settings.hologram.wavelengths)));
 }
 
-Pair default_carrier(const EncodingSettings& wanted) {
-  if (wanted.pattern == Pattern::kGrating) return {kGratingCarrier, 0};
-  return {0, wanted.pattern == Pattern::kNone ? defaults_of(wanted.encoding).carrier_y : 0};
+Pair default_carrier(Pattern pattern, Encoding encoding) {
+  if (pattern == Pattern::kGrating) return {kGratingCarrier, 0};
+  return {0, pattern == Pattern::kNone ? defaults_of(encoding).carrier_y : 0};
 }
 
 }  // namespace
 
 Modulation plan_modulation(const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
-  Modulation plan{.grid = grid, .encoding = wanted.encoding, .lens = choose_lens(settings, grid)};
+  const Encoding encoding = wanted.encoding.value_or(Encoding::kPhase);
+  Modulation plan{.grid = grid, .encoding = encoding, .lens = choose_lens(settings, grid)};
   for (const double wavelength : settings.hologram.wavelengths) {
-    Deflection deflection{wavelength, default_carrier(wanted)};
+    Deflection deflection{wavelength, default_carrier(wanted.pattern, encoding)};
     if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);
     if (plan.lens) deflection.spread = lens_spread(grid, wavelength, *plan.lens);
     Channel& channel = plan.channels.emplace_back(Channel{.wavelength = wavelength, .carrier = deflection.carrier});
@@ -192,9 +194,9 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
     require_room(deflection, grid, is_pattern ? 0 : kLowestCutoff);
     if (is_pattern) continue;
 
-    const Pair cutoff = choose_cutoff(settings.hologram.band_limit, wanted.encoding, deflection, plan.notes);
+    const Pair cutoff = choose_cutoff(settings.hologram.band_limit, encoding, deflection, plan.notes);
     channel.band_limit = BandLimit{2 * cutoff[0], 2 * cutoff[1]};
-    channel.passband = passband_for(cutoff, wanted.encoding, deflection);
+    channel.passband = passband_for(cutoff, encoding, deflection);
     if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel = {wavelength, std::nullopt};
   }
   return plan;

@@ -44,7 +44,8 @@ struct Modulation {
 
 /// Narrows the encoding's own band limit to make room for the user's carrier and lens. Throws InputError where they
 /// cannot fit, or where a band limit that the user gave would alias. Reads no file, and takes microseconds.
-/// `grid` is the receiving plane's, whose pitch is not the settings' if its corners were given.
+/// `grid` is the receiving plane's, whose pitch is not the settings' if its corners were given. An encoding
+/// that is still to be chosen counts as phase.
 Modulation plan_modulation(const Settings& settings, const Grid& grid);
 
 }  // namespace holosum

@@ -22,6 +22,8 @@ struct Beam {
 struct Pupil {
   double diameter = 4e-3;
   Triple centre{};
+  /// The focal length of a lens whose back focal plane the pupil lies in. It then picks directions, not places.
+  std::optional<double> eyepiece;
   bool operator==(const Pupil&) const = default;
 };
 

@@ -86,6 +86,7 @@ class PropagatorOn final : public Propagator {
       waves_.transform().columns(rows, period, count, Direction::kForward);
       waves_.carry_back(hop, period, rows, gradient, std::exchange(begun, true));
     });
+    if (camera.iris) waves_.pass_iris(*camera.iris, period, gradient);
     if (camera.eye) {
       waves_.pass_pupil(*camera.eye, period, gradient);
       waves_.carry_back(camera.eye->hop, period, gradient, gradient, false);
@@ -165,6 +166,7 @@ class PropagatorOn final : public Propagator {
   Camera look_at(DeviceSpan<const Complex> field, const Beam& beam, const Views& views) {
     Camera camera = plan_camera(beam, views);
     Complex* const light = take_spectrum(field, beam.grid, camera.period);
+    if (camera.iris) waves_.pass_iris(*camera.iris, camera.period, light);
     if (camera.eye) {
       waves_.carry(camera.eye->hop, camera.period, light, light);
       waves_.pass_pupil(*camera.eye, camera.period, light);

@@ -41,29 +41,44 @@ std::vector<DeviceSpan<T>> images_of(DeviceSpan<T> all, size_t planes, size_t ch
 
 }  // namespace
 
+std::optional<Pair> given_aperture(const Settings& settings) {
+  const auto& [kind, given] = settings.reconstruction.aperture;
+  if (kind == BandLimitSetting::Kind::kFromEncoding) return std::nullopt;
+  return kind == BandLimitSetting::Kind::kGiven ? Pair{given.x / 2, given.y / 2} : kNoAperture;
+}
+
 Views plan_views(const Settings& settings, std::optional<double> lens) {
   const ReconstructionSettings& wanted = settings.reconstruction;
   const double toward_side = settings.scene.side == Side::kBehind ? -1 : 1;
   Views views{.oversample = wanted.oversample};
   for (const double focus : wanted.focus) views.focus.push_back(toward_side * focus);
   if (views.focus.empty()) {
-    const double centre = settings.recorded.scene_centre.value_or(toward_side * settings.scene.distance);
+    const double centre = settings.recorded.scene_centre.value_or(toward_side * settings.scene.centre_distance());
     views.focus = {settings.encoding.pattern == Pattern::kNone ? imaged_by(centre, lens) : lens.value_or(0)};
   }
-  if (const auto& [kind, given] = wanted.aperture; kind != BandLimitSetting::Kind::kFromEncoding) {
-    views.passband = kind == BandLimitSetting::Kind::kGiven ? Pair{given.x / 2, given.y / 2} : kNoAperture;
-  }
-  if (wanted.pupil || wanted.eye) {
-    views.pupil = Pupil{wanted.pupil.value_or(Pupil{}.diameter), wanted.eye.value_or(Triple{})};
+  views.passband = given_aperture(settings);
+  if (wanted.has_eye()) {
+    views.pupil = Pupil{wanted.pupil.value_or(Pupil{}.diameter), wanted.eye.value_or(Triple{}), wanted.eyepiece};
+    if (wanted.eyepiece && views.pupil->centre[2] != 0) {
+      throw InputError("--eye lies in the back focal plane of --eyepiece: its z must be 0");
+    }
     if (views.pupil->centre[2] < 0) throw InputError("--eye is behind the hologram: its z must be 0 or more");
     if (!(views.pupil->diameter > 0)) throw InputError("--pupil must be a positive diameter");
   }
   return views;
 }
 
+Settings with_one_image(Settings settings, int64_t number) {
+  ReconstructionSettings& views = settings.reconstruction;
+  if (views.focus.size() > 1) views.focus = {views.focus[number]};
+  if (number > 0 && !views.further_eyes.empty()) views.eye = views.further_eyes[number - 1];
+  views.further_eyes.clear();
+  return settings;
+}
+
 Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count) {
   const std::vector<double>& all = settings.reconstruction.focus;
-  if (all.empty()) return settings;
+  if (all.size() <= 1) return with_one_image(settings, first);
   const Views views = plan_views(settings, std::nullopt);
   const double eye = views.pupil ? views.pupil->centre[2] : 0;
   const int64_t farthest =

@@ -9,13 +9,20 @@
 
 namespace holosum {
 
+/// The passband of the aperture that the settings put on the bench, unless they leave it to the encoding.
+std::optional<Pair> given_aperture(const Settings& settings);
+
 /// The views that the settings ask for. With no focus given, it is the scene's centre: the recorded one, or else
 /// `distance` on `side`, and where a frame's `lens` images that. Throws InputError.
 Views plan_views(const Settings& settings, std::optional<double> lens);
 
-/// How many planes of a focal stack to take at once.
-inline int64_t planes_per_batch(int64_t workspace, int64_t plane_bytes) {
-  return std::max<int64_t>(1, workspace / 4 / plane_bytes);  // The Fourier transforms take the rest.
+/// The settings for one image of a focal stack, or of a sweep of the eye.
+Settings with_one_image(Settings settings, int64_t number);
+
+/// How many planes of a focal stack to take at once. A sweep of the eye is taken place by place.
+inline int64_t planes_per_batch(const Settings& settings, int64_t plane_bytes) {
+  if (!settings.reconstruction.further_eyes.empty()) return 1;
+  return std::max<int64_t>(1, settings.engine.workspace / 4 / plane_bytes);  // The Fourier transforms take the rest.
 }
 
 /// The settings, with only `count` of their planes of focus. The stack's farthest plane follows those if it is not one

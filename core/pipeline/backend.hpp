@@ -8,6 +8,7 @@
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
 #include "core/solve/operator.hpp"
+#include "core/solve/picture/optimiser.hpp"
 
 namespace holosum {
 
@@ -29,6 +30,7 @@ class Backend {
   /// For sums that are run once.
   virtual Operator& sums() = 0;
   virtual Optics& optics() = 0;
+  virtual PictureOptimiser& picture_optimiser() = 0;
 
   Encoder& encoder() { return *optics().encoder; }
   Propagator& propagator() { return *optics().propagator; }

@@ -38,6 +38,7 @@ void Pipeline::draw_frame(int64_t number, DeviceSpan<const Complex> field, std::
 const DeviceFrame& Pipeline::frame(int64_t number) {
   Stages& s = *stages_;
   calibration();
+  if (const DeviceFrame* const optimised = steps() > 0 ? optimised_frame(number) : nullptr) return *optimised;
   if (s.encoded_frame == number) return s.frame;
   const bool has_field = frame_source(s.settings).has_field;
   require_memory({.field = has_field ? field_bytes(s.settings) : 0, .frame = frame_bytes(s.settings)});
@@ -60,6 +61,7 @@ const DeviceFrame& Pipeline::encode(DeviceSpan<const Complex> field, std::vector
 
 const DeviceFrame& Pipeline::piece_frame(const Piece& piece, double rms, std::vector<float>& carry) {
   Stages& s = *stages_;
+  if (s.settings.encoding.optimise) steps();  // It refuses any.
   // The frame has this one channel, however many the hologram has.
   Calibration levels = calibration();
   Modulation light = s.modulation;
@@ -81,6 +83,14 @@ const DeviceFrame& Pipeline::piece_frame(const Piece& piece, double rms, std::ve
 }
 
 Recorded Pipeline::recorded(int64_t number) {
+  Stages& s = *stages_;
+  if (s.has_picture() && s.optimised == group_of(number, s.settings.hologram.frames, s.modulation)) {
+    std::vector<FieldStrength> needs;
+    for (const PictureResult& picture : s.pictures) needs.push_back({.laser_power = picture.best.laser_power});
+    Recorded found = recorded(0, s.summed_frame == number ? strengths(number) : std::span<const FieldStrength>());
+    found.laser_weights = laser_weights(needs);
+    return found;
+  }
   return recorded(number, frame_source(settings()).has_field ? strengths(number) : std::span<const FieldStrength>());
 }
 

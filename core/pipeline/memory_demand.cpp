@@ -84,6 +84,11 @@ double frame_bytes(const Settings& settings) {
   return field_bytes(settings) / sizeof(Complex) * (frame_bits(settings) > 8 ? 2 : 1);
 }
 
+double optimiser_bytes(const Modulation& modulation, int64_t frames) {
+  constexpr double kShared = 60, kEach = 40;  // Of each frame: its unknowns, their gradient and history, and its light.
+  return (kShared + kEach * static_cast<double>(frames)) * static_cast<double>(modulation.grid.texels());
+}
+
 double image_bytes(const Modulation& modulation, const Views& views) {
   const Grid& grid = modulation.grid;
   Period period{grid.width, grid.height};

@@ -47,7 +47,12 @@ const Placement& Pipeline::Stages::place(int64_t number) {
     emitter = backend.preparer().upload(scene, wanted);
     reading = wanted;
   }
-  placement = active_emitter().place({settings.scene, settings.hologram, sums}, number, monitor.stop);
+  Staging staging{settings.scene, settings.hologram, sums};
+  if (staging.scene.source_phase == SourcePhase::kAuto && smooth && !arrays &&
+      is_for_looking_at(*scene, staging.scene)) {
+    staging.scene.source_phase = SourcePhase::kSmooth;
+  }
+  placement = active_emitter().place(staging, number, monitor.stop);
   placed_frame = number;
   times.prepare_ms = watch.elapsed_ms();
   return placement;
@@ -104,7 +109,10 @@ std::shared_ptr<const Scene> Pipeline::loaded_scene() const { return stages_->sc
 
 void Pipeline::set_scene(std::shared_ptr<const Scene> scene) {
   Stages& s = *stages_;
-  if (std::exchange(s.arrays, std::nullopt)) s.forget_placement();
+  if (std::exchange(s.arrays, std::nullopt)) {
+    s.forget_placement();
+    s.planned = false;
+  }
   if (scene == s.scene) return;
   s.forget_scene();
   s.scene = std::move(scene);
@@ -113,6 +121,7 @@ void Pipeline::set_scene(std::shared_ptr<const Scene> scene) {
 void Pipeline::set_arrays(const SourceArrays& arrays) {
   Stages& s = *stages_;
   s.forget_placement();
+  s.planned = s.planned && s.arrays;
   s.arrays.reset();
   if (!s.array_emitter) s.array_emitter = s.backend.preparer().make_array_emitter();
   s.array_notes = s.array_emitter->borrow(arrays);
@@ -134,17 +143,31 @@ const Modulation& Pipeline::modulation() {
   Stages& s = *stages_;
   if (s.planned) return s.modulation;
   validate(s.settings);
-  Modulation next = plan_modulation(s.settings, receiving_plane(s.settings.hologram).grid);
+  const Grid grid = receiving_plane(s.settings.hologram).grid;
+  Settings chosen = s.settings;
+  if (!s.arrays && (s.scene || !chosen.file.scene.empty()) && suits_double_phase(chosen, grid) &&
+      is_for_looking_at(*scene(), chosen.scene)) {
+    chosen.encoding.encoding = Encoding::kDoublePhase;
+  }
+  Modulation next = plan_modulation(chosen, grid);
   std::vector<Sum> sums(next.channels.size());
   for (int channel = 0; channel < std::ssize(sums); ++channel) sums[channel] = next.sum(channel);
 
-  if (sums != s.sums) s.forget_placement();
+  const bool smooth = suits_smooth_sources(s.settings, next);
+  if (std::exchange(s.smooth, smooth) != smooth || sums != s.sums) s.forget_placement();
   if (!share_calibration(next, s.modulation)) s.calibration.reset();
   if (const Bands cut = plan_bands(s.settings); std::exchange(s.bands, cut) != cut) s.forget_field();
   s.sums = std::move(sums);
   s.modulation = std::move(next);
   s.planned = true;
   return s.modulation;
+}
+
+Settings Pipeline::settled() {
+  const Modulation& chosen = modulation();
+  Settings settings = stages_->settings;
+  if (chosen.encoding != Encoding::kPhase) settings.encoding.encoding = chosen.encoding;
+  return settings;
 }
 
 const Bands& Pipeline::bands() {
@@ -178,7 +201,7 @@ DeviceSpan<const Source> Pipeline::sources(int channel, int64_t number) {
   Stages& s = *stages_;
   modulation();
   if (s.arrays) s.stage_arrays();
-  const int64_t count = s.arrays ? s.arrays->count : placement(number).points;
+  const int64_t count = s.arrays ? s.arrays->count : placement(number).sources();
   const std::pair wanted(s.arrays && !s.array_emitter->is_coloured() ? 0 : channel, number);
   if (s.emitted == wanted) return s.sources.span();
   s.emitted.reset();
@@ -211,9 +234,13 @@ std::vector<std::string> Pipeline::notes() const {
     if (s.placed_frame) add(placement_notes(s.placement, s.scene->cloud()));
   }
   if (s.planned) add(s.modulation.notes);
+  if (s.planned && !s.settings.encoding.encoding && s.modulation.encoding == Encoding::kDoublePhase) {
+    notes.push_back(aperture_note(s.modulation));
+  }
+  if (s.steps && !s.steps->note.empty()) notes.push_back(s.steps->note);
   if (s.calibration) add(s.calibration->notes);
   if (s.has_drawn && s.has_near_sources && frame_source(s.settings).has_field &&
-      s.settings.encoding.encoding == Encoding::kPhase) {
+      s.modulation.encoding == Encoding::kPhase) {
     notes.emplace_back(
         "A phase frame cannot show the brightness of sources this near the hologram: use --encoding "
         "double-phase or off-axis-amplitude.");

@@ -9,6 +9,7 @@
 #include "core/optics/reconstructor.hpp"
 #include "core/pipeline/backend.hpp"
 #include "core/pipeline/bands.hpp"
+#include "core/pipeline/choices.hpp"
 #include "core/pipeline/frame_source.hpp"
 #include "core/pipeline/memory_demand.hpp"
 #include "core/scene/figures.hpp"
@@ -22,10 +23,17 @@ namespace holosum {
 /// the monitor queues.
 struct StageTimes {
   double load_ms = 0, prepare_ms = 0, sum_ms = 0, encode_ms = 0, reconstruct_ms = 0;
+  double optimise_ms = 0;  ///< For all the frames that were optimised together.
 };
 
 /// What a reconstruction lights: the quantised frame, or the raw field.
 enum class Lit { kFrame, kField };
+
+/// Follows the optimiser, on its own thread. Neither call may use the pipeline.
+struct PictureWatch {
+  std::function<void(double done, int64_t frames)> on_progress;  ///< Over all the frames that it makes together.
+  std::function<void(int channel, std::span<const PictureScore>)> on_step;
+};
 
 struct SummedPiece {
   DeviceSpan<const Complex> field;
@@ -55,6 +63,7 @@ class Pipeline {
   /// Stops or follows all later work. `done` runs from 0 to 1 over a field, or over a piece that is asked for
   /// alone. With `queue`, it waits for the device only for values that it returns or that the host needs.
   void set_monitor(Monitor monitor);
+  void set_picture_watch(PictureWatch watch);
 
   /// Throws NotEnoughMemory unless this fits, with the points if it has a field. Each stage asks for itself, so this
   /// is only to find out before the first of several has run.
@@ -72,7 +81,8 @@ class Pipeline {
   /// Reads the files of this stage and of the later ones again, when they are next needed.
   void reload(Stage first = Stage::kLoad);
 
-  /// The receiving plane's grid, and each channel's Sum. None of these four needs a scene.
+  /// The receiving plane's grid, and each channel's Sum. None of these four needs a scene, but for an encoding
+  /// that depends on it: with none named or set, that is phase.
   const Modulation& modulation();
   const Bands& bands();
   const Calibration& calibration();
@@ -100,11 +110,18 @@ class Pipeline {
   [[nodiscard]] Piece piece_in_progress() const;
   [[nodiscard]] DeviceSpan<const Complex> field_in_progress() const;
 
-  /// From the settings' frame source.
+  /// What the middle view sees of a model: the optimiser's target. All channels share one buffer.
+  DeviceSpan<const Seen> sight(int channel);
+  /// How many steps frame() optimises for. Throws InputError if some were asked for that cannot be taken.
+  int steps();
+  /// From the settings' frame source. With steps(), the frames of its group are made together, and need no field.
   const DeviceFrame& frame(int64_t number = 0);
   /// As frame(), from a field of the settings' shape that was summed elsewhere. Fills in its `strengths`.
   const DeviceFrame& encode(DeviceSpan<const Complex> field, std::vector<FieldStrength>& strengths);
+  /// The settings, with the encoding in place of `auto` where the scene had a say in it.
+  Settings settled();
   /// What belongs in a frame's settings file, with its strengths or with those that were added up from its pieces.
+  /// After an optimised frame(), the weights are its own, and there is an rms only if its field was summed too.
   Recorded recorded(int64_t number = 0);
   Recorded recorded(int64_t number, std::span<const FieldStrength> strengths);
 
@@ -129,6 +146,8 @@ class Pipeline {
   // Of the work so far; these run nothing.
   /// One per piece of the latest finished field.
   [[nodiscard]] const std::vector<Evaluation>& evaluations() const;
+  /// One per channel, of the latest optimised frames. None if the frames are plain.
+  [[nodiscard]] std::span<const PictureResult> pictures() const;
   [[nodiscard]] const StageTimes& times() const;
   /// Sentences for the user: the cloud's, the placement's and the modulation's. describe(placement()) is not one.
   [[nodiscard]] std::vector<std::string> notes() const;
@@ -141,6 +160,9 @@ class Pipeline {
   Evaluation sum_piece(const Piece& piece, DeviceSpan<Complex> to, const Monitor& monitor);
   /// Refuses what it can before a field is allocated.
   void prepare_sum(int64_t number);
+  /// Null if the middle view sees nothing of the model, which leaves the plain frame.
+  const DeviceFrame* optimised_frame(int64_t number);
+  void optimise(const FrameGroup& group);
   void draw_frame(int64_t number, DeviceSpan<const Complex> field, std::span<const FieldStrength> strengths);
 
   std::unique_ptr<Stages> stages_;

@@ -1,6 +1,7 @@
 // What a Pipeline keeps from one call to the next.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
@@ -30,6 +31,7 @@ struct Pipeline::Stages {
   void forget_scene() {
     scene.reset();
     emitter.reset();
+    planned = false;
     forget_placement();
   }
   void forget_placement() {
@@ -46,6 +48,8 @@ struct Pipeline::Stages {
   void forget_frame() {
     measured_frame.reset();
     encoded_frame.reset();
+    steps.reset();
+    optimised.reset();
     has_drawn = false;
     timed_frame.reset();
     forget_images();
@@ -83,6 +87,10 @@ struct Pipeline::Stages {
   DeviceSpan<Complex> spare_room(const Piece& piece);
   std::vector<FieldStrength> measure(DeviceSpan<const Complex> whole);
 
+  [[nodiscard]] bool has_picture() const {
+    return optimised && std::ranges::any_of(pictures, [](const PictureResult& own) { return own.best.light > 0; });
+  }
+
   void require_running() const {
     if (monitor.stop.stop_requested()) throw Cancelled();
   }
@@ -104,14 +112,16 @@ struct Pipeline::Stages {
   Backend& backend;
   Settings settings;
   Monitor monitor;
+  PictureWatch picture_watch;
   MemoryLedger ledger;
   StageTimes times;
   std::optional<int64_t> timed_frame;
 
-  bool planned = false;  ///< The next three follow from the current settings.
+  bool planned = false;  ///< The next four follow from the current settings.
   Modulation modulation;
   std::vector<Sum> sums;
   Bands bands;
+  bool smooth = false;  ///< The sources of a model that is for looking at.
 
   // The files.
   std::shared_ptr<const Scene> scene;
@@ -144,6 +154,12 @@ struct Pipeline::Stages {
   DeviceFrame frame{backend.memory()};
   Buffer<float> carry{backend.memory()};
   bool has_drawn = false;  ///< A frame or a piece of one, from these sources.
+
+  std::optional<Steps> steps;
+  std::optional<FrameGroup> optimised;
+  Buffer<Seen> sight{backend.memory()};
+  std::vector<DeviceFrame> group_frames;
+  std::vector<PictureResult> pictures;
 
   std::optional<Imaged> imaged;
   Reconstructor reconstructor{backend.optics()};

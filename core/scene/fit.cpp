@@ -79,7 +79,17 @@ LocalSpace local_space_of_points(const Cloud& cloud) {
 
 dmat3 orientation(const SceneSettings& settings) { return rotation(settings.rotate) * upright(settings.up); }
 
-Fit fit_model(const LocalSpace& space, const Box<float>& bounds, const SceneSettings& settings, const Grid& grid) {
+Box<float> framed(const Box<float>& bounds, const LocalSpace& space, const Cloud& picture,
+                  const SceneSettings& settings) {
+  const dvec3 centre(-space.centre.x, -space.centre.y, 0);
+  const dvec3 half(0.5 * picture.picture_size[0], 0.5 * picture.picture_size[1], 0);
+  const Box<float> frame{vec3((centre - half) / space.unit), vec3((centre + half) / space.unit)};
+  return settings.steady ? bounds : bounds + mat3(orientation(settings)) * frame;
+}
+
+namespace {
+
+Fit fit_by_scale(const LocalSpace& space, const Box<float>& bounds, const SceneSettings& settings, const Grid& grid) {
   const dvec3 target(settings.offset[0], settings.offset[1], centre_depth(settings));
   const dvec3 stretch(1, 1, settings.depth_scale);
   if (settings.scale) {
@@ -97,6 +107,20 @@ Fit fit_model(const LocalSpace& space, const Box<float>& bounds, const SceneSett
 
   const dvec3 scale = across * stretch * dvec3(1, 1, squash);
   return {target - scale * dvec3(bounds.centre()), scale, squash};
+}
+
+}  // namespace
+
+Fit fit_model(const LocalSpace& space, const Box<float>& bounds, const SceneSettings& settings, const Grid& grid) {
+  Fit fit = fit_by_scale(space, bounds, settings, grid);
+  if (!settings.depth_range) return fit;
+  const dvec3 size(bounds.size());
+  const bool flat = size.z <= kEndOn * largest(size);
+  const double depth = (*settings.depth_range)[1] - (*settings.depth_range)[0];
+  fit.scale.z = std::copysign(flat ? 0 : depth / size.z, fit.scale.z);
+  fit.origin.z = centre_depth(settings) - fit.scale.z * bounds.centre().z;
+  fit.squash = 1;
+  return fit;
 }
 
 Pose pose_model(const Fit& fit, const Box<float>& bounds, const SceneSettings& settings, const ReceivingPlane& plane) {

@@ -37,8 +37,12 @@ dmat3 orientation(const SceneSettings& settings);
 
 /// The z of a model's centre.
 inline double centre_depth(const SceneSettings& settings) {
-  return settings.side == Side::kFront ? settings.distance : -settings.distance;
+  return settings.side == Side::kFront ? settings.centre_distance() : -settings.centre_distance();
 }
+
+/// Widens the oriented bounds of a picture's pixels to the picture's own edges.
+Box<float> framed(const Box<float>& bounds, const LocalSpace& space, const Cloud& picture,
+                  const SceneSettings& settings);
 
 /// A point in metres is origin + scale * (orientation * local).
 struct Fit {

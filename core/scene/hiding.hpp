@@ -4,9 +4,9 @@
 // pyramid, and a disc goes to the level where it is a few pixels wide: so every point costs the same, however sparse.
 #pragma once
 
-#include <atomic>
 #include <bit>
 
+#include "core/device/atomics.hpp"
 #include "core/device/memory.hpp"
 #include "core/scene/space.hpp"
 
@@ -40,7 +40,8 @@ class DepthPyramid {
       const float half = sqrtf(std::max(square(radius) - square(row - centre.y), 0.0F));
       const int last = std::min(static_cast<int>(centre.x + half), width - 1);
       for (int column = std::max(static_cast<int>(centre.x - half + 1), 0); column <= last; ++column) {
-        raise(pixel(level, column, row), std::bit_cast<uint32_t>(depth));
+        // Positive floats are ordered as their bits are.
+        raise_shared(pixel(level, column, row), std::bit_cast<uint32_t>(depth));
       }
     }
   }
@@ -71,18 +72,6 @@ class DepthPyramid {
   }
   [[nodiscard]] HOLOSUM_HD uint32_t& pixel(int level, int column, int row) const {
     return depths_[level_start(level) + row * (width_ >> level) + column];
-  }
-
-  /// Positive floats are ordered as their bits are, and a maximum does not depend on the order of its terms.
-  HOLOSUM_HD static void raise(uint32_t& pixel, uint32_t depth) {
-#ifdef __CUDA_ARCH__
-    if (pixel < depth) atomicMax(&pixel, depth);
-#else
-    const std::atomic_ref shared(pixel);
-    uint32_t seen = shared.load(std::memory_order_relaxed);
-    while (seen < depth && !shared.compare_exchange_weak(seen, depth, std::memory_order_relaxed)) {
-    }
-#endif
   }
 
   uint32_t* depths_ = nullptr;

@@ -24,8 +24,10 @@ struct Placement {
   int64_t hidden = 0;
   int64_t missing = 0;  ///< Neither of those, but their light misses the hologram at every wavelength.
   int64_t black = 0;    ///< Of the rest, those with no amplitude at any wavelength.
+  int64_t columns = 0;  ///< If not 0, the sources are not the points but this many, one to a texel's column.
   double squash = 1;    ///< Under 1 where a model was too deep, and its depth was scaled by this.
 
+  [[nodiscard]] int64_t sources() const { return columns > 0 ? columns : points; }
   [[nodiscard]] int64_t lit() const { return points - outside - hidden - missing; }
   [[nodiscard]] double size(int axis) const { return max[axis] - min[axis]; }
   [[nodiscard]] double centre(int axis) const { return 0.5 * (min[axis] + max[axis]); }

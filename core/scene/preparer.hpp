@@ -2,9 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <stop_token>
 #include <vector>
 
+#include "core/data/seen.hpp"
 #include "core/device/memory.hpp"
 #include "core/engine/sum.hpp"
 #include "core/scene/placement.hpp"
@@ -30,10 +32,14 @@ class Emitter {
   /// Places, hides and shades. Only a sampled surface depends on `frame`. Throws InputError or Cancelled, after which
   /// the other two may not be called until this has succeeded.
   virtual Placement place(const Staging& staging, int64_t frame, const std::stop_token& stop) = 0;
-  /// One source per point of the latest placement. Those that are not lit have an amplitude of 0.
+  /// The latest placement's sources(). Those that are not lit have an amplitude of 0.
   virtual void emit(int channel, int64_t frame, DeviceSpan<Source> sources) = 0;
   /// Fills `points`, of which there are no more than the placement's, with an even pick of those.
   virtual void preview(DeviceSpan<PreviewPoint> points) = 0;
+  /// What each of the hologram's texels has in its column. Only a model can be looked at.
+  virtual void look(int /*channel*/, DeviceSpan<Seen> /*sight*/, const std::stop_token& /*stop*/) {
+    throw std::logic_error("this scene is no model");
+  }
 };
 
 /// Emits from arrays in physical units, and copies none but their colours. Counting the points takes no pass of its own

@@ -33,6 +33,7 @@ class RawCloud {
         vertices_(executor, scene_->cloud(), space_),
         spacings_(executor.memory()) {}
 
+  [[nodiscard]] const Cloud& cloud() const { return scene_->cloud(); }
   [[nodiscard]] const LocalSpace& space() const { return space_; }
   [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), {}, space_.fence}; }
 

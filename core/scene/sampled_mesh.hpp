@@ -28,7 +28,17 @@ struct Mesh {
 
   [[nodiscard]] HOLOSUM_HD SurfaceSample at(const SurfacePoint& point) const {
     const uint32_t a = triangles[point.triangle][0], b = triangles[point.triangle][1], c = triangles[point.triangle][2];
-    const vec3 weights = point.weights(positions[a], positions[b], positions[c]);
+    return at(point.triangle, point.weights(positions[a], positions[b], positions[c]));
+  }
+
+  /// `weights` are those of the corners.
+  [[nodiscard]] HOLOSUM_HD vec3 position(int64_t triangle, const vec3& weights) const {
+    const Cloud::Triangle& corners = triangles[triangle];
+    return mat3(positions[corners[0]], positions[corners[1]], positions[corners[2]]) * weights;
+  }
+
+  [[nodiscard]] HOLOSUM_HD SurfaceSample at(int64_t triangle, const vec3& weights) const {
+    const uint32_t a = triangles[triangle][0], b = triangles[triangle][1], c = triangles[triangle][2];
     const auto blend = [&](const auto& value) {
       return value(a) + weights.y * (value(b) - value(a)) + weights.z * (value(c) - value(a));
     };
@@ -42,7 +52,7 @@ struct Mesh {
     if (!colours.empty()) sample.colour = blend([&](uint32_t i) { return colours[i]; });
     if (!triangle_coatings.empty()) {
       const vec2 uv = uvs.empty() ? vec2(0) : blend([&](uint32_t i) { return vec2(uvs[i][0], uvs[i][1]); });
-      sample.colour *= coatings[triangle_coatings[point.triangle]].at(texture_samples, uv);
+      sample.colour *= coatings[triangle_coatings[triangle]].at(texture_samples, uv);
     }
     return sample;
   }
@@ -73,6 +83,16 @@ class SampledMesh {
 
   [[nodiscard]] const LocalSpace& space() const { return space_; }
   [[nodiscard]] Outline outline() const { return {vertices_.positions.span(), triangles_.span(), space_.fence}; }
+  [[nodiscard]] Mesh faces() const {
+    return {vertices_.positions.span(),
+            vertices_.normals.span(),
+            vertices_.paint.colours.span(),
+            uvs_.span(),
+            triangles_.span(),
+            triangle_coatings_.span(),
+            coatings_.span(),
+            texture_samples_.data()};
+  }
 
   ModelPoints points(const Staging& staging, const Fit& fit, int64_t frame, const std::stop_token& /*stop*/) {
     const double area = local_area_ * std::abs(fit.scale.x * fit.scale.y);
@@ -88,21 +108,14 @@ class SampledMesh {
     if (sampled_ == std::pair(count, seed)) return;
     sampled_.reset();
     for (Buffer<vec3>* buffer : {&positions_, &faces_, &normals_, &colours_}) buffer->resize(count);
-    const Mesh mesh{vertices_.positions.span(),
-                    vertices_.normals.span(),
-                    vertices_.paint.colours.span(),
-                    uvs_.span(),
-                    triangles_.span(),
-                    triangle_coatings_.span(),
-                    coatings_.span(),
-                    texture_samples_.data()};
+    const Mesh mesh = faces();
     const DeviceSpan<const double> areas = areas_.span();
-    vec3 *const positions = positions_.data(), *const faces = faces_.data();
+    vec3 *const positions = positions_.data(), *const face = faces_.data();
     vec3 *const normals = normals_.data(), *const colours = colours_.data();
     executor_.for_each("sample surface", count, [=] HOLOSUM_HD(int64_t i) {
       const SurfaceSample taken = mesh.at(surface_point(areas, i, count, seed));
       positions[i] = taken.position;
-      faces[i] = taken.face;
+      face[i] = taken.face;
       normals[i] = taken.normal;
       colours[i] = taken.colour;
     });

@@ -32,27 +32,7 @@ std::string format_number(const Setting& setting, double number) {
   throw InputError(fmt::format("\"{}\" is not {}", given, setting.accepted()));
 }
 
-/// FIRST:LAST:COUNT, evenly spaced.
-std::vector<double> parse_sweep(const Setting& setting, std::span<const std::string_view> parts) {
-  const double first = parse_quantity(parts[0], setting.quantity, setting.unit);
-  const double last = parse_quantity(parts[1], setting.quantity, setting.unit);
-  const double count = parse_quantity(parts[2], Quantity::kNone);
-  if (count != std::round(count) || count < 2 || count > setting.counts().most) {
-    throw InputError(fmt::format("the count in FIRST:LAST:COUNT must be 2 to {}", setting.counts().most));
-  }
-  std::vector<double> numbers(static_cast<size_t>(count));
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    // Twelve digits keep rounding noise out of the settings file.
-    const double number = std::lerp(first, last, static_cast<double>(i) / (count - 1));
-    numbers[i] = parse_quantity(fmt::format("{:.12g}", number), Quantity::kNone);
-  }
-  return numbers;
-}
-
-std::vector<double> parse_numbers(const Setting& setting, std::string text) {
-  if (const auto parts = typed::pieces(text, ":"); parts.size() == 3 && is_list(setting)) {
-    return parse_sweep(setting, parts);
-  }
+std::vector<double> parse_list(const Setting& setting, std::string text) {
   constexpr std::string_view kTimesSign = "\u00D7";
   if (const size_t at = text.find(kTimesSign); at != std::string::npos) text.replace(at, kTimesSign.size(), "x");
   std::vector<double> numbers;
@@ -61,6 +41,35 @@ std::vector<double> parse_numbers(const Setting& setting, std::string text) {
     numbers.push_back(parse_quantity(piece, setting.quantity, setting.unit));
   }
   return numbers;
+}
+
+/// FIRST:LAST:COUNT, evenly spaced. Each end has the fewest numbers that the setting takes.
+std::vector<double> parse_sweep(const Setting& setting, std::span<const std::string_view> parts) {
+  const int each = setting.counts().least, most = setting.counts().most / each;
+  const std::vector<double> first = parse_list(setting, std::string(parts[0]));
+  const std::vector<double> last = parse_list(setting, std::string(parts[1]));
+  if (std::ssize(first) != each || std::ssize(last) != each) {
+    throw InputError(
+        fmt::format("FIRST and LAST in FIRST:LAST:COUNT need {} number{} each", each, each > 1 ? "s" : ""));
+  }
+  const double count = parse_quantity(parts[2], Quantity::kNone);
+  if (count != std::round(count) || count < 2 || count > most) {
+    throw InputError(fmt::format("the count in FIRST:LAST:COUNT must be 2 to {}", most));
+  }
+  std::vector<double> numbers;
+  for (int i = 0; i < count; ++i) {
+    for (int axis = 0; axis < each; ++axis) {
+      // Twelve digits keep rounding noise out of the settings file.
+      const double number = std::lerp(first[axis], last[axis], i / (count - 1));
+      numbers.push_back(parse_quantity(fmt::format("{:.12g}", number), Quantity::kNone));
+    }
+  }
+  return numbers;
+}
+
+std::vector<double> parse_numbers(const Setting& setting, const std::string& text) {
+  const auto parts = typed::pieces(text, ":");
+  return parts.size() == 3 && is_list(setting) ? parse_sweep(setting, parts) : parse_list(setting, text);
 }
 
 std::string join_numbers(const Setting& setting, std::span<const double> numbers) {
@@ -81,7 +90,8 @@ SettingValue checked_numbers(const Setting& setting, const SettingValue& value) 
     return number >= setting.range.least && number <= setting.range.most &&
            (!must_be_whole || number == std::round(number));
   };
-  if (std::ssize(numbers) < least || std::ssize(numbers) > most || !std::ranges::all_of(numbers, is_legal)) {
+  if (std::ssize(numbers) < least || std::ssize(numbers) > most || numbers.size() % least != 0 ||
+      !std::ranges::all_of(numbers, is_legal)) {
     refuse(setting, value.numbers.empty() ? value.text : join_numbers(setting, value.numbers));
   }
   return {.numbers = numbers};
@@ -116,6 +126,7 @@ std::string accepted_numbers(const Setting& setting) {
                       : is_size(setting) ? "WxH, each"
                       : repeats          ? fmt::format("1 or {} {}s", most, noun)
                       : least == most    ? fmt::format("{} {}s", most, noun)
+                      : least > 1        ? fmt::format("1 to {} sets of {} {}s", most / least, least, noun)
                                          : fmt::format("{} to {} {}s", least, most, noun);
   const auto bound = [&](double number) {
     return setting.unit.empty() ? format_number(setting, number) : describe_quantity(number, setting.quantity);

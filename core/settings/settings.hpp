@@ -1,6 +1,7 @@
 // Everything that a user can set. Lengths are metres, angles radians.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
@@ -16,6 +17,8 @@ enum class Units { kFromFile, kModel, kMetre, kCentimetre, kMillimetre, kMicrome
 enum class Side { kBehind, kFront };
 enum class UpAxis { kY, kZ, kX, kMinusY, kMinusZ, kMinusX };
 enum class Encoding { kPhase, kDoublePhase, kOffAxisAmplitude, kBinaryAmplitude };
+enum class DepthKind { kAuto, kHeight, kDistance, kDisparity };
+enum class SourcePhase { kAuto, kRandom, kSmooth };
 enum class Pattern { kNone, kRamp, kCheckerboard, kGrating, kLens, kDots };
 enum class Controller { kGeneric, kSantec };
 
@@ -27,6 +30,7 @@ struct FileSettings {
   std::filesystem::path scene;
   std::string columns;          ///< A table's column names, such as "x,y,z,_,r,g,b".
   std::filesystem::path depth;  ///< The depth map of a picture.
+  DepthKind depth_kind = DepthKind::kAuto;
   bool operator==(const FileSettings&) const = default;
 };
 
@@ -48,6 +52,14 @@ struct SceneSettings {
   bool shade = true, hide = true, compensate = true;
   std::optional<Pair> field_pitch;  ///< Of a complex field given as the scene; by default the hologram's.
   int64_t seed = 0;
+  std::optional<Pair>
+      depth_range;       ///< A model's least and greatest distance, in place of `distance` and `depth_scale`.
+  bool resample = true;  ///< Take a picture for a surface, instead of a point for each pixel.
+  SourcePhase source_phase = SourcePhase::kAuto;
+
+  [[nodiscard]] double centre_distance() const {
+    return depth_range ? 0.5 * ((*depth_range)[0] + (*depth_range)[1]) : distance;
+  }
   bool operator==(const SceneSettings&) const = default;
 };
 
@@ -81,10 +93,11 @@ struct HologramSettings {
 
 /// Field -> the modulator's ideal phase or amplitude.
 struct EncodingSettings {
-  Encoding encoding = Encoding::kPhase;
-  std::optional<Pair> carrier;  ///< Angles in x and y; by default the encoding's.
-  std::optional<double> lens;   ///< Focal length of a digital lens.
+  std::optional<Encoding> encoding;  ///< By default phase, or double phase for a model that is close.
+  std::optional<Pair> carrier;       ///< Angles in x and y; by default the encoding's.
+  std::optional<double> lens;        ///< Focal length of a digital lens.
   Pattern pattern = Pattern::kNone;
+  std::optional<int64_t> optimise;  ///< Steps; by default what suits the scene.
   bool operator==(const EncodingSettings&) const = default;
 };
 
@@ -103,9 +116,16 @@ struct ReconstructionSettings {
   /// From the hologram on `side`; several make a focal stack. By default the scene's centre.
   std::vector<double> focus;
   int64_t oversample = 1;
-  std::optional<double> pupil;  ///< Its diameter; turns on the eye view.
-  std::optional<Triple> eye;    ///< The pupil's centre.
-  BandLimitSetting aperture;    ///< In a Fourier plane, about the carrier.
+  std::optional<double> pupil;       ///< Its diameter; turns on the eye view.
+  std::optional<Triple> eye;         ///< The pupil's centre.
+  std::vector<Triple> further_eyes;  ///< Its later places, in a sweep.
+  std::optional<double>
+      eyepiece;               ///< The focal length of a lens between the hologram and the pupil; turns on the eye view.
+  BandLimitSetting aperture;  ///< In a Fourier plane, about the carrier.
+
+  [[nodiscard]] bool has_eye() const { return pupil || eye || eyepiece; }
+  /// How many images: the planes of a focal stack, or the places of a sweep.
+  [[nodiscard]] int64_t images() const { return std::max(std::ssize(focus), 1 + std::ssize(further_eyes)); }
   bool operator==(const ReconstructionSettings&) const = default;
 };
 

@@ -55,6 +55,30 @@ Setting::Storage carrier() {
   return both;
 }
 
+Setting::Storage eye() {
+  constexpr int kMostPlaces = 1000;
+  using Place = storage::Flat<Triple>;
+  Setting::Storage places =
+      numbers<&Settings::reconstruction, &ReconstructionSettings::eye>({"auto", false, 3 * kMostPlaces});
+  places.read = [first = places.read](const Settings& settings) {
+    SettingValue value = first(settings);
+    for (const Triple& place : settings.reconstruction.further_eyes) Place::append(place, value.numbers);
+    return value;
+  };
+  places.write = [first = places.write](Settings& settings, const SettingValue& value) {
+    first(settings, value);
+    settings.reconstruction.further_eyes.clear();
+    for (size_t i = 3; i < value.numbers.size(); i += 3) {
+      settings.reconstruction.further_eyes.push_back(Place::from(std::span(value.numbers).subspan(i)));
+    }
+  };
+  places.same = [](const Settings& a, const Settings& b) {
+    return a.reconstruction.eye == b.reconstruction.eye &&
+           a.reconstruction.further_eyes == b.reconstruction.further_eyes;
+  };
+  return places;
+}
+
 Setting::Storage device() {
   using Kind = DeviceChoice::Kind;
   return {SettingKind::kText,
@@ -98,6 +122,10 @@ std::vector<Setting> declare_settings() {
      "The names of a table's columns, in order, where the file leaves them in doubt. _ skips one.", kRare},
     {"depth", kFile, kLoad, text<&S::file, &File::depth>(), kNone, "", {}, "depth.png",
      "The depth map of a picture.", kRare},
+    {"depth-kind", kFile, kLoad, choice<&S::file, &File::depth_kind>({"auto", "height", "distance", "disparity"}), kNone,
+     "", {}, "distance",
+     "What a depth map holds. A height is nearer where it is larger, and a distance further. A disparity is one over "
+     "a distance.", kRare},
 
     {"distance", kScene, kPlace, numbers<&S::scene, &Scene::distance>(), kLength, "mm", {0, 1e3}, "200mm",
      "From the hologram to a model's centre."},
@@ -117,6 +145,9 @@ std::vector<Setting> declare_settings() {
      "Moves a model to the right and up."},
     {"depth-scale", kScene, kPlace, numbers<&S::scene, &Scene::depth_scale>(), kNone, "", {0, 1000}, "3",
      "Stretches a model in depth."},
+    {"depth-range", kScene, kPlace, numbers<&S::scene, &Scene::depth_range>({"auto"}), kLength, "mm", {0, 1e3},
+     "97mm,103mm",
+     "From the hologram to a model's nearest and farthest points. It replaces the distance and the depth scale."},
     {"scale", kScene, kPlace, numbers<&S::scene, &Scene::scale>({"auto", true}), kLength, "mm", kOnTheBench, "10mm",
      "The length of one file unit in x, y and z. A model is then scaled about its origin, not fitted.", kRare},
     {"origin", kScene, kPlace, numbers<&S::scene, &Scene::origin>(), kNone, "", {-1e300, 1e300}, "0,1.5,0",
@@ -125,6 +156,13 @@ std::vector<Setting> declare_settings() {
      "Fit a model's bounding sphere, so that it keeps its size and centre while it turns.", kRare},
     {"surface", kScene, kPlace, on_off<&S::scene, &Scene::surface>(), kNone, "", {}, "false",
      "Sample a mesh's faces, instead of taking its vertices.", kRare},
+    {"resample", kScene, kPlace, on_off<&S::scene, &Scene::resample>(), kNone, "", {}, "false",
+     "Take a picture for a surface, with a source for each texel that it covers, instead of one for each pixel.",
+     kRare},
+    {"source-phase", kScene, kPlace, choice<&S::scene, &Scene::source_phase>({"auto", "random", "smooth"}), kNone, "",
+     {}, "smooth",
+     "Random sources can be seen from every side. Smooth ones have no speckle, and little parallax. With auto, smooth "
+     "for a single double-phase frame of a model that is close.", kRare},
     {"samples", kScene, kPlace, numbers<&S::scene, &Scene::samples>({"auto"}), kNone, "", {1, 250e6}, "100000",
      "How many points a mesh is sampled at. With auto, as many as suit the hologram.", kRare},
     {"shade", kScene, kPlace, on_off<&S::scene, &Scene::shade>(), kNone, "", {}, "false",
@@ -144,8 +182,9 @@ std::vector<Setting> declare_settings() {
      "8um,6um", "The distance between texels, or those in x and in y."},
     {"wavelength", kHologram, kPlace, numbers<&S::hologram, &Hologram::wavelengths>({.most = kMostWavelengths}),
      kLength, "nm", {1e-9, 1}, "638nm,520nm,450nm", "One wavelength, or one for each colour channel."},
-    {"frames", kHologram, kWrite, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
-     "How many frames, each with new random phases. Shown in turn, they average speckle away."},
+    {"frames", kHologram, kModulate, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
+     "How many frames, each with new random phases. They are optimised together, and shown in turn they average "
+     "speckle away."},
     {"band-limit", kHologram, kModulate, band_limit<&S::hologram, &Hologram::band_limit>(), kNone, "", {0.001, 1},
      "1,0.45",
      "The share of the grid's highest frequency that a source may use, or those in x and in y. With auto, the "
@@ -163,8 +202,15 @@ std::vector<Setting> declare_settings() {
      kRare},
 
     {"encoding", kEncoding, kModulate, choice<&S::encoding, &EncodingSettings::encoding>(
-         {"phase", "double-phase", "off-axis-amplitude", "binary-amplitude"}), kNone, "", {}, "double-phase",
-     "How the complex field becomes a frame that a modulator can show."},
+         {"auto", "phase", "double-phase", "off-axis-amplitude", "binary-amplitude"},
+         {std::nullopt, Encoding::kPhase, Encoding::kDoublePhase, Encoding::kOffAxisAmplitude,
+          Encoding::kBinaryAmplitude}), kNone, "", {}, "double-phase",
+     "How the complex field becomes a frame that a modulator can show. With auto, phase, or double phase for a model "
+     "so close that a phase frame cannot darken it."},
+    {"optimise", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::optimise>({"auto"}), kNone, "",
+     {0, 10000}, "30",
+     "How many steps the frames are optimised for, to show a model without speckle. 0 is the plain encoding. With "
+     "auto, 10 for a model, and 0 for a list of sources, a field or a print."},
     {"carrier", kEncoding, kModulate, carrier(), kAngle, "deg", {-kPi / 2, kPi / 2}, "0deg,0.9deg",
      "The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the "
      "encoding's.", kRare},
@@ -228,14 +274,19 @@ std::vector<Setting> declare_settings() {
      {1, 8}, "2",
      "Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above "
      "that they sample it."},
-    {"aperture", kReconstruction, kReconstruct, band_limit<&S::reconstruction, &Reconstruction::aperture>(), kNone, "",
+    {"aperture", kReconstruction, kModulate, band_limit<&S::reconstruction, &Reconstruction::aperture>(), kNone, "",
      {0.001, 1}, "0.5",
      "The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those in x "
-     "and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field."},
+     "and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field. Frames are "
+     "optimised through it."},
     {"pupil", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::pupil>({"none"}), kLength,
      "mm", {1e-6, 10}, "4mm", "The diameter of an eye's pupil. It turns on the eye view."},
-    {"eye", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::eye>({"auto"}), kLength, "mm",
-     kOnTheBench, "2mm,0mm,0mm", "The centre of the pupil."},
+    {"eye", kReconstruction, kReconstruct, eye(), kLength, "mm",
+     kOnTheBench, "2mm,0mm,0mm", "The centre of the pupil. Several, or FIRST:LAST:COUNT, make a sweep."},
+    {"eyepiece", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::eyepiece>({"none"}), kLength,
+     "mm", {1e-4, 1e3}, "50mm",
+     "The focal length of a lens before the eye, whose pupil then lies in its back focal plane and sees the whole "
+     "hologram. It turns on the eye view."},
 
     {"rms", kRecorded, kReconstruct, numbers<&S::recorded, &Recorded::rms>({"none", false, kMostWavelengths}), kNone,
      "", {0, 1e300}, "12.5", "The root mean square of the field's magnitude, per wavelength."},

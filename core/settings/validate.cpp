@@ -17,6 +17,12 @@ void validate(const Settings& settings) {
   if (width * height > kMostTexels) {
     throw InputError(fmt::format("size: {}x{} is over the limit of {} texels", width, height, kMostTexels));
   }
+  if (const auto& range = settings.scene.depth_range; range && (*range)[0] > (*range)[1]) {
+    throw InputError("depth-range: give the nearer distance first. --depth-kind turns a depth map inside out");
+  }
+  if (settings.reconstruction.focus.size() > 1 && !settings.reconstruction.further_eyes.empty()) {
+    throw InputError("eye: a sweep of the eye takes one --focus, not several");
+  }
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
   for (const double wavelength : wavelengths) {
     if (std::ranges::count(wavelengths, wavelength) > 1) {

@@ -3,6 +3,7 @@
 #include <cufft.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "core/base/error.hpp"
@@ -24,11 +25,11 @@ void check_cufft(cufftResult status, const std::string& doing) {
 
 CufftTransform::Plan::Plan(const Lines& given) : lines(given) {
   check_cufft(cufftCreate(&handle), "planning a Fourier transform");
-  long long length = lines.length;
+  std::array<long long, 2> shape{lines.length, lines.length};
   cufftResult status = cufftSetAutoAllocation(handle, 0);
   if (status == CUFFT_SUCCESS) {
-    status = cufftMakePlanMany64(handle, 1, &length, &length, lines.value_step, lines.line_step, &length,
-                                 lines.value_step, lines.line_step, CUFFT_C2C, lines.count, &work_bytes);
+    status = cufftMakePlanMany64(handle, lines.rank, shape.data(), shape.data(), lines.value_step, lines.line_step,
+                                 shape.data(), lines.value_step, lines.line_step, CUFFT_C2C, lines.count, &work_bytes);
   }
   if (status != CUFFT_SUCCESS) cufftDestroy(handle);
   check_cufft(status, "planning a Fourier transform");
@@ -58,6 +59,10 @@ void CufftTransform::columns(Complex* data, Period period, int64_t rows, Directi
     context_->fill(data + rows * period.width, std::byte{0}, (period.height - rows) * period.width * sizeof(Complex));
   }
   run(data, {period.height, period.width, period.width, 1}, direction);
+}
+
+void CufftTransform::tiles(Complex* data, int64_t side, int64_t count, Direction direction) {
+  run(data, {side, ceil_div(count, kTileGrain) * kTileGrain, 1, side * side, 2}, direction);
 }
 
 void CufftTransform::run(Complex* data, const Lines& lines, Direction direction) {

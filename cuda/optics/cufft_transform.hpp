@@ -15,12 +15,14 @@ class CufftTransform {
 
   void rows(Complex* data, int64_t width, int64_t count, Direction direction);
   void columns(Complex* data, Period period, int64_t rows, Direction direction);
+  void tiles(Complex* data, int64_t side, int64_t count, Direction direction);
   void release();
 
  private:
   /// `count` lines of `length` values. Both steps count values.
   struct Lines {
     int64_t length, count, value_step, line_step;
+    int rank = 1;  ///< With 2, each is a square of that side.
     bool operator==(const Lines&) const = default;
   };
 

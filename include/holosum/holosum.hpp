@@ -94,9 +94,10 @@ class Settings {
   /// Takes the wavelengths of a scene that lists its own, unless some have been set.
   Settings& use_wavelengths_of(const Scene& scene);
 
-  [[nodiscard]] Layout field() const;  ///< Complex: colours, height, width.
-  [[nodiscard]] Layout frame() const;  ///< Grey levels, in 16 bits if they need over 8: colours, height, width.
-  [[nodiscard]] Layout image() const;  ///< Linear intensity: planes of focus, colours, height, width.
+  [[nodiscard]] Layout field() const;   ///< Complex: colours, height, width.
+  [[nodiscard]] Layout frame() const;   ///< Grey levels, in 16 bits if they need over 8: colours, height, width.
+  [[nodiscard]] Layout frames() const;  ///< As frame(), for each of the setting `frames`.
+  [[nodiscard]] Layout image() const;   ///< Linear intensity: planes of focus, colours, height, width.
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }
@@ -142,12 +143,14 @@ struct Report {
   std::string device;       ///< "cpu" or "cuda:0".
   std::string why_not_gpu;  ///< Set where the device `auto` became the CPU.
   std::string engine;
-  double evaluate_ms = 0;              ///< The sum alone, over all colours.
-  std::string placement;               ///< What a scene was taken for, with its size and depth.
-  std::optional<double> scene_centre;  ///< A scene's z, for the setting of that name.
-  std::vector<double> laser_weights;   ///< Of a frame, for the setting of that name.
-  std::vector<std::string> notes;      ///< Sentences for the user.
-  std::optional<double> error;         ///< With Control::verify: the worst of the results'.
+  double evaluate_ms = 0;                ///< The sum alone, over all colours.
+  std::string placement;                 ///< What a scene was taken for, with its size and depth.
+  std::optional<double> scene_centre;    ///< A scene's z, for the setting of that name.
+  std::vector<double> laser_weights;     ///< Of a frame, for the setting of that name.
+  std::string encoding;                  ///< Of rendered frames, for the setting of that name.
+  std::optional<double> psnr_db, light;  ///< Of optimised frames: against the target, and the share of the light used.
+  std::vector<std::string> notes;        ///< Sentences for the user.
+  std::optional<double> error;           ///< With Control::verify: the worst of the results'.
   /// With Control::stream on a GPU, in place of `evaluate_ms`: waits for the call's work, and returns its time.
   std::function<double()> await_ms;
 };
@@ -173,7 +176,10 @@ class Evaluator {
                   const Control& control = {});
   Report evaluate(const Scene& scene, const Settings& settings, Output field, std::int64_t frame = 0,
                   const Control& control = {});
-  /// Fills settings.frame(). A test pattern needs no field.
+  /// Fills settings.frames() with the finished frames, as the command line writes them: a model's are optimised.
+  Report render(const Sources& sources, const Settings& settings, Output frames, const Control& control = {});
+  Report render(const Scene& scene, const Settings& settings, Output frames, const Control& control = {});
+  /// Fills settings.frame() with a field's plain encoding. A test pattern needs no field.
   Report encode(Input field, const Settings& settings, Output frame, const Control& control = {});
   /// Fills settings.image(), from a field or a frame.
   Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control = {});

@@ -1,5 +1,6 @@
 """Point clouds to holograms, on CUDA or the CPU. Lengths are metres, and angles radians.
 
+    frames = holosum.render("bunny.ply", distance=0.1, frames=8)
     field = holosum.evaluate(points, size=(1920, 1080), pitch=8e-6, wavelength=532e-9)
     frame = holosum.encode(field)
     image = holosum.reconstruct(frame, focus=0.1)
@@ -35,6 +36,7 @@ __all__ = [
     "load",
     "reconstruct",
     "release",
+    "render",
     "report",
 ]
 __version__ = _native.version
@@ -45,13 +47,14 @@ evaluate = _shared.evaluate
 encode = _shared.encode
 reconstruct = _shared.reconstruct
 release = _shared.release
+render = _shared.render
 
 
 def report() -> Report:
-    """What this thread's latest call of evaluate, encode, reconstruct or a Plan found out."""
+    """What this thread's latest call of render, evaluate, encode, reconstruct or a Plan found out."""
     return _shared.report
 
 
 def load(file: str | os.PathLike[str], **settings: Unpack[Settings]) -> Scene:
-    """Reads a point cloud, mesh, picture or field, for evaluate(). Of the settings, `columns` and `depth` apply."""
+    """Reads a point cloud, mesh, picture or field, for render() or evaluate(). Only the file's settings apply."""
     return _native.load(overridden(_native.Settings(), settings, file))

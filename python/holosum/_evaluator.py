@@ -69,9 +69,7 @@ class Evaluator:
         common = {"size": size, "pitch": pitch, "wavelength": wavelength}
         keywords = {name: value for name, value in common.items() if value is not None} | settings
         if isinstance(points, Scene | str | os.PathLike):
-            if amplitude is not None or phase is not None or colours is not None:
-                raise TypeError("a scene brings its own amplitudes, phases and colours; pass scene.points instead")
-            return self._evaluate_scene(points, keywords, frame, out)
+            return self._evaluate_scene(*self._scene(points, keywords, amplitude, phase, colours), frame, out)
         chosen = overridden(self._settings, keywords)
         home = home_of(points, amplitude, phase, colours, out)
         follow_arrays(chosen, home)
@@ -95,6 +93,42 @@ class Evaluator:
                 return [*found, None]
 
             return differentiable(home, sources, out, run, pull_back)
+
+    def render(
+        self,
+        points: Points,
+        amplitude: Array = None,
+        phase: Array = None,
+        *,
+        colours: Array = None,
+        frames: int | None = None,
+        out: Array = None,
+        **settings: Unpack[Settings],
+    ) -> Array:
+        """The finished frames, as the command line writes them: as encode()'s, with a first axis for several `frames`.
+
+        The arguments are those of evaluate(). A model's frames are optimised; for an array, give units="model".
+        The report has their `psnr_db`, and the `encoding` that reconstruct() needs.
+        """
+        if isinstance(points, Scene | str | os.PathLike):
+            scene, chosen = self._scene(points, settings, amplitude, phase, colours)
+            home = home_of(out)
+        else:
+            scene, chosen = None, overridden(self._settings, settings)
+            home = home_of(points, amplitude, phase, colours, out)
+        if frames is not None:
+            chosen.set("frames", [frames])
+        follow_arrays(chosen, home)
+        with home.current():
+            levels = home.result(chosen.frames(), out)
+            if scene is None:
+                sources = _sources(home, points, amplitude, phase, colours)
+                if any(map(home.is_tracked, sources)):
+                    raise InputError("a frame's whole grey levels have no gradient: pass points.detach()")
+                self._session.call(home, _Native.render, *sources, chosen, levels)
+            else:
+                self._session.call(home, _Native.render_scene, scene, chosen, levels)
+            return levels
 
     def plan(self, points: Array, **settings: Unpack[Settings]) -> Plan:
         """A Plan with this evaluator's settings and devices."""
@@ -144,12 +178,17 @@ class Evaluator:
 
             return differentiable(home, [light], out, run, pull_back)
 
-    def _evaluate_scene(
-        self, source: Scene | str | os.PathLike[str], keywords: Mapping[str, Any], frame: int, out: Array
-    ) -> Array:
+    def _scene(
+        self, source: Scene | str | os.PathLike[str], keywords: Mapping[str, Any], *columns: Array
+    ) -> tuple[Scene, _native.Settings]:
+        if any(column is not None for column in columns):
+            raise TypeError("a scene brings its own amplitudes, phases and colours; pass scene.points instead")
         chosen = overridden(self._settings, keywords, None if isinstance(source, Scene) else source)
         scene = source if isinstance(source, Scene) else _native.load(chosen)
         chosen.use_wavelengths_of(scene)
+        return scene, chosen
+
+    def _evaluate_scene(self, scene: Scene, chosen: _native.Settings, frame: int, out: Array) -> Array:
         home = home_of(out)
         follow_arrays(chosen, home)
         with home.current():

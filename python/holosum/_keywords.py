@@ -18,6 +18,9 @@ class Options(TypedDict, total=False):
     """The names of a table's columns, in order, where the file leaves them in doubt. _ skips one."""
     depth: File | None
     """The depth map of a picture."""
+    depth_kind: Literal["auto", "height", "distance", "disparity"] | None
+    """What a depth map holds. A height is nearer where it is larger, and a distance further. A disparity is one
+    over a distance. Default: auto."""
     distance: float | str | None
     """From the hologram to a model's centre. Default: 200mm."""
     side: Literal["behind", "front"] | None
@@ -36,6 +39,9 @@ class Options(TypedDict, total=False):
     """Moves a model to the right and up. Default: 0mm,0mm."""
     depth_scale: float | str | None
     """Stretches a model in depth. Default: 1."""
+    depth_range: float | Sequence[float] | str | None
+    """From the hologram to a model's nearest and farthest points. It replaces the distance and the depth scale.
+    Default: auto."""
     scale: float | Sequence[float] | str | None
     """The length of one file unit in x, y and z. A model is then scaled about its origin, not fitted. Default:
     auto."""
@@ -46,6 +52,12 @@ class Options(TypedDict, total=False):
     """Fit a model's bounding sphere, so that it keeps its size and centre while it turns. Default: false."""
     surface: bool | None
     """Sample a mesh's faces, instead of taking its vertices. Default: true."""
+    resample: bool | None
+    """Take a picture for a surface, with a source for each texel that it covers, instead of one for each pixel.
+    Default: true."""
+    source_phase: Literal["auto", "random", "smooth"] | None
+    """Random sources can be seen from every side. Smooth ones have no speckle, and little parallax. With auto,
+    smooth for a single double-phase frame of a model that is close. Default: auto."""
     samples: int | str | None
     """How many points a mesh is sampled at. With auto, as many as suit the hologram. Default: auto."""
     shade: bool | None
@@ -70,8 +82,12 @@ class Options(TypedDict, total=False):
     corners: float | Sequence[float] | str | None
     """x, y and z of the plane's four corners, clockwise from the top left. They replace position, tilt and pitch.
     Default: none."""
-    encoding: Literal["phase", "double-phase", "off-axis-amplitude", "binary-amplitude"] | None
-    """How the complex field becomes a frame that a modulator can show. Default: phase."""
+    encoding: Literal["auto", "phase", "double-phase", "off-axis-amplitude", "binary-amplitude"] | None
+    """How the complex field becomes a frame that a modulator can show. With auto, phase, or double phase for a
+    model so close that a phase frame cannot darken it. Default: auto."""
+    optimise: int | str | None
+    """How many steps the frames are optimised for, to show a model without speckle. 0 is the plain encoding. With
+    auto, 10 for a model, and 0 for a list of sources, a field or a print. Default: auto."""
     carrier: float | Sequence[float] | str | None
     """The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the
     encoding's. Default: auto."""
@@ -126,12 +142,15 @@ class Options(TypedDict, total=False):
     that they sample it. Default: 1."""
     aperture: float | Sequence[float] | str | None
     """The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those
-    in x and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field. Default:
-    auto."""
+    in x and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field. Frames are
+    optimised through it. Default: auto."""
     pupil: float | str | None
     """The diameter of an eye's pupil. It turns on the eye view. Default: none."""
     eye: float | Sequence[float] | str | None
-    """The centre of the pupil. Default: auto."""
+    """The centre of the pupil. Several, or FIRST:LAST:COUNT, make a sweep. Default: auto."""
+    eyepiece: float | str | None
+    """The focal length of a lens before the eye, whose pupil then lies in its back focal plane and sees the whole
+    hologram. It turns on the eye view. Default: none."""
     laser_weights: float | Sequence[float] | str | None
     """The relative power that each laser needs for the scene's colours. Default: none."""
     scene_centre: float | str | None

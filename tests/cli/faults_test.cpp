@@ -35,7 +35,8 @@ class Faults : public test::Program {
   /// Sends the signal to a long render, once its first frames are written and waiting for their names.
   [[nodiscard]] test::Outcome interrupt(int signal) const {
     const size_t waiting = folder_.names().size() + 6;
-    const pid_t process = start("exec holosum render model.xyz -o b.png --size 256x256 --frames 1000 --device cpu");
+    const pid_t process =
+        start("exec holosum render model.xyz -o b.png --size 256x256 --frames 1000 --optimise 0 --device cpu");
     for (int tries = 0; tries < 6000 && folder_.names().size() < waiting; ++tries) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
@@ -81,7 +82,7 @@ TEST_F(Faults, ABadFileHasStatusTwo) {
                 "property float z\nend_header\n0123456789ab");
   folder_.write("word.csv", "x,y,z\n1,2,3\n4,five,6\n");
   folder_.write("bare.csv", "x,y,z,amplitude,phase\n0,0,-1,1,0\n");
-  folder_.write("newer.toml", "format = 2\n");
+  folder_.write("newer.toml", "format = 3\n");
   expect_failure("holosum render short.ply -o a.png", 2, "short.ply");
   expect_failure("holosum render word.csv -o a.png", 2, "line 3");
   expect_failure("holosum render bare.csv -o a.png", 2, "--units");

@@ -66,7 +66,8 @@ class OpticalBench : public OnEachBackend {
   DeviceFrame encode(const Field& field, const Calibration& calibration) {
     const Buffer<Complex> on_device = upload(field);
     DeviceFrame frame(backend().memory(), frame_shape(modulation(), calibration));
-    const double rms = backend().encoder().measure(on_device.span(), settings.encoding.encoding).rms;
+    const double rms =
+        backend().encoder().measure(on_device.span(), settings.encoding.encoding.value_or(Encoding::kPhase)).rms;
     backend().encoder().encode(on_device.span(), rms, modulation(), calibration, 0, frame);
     return frame;
   }

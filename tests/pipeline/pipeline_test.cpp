@@ -17,6 +17,7 @@ class Stages : public Staged {
     Staged::SetUp();
     settings.hologram.size = {96, 64};
     settings.scene.distance = 0.02;
+    settings.encoding = {.encoding = Encoding::kPhase, .optimise = 0};  // The way through the field.
     Cloud ball = scattered(60, on_sphere);
     ball.colours.assign(60, {1, 0.5F, 0.2F});
     stage(ball);
@@ -79,7 +80,7 @@ TEST_P(Stages, AChangeRecomputesTheStagesAfterItAndNoOthers) {
       {false, [](Settings& s) { s.encoding.pattern = Pattern::kRamp; }},
       {true,
        [](Settings& s) {
-         s.encoding = {.encoding = Encoding::kBinaryAmplitude};
+         s.encoding = {.encoding = Encoding::kBinaryAmplitude, .optimise = 0};
          s.hologram.band_limit = {};
          s.calibration = {};
        }},

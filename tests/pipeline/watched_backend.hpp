@@ -31,6 +31,7 @@ class WatchedBackend final : public Backend, private OwnedBackend, private Memor
   Preparer& preparer() override { return real_.preparer(); }
   engine::Kernels& engine() override { return real_.engine(); }
   Operator& sums() override { return *this; }
+  PictureOptimiser& picture_optimiser() override { return real_.picture_optimiser(); }
   Optics& optics() override { return real_.optics(); }
 
  private:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,8 @@ def test_random_phases(run, table, device, units):
 
 @pytest.mark.parametrize("encoding", ["phase", "double-phase", "off-axis-amplitude", "binary-amplitude"])
 def test_from_a_file_to_its_image(run, device, encoding):
-    run(f"render -o field.npy -o frame.csv --size 160x120 --distance 30mm --encoding {encoding}", SCENES / "knot.ply")
+    options = f"--size 160x120 --distance 30mm --encoding {encoding} --optimise 0"
+    run(f"render -o field.npy -o frame.csv {options}", SCENES / "knot.ply")
     run("reconstruct frame.csv -o image.npy")
     evaluator = holosum.Evaluator(size=(160, 120), distance=0.03, encoding=encoding, device=device)
     field = evaluator.evaluate(holosum.load(SCENES / "knot.ply"))
@@ -67,7 +69,7 @@ def test_colour_stack(run, device):
     run("render -o frame.csv --size 96x64 --distance 20mm --laser rgb --bits 10", SCENES / "ball.ply")
     run("reconstruct frame.csv -o image.npy --focus 15mm,20mm,25mm")
     evaluator = holosum.Evaluator(size=(96, 64), distance=0.02, laser="rgb", bits=10, device=device)
-    frame = evaluator.encode(evaluator.evaluate(SCENES / "ball.ply"))
+    frame = evaluator.render(SCENES / "ball.ply")
     stack = evaluator.reconstruct(frame, focus=[0.015, 0.02, 0.025], laser_weights=evaluator.report.laser_weights)
     assert all(same(stack[plane], f"image-00{plane}.npy") for plane in range(3))
 
@@ -105,3 +107,25 @@ def test_pattern(run, device):
     run("render -o frame.csv --pattern grating --size 64x48")
     frame = holosum.encode(pattern="grating", size=(64, 48), device=device)
     assert np.array_equal(frame, np.loadtxt("frame.csv", delimiter=","))
+
+
+@pytest.mark.parametrize(("distance", "encoding"), [(0.012, "phase"), (0.002, "double-phase")])
+def test_render(run, device, distance, encoding):
+    run(f"render -o frame.csv --size 128x96 --frames 2 --distance {distance}m", SCENES / "ball.ply")
+    out = np.empty((2, 96, 128), np.uint8)
+    with warnings.catch_warnings(action="ignore", category=holosum.Note):
+        frames = holosum.render(
+            SCENES / "ball.ply", size=(128, 96), frames=2, distance=distance, device=device, out=out
+        )
+    assert frames is out
+    assert holosum.report().encoding == encoding
+    assert holosum.report().psnr_db > 20
+    for number in range(2):
+        np.testing.assert_array_equal(frames[number], np.loadtxt(f"frame-00{number}.csv", delimiter=","))
+
+
+def test_render_of_sources_is_their_plain_frame(table, device):
+    keywords = {"size": (128, 96), "device": device}
+    frame = holosum.render(table, **keywords)
+    assert holosum.report().psnr_db is None
+    np.testing.assert_array_equal(frame, holosum.encode(holosum.evaluate(table, **keywords), **keywords))

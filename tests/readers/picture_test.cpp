@@ -105,6 +105,23 @@ TEST(PictureScene, IsFlatUprightAndWithoutTransparentPixels) {
   EXPECT_THAT(refusal_of(png(1, 1, 8, PNG_COLOR_TYPE_GRAY, "\0"s), "a.png"), HasSubstr("black"));
 }
 
+TEST(PictureScene, TakesADepthMapForWhatItIsSaidToHold) {
+  const test::Scratch folder;
+  const auto depths = [&](DepthKind kind, int bits, const std::string& row) {
+    const Cloud cloud = load_cloud({.scene = folder.write("a.png", png(4, 1, 8, PNG_COLOR_TYPE_GRAY, "aaaa")),
+                                    .depth = folder.write("depth.png", png(4, 1, bits, PNG_COLOR_TYPE_GRAY, row)),
+                                    .depth_kind = kind});
+    std::vector<double> z;
+    for (const Cloud::Position& position : cloud.positions) z.push_back(std::round(1e9 * position[2]) / 1e9);
+    return z;
+  };
+  EXPECT_THAT(depths(DepthKind::kDistance, 8, "\0\x10\x20\x40"s), ElementsAre(1, 0.5, 0, -1));
+  const std::string measured = big(U16{2000}, U16{0}, U16{3000}, U16{6000});
+  EXPECT_THAT(depths(DepthKind::kDistance, 16, measured), ElementsAre(1, 0.5, -1));
+  EXPECT_THAT(depths(DepthKind::kDisparity, 16, measured), ElementsAre(-1, 0, 1));
+  EXPECT_THAT(depths(DepthKind::kHeight, 16, measured), ElementsAre(-0.333333333, -1, 0, 1));
+}
+
 TEST(PictureScene, TakesItsReliefFromADepthMapOfAnySize) {
   const Scratch folder;
   const auto depths = [&](int width, int bits, const std::string& row) {

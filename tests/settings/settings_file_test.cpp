@@ -28,7 +28,7 @@ TEST(SettingsFile, HoldsEverySetting) {
   }
   write_settings_file(settings, folder / "a.toml");
   EXPECT_EQ(read_settings_file(folder / "a.toml"), settings);
-  EXPECT_THAT(folder.read("a.toml"), HasSubstr("\nformat = 1\n"));
+  EXPECT_THAT(folder.read("a.toml"), HasSubstr("\nformat = 2\n"));
 
   write_settings_file({}, folder / "a.toml");
   EXPECT_EQ(read_settings_file(folder / "a.toml", settings), Settings{});
@@ -74,6 +74,16 @@ TEST(SettingsFile, KeepsNamesAsPlainText) {
   EXPECT_THAT(refusal([] { format_settings({.file = {.scene = "caf\xE9.ply"}}, "a.toml"); }), HasSubstr("UTF-8"));
 }
 
+TEST(SettingsFile, OfFormatOneKeepsItsPlainFramesUnlessItIsAPreset) {
+  const Settings old = parse_settings("format = 1", "a.toml");
+  EXPECT_EQ(old.encoding.optimise, 0);
+  EXPECT_EQ(old.encoding.encoding, Encoding::kPhase);
+  EXPECT_EQ(old.scene.source_phase, SourcePhase::kRandom);
+  EXPECT_FALSE(old.scene.resample);
+  EXPECT_EQ(parse_settings(format_settings(old, "a.toml"), "a.toml"), old);
+  EXPECT_EQ(parse_settings("format = 1", "a.toml", {}, Describes::kEquipment), Settings{});
+}
+
 TEST(SettingsFile, MayBeTypedByHand) {
   const Settings settings = parse_settings(
       "\xEF\xBB\xBF# mine\r\n\r\nSize = [640, 480]\r\nwavelength = ['638 nm', '450 nm']\r\nband_limit = 0.5\r\nbits = "
@@ -89,7 +99,7 @@ TEST(SettingsFile, NamesTheLineAndTheCause) {
   EXPECT_THAT(refusal_of("format = 1\npich = '8um'"), AllOf(HasSubstr("a.toml, line 2"), HasSubstr("\"pitch\"")));
   EXPECT_THAT(refusal_of("\n\npitch = 8e-6"), AllOf(HasSubstr("line 3"), HasSubstr("8um")));
   EXPECT_THAT(refusal_of("pitch = 8um"), AllOf(HasSubstr("line 1"), HasSubstr("pitch = \"8um\"")));
-  EXPECT_THAT(refusal_of("a-new-setting = 1\nformat = 2"), HasSubstr("newer holosum"));
+  EXPECT_THAT(refusal_of("a-new-setting = 1\nformat = 3"), HasSubstr("newer holosum"));
   EXPECT_THAT(refusal_of("flip-x = true\nflip_x = false"), HasSubstr("twice"));
   EXPECT_THAT(refusal_of("[size]\nwidth = 4"), HasSubstr("line 1"));
 }

@@ -54,7 +54,7 @@ TEST(Setting, HasTheDocumentedDefault) {
                                                                                    {"device", "auto"},
                                                                                    {"tolerance", "0.001"},
                                                                                    {"launch-budget", "50ms"},
-                                                                                   {"encoding", "phase"},
+                                                                                   {"encoding", "auto"},
                                                                                    {"seed", "0"},
                                                                                    {"frames", "1"},
                                                                                    {"workspace", "2000MB"}}) {

@@ -43,6 +43,30 @@ class WorkbenchTest : public testing::Test {
   std::optional<Workbench> workbench;
 };
 
+TEST_F(WorkbenchTest, RefinesThePlainFrameAtRestAndGivesTheModulatorOnlyThat) {
+  start();
+  workbench->slm.on = workbench->wanted.target = true;
+  workbench->edit([](Settings& settings) { settings.hologram.frames = 2; });
+  wait_for([&] {
+    EXPECT_TRUE(results().slm_images.empty() || results().score);
+    return workbench->is_idle();
+  });
+  ASSERT_EQ(results().psnr_by_step.size(), 11);
+  EXPECT_GT(results().psnr_by_step.back(), results().psnr_by_step.front() + 3);
+  EXPECT_TRUE(results().has_target);
+
+  const auto backend = open_backend({}).backend;
+  Pipeline exported(*backend, workbench->settings());
+  ASSERT_EQ(results().slm_images.size(), 2);
+  for (const int number : {0, 1}) EXPECT_TRUE(*results().slm_images[number].frame == exported.frame(number).to_host());
+
+  workbench->edit([](Settings& settings) { settings.encoding.optimise = 10000; });
+  wait_for([&] { return results().activity == Activity::kOptimising; });
+  workbench->stop();
+  finish();
+  EXPECT_FALSE(results().score);
+}
+
 TEST_F(WorkbenchTest, VerifiesTheFieldAndThenAveragesSpeckle) {
   start();
   workbench->wanted.average = true;
@@ -243,6 +267,7 @@ TEST_F(WorkbenchTest, ShowsTheSampleInColourButNotTheFirstSceneAfterIt) {
 
 TEST_F(WorkbenchTest, ACancelledExportLeavesTheOldFile) {
   start(gate.device());
+  workbench->edit([](Settings& settings) { settings.encoding.optimise = 0; });  // The gate holds only sums.
   gate.open();
   finish();
   gate.close();

@@ -42,7 +42,7 @@ class Board {
 
   [[nodiscard]] double seconds() const { return clock_.elapsed_ms() / 1e3; }
 
-  PictureExchange hologram, reconstruction;
+  PictureExchange hologram, reconstruction, target;
 
  private:
   std::function<void()> wake_;

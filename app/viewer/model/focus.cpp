@@ -44,8 +44,12 @@ std::optional<double> focus_at(const Settings& settings, const Sketch& sketch, P
   if (!plane || !sketch.placement) return std::nullopt;
   const double centre = sketch.placement->focus;
   const double magnification = centre == 0 ? 1 : image_of(settings, centre).value_or(centre) / centre;
-  const bool through_pupil = settings.reconstruction.pupil || settings.reconstruction.eye;
-  const Triple eye = settings.reconstruction.eye.value_or(Triple{});
+  const bool through_pupil = settings.reconstruction.has_eye();
+  Triple eye = settings.reconstruction.eye.value_or(Triple{});
+  if (const std::optional<double> eyepiece = settings.reconstruction.eyepiece) {
+    constexpr double kAfar = 1e4;  // An eyepiece images the pupil at infinity.
+    eye = {kAfar * eye[0] / *eyepiece, kAfar * eye[1] / *eyepiece, kAfar};
+  }
 
   const PreviewPoint* nearest = nullptr;
   for (const PreviewPoint& point : sketch.points) {

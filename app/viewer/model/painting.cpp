@@ -74,4 +74,19 @@ void paint_reconstruction(Pipeline& pipeline, int64_t frames, double exposure, P
   to.publish(pipeline.backend(), grid, [&](DeviceSpan<Rgba> picture) { reconstructor.paint(0, white, picture); });
 }
 
+void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to) {
+  Backend& backend = pipeline.backend();
+  const std::vector<double>& wavelengths = pipeline.settings().hologram.wavelengths;
+  std::vector<float> light;
+  for (int channel = 0; channel < std::ssize(wavelengths); ++channel) {
+    for (const Seen& seen : download(backend.memory(), pipeline.sight(channel))) light.push_back(seen.light);
+  }
+  Buffer<float> image(backend.memory());
+  image.assign(light);
+  const double white = backend.painter().expose(image.span(), wavelengths) / std::exp2(exposure);
+  to.publish(backend, pipeline.modulation().grid, [&](DeviceSpan<Rgba> picture) {
+    backend.painter().paint_intensity(image.span(), wavelengths, white, picture);
+  });
+}
+
 }  // namespace holosum::viewer

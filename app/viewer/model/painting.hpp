@@ -19,4 +19,7 @@ void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to)
 /// The mean over `frames` frames, `exposure` stops brighter than it would be.
 void paint_reconstruction(Pipeline& pipeline, int64_t frames, double exposure, PictureExchange& to);
 
+/// A model as the optimiser aims to show it, with every depth in focus.
+void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to);
+
 }  // namespace holosum::viewer

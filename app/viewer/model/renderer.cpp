@@ -14,12 +14,6 @@ constexpr int64_t kIdleFrames = 16;
 constexpr double kIdleAveragingMs = 6000;
 constexpr size_t kMostSlmBytes = size_t{2} << 30;
 
-/// The window shows one plane of a focal stack.
-Settings with_one_focus(Settings settings) {
-  if (settings.reconstruction.focus.size() > 1) settings.reconstruction.focus.resize(1);
-  return settings;
-}
-
 }  // namespace
 
 Renderer::Renderer(std::unique_ptr<Backend> backend, Board& board, Hook between_launches)
@@ -37,6 +31,7 @@ Renderer::Renderer(std::unique_ptr<Backend> backend, Board& board, Hook between_
 Renderer::~Renderer() {
   board_->hologram.release();
   board_->reconstruction.release();
+  board_->target.release();
 }
 
 void Renderer::render(const Request& request, const std::stop_token& stop) {
@@ -47,28 +42,49 @@ void Renderer::render(const Request& request, const std::stop_token& stop) {
   }
   if (Changes(request_.settings, request.settings).start_at(Stage::kWrite)) slm_frames_ = 0;
   request_ = request;
-  pipeline_.set_settings(with_one_focus(request.settings));
+  const bool new_frame = !framed_ || !same_through(Stage::kCalibrate, *framed_, request);
+  if (new_frame) finish_ = Finish::kPlain;
+  set_settings(finish_ != Finish::kOptimised);
   pipeline_.set_monitor({stop, [this](const Launch& launch, double done) { on_launch(launch, done); }});
 
   const bool new_field = !framed_ || !same_through(Stage::kModulate, *framed_, request);
-  if (new_field || !same_through(Stage::kCalibrate, *framed_, request)) {
+  if (new_frame) {
     framed_.reset();
     frame_ = nullptr;
+    // The encoding may depend on the scene, which the board may already have.
+    if (has_scene()) load_scene();
     grid_ = pipeline_.modulation().grid;
     if (new_field) sum();
     finish_frame();
   }
+  show_frame(stop);
+}
+
+// The window shows one image of a focal stack or a sweep.
+void Renderer::set_settings(bool plain) {
+  Settings settings = with_one_image(request_.settings, 0);
+  if (plain) settings.encoding.optimise = 0;
+  pipeline_.set_settings(settings);
+}
+
+void Renderer::show_frame(const std::stop_token& stop) {
+  const Request& request = request_;
   if (request.hologram &&
       !(painted_ && same_through(Stage::kCalibrate, *painted_, request) && painted_->view == request.view)) {
     paint_hologram(pipeline_, request.view, board_->hologram);
     painted_ = request;
   }
-  if (request.slm && slm_frames_ == 0) add_slm_frame(*frame_);
+  if (request.slm && slm_frames_ == 0 && finish_ != Finish::kPending) add_slm_frame(*frame_);
   if (!request.slm) {
     slm_frames_ = 0;
     board_->note([](Results& results) { results.slm_images.clear(); });
   }
   if (request.reconstruction) reconstruct(stop);
+  if (request.target && finish_ != Finish::kPlain &&
+      !(targeted_ && same_through(Stage::kModulate, *targeted_, request) && targeted_->exposure == request.exposure)) {
+    paint_target(pipeline_, request.exposure, board_->target);
+    targeted_ = request;
+  }
 
   board_->note([&](Results& results) {
     results.performance.times = pipeline_.times();
@@ -121,7 +137,6 @@ void Renderer::sum() {
     if (!has_scene()) results.sketch.reset();
   });
   if (!has_scene()) return;
-  load_scene();
   pipeline_.require_memory({.field = has_field() ? field_bytes(request_.settings) : 0});
   sketch_scene();
   if (!has_field()) return;
@@ -167,15 +182,51 @@ void Renderer::show_progress(const Progress& progress) {
 }
 
 void Renderer::finish_frame() {
+  Steps steps;
+  if (has_field()) steps = choose_steps(request_.settings, grid_, pipeline_.scene().get(), pipeline_.placement());
   frame_ = &pipeline_.frame();
   framed_ = request_;
+  finish_ = steps.count > 0 ? Finish::kPending : Finish::kPlain;
   slm_frames_ = 0;
   std::vector<std::string> notes = pipeline_.notes();
+  if (!steps.note.empty()) notes.push_back(steps.note);
   board_->note([&](Results& results) {
+    results.has_target = steps.count > 0;
+    results.psnr_by_step.clear();
+    results.score.reset();
     results.notes = std::move(notes);
     results.readout.reset();
     ++results.holograms;
   });
+}
+
+void Renderer::optimise(const std::stop_token& stop) {
+  board_->post([](Results& results) {
+    results.activity = Activity::kOptimising;
+    results.done = 0;
+  });
+  const auto on_progress = [this](double done, int64_t /*frames*/) {
+    board_->note([&](Results& results) { results.done = done; });
+  };
+  const auto on_step = [this](int /*channel*/, std::span<const PictureScore> scores) {
+    board_->post([&](Results& results) {
+      results.psnr_by_step.clear();
+      for (const PictureScore& score : scores) results.psnr_by_step.push_back(static_cast<float>(score.psnr));
+    });
+  };
+  set_settings(false);
+  pipeline_.set_monitor({stop});
+  pipeline_.set_picture_watch({on_progress, on_step});
+  frame_ = &pipeline_.frame();
+  finish_ = Finish::kOptimised;
+  painted_.reset();
+  reconstructed_.reset();
+  board_->note([&](Results& results) {
+    if (!pipeline_.pictures().empty()) results.score = overall(pipeline_.pictures());
+    results.readout.reset();
+  });
+  show_frame(stop);
+  set_activity(Activity::kRefining);
 }
 
 void Renderer::add_slm_frame(const DeviceFrame& frame) {
@@ -223,7 +274,9 @@ void Renderer::set_activity(Activity activity) {
 
 bool Renderer::refine(const std::stop_token& stop) {
   if (!framed_) return false;
-  if (slm_frames_ < slm_frames_wanted()) {
+  if (finish_ == Finish::kPending) {
+    optimise(stop);
+  } else if (slm_frames_ < slm_frames_wanted()) {
     add_slm_frame(further_frames(stop).frame(slm_frames_));
   } else if (!verified_) {
     pipeline_.set_monitor({stop});
@@ -243,6 +296,10 @@ bool Renderer::refine(const std::stop_token& stop) {
 }
 
 Pipeline& Renderer::further_frames(const std::stop_token& stop) {
+  if (finish_ == Finish::kOptimised) {  // They were all made together.
+    pipeline_.set_monitor({stop});
+    return pipeline_;
+  }
   if (!further_) further_.emplace(*backend_);
   further_->set_settings(pipeline_.settings());
   further_->set_scene(pipeline_.loaded_scene());
@@ -258,14 +315,15 @@ int64_t Renderer::slm_frames_wanted() const {
   return std::min<int64_t>(request_.settings.hologram.frames, kMostSlmBytes / frame_->shape().bytes());
 }
 
-// With several frames set, the mean is what the modulator will show. Otherwise it is a preview, which a slow device
-// is not kept busy with for long.
+// With several frames set, or optimised ones, the mean is what the modulator will show. Otherwise it is a preview,
+// which a slow device is not kept busy with for long.
 bool Renderer::wants_averaging() const {
   const bool shown =
       request_.reconstruction && reconstructed_ && same_through(Stage::kWrite, *reconstructed_, request_);
   if (!shown || !request_.average || !has_scene()) return false;
   const int64_t frames = request_.settings.hologram.frames;
-  return frames > 1 ? averaged_ < frames : averaged_ < kIdleFrames && averaging_ms_ < kIdleAveragingMs;
+  return frames > 1 || finish_ == Finish::kOptimised ? averaged_ < frames
+                                                     : averaged_ < kIdleFrames && averaging_ms_ < kIdleAveragingMs;
 }
 
 void Renderer::read_out(Texel texel) {

@@ -16,11 +16,11 @@ class Renderer {
   Renderer(std::unique_ptr<Backend> backend, Board& board, Hook between_launches);
   ~Renderer();
 
-  /// Makes whatever the request wants that is not on the board already.
+  /// Makes whatever the request wants that is not on the board already. A new frame is a plain one.
   void render(const Request& request, const std::stop_token& stop);
 
-  /// Does the next piece of the work that can wait until the user pauses: the SLM's further frames, the verified
-  /// error, and speckle averaging. Returns false if none was left.
+  /// Does the next piece of the work that can wait until the user pauses: the optimiser, the SLM's further
+  /// frames, the verified error, and speckle averaging. Returns false if none was left.
   bool refine(const std::stop_token& stop);
 
   /// Posts the values at a texel of the finished hologram.
@@ -33,6 +33,9 @@ class Renderer {
   void on_launch(const Launch& launch, double done);
   void show_progress(const Progress& progress);
   void finish_frame();
+  void optimise(const std::stop_token& stop);
+  void show_frame(const std::stop_token& stop);
+  void set_settings(bool plain);
   void add_slm_frame(const DeviceFrame& frame);
   void reconstruct(const std::stop_token& stop);
   void set_activity(Activity activity);
@@ -52,8 +55,10 @@ class Renderer {
   std::optional<Pipeline> further_;
 
   Request request_;
-  /// The requests that the board's frame, hologram and reconstruction answer.
-  std::optional<Request> framed_, painted_, reconstructed_;
+  /// The requests that the board's frame, hologram, reconstruction and target answer.
+  std::optional<Request> framed_, painted_, reconstructed_, targeted_;
+  enum class Finish { kPlain, kPending, kOptimised };
+  Finish finish_ = Finish::kPlain;  ///< Of the board's frame.
   Grid grid_;
   DeviceSpan<const Complex> field_;
   const DeviceFrame* frame_ = nullptr;

@@ -26,7 +26,7 @@ struct Request {
   int64_t reloads = 0;  ///< Counts the times that every file was to be read again.
   bool stopped = false;
 
-  bool hologram = true, reconstruction = true, slm = false;
+  bool hologram = true, reconstruction = true, target = false, slm = false;
   HologramView view;
   double exposure = 0;  ///< Of the reconstruction, in stops.
   bool average = true;

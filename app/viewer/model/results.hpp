@@ -9,7 +9,17 @@
 
 namespace holosum::viewer {
 
-enum class Activity { kIdle, kStarting, kLoading, kPreparing, kSumming, kReconstructing, kRefining, kStopped };
+enum class Activity {
+  kIdle,
+  kStarting,
+  kLoading,
+  kPreparing,
+  kSumming,
+  kReconstructing,
+  kOptimising,
+  kRefining,
+  kStopped
+};
 
 /// The latest scene that could be read. It outlasts a device, and a failed attempt at another file.
 struct LoadedScene {
@@ -66,7 +76,7 @@ struct Performance {
 struct Results {
   int64_t answered = 0;  ///< The number of the latest request that was finished, or that failed.
   Activity activity = Activity::kStarting;
-  double done = 0;    ///< The share of the sum.
+  double done = 0;    ///< The share of the sum, or of the optimiser's work.
   std::string error;  ///< Why that request failed. Everything else is then as it was before.
 
   DeviceDescription device;
@@ -78,6 +88,11 @@ struct Results {
   std::vector<std::string> notes;
   std::optional<double> verified_error;
   std::optional<Readout> readout;
+
+  /// Of the optimiser, which begins when the settings rest: the latest channel's PSNR by step, and then the result.
+  std::vector<float> psnr_by_step;
+  std::optional<PictureScore> score;
+  bool has_target = false;
 
   std::string reconstruction_error;
   int64_t averaged_frames = 1;

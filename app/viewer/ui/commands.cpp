@@ -80,7 +80,8 @@ std::vector<Command> commands(Workbench& workbench, Arrangement& layout, Setting
       {"", "", kCtrl | ImGuiKey_Y, [&] { history.redo(); }, history.can_redo()},
       {"Edit", "Find a setting", kCtrl | ImGuiKey_F, [&] { settings.focus_search(); }, true, false, true},
       {"Edit", "Copy as command line", kCtrlShift | ImGuiKey_C, [&] { copy_command_line(workbench); }},
-      {"Edit", "Stop summing", ImGuiKey_Escape, [&] { workbench.stop(); }, !workbench.is_answered()},
+      {"Edit", "Stop summing", ImGuiKey_Escape, [&] { workbench.stop(); },
+       !workbench.is_answered() || workbench.results().activity == Activity::kOptimising},
 
       show_views(layout, "All views", ImGuiKey_1, ShownPanels::kAll),
       show_views(layout, "Scene only", ImGuiKey_2, ShownPanels::kScene),

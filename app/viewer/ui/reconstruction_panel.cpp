@@ -16,8 +16,28 @@ void set_focus(Workbench& workbench, double focus) {
   workbench.edit([&](Settings& settings) { settings.reconstruction.focus = {to_ten_micrometres(focus)}; });
 }
 
-bool has_eye(const Workbench& workbench) {
-  return workbench.settings().reconstruction.pupil || workbench.settings().reconstruction.eye;
+bool has_eye(const Workbench& workbench) { return workbench.settings().reconstruction.has_eye(); }
+
+/// The PSNR by step as a line, and the latest figures above it.
+void draw_score(const Results& results, Rect canvas) {
+  const std::vector<float>& steps = results.psnr_by_step;
+  if (steps.empty()) return;
+  const ImVec2 corner = canvas.inset(em(0.4F)).min + ImVec2(0, results.averaged_frames > 1 ? em(1.6F) : 0);
+  draw_badge(corner, {0, 0},
+             results.score
+                 ? fmt::format("{:.1f} dB, {:.0f}% of the light", results.score->psnr, 100 * results.score->light)
+                 : fmt::format("{:.1f} dB at step {}", steps.back(), steps.size() - 1));
+  const auto [low, high] = std::ranges::minmax(steps);
+  if (low == high) return;
+  const Rect plot{corner + ImVec2(0, em(1.6F)), corner + ImVec2(em(5), em(3.6F))};
+  const Rect inside = plot.inset(em(0.25F));
+  ImDrawList* list = ImGui::GetWindowDrawList();
+  list->AddRectFilled(plot.min, plot.max, colour::faded(colour::kPanel, 0.85F), em(0.25F));
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const ImVec2 share(static_cast<float>(i) / static_cast<float>(steps.size() - 1), (high - steps[i]) / (high - low));
+    list->PathLineTo(inside.min + inside.size() * share);
+  }
+  list->PathStroke(colour::kAccent, 0, em(0.08F));
 }
 
 void draw_controls(Workbench& workbench) {
@@ -26,13 +46,18 @@ void draw_controls(Workbench& workbench) {
     workbench.edit([&](Settings& settings) {
       settings.reconstruction.pupil = eye ? std::nullopt : std::optional(Pupil{}.diameter);
       settings.reconstruction.eye.reset();
+      settings.reconstruction.further_eyes.clear();
+      settings.reconstruction.eyepiece.reset();
     });
   }
   ImGui::SameLine();
   workbench.wanted.average ^= toggle("Average", workbench.wanted.average,
                                      "While nothing changes, add frames with new random phases, as a modulator that "
                                      "cycles through them would. Turn it off to see one frame's own speckle.");
-  const float width = std::min(em(8), ImGui::GetWindowWidth() - em(15.5F));
+  ImGui::SameLine();
+  workbench.wanted.target ^=
+      toggle("Target", workbench.wanted.target, "Show the picture that the optimiser aims for, beside this one");
+  const float width = std::min(em(8), ImGui::GetWindowWidth() - em(19));
   if (width < em(4)) return;
   constexpr double kDarkest = -4;
   constexpr double kBrightest = 6;
@@ -69,7 +94,7 @@ void draw_focus_slider(Workbench& workbench, Rect box) {
   }
 }
 
-/// The hologram as the eye faces it, with the pupil to drag about.
+/// The hologram as the eye faces it, or an eyepiece's eye box, with the pupil to drag about.
 void draw_pupil_pad(Workbench& workbench, Rect canvas, Pair hologram) {
   const ImVec2 size(em(7.5F), em(5));
   ImGui::SetCursorScreenPos({canvas.max.x - size.x - em(0.4F), canvas.min.y + em(0.4F)});
@@ -113,8 +138,21 @@ void ReconstructionPanel::draw(Workbench& workbench, Rect box) {
   draw_controls(workbench);
   Rect canvas = panel.body();
   const Rect footer = canvas.cut_bottom(ImGui::GetFrameHeight() + 2 * em(0.3F));
+  if (workbench.wanted.target) {
+    const ImVec2 size = canvas.size();
+    draw_target(workbench,
+                size.x > 2 * size.y ? canvas.cut_left(size.x / 2, em(0.2F)) : canvas.cut_top(size.y / 2, em(0.2F)));
+  }
   draw_picture(workbench, canvas);
   draw_focus_slider(workbench, footer);
+}
+
+void ReconstructionPanel::draw_target(Workbench& workbench, Rect canvas) {
+  const Pane region("target canvas", canvas);
+  const bool has_target = workbench.results().has_target;
+  target_.draw("target", workbench.board().target, canvas, !has_target);
+  if (!has_target) draw_message(canvas, "Plain frames have no target");
+  draw_badge(canvas.inset(em(0.4F)).min, {0, 0}, "Target", colour::kDim);
 }
 
 void ReconstructionPanel::draw_picture(Workbench& workbench, Rect canvas) {
@@ -136,10 +174,16 @@ void ReconstructionPanel::draw_picture(Workbench& workbench, Rect canvas) {
     draw_badge(canvas.inset(em(0.4F)).min, {0, 0}, fmt::format("Mean of {} frames", results.averaged_frames),
                colour::kDim);
   }
+  draw_score(results, canvas);
   view_.draw_scale_bar(texture.pitch()[0], Quantity::kLength);
   view_.draw_zoom_buttons();
   if (has_eye(workbench)) {
-    draw_pupil_pad(workbench, canvas, {texture.size()[0] * texture.pitch()[0], texture.size()[1] * texture.pitch()[1]});
+    Pair box{texture.size()[0] * texture.pitch()[0], texture.size()[1] * texture.pitch()[1]};
+    if (const Settings& settings = workbench.settings(); settings.reconstruction.eyepiece) {
+      const double scale = *settings.reconstruction.eyepiece * settings.hologram.wavelengths.front();
+      box = {scale / settings.hologram.pitch[0], scale / settings.hologram.pitch[1]};
+    }
+    draw_pupil_pad(workbench, canvas, box);
   }
 }
 

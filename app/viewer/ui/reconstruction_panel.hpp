@@ -13,9 +13,11 @@ class ReconstructionPanel {
 
  private:
   void draw_picture(Workbench& workbench, Rect canvas);
+  void draw_target(Workbench& workbench, Rect canvas);
   void focus_on(Workbench& workbench, Pair pixel) const;
 
   PictureView view_{gl::PictureTexture::Holds::kLight};
+  PictureView target_{gl::PictureTexture::Holds::kLight};
 };
 
 }  // namespace holosum::viewer::ui

@@ -166,14 +166,17 @@ void SettingFields::draw_count_buttons(const Setting& setting, std::vector<doubl
   if (fewer) {
     if (tiny_button("−", setting, repeats ? "One value for every axis" : "One value fewer")) {
       split_.erase(setting.name);
-      set(setting, {{numbers.begin(), numbers.begin() + (repeats ? 1 : count - 1)}});
+      set(setting, {{numbers.begin(), numbers.begin() + (repeats ? 1 : count - least)}});
     }
     ImGui::SameLine(0, 0);
   }
   if (more) {
     if (tiny_button("+", setting, repeats ? "A value for each axis" : "One value more")) {
       split_.insert(setting.name);
-      if (!repeats) numbers.push_back(drag_number(setting, numbers.back(), -40, false));
+      // A further set starts as the last one, with its first number moved on.
+      for (int i = count - least; i < count && !repeats; ++i) {
+        numbers.push_back(i == count - least ? drag_number(setting, numbers[i], -40, false) : double{numbers[i]});
+      }
       set(setting, {numbers});
     }
     ImGui::SameLine(0, 0);

@@ -6,8 +6,9 @@ namespace holosum::viewer::ui {
 namespace {
 
 std::string_view describe(Activity activity) {
-  constexpr std::array kWords{"Ready",   "Starting the device", "Reading the scene",       "Preparing the scene",
-                              "Summing", "Reconstructing",      "Verifying and averaging", "Stopped. F5 starts again"};
+  constexpr std::array kWords{
+      "Ready",          "Starting the device", "Reading the scene",       "Preparing the scene",     "Summing",
+      "Reconstructing", "Optimising",          "Verifying and averaging", "Stopped. F5 starts again"};
   return kWords.at(static_cast<size_t>(activity));
 }
 
@@ -27,8 +28,7 @@ bool draw_banner(const char* id, std::string_view message, const char* action, R
   const ImVec2 padding(em(0.6F), em(0.3F));
   const float wrap = std::max(em(), box.size().x - button_width(action) - 3 * padding.x);
   const float height = ImGui::CalcTextSize(message.data(), message.data() + message.size(), false, wrap).y;
-  const Rect banner =
-      box.cut_top(std::min(height, em(5)) + 2 * (padding.y + ImGui::GetStyle().FramePadding.y), gap);
+  const Rect banner = box.cut_top(std::min(height, em(5)) + 2 * (padding.y + ImGui::GetStyle().FramePadding.y), gap);
   const Pane region(id, banner, IM_COL32(74, 31, 31, 255), padding, true);
   ImGui::AlignTextToFramePadding();
   ImGui::PushTextWrapPos(padding.x + wrap);
@@ -51,7 +51,7 @@ void StatusBar::draw(Workbench& workbench, const std::vector<std::string>& slm_w
     text(fmt::format("{:.0f} holograms a second", rate), colour::kAccent);
   } else {
     text(describe(results.activity), colour::kDim);
-    if (results.activity == Activity::kSumming && results.done > 0) {
+    if ((results.activity == Activity::kSumming || results.activity == Activity::kOptimising) && results.done > 0) {
       draw_progress(results.done);
       if (button("Stop", "Until the next change (Esc)")) workbench.stop();
     }

@@ -26,7 +26,7 @@ Cloud read_las(const SceneFile& file);
 Cloud read_mesh(const SceneFile& file);
 
 /// With settings.depth read already, or null for a flat scene.
-Cloud picture_as_cloud(const Picture& picture, const Picture* depth, Workers& workers);
+Cloud picture_as_cloud(const Picture& picture, const Picture* depth, DepthKind kind, Workers& workers);
 
 // These throw what the readers would for a header alone, given only the start of a file.
 void check_ply_header(std::string_view start);

@@ -16,9 +16,9 @@ namespace {
 
 Cloud read_picture_cloud(const SceneFile& file) {
   const Picture picture = decode_picture(file.bytes);
-  if (file.settings.depth.empty()) return picture_as_cloud(picture, nullptr, file.workers);
+  if (file.settings.depth.empty()) return picture_as_cloud(picture, nullptr, DepthKind::kAuto, file.workers);
   const Picture depth = read_picture(file.settings.depth);
-  return picture_as_cloud(picture, &depth, file.workers);
+  return picture_as_cloud(picture, &depth, file.settings.depth_kind, file.workers);
 }
 
 void check_nothing(std::string_view /*start*/) {}

@@ -28,7 +28,7 @@ std::span<const Preset> presets(PresetKind kind) {
 
 void apply_preset(Settings& settings, PresetKind kind, std::string_view name_or_file) {
   if (is_settings_file(name_or_file)) {
-    settings = read_settings_file(name_or_file, settings);
+    settings = read_equipment_file(name_or_file, settings);
     return;
   }
   const std::string wanted = typed::keyword(name_or_file);

@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int64_t kFormat = 1;
+constexpr int64_t kFormat = 2;
 constexpr std::string_view kFormatKey = "format";
 constexpr std::string_view kRecordedTable = "recorded";
 
@@ -88,16 +88,28 @@ class Reader {
   std::vector<std::string_view> seen_;
 };
 
-void check_format(const toml::table& root, const fs::path& file) {
+/// A file that names none has the present one.
+int64_t format_of(const toml::table& root, const fs::path& file) {
   for (const auto& [key, node] : root) {
     if (typed::keyword(key.str()) != kFormatKey) continue;
     const std::string format = node.is_table() ? "a table" : spelling(node);
-    if (format == fmt::to_string(kFormat)) continue;
+    for (int64_t known = 1; known <= kFormat; ++known) {
+      if (format == fmt::to_string(known)) return known;
+    }
     const bool newer = node.value_or(int64_t{0}) > kFormat;
-    throw InputError(fmt::format("{}, line {}: format is {}, and this holosum reads format {}{}", file.string(),
+    throw InputError(fmt::format("{}, line {}: format is {}, and this holosum reads formats 1 to {}{}", file.string(),
                                  node.source().begin.line, format, kFormat,
                                  newer ? "; the file needs a newer holosum" : ""));
   }
+  return kFormat;
+}
+
+/// What format 1 took for granted: plain phase frames, from a random source for each point or pixel.
+void assume_format_1(Settings& settings) {
+  settings.scene.resample = false;
+  settings.scene.source_phase = SourcePhase::kRandom;
+  settings.encoding.optimise = 0;
+  if (!settings.encoding.encoding) settings.encoding.encoding = Encoding::kPhase;
 }
 
 std::string toml_string(const std::string& text) {
@@ -122,26 +134,7 @@ fs::path relative_to(const fs::path& folder, const fs::path& file) {
   return (folder_of(file) / file.filename()).lexically_proximate(folder);
 }
 
-}  // namespace
-
-bool is_settings_file(const fs::path& file) { return typed::keyword(file.extension().string()) == ".toml"; }
-
-fs::path settings_file_beside(const fs::path& output) { return fs::path(output) += ".toml"; }
-
-Settings parse_settings(std::string_view text, const fs::path& file, Settings settings) {
-  try {
-    const toml::table root = toml::parse(text);
-    check_format(root, file);
-    Reader(file, root).apply(root, settings);
-    return settings;
-  } catch (const toml::parse_error& error) {
-    throw InputError(
-        fmt::format("{}, line {}: {}. A settings file is TOML in UTF-8, with lines such as pitch = \"8um\"",
-                    file.string(), error.source().begin.line, error.description()));
-  }
-}
-
-Settings read_settings_file(const fs::path& file, Settings settings) {
+std::string text_of(const fs::path& file) {
   std::error_code failure;
   const auto size = static_cast<int64_t>(fs::file_size(file, failure));
   if (failure) throw InputError(fmt::format("{}: {}", file.string(), failure.message()));
@@ -153,7 +146,34 @@ Settings read_settings_file(const fs::path& file, Settings settings) {
   if (!std::ifstream(file, std::ios::binary).read(text.data(), size)) {
     throw InputError(fmt::format("{}: {}", file.string(), std::generic_category().message(errno)));
   }
-  return parse_settings(text, file, std::move(settings));
+  return text;
+}
+
+}  // namespace
+
+bool is_settings_file(const fs::path& file) { return typed::keyword(file.extension().string()) == ".toml"; }
+
+fs::path settings_file_beside(const fs::path& output) { return fs::path(output) += ".toml"; }
+
+Settings parse_settings(std::string_view text, const fs::path& file, Settings settings, Describes what) {
+  try {
+    const toml::table root = toml::parse(text);
+    if (format_of(root, file) == 1 && what == Describes::kHologram) assume_format_1(settings);
+    Reader(file, root).apply(root, settings);
+    return settings;
+  } catch (const toml::parse_error& error) {
+    throw InputError(
+        fmt::format("{}, line {}: {}. A settings file is TOML in UTF-8, with lines such as pitch = \"8um\"",
+                    file.string(), error.source().begin.line, error.description()));
+  }
+}
+
+Settings read_settings_file(const fs::path& file, Settings settings) {
+  return parse_settings(text_of(file), file, std::move(settings));
+}
+
+Settings read_equipment_file(const fs::path& file, Settings settings) {
+  return parse_settings(text_of(file), file, std::move(settings), Describes::kEquipment);
 }
 
 std::string format_settings(const Settings& settings, const fs::path& file) {

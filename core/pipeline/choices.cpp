@@ -1,0 +1,118 @@
+#include "core/pipeline/choices.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/optics/hop.hpp"
+#include "core/pipeline/bands.hpp"
+#include "core/scene/fit.hpp"
+#include "core/settings/quantity.hpp"
+#include "core/solve/picture/optimiser.hpp"
+
+namespace holosum {
+namespace {
+
+/// A phase frame darkens one part of a picture by sending its light to another. Close to the hologram it cannot: the
+/// steepest light moves less than this share of the frame's shorter side.
+constexpr double kLeastReach = 0.2;
+
+bool is_close(const Settings& settings, const Grid& grid) {
+  const double z = receiving_plane(settings.hologram).own({0, 0, centre_depth(settings.scene)}).z;
+  const Pair reach = lateral_travel({grid, std::ranges::min(settings.hologram.wavelengths)}, z);
+  return std::min(reach[0], reach[1]) < kLeastReach * std::min(grid.width, grid.height);
+}
+
+/// Why these frames cannot be optimised, or null.
+const char* obstacle(const Settings& settings, const Grid& grid, const Scene* scene) {
+  if (scene == nullptr || read_as(*scene, settings.scene).kind != Placement::Kind::kModel) {
+    return "only a model has a picture to aim for, and this scene is summed as it stands";
+  }
+  if (grid.texels() >= kMostPictureTexels) return "from 4096x4096 texels on, a hologram is too large";
+  if (is_banded(settings)) return "a frame is optimised whole, and --band-rows cuts it up";
+  if (!settings.hologram.add_to.empty()) return "the field of --add-to is no part of the picture";
+  return nullptr;
+}
+
+bool overflows(const Placement& placement, const Grid& grid) {
+  constexpr double kSlack = 1.02;
+  return 2 * std::max(-placement.min[0], placement.max[0]) > kSlack * grid.width * grid.pitch_x ||
+         2 * std::max(-placement.min[1], placement.max[1]) > kSlack * grid.height * grid.pitch_y;
+}
+
+}  // namespace
+
+bool is_for_looking_at(const Scene& scene, const SceneSettings& settings) {
+  return scene.cloud().phases.empty() && read_as(scene, settings).kind == Placement::Kind::kModel;
+}
+
+bool suits_double_phase(const Settings& settings, const Grid& grid) {
+  if (settings.encoding.encoding || settings.encoding.pattern != Pattern::kNone || frame_bits(settings) == 1 ||
+      grid.texels() >= kMostPictureTexels || !is_close(settings, grid)) {
+    return false;
+  }
+  // The user's band limit, carrier or lens may leave it no room.
+  Settings doubled = settings;
+  doubled.encoding.encoding = Encoding::kDoublePhase;
+  try {
+    plan_modulation(doubled, grid);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+bool suits_smooth_sources(const Settings& settings, const Modulation& modulation) {
+  if (settings.scene.source_phase != SourcePhase::kAuto) return settings.scene.source_phase == SourcePhase::kSmooth;
+  return modulation.encoding == Encoding::kDoublePhase && settings.hologram.frames == 1 && settings.scene.hide &&
+         modulation.grid.texels() < kMostPictureTexels && is_close(settings, modulation.grid);
+}
+
+Steps choose_steps(const Settings& settings, const Grid& grid, const Scene* scene, const Placement& placement) {
+  constexpr int kUsualSteps = 10;
+  if (settings.encoding.optimise == 0) return {};
+  const char* const reason = obstacle(settings, grid, scene);
+  if (const std::optional<int64_t> wanted = settings.encoding.optimise) {
+    if (reason != nullptr) throw InputError(fmt::format("optimise: {}. Leave --optimise out", reason));
+    if (!overflows(placement, grid)) return {static_cast<int>(*wanted)};
+    return {static_cast<int>(*wanted), "The optimised frames leave out what lies beyond the hologram's outline."};
+  }
+  // The picture has only what the middle view sees straight through the hologram.
+  if (reason != nullptr || !is_for_looking_at(*scene, settings.scene) || !settings.scene.hide) return {};
+  if (!overflows(placement, grid)) return {kUsualSteps};
+  return {0,
+          "The model reaches beyond the hologram's outline, so its frames are plain. --optimise 10 crops it there "
+          "and removes the speckle."};
+}
+
+FrameGroup group_of(int64_t number, int64_t frames, const Modulation& modulation) {
+  constexpr int64_t kMostUnknowns = 80'000'000, kMostFrames = 64;  // Eight frames of the largest modulators.
+  const int64_t unknowns = modulation.grid.texels() * (modulates_phase(modulation.encoding) ? 1 : 2);
+  const int64_t most = std::clamp<int64_t>(kMostUnknowns / unknowns, 1, kMostFrames);
+  const int64_t groups = ceil_div(frames, most), within = number % frames;
+  const int64_t group = ((within + 1) * groups - 1) / frames, first = group * frames / groups;
+  return {number - within + first, (group + 1) * frames / groups - first};
+}
+
+std::string aperture_note(const Modulation& modulation) {
+  const Grid& grid = modulation.grid;
+  std::vector<std::string> angles;
+  for (const Channel& channel : modulation.channels) {
+    const auto angle = [&](int axis, double pitch) {
+      return describe_quantity(std::asin(std::min(1.0, channel.passband[axis] * channel.wavelength / pitch)),
+                               Quantity::kAngle);
+    };
+    const std::string x = angle(0, grid.pitch_x), y = angle(1, grid.pitch_y);
+    angles.push_back(
+        fmt::format("{} at {}", x == y ? x : x + " by " + y, describe_quantity(channel.wavelength, Quantity::kLength)));
+  }
+  const Pair& passband = modulation.channels.front().passband;
+  return fmt::format(
+      "The model is too close for a phase frame to darken it, so the encoding is double-phase. That needs "
+      "an aperture in a Fourier plane that passes {:.3g},{:.3g} of the band: {} to each side.",
+      2 * passband[0], 2 * passband[1], fmt::join(angles, ", "));
+}
+
+}  // namespace holosum

@@ -1,0 +1,90 @@
+// A batch of tiles and jobs, as its kernels see it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/complex.hpp"
+#include "core/solve/picture/layout.hpp"
+
+namespace holosum::picture {
+
+/// What one thread takes of a square: a few samples down a column, which share the work of finding them.
+struct Strip {
+  static constexpr int kRows = 4;
+  int item, frame;  ///< The tile or the job, and the frame.
+  int x, y;
+  int index;  ///< Of its first sample, in the array of squares.
+};
+
+using Values = std::array<Complex, Strip::kRows>;
+using Reals = std::array<float, Strip::kRows>;
+
+/// The arrays of a batch hold squares, one under the other. Each tile and each job has one for every frame.
+struct BatchView {
+  int side, margin, frames;
+  const Tile* tiles;
+  const Job* jobs;
+  const Complex* transfers;  ///< A square for each plane.
+  Complex *spectra, *light;  ///< The tiles' and the jobs'.
+
+  [[nodiscard]] HOLOSUM_HD int index(int item, int frame, int x, int y) const {
+    return ((item * frames + frame) * side + y) * side + x;
+  }
+  [[nodiscard]] HOLOSUM_HD const Complex* transfer(int job, int x, int y) const {
+    return transfers + (jobs[job].plane * side + y) * side + x;
+  }
+  /// Whether a sample is among those that its tile answers for, or within `ring` of them.
+  [[nodiscard]] HOLOSUM_HD bool inside(int x, int y, int ring = 0) const {
+    return std::min(x, y) >= margin - ring && std::max(x, y) < side - margin + ring;
+  }
+
+  /// A camera's pixel is a texel wide. At half the pitch that is the filter (1/4 1/2 1/4) both ways, its own adjoint.
+  /// This gives a strip's pixels, from value(offset) at offsets from its first sample.
+  template <class Value>
+  [[nodiscard]] HOLOSUM_HD Reals pixels(Value value) const {
+    std::array<float, Strip::kRows + 2> rows;
+    for (int i = 0; i < Strip::kRows + 2; ++i)
+      rows[i] = value((i - 1) * side - 1) + 2 * value((i - 1) * side) + value((i - 1) * side + 1);
+    Reals filtered;
+    for (int i = 0; i < Strip::kRows; ++i) filtered[i] = (rows[i] + 2 * rows[i + 1] + rows[i + 2]) / 16;
+    return filtered;
+  }
+
+  /// The mean intensity over a job's frames, from its first frame's sample.
+  [[nodiscard]] HOLOSUM_HD float power(int first) const {
+    float sum = 0;
+    for (int frame = 0; frame < frames; ++frame) sum += intensity(light[first + frame * side * side]);
+    return sum * (1.0F / frames);
+  }
+
+  /// Multiplies the light of a job's strip, in every frame.
+  HOLOSUM_HD void scale(const Strip& strip, const Reals& factors) const {
+    for (int frame = 0; frame < frames; ++frame) {
+      Complex* const own = light + index(strip.item, frame, strip.x, strip.y);
+      Values scaled{};
+      for (int i = 0; i < Strip::kRows; ++i) {
+        if (factors[i] != 0) scaled[i] = own[i * side] * factors[i];
+      }
+      store(scaled, own);
+    }
+  }
+
+  template <class T>
+  HOLOSUM_HD void store(const std::array<T, Strip::kRows>& values, T* first) const {
+    for (int i = 0; i < Strip::kRows; ++i) first[i * side] = values[i];
+  }
+};
+
+/// body(strip) over `items` times `frames` squares.
+template <class Executor, class Body>
+void for_each_strip(const Executor& executor, const char* name, int side, int items, int frames, Body body) {
+  const unsigned strips = side / Strip::kRows;
+  executor.for_each(name, side, int64_t{items} * frames * strips, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+    const auto x = static_cast<int>(column), line = static_cast<int>(row), square = static_cast<int>(line / strips);
+    const int item = frames == 1 ? square : square / frames;
+    body(Strip{item, square - item * frames, x, line * Strip::kRows - square * side, line * Strip::kRows * side + x});
+  });
+}
+
+}  // namespace holosum::picture

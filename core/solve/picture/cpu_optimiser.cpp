@@ -1,0 +1,13 @@
+#include "core/device/cpu_executor.hpp"
+#include "core/optics/fftw_transform.hpp"
+#include "core/solve/picture/optimiser_on.hpp"
+
+namespace holosum {
+
+std::unique_ptr<PictureOptimiser> make_cpu_picture_optimiser(const CpuExecutor& executor, Optics& optics) {
+  // Batches decide where sums are rounded, so their size does not follow the number of threads.
+  constexpr int64_t kBatchSamples = 1 << 20;
+  return std::make_unique<picture::OptimiserOn<CpuExecutor, FftwTransform>>(executor, optics, kBatchSamples);
+}
+
+}  // namespace holosum

@@ -1,0 +1,66 @@
+// What the middle view sees of a model -> frames that show it without speckle. docs/pictures.md has the method.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "core/data/seen.hpp"
+#include "core/optics/optics.hpp"
+
+namespace holosum {
+
+class CpuExecutor;
+
+/// A frame must have fewer texels than this.
+inline constexpr int64_t kMostPictureTexels = int64_t{1} << 24;
+
+/// One channel of frames that are shown in turn.
+struct PictureJob {
+  const Modulation& modulation;
+  const Calibration& calibration;
+  int channel = 0;
+  DeviceSpan<const Seen> sight;  ///< On the hologram's grid.
+  Pair aperture = kNoAperture;   ///< Its half-widths about the carrier, in cycles per texel.
+  int steps = 10;
+  bool smooth = false;
+  uint64_t seed = 0;  ///< Of the random phases.
+};
+
+/// How well frames show their target, with each texel's column in focus. All 0 where the target is black.
+struct PictureScore {
+  double psnr = 0;   ///< In dB, of amplitude, with the target's brightest as white and after the best common gain.
+  double light = 0;  ///< The share of the laser's light that is in the picture.
+  double laser_power = 0;  ///< The intensity that must light the frames for them to show the target's.
+};
+
+struct PictureMonitor {
+  std::stop_token stop;
+  std::function<void(double done)> on_progress;
+  /// With the scores so far: the plain encoding's, and one for each step.
+  std::function<void(std::span<const PictureScore>)> on_step;
+};
+
+struct PictureResult {
+  std::vector<PictureScore> steps;
+  PictureScore best;  ///< Of the step whose frames were kept.
+};
+
+/// Of the channels that are not black: the mean of their squared errors, and of their shares of the light.
+PictureScore overall(std::span<const PictureResult> channels);
+
+/// It keeps its allocations. The optics that it was made with must outlive it.
+class PictureOptimiser {
+ public:
+  virtual ~PictureOptimiser() = default;
+
+  /// Fills the job's channel of each frame, which already has its shape. Throws Cancelled, and stays usable.
+  virtual PictureResult optimise(const PictureJob& job, std::span<DeviceFrame> frames,
+                                 const PictureMonitor& monitor) = 0;
+};
+
+std::unique_ptr<PictureOptimiser> make_cpu_picture_optimiser(const CpuExecutor& executor, Optics& optics);
+
+}  // namespace holosum

@@ -1,0 +1,228 @@
+// The PictureOptimiser, on either executor.
+#pragma once
+
+#include "core/base/error.hpp"
+#include "core/solve/picture/drive.hpp"
+#include "core/solve/picture/lbfgs.hpp"
+#include "core/solve/picture/tile_camera.hpp"
+
+namespace holosum::picture {
+
+/// Sums over the samples in focus, of the error e = amplitude - gain t and the target t. They keep their precision
+/// where sums of the amplitude itself would cancel.
+struct Residue {
+  float ee, et, tt;
+
+  HOLOSUM_HD Residue operator+(const Residue& other) const { return {ee + other.ee, et + other.et, tt + other.tt}; }
+};
+
+template <class Executor, class Transform>
+class OptimiserOn final : public PictureOptimiser {
+ public:
+  /// A batch of `batch_samples` complex values should stay in the device's cache.
+  OptimiserOn(const Executor& executor, Optics& optics, int64_t batch_samples)
+      : executor_(executor), batch_samples_(batch_samples), drive_(executor, optics) {}
+
+  PictureResult optimise(const PictureJob& job, std::span<DeviceFrame> frames, const PictureMonitor& monitor) override {
+    monitor_ = &monitor;
+    frames_ = static_cast<int>(frames.size());
+    const auto keep = [&] {
+      for (int frame = 0; frame < frames_; ++frame) {
+        const DeviceSpan<uint8_t> levels = drive_.frame(frame).bytes();
+        executor_.memory().copy(frames[frame].channel(job.channel).data, levels.data(), levels.size());
+      }
+    };
+    if (!prepare(job)) {
+      field_.zero();
+      for (int frame = 0; frame < frames_; ++frame) drive_.start(frame, field_.span(), unknowns_of(unknowns_, frame));
+      keep();
+      return {};
+    }
+    start(job);
+
+    PictureResult result;
+    const auto record = [&](const PictureScore& score) {
+      result.steps.push_back(score);
+      if (result.steps.size() == 1 || score.psnr > result.best.psnr) {
+        result.best = score;
+        keep();
+      }
+      if (monitor.on_step) monitor.on_step(result.steps);
+    };
+    // The gain is fitted once and then held. Left free, it lets a filtered picture fade to nothing.
+    loss_.gain = 0;
+    look(focus_, false);
+    const PictureScore plain = score();
+    record(plain);
+    loss_.gain = static_cast<float>(std::sqrt(brightest_ / plain.laser_power));
+    search_.start(std::ssize(unknowns_), job.steps);
+    for (int step = 0; step < job.steps && plain.light > 0; ++step) {
+      look(all(), true);
+      if (step > 0) record(score());
+      search_.step(unknowns_.span(), gradient_.span());
+      for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, unknowns_of(unknowns_, frame));
+    }
+    look(focus_, false);
+    record(score());
+    return result;
+  }
+
+  /// Of the latest look(). Public only because CUDA allows no device lambda in a private function.
+  PictureScore score() {
+    const TargetView target = target_.view();
+    const float *const seen = seen_.data(), held = loss_.gain;
+    const int width = target.width << target.shift;
+    const auto residue_of = [=] HOLOSUM_HD(int64_t i) {
+      const int row = static_cast<int>(i) / width;
+      const float wanted = target.amplitude(static_cast<int>(i) - row * width, row, -1),
+                  error = seen[i] - held * wanted;
+      return Residue{error * error, error * wanted, wanted * wanted};
+    };
+    const Residue sums = executor_.reduce("score", std::ssize(seen_), Residue{}, residue_of, std::plus{});
+    const double ee = sums.ee, et = sums.et, tt = sums.tt, samples = seen_.size();
+    const double gain = held + et / tt, power = ee + held * (2 * et + held * tt);
+    constexpr double kExact = 1e-10;
+    return {-10 * std::log10(std::max((ee * tt - et * et) / power / samples, kExact)), square(gain) * tt / samples,
+            brightest_ / square(gain)};
+  }
+
+ private:
+  using Camera = TileCamera<Executor, Transform>;
+
+  Camera& all() { return target_.planes().stack.empty() ? focus_ : stack_; }
+  float* unknowns_of(const Buffer<float>& array, int frame) const {
+    return array.data() + frame * drive_.unknowns_per_frame();
+  }
+  BriefComplex* samples_of(const Buffer<BriefComplex>& array, int frame) const {
+    return array.data() + frame * SlabWindow::of(drive_.beam()).samples();
+  }
+
+  /// False if the target is black.
+  bool prepare(const PictureJob& job) {
+    drive_.plan(job, frames_);
+    const Beam& beam = drive_.beam();
+    const BandLimit limit = job.modulation.channels[job.channel].band_limit.value_or(BandLimit{});
+    cone_ = {
+        beam.grid, beam.wavelength, {std::min(job.aperture[0], limit.x / 2), std::min(job.aperture[1], limit.y / 2)}};
+    field_.resize(beam.grid.texels());
+    unknowns_.resize(frames_ * drive_.unknowns_per_frame());
+    const bool alone = frames_ == 1 && job.modulation.encoding == Encoding::kPhase;
+    const Freedom freedom = job.smooth ? Freedom::kSmooth : alone ? Freedom::kOneRandomFrame : Freedom::kRandom;
+    brightest_ = target_.survey(job.sight, beam, freedom);
+    if (brightest_ == 0) return false;
+    target_.lay_up(job.sight, cone_, monitor_->stop);
+
+    const Planes& planes = target_.planes();
+    slabs_ = cut_slabs(planes, beam);
+    hop_.plan(beam, slabs_);
+    const auto plan = [&](Camera& camera, std::span<const int> stack) {
+      camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, batch_samples_ / frames_), planes, slabs_, beam,
+                  frames_);
+    };
+    plan(focus_, {});
+    if (!planes.stack.empty()) plan(stack_, planes.stack);
+    pulls_.resize(frames_ * SlabWindow::of(beam).samples());
+    samples_.resize(std::max(pulls_.size(), 2 * frames_ * field_.size()));
+    gradient_.resize(unknowns_.size());
+    const int per_texel = square(samples_per_texel(beam));
+    seen_.resize(per_texel * beam.grid.texels());
+
+    // The planes out of focus share this weight. All add up to 1 a texel, which suits the first step's length.
+    constexpr double kBlurred = 0.84;
+    const double stacked = planes.stack.size(), each = stacked > 0 ? kBlurred / stacked : 0;
+    const double total = per_texel * (1 + each * stacked * (1 - 1.0 / planes.z.size()));
+    loss_ = {0, static_cast<float>(1 / total), static_cast<float>(each / total)};
+    work_done_ = 0;
+    work_ = 3 * work_of(focus_) + 2 * job.steps * work_of(all());
+    return true;
+  }
+
+  /// The plain encoding, of a source on each texel.
+  void start(const PictureJob& job) {
+    const int64_t texels = std::ssize(field_);
+    // The frames' fields are added up in the room of the samples, which has no use yet.
+    const DeviceSpan<Complex> fields(reinterpret_cast<Complex*>(samples_.data()), frames_ * texels);
+    executor_.memory().fill(fields.data(), std::byte{0}, fields.size_bytes());
+    for (size_t slab = 0; slab < slabs_.size(); ++slab) {
+      const double z = slabs_[slab].z;
+      const FirstSources sources{job.sight.data(), brightest_, job.smooth, fraction_of_turn(z / cone_.wavelength),
+                                 job.seed};
+      pulls_.zero();
+      for_each_batch(focus_, slab, 1, [&](const Batch& batch) {
+        focus_.light_sources(batch, target_.view(), sources);
+        focus_.back(batch, pulls_.data());
+      });
+      for (int frame = 0; frame < frames_; ++frame) {
+        const DeviceSpan<Complex> field = fields.subspan(frame * texels, texels);
+        hop_.back(samples_of(pulls_, frame), z, cone_.passband, field.data());
+        if (slab + 1 == slabs_.size()) drive_.start(frame, field, unknowns_of(unknowns_, frame));
+      }
+    }
+  }
+
+  /// Fills `seen_` from the drive's frames and, with `descend`, the gradient too.
+  void look(Camera& camera, bool descend) {
+    for (size_t slab = 0; slab < slabs_.size(); ++slab) {
+      const double z = slabs_[slab].z;
+      for (int frame = 0; frame < frames_; ++frame) {
+        check_stop();
+        hop_.forward(drive_.light(frame), z, samples_of(samples_, frame));
+      }
+      if (descend) pulls_.zero();
+      for_each_batch(camera, slab, descend ? 2 : 1, [&](const Batch& batch) {
+        camera.forward(batch, samples_.data());
+        camera.compare(batch, target_.view(), loss_, seen_.data(), descend);
+        if (descend) camera.back(batch, pulls_.data());
+      });
+      for (int frame = 0; descend && frame < frames_; ++frame) {
+        check_stop();
+        field_.zero();
+        hop_.back(samples_of(pulls_, frame), z, drive_.beam().passband, field_.data());
+        drive_.pull_back(frame, field_.data(), unknowns_of(gradient_, frame), slab > 0);
+      }
+    }
+  }
+
+  static double work_of(const Camera& camera) {
+    return camera.schedule().jobs.size() * square<double>(camera.schedule().side);
+  }
+
+  /// `ways` is 2 for work that goes there and back.
+  template <class Visit>
+  void for_each_batch(const Camera& camera, size_t slab, int ways, Visit visit) {
+    for (const Batch& batch : camera.schedule().batches[slab]) {
+      check_stop();
+      visit(batch);
+      work_done_ += ways * batch.jobs * square<double>(camera.schedule().side);
+      if (monitor_->on_progress) monitor_->on_progress(work_done_ / work_);
+    }
+  }
+
+  void check_stop() const {
+    if (monitor_->stop.stop_requested()) throw Cancelled();
+  }
+
+  Executor executor_;
+  int64_t batch_samples_;
+  Drive<Executor> drive_;
+  Target<Executor> target_{executor_};
+  SlabHop<Executor, Transform> hop_{executor_};
+  BatchRoom room_{executor_.memory()};
+  /// For the planes that are in focus somewhere in a tile; and for those of the stack as well.
+  Camera focus_{executor_, hop_.transform(), room_}, stack_{executor_, hop_.transform(), room_};
+  Lbfgs<Executor> search_{executor_};
+
+  const PictureMonitor* monitor_ = nullptr;
+  int frames_ = 1;
+  Beam cone_;  ///< Of one source.
+  float brightest_ = 0;
+  std::vector<Slab> slabs_;
+  Loss loss_;
+  double work_ = 1, work_done_ = 0;
+  Buffer<Complex> field_{executor_.memory()};
+  Buffer<float> unknowns_{executor_.memory()}, gradient_{executor_.memory()}, seen_{executor_.memory()};
+  /// Each frame's light in the middle of one slab, and the gradient there.
+  Buffer<BriefComplex> samples_{executor_.memory()}, pulls_{executor_.memory()};
+};
+
+}  // namespace holosum::picture

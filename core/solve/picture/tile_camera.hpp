@@ -1,0 +1,261 @@
+// Light from the middle of a slab to its planes, tile by tile; what a camera sees there; and the gradient of its error.
+#pragma once
+
+#include "core/base/random.hpp"
+#include "core/solve/picture/batch_view.hpp"
+#include "core/solve/picture/slab_hop.hpp"
+#include "core/solve/picture/target.hpp"
+
+namespace holosum::picture {
+
+/// A tile's transfer function. The beam holds nothing beyond its passband, so there the phase runs straight on and the
+/// magnitude fades out: the kernel then ends within the tile's margin, where a sharp edge would ring far beyond it.
+struct TileTransfer {
+  float passband_x, passband_y, highest;  ///< Cycles per texel.
+  float sine_x, sine_y;                   ///< Of the angle at one cycle per texel.
+
+  HOLOSUM_HD Complex operator()(float x, float y, float wavelengths) const {
+    const float inner_x = std::min(x, passband_x), inner_y = std::min(y, passband_y);
+    const float sine_squared = square(inner_x * sine_x) + square(inner_y * sine_y);
+    if (sine_squared >= 1) return {};
+    const float cosine = sqrtf(1 - sine_squared);
+    const float beyond = inner_x * square(sine_x) * (x - inner_x) + inner_y * square(sine_y) * (y - inner_y);
+    const auto fade = [&](float at, float edge) {
+      return 0.5F + 0.5F * phasor(0.5F * (at - edge) / (highest - edge)).re;
+    };
+    return phasor(-wavelengths * (sine_squared / (1 + cosine) + beyond / cosine)) *
+           (fade(x, inner_x) * fade(y, inner_y));
+  }
+};
+
+/// loss = the sum of weight (amplitude - gain target)^2 / 2.
+struct Loss {
+  float gain = 0;
+  float focused = 0, blurred = 0;  ///< The weights.
+};
+
+/// The loss's slope by the intensity at each of a strip's samples, times two. `powers` has them for several fine
+/// frames.
+HOLOSUM_HD inline Reals compare_strip(const BatchView& view, const Strip& strip, const TargetView& target,
+                                      const Loss& loss, const float* powers, float* seen) {
+  constexpr float kDark = 1e-8F;
+  const Job job = view.jobs[strip.item];
+  const int across = view.tiles[job.tile].column + strip.x - view.margin,
+            top = view.tiles[job.tile].row + strip.y - view.margin;
+  if (!target.holds(across, top)) return {};
+  unsigned focused = 0;
+  for (int i = 0; i < Strip::kRows; ++i) {
+    if (target.holds(across, top + i) && target.planes[target.texel(across, top + i)] == job.plane) focused |= 1U << i;
+  }
+  if (focused == 0 && job.stack < 0) return {};
+
+  Reals values;
+  if (target.shift == 0) {
+    for (int i = 0; i < Strip::kRows; ++i) values[i] = view.power(view.index(strip.item, 0, strip.x, strip.y + i));
+  } else if (powers != nullptr) {
+    values = view.pixels([&](int offset) { return powers[strip.index + offset]; });
+  } else {
+    values = view.pixels([&](int offset) { return intensity(view.light[strip.index + offset]); });
+  }
+  Reals slopes{};
+  for (int i = 0; i < Strip::kRows; ++i) {
+    const bool own = (focused >> i & 1) != 0;
+    if (!own && (job.stack < 0 || !target.holds(across, top + i))) continue;
+    values[i] = sqrtf(values[i] + kDark);
+    slopes[i] = (own ? loss.focused : loss.blurred) *
+                (1 - loss.gain * target.amplitude(across, top + i, job.stack) / values[i]);
+  }
+  for (int i = 0; i < Strip::kRows; ++i) {
+    if ((focused >> i & 1) != 0) seen[int64_t{top + i} * (target.width << target.shift) + across] = values[i];
+  }
+  return slopes;
+}
+
+/// The sources that the search starts from.
+struct FirstSources {
+  const Seen* sight;
+  float brightest;
+  bool smooth;
+  float turns;    ///< Of smooth ones.
+  uint64_t seed;  ///< Of random ones.
+
+  [[nodiscard]] HOLOSUM_HD Complex at(int64_t texel, int frame) const {
+    return phasor(smooth ? turns : random_unit(random_bits(seed, frame), texel)) *
+           sqrtf(sight[texel].light / brightest);
+  }
+};
+
+/// Room for one batch, which cameras may share.
+struct BatchRoom {
+  explicit BatchRoom(Memory& memory) : spectra(memory), light(memory), powers(memory), slopes(memory) {}
+
+  Buffer<Complex> spectra, light;
+  Buffer<float> powers, slopes;
+};
+
+template <class Executor, class Transform>
+class TileCamera {
+ public:
+  TileCamera(const Executor& executor, Transform& transform, BatchRoom& room)
+      : executor_(executor), transform_(&transform), room_(&room) {}
+
+  void plan(Schedule schedule, const Planes& planes, std::span<const Slab> slabs, const Beam& beam, int frames) {
+    schedule_ = std::move(schedule);
+    window_ = SlabWindow::of(beam);
+    frames_ = frames;
+    tiles_.assign(schedule_.tiles);
+    jobs_.assign(schedule_.jobs);
+    const int side = schedule_.side, fine = samples_per_texel(beam);
+    const auto squares = [&](int items) {
+      return ceil_div<int64_t>(items * frames, kTileGrain) * kTileGrain * square(side);
+    };
+    const auto reserve = [](auto& array, size_t size) { array.resize(std::max(array.size(), size)); };
+    reserve(room_->spectra, squares(schedule_.most_tiles));
+    reserve(room_->light, squares(schedule_.most_jobs));
+    reserve(room_->slopes, fine > 1 ? schedule_.most_jobs * square(side) : 0);
+    reserve(room_->powers, fine > 1 && frames > 1 ? schedule_.most_jobs * square(side) : 0);
+
+    std::vector<float> offsets;
+    for (const Slab& slab : slabs) {
+      for (int plane = slab.first_plane; plane < slab.end_plane; ++plane) {
+        offsets.push_back(static_cast<float>((planes.z[plane] - slab.z) / beam.wavelength));
+      }
+    }
+    offsets_.assign(offsets);
+    transfers_.resize(offsets.size() * square(side));
+    const TileTransfer transfer{static_cast<float>(beam.passband[0]), static_cast<float>(beam.passband[1]), 0.5F * fine,
+                                static_cast<float>(beam.wavelength / beam.grid.pitch_x),
+                                static_cast<float>(beam.wavelength / beam.grid.pitch_y)};
+    const float* const wavelengths = offsets_.data();
+    Complex* const transfers = transfers_.data();
+    executor_.for_each("tile transfers", side, side * std::ssize(offsets), [=] HOLOSUM_HD(int64_t x, int64_t row) {
+      const auto frequency = [&](int64_t i) { return static_cast<float>(fine * std::min(i, side - i)) / side; };
+      transfers[row * side + x] =
+          transfer(frequency(x), frequency(row % side), wavelengths[row / side]) * (1.0F / square(side));
+    });
+  }
+
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+
+  /// From the frames' samples in the slab to their light in each job's plane.
+  void forward(const Batch& batch, const BriefComplex* samples) {
+    const BatchView view = view_of(batch);
+    const SlabWindow window = window_;
+    for_each_strip(executor_, "cut tiles", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
+      const int across = view.tiles[strip.item].column + strip.x, down = view.tiles[strip.item].row + strip.y;
+      Values cut{};
+      for (int i = 0; i < Strip::kRows; ++i) {
+        if (window.holds(across, down + i)) cut[i] = samples[window.index(strip.frame, across, down + i)].value();
+      }
+      view.store(cut, view.spectra + strip.index);
+    });
+    transform_->tiles(view.spectra, view.side, batch.tiles * frames_, Direction::kForward);
+    for_each_strip(executor_, "to planes", view.side, batch.jobs, frames_, [=] HOLOSUM_HD(const Strip& strip) {
+      const Complex* const spectrum =
+          view.spectra + view.index(view.jobs[strip.item].tile, strip.frame, strip.x, strip.y);
+      const Complex* const transfer = view.transfer(strip.item, strip.x, strip.y);
+      Values carried;
+      for (int i = 0; i < Strip::kRows; ++i) carried[i] = spectrum[i * view.side] * transfer[i * view.side];
+      view.store(carried, view.light + strip.index);
+    });
+    transform_->tiles(view.light, view.side, batch.jobs * frames_, Direction::kInverse);
+  }
+
+  /// The adjoint of forward(), added to `samples`.
+  void back(const Batch& batch, BriefComplex* samples) {
+    const BatchView view = view_of(batch);
+    const SlabWindow window = window_;
+    transform_->tiles(view.light, view.side, batch.jobs * frames_, Direction::kForward);
+    for_each_strip(executor_, "from planes", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
+      Values sums{};
+      for (int job = view.tiles[strip.item].first_job; job < view.tiles[strip.item].end_job; ++job) {
+        const Complex* const light = view.light + view.index(job, strip.frame, strip.x, strip.y);
+        const Complex* const transfer = view.transfer(job, strip.x, strip.y);
+        for (int i = 0; i < Strip::kRows; ++i)
+          sums[i] = sums[i] + light[i * view.side] * conjugate(transfer[i * view.side]);
+      }
+      view.store(sums, view.spectra + strip.index);
+    });
+    transform_->tiles(view.spectra, view.side, batch.tiles * frames_, Direction::kInverse);
+    for_each_strip(executor_, "paste tiles", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
+      const int across = view.tiles[strip.item].column + strip.x, down = view.tiles[strip.item].row + strip.y;
+      Values sums{};
+      for (int i = 0; i < Strip::kRows; ++i) {
+        if (!window.holds(across, down + i)) continue;
+        sums[i] =
+            samples[window.index(strip.frame, across, down + i)].value() + view.spectra[strip.index + i * view.side];
+      }
+      for (int i = 0; i < Strip::kRows; ++i) {
+        if (window.holds(across, down + i))
+          samples[window.index(strip.frame, across, down + i)] = BriefComplex::of(sums[i]);
+      }
+    });
+  }
+
+  /// In place of forward(): a source on each texel that is in focus.
+  void light_sources(const Batch& batch, const TargetView& target, const FirstSources& sources) {
+    const BatchView view = view_of(batch);
+    for_each_strip(executor_, "light sources", view.side, batch.jobs, frames_, [=] HOLOSUM_HD(const Strip& strip) {
+      const Job job = view.jobs[strip.item];
+      const int across = view.tiles[job.tile].column + strip.x - view.margin;
+      Values lit{};
+      for (int i = 0; i < Strip::kRows && view.inside(strip.x, strip.y); ++i) {
+        const int down = view.tiles[job.tile].row + strip.y + i - view.margin;
+        if (((across | down) & target.shift) != 0 || !target.holds(across, down)) continue;
+        const int64_t texel = target.texel(across, down);
+        if (target.planes[texel] == job.plane) lit[i] = sources.at(texel, strip.frame);
+      }
+      view.store(lit, view.light + strip.index);
+    });
+  }
+
+  /// Writes the amplitudes that are in focus to `seen`. With `descend`, it replaces the light with the loss's gradient.
+  void compare(const Batch& batch, const TargetView& target, const Loss& loss, float* seen, bool descend) {
+    const BatchView view = view_of(batch);
+    float *const powers = room_->powers.data(), *const slopes = room_->slopes.data();
+    const bool fine = target.shift > 0, averaged = fine && frames_ > 1;
+    for_each_strip(executor_, "powers", view.side, averaged ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
+      if (!view.inside(strip.x, strip.y, Strip::kRows)) return;
+      Reals means;
+      for (int i = 0; i < Strip::kRows; ++i) means[i] = view.power(view.index(strip.item, 0, strip.x, strip.y + i));
+      view.store(means, powers + strip.index);
+    });
+    for_each_strip(executor_, "compare", view.side, batch.jobs, 1, [=] HOLOSUM_HD(const Strip& strip) {
+      Reals slope{};
+      if (view.inside(strip.x, strip.y))
+        slope = compare_strip(view, strip, target, loss, averaged ? powers : nullptr, seen);
+      if (descend && !fine) view.scale(strip, slope);
+      if (descend && fine && view.inside(strip.x, strip.y, 2 * Strip::kRows)) view.store(slope, slopes + strip.index);
+    });
+    for_each_strip(
+        executor_, "descend", view.side, fine && descend ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
+          const bool reached = view.inside(strip.x, strip.y, Strip::kRows);
+          view.scale(strip, reached ? view.pixels([&](int offset) { return slopes[strip.index + offset]; }) : Reals{});
+        });
+  }
+
+ private:
+  [[nodiscard]] BatchView view_of(const Batch& batch) const {
+    return {schedule_.side,
+            schedule_.margin,
+            frames_,
+            tiles_.data() + batch.first_tile,
+            jobs_.data() + batch.first_job,
+            transfers_.data(),
+            room_->spectra.data(),
+            room_->light.data()};
+  }
+
+  Executor executor_;
+  Transform* transform_;
+  BatchRoom* room_;
+  Schedule schedule_;
+  SlabWindow window_{};
+  int frames_ = 1;
+  Buffer<Tile> tiles_{executor_.memory()};
+  Buffer<Job> jobs_{executor_.memory()};
+  Buffer<float> offsets_{executor_.memory()};
+  Buffer<Complex> transfers_{executor_.memory()};
+};
+
+}  // namespace holosum::picture

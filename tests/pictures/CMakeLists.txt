@@ -1,0 +1,4 @@
+holosum_add_tests(pictures)
+
+add_executable(pictures_benchmark EXCLUDE_FROM_ALL benchmark/main.cpp)
+target_link_libraries(pictures_benchmark PRIVATE holosum_library)
