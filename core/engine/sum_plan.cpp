@@ -65,14 +65,14 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
   origins_.resize(sources.size());
   waves_.resize(sources.size());
   const CellFinder finder{space_, bins_.data(), layers_.data(), partition_.cells};
-  gather(sources, kernels_.start_sort(sources, finder, cell_starts_.span()));  // The host lists jobs meanwhile.
+  gather(sources, finder, kernels_.start_sort(sources, finder, cell_starts_.span()));  // The host lists jobs meanwhile.
   if (use == Use::kOnce) return;
   kept_.reserve(partition_.slabs.size());
   for (const Slab& slab : partition_.slabs) kept_.push_back(list_jobs(view(slab)));
   crowded_ = readings().crowded;
 }
 
-void SumPlan::gather(DeviceSpan<const Source> sources, const uint32_t* order) {
+void SumPlan::gather(DeviceSpan<const Source> sources, const CellFinder& finder, const uint32_t* order) {
   meters_.resize(1);
   meters_.zero();
   const uint32_t limit = Crowds::limit_for(options_.tolerance, kernels_.machine().rounding),
@@ -80,8 +80,10 @@ void SumPlan::gather(DeviceSpan<const Source> sources, const uint32_t* order) {
   Buffer<int64_t>& counts = kernels_.workspace().totals;
   counts.resize_exactly(ceil_div(size, 2U));
   counts.zero();
-  const Crowds crowds{reinterpret_cast<uint32_t*>(counts.data()), size, limit, &meters_.data()->crowded};
-  kernels_.scan(GatherScan{sorted(), sources.data(), order, crowds}, &meters_.data()->weights);
+  const Crowds crowds{reinterpret_cast<uint32_t*>(counts.data()), limit, (uint64_t{size} << 32) / sources.size(),
+                      &meters_.data()->crowded};
+  kernels_.scan(GatherScan{sorted(), sources.data(), order, finder, cell_starts_.data(), crowds},
+                &meters_.data()->weights);
   kernels_.mark();
   ran_adjoint_ = false;
 }
@@ -204,9 +206,14 @@ Readings SumPlan::readings() const {
   const Gauge& gauge = ran_adjoint_ ? meters.field : meters.weights;
   const auto power = [&](const ExactSum& sum) { return sum.total() * square<double>(gauge.gain); };
   const Watch& watch = meters.watch;
-  return {power(watch.observed),   power(watch.at_worst), power(watch.expected),
-          power(watch.unwindowed), power(watch.result),   cells_,
-          meters.crowded != 0,     gauge.not_finite != 0};
+  return {power(watch.powers[Watch::kObserved]),
+          power(watch.powers[Watch::kAtWorst]),
+          power(watch.powers[Watch::kExpected]),
+          power(watch.powers[Watch::kUnwindowed]),
+          power(watch.result),
+          cells_,
+          meters.crowded != 0,
+          gauge.not_finite != 0};
 }
 
 bool SumPlan::needs_watching() const {

@@ -61,7 +61,7 @@ class SumPlan {
   using KeptJobs = std::variant<std::vector<TileLists>, KeptEnvelopes>;
 
   [[nodiscard]] double cost_ms() const;
-  void gather(DeviceSpan<const Source> sources, const uint32_t* order);
+  void gather(DeviceSpan<const Source> sources, const CellFinder& finder, const uint32_t* order);
   [[nodiscard]] SlabView view(const Slab& slab) const;
   [[nodiscard]] SortedWaves sorted() const;
   [[nodiscard]] KeptJobs list_jobs(const SlabView& view);

@@ -31,6 +31,7 @@ struct Batch {
   int count, place;
 };
 
+/// This lane's part of the mean power, by Interpolator::exposure.
 __device__ inline float exposed_power(const WarpMatrix& nodes, const engine::Interpolator& interpolator) {
   float columns[2][2]{};  // The shares are mirrored as the nodes are.
   WarpMatrix::for_each([&](int m, int n, int e) {
@@ -40,7 +41,7 @@ __device__ inline float exposed_power(const WarpMatrix& nodes, const engine::Int
   float total = 0;
   for (int i = 0; i < 4; ++i)
     total = fmaf(interpolator.exposure[WarpMatrix::column(i / 2 * 2, i % 2)], columns[i / 2][i % 2], total);
-  return warp_sum(total);
+  return total;
 }
 
 /// One envelope's chunk and tile. What is the same for the whole warp waits in shared memory, and leaves the registers
@@ -83,8 +84,16 @@ class EnvelopeJob {
     }
   }
 
-  [[nodiscard]] __device__ engine::ExpectedPower expected() const {
-    return {warp_sum(shared_.expected[threadIdx.x].windowed), warp_sum(shared_.expected[threadIdx.x].unwindowed)};
+  /// Adds up the lanes' parts of the four powers of a Watch, all at once. Lane i gets power i % 4.
+  [[nodiscard]] __device__ float powers(float exposed) const {
+    const auto trade = [](float lower, float upper, unsigned apart) {
+      const bool is_upper = (threadIdx.x & apart) != 0;
+      return (is_upper ? upper : lower) + __shfl_xor_sync(kWholeWarp, is_upper ? lower : upper, apart);
+    };
+    const engine::ExpectedPower expected = shared_.expected[threadIdx.x];
+    float total = trade(trade(exposed, exposed, 1), trade(expected.windowed, expected.unwindowed, 1), 2);
+    for (int apart = 4; apart < kWarp; apart *= 2) total += __shfl_xor_sync(kWholeWarp, total, apart);
+    return total;
   }
 
   /// Multiplies the nodes by what the cell's sources share, or by its conjugate. Rows are the nodes of `kRowAxis`.

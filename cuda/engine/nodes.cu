@@ -153,11 +153,11 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
         if (n < job.chunk.count) shared.expected[threadIdx.x].add(wave, wave.amplitude, work.interpolator->probe);
         add_batch(sum, wave, n < job.chunk.count, nodes);
       });
-  const float power = exposed_power(sum, *work.interpolator);
-  const engine::ExpectedPower expected = job.expected();
-  if (threadIdx.x == 0) work.watch->add(power, job.chunk.siblings, expected, work.tile_texels());
+  const float power = job.powers(exposed_power(sum, *work.interpolator));
   job.apply_shared_factor<1, false>(sum, *work.interpolator, 1);
   sum.store(work.envelopes, envelope);
+  if (const int which = static_cast<int>(threadIdx.x); which < engine::Watch::kPowers)
+    work.watch->add(which, power, envelope, job.chunk.siblings, work.tile_texels());
 }
 
 }  // namespace

@@ -231,8 +231,10 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
         receive_batch<kSlopes>(seen, job.chunk.first + n, n < job.chunk.count, shared.tile, envelope, nodes,
                                work.totals);
       });
-  const engine::ExpectedPower expected = job.expected();
-  if (threadIdx.x == 0) work.watch->add_received(power, expected);
+  const float total = job.powers(power);
+  const engine::ExpectedPower expected{__shfl_sync(kWholeWarp, total, engine::Watch::kExpected),
+                                       __shfl_sync(kWholeWarp, total, engine::Watch::kUnwindowed)};
+  if (threadIdx.x == 0) work.watch->add_received(total, expected, blockIdx.x);
 }
 
 }  // namespace

@@ -91,7 +91,10 @@ TEST_P(Planned, KeepsToASmallWorkspace) {
   const size_t before = backend().memory().peak_bytes();
   HostPlan plan(backend(), sources, kSum, {.workspace = kWorkspace});
   const auto values = plan.adjoint(field, true).values;
-  EXPECT_LE(exact_error(weighed(sources, values), kSum, plan.forward(values)), 1e-3);
+  EXPECT_FALSE(plan.latest.checked);  // A check takes a second plan.
+  const auto weights = Draw(14).noise(sources.size());
+  EXPECT_LE(exact_error(weighed(sources, weights), kSum, plan.forward(weights)), 1e-3);
+  EXPECT_FALSE(plan.latest.checked);
   const size_t arrays = (4 + 2) * sources.size() * sizeof(Complex);
   EXPECT_LE(backend().memory().peak_bytes() - before,
             kWorkspace + sources.size() * (sizeof(Source) + kPlanBytes) + arrays);

@@ -247,7 +247,7 @@ void receive_envelope(const EnvelopeAdjointWork& work, int64_t unit, Operands op
     receiver.receive(wave, source, index);
     expected.add(wave, wave.amplitude / source.amplitude, work.interpolator->probe);
   }
-  work.watch->add_received(power, expected);
+  work.watch->add_received(power, expected, unit);
 }
 
 }  // namespace

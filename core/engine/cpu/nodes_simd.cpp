@@ -123,7 +123,9 @@ void sum_envelope(const EnvelopeWork& work, int64_t unit, Operands operands) {
   Block& block = reinterpret_cast<Block*>(work.envelopes)[unit];
   sum.finish(block);
 
-  work.watch->add(exposed_power(block, *work.interpolator), chunk.siblings, expected, work.tile_texels());
+  const float power = exposed_power(block, *work.interpolator);
+  for (int which = 0; const float each : {power, power, expected.windowed, expected.unwindowed})
+    work.watch->add(which++, each, unit, chunk.siblings, work.tile_texels());
   apply_shared_factor(block, cell, tile, nodes, 0, 1);
   round_all(block, operands);
 }

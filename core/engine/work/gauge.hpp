@@ -5,7 +5,7 @@
 #include <bit>
 #include <variant>
 
-#include "core/engine/plan/survey.hpp"
+#include "core/engine/plan/partition.hpp"
 #include "core/engine/work/watch.hpp"
 
 namespace holosum::engine {
@@ -77,13 +77,16 @@ struct SortedWaves {
 struct GatherScan : SortedWaves {
   const Source* sources;
   const uint32_t* order;
+  CellFinder finder;
+  const uint32_t* cell_starts;
   Crowds crowds;
 
   HOLOSUM_HD int operator()(int64_t i) const {
     if (i >= *lit) return kNotCounted;
     const Source source = sources[order[i]];
     const Wave wave = space.wave(source);
-    crowds.add(wave);
+    const uint32_t* const start = cell_starts + std::min(finder.cell_of(source), finder.cells - 1);
+    crowds.add(wave, start[0], start[1]);
     origins[i] = Origin::of(order[i], source.z > 0);
     waves[i] = wave;
     return brightness(wave);

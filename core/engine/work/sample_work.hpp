@@ -35,7 +35,7 @@ struct PowerWork {
     float power = 0;
     for (int64_t i = unit * kLanes + lane; i < static_cast<int64_t>(result.size()); i += lanes)
       power += intensity(result[i] * per_gain);
-    total->add(power);
+    total->add(power, lane);
   }
 };
 

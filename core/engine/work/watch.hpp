@@ -22,19 +22,25 @@ HOLOSUM_HD Whole add_atomically(Whole& to, Whole value) {
 
 /// A sum of floats that are not negative, with no rounding, so that threads may add to it in any order.
 struct ExactSum {
-  static constexpr int kOctaves = 8;
-  uint64_t mantissas[256 / kOctaves];
+  static constexpr int kOctaves = 8, kShards = 16;
+  uint64_t mantissas[kShards][256 / kOctaves];
 
-  HOLOSUM_HD void add(float value) {
+  /// Additions at one address wait for each other, so neighbours should differ in `who`.
+  HOLOSUM_HD void add(float value, unsigned who) {
     const auto bits = std::bit_cast<uint32_t>(value);
     const uint32_t exponent = bits >> 23 & 0xFF;
-    if (exponent > 0)
-      add_atomically(mantissas[exponent / kOctaves], uint64_t{(bits & 0x7FFFFF) | 0x800000} << exponent % kOctaves);
+    if (exponent == 0) return;
+    add_atomically(mantissas[who % kShards][exponent / kOctaves],
+                   uint64_t{(bits & 0x7FFFFF) | 0x800000} << exponent % kOctaves);
   }
 
   [[nodiscard]] double total() const {
     double sum = 0;
-    for (int i = 0; i < 256 / kOctaves; ++i) sum += std::ldexp(static_cast<double>(mantissas[i]), i * kOctaves - 150);
+    for (int i = 0; i < 256 / kOctaves; ++i) {
+      uint64_t whole = 0;
+      for (const auto& shard : mantissas) whole += shard[i];
+      if (whole != 0) sum += std::ldexp(static_cast<double>(whole), i * kOctaves - 150);
+    }
     return sum;
   }
 };
@@ -55,21 +61,20 @@ struct ExpectedPower {
 
 /// Powers over all envelopes, each times its tile's texels. Starts as zeros.
 struct Watch {
-  ExactSum observed, at_worst, expected, unwindowed;
+  enum Power : int { kObserved, kAtWorst, kExpected, kUnwindowed, kPowers };
+  ExactSum powers[kPowers];
   ExactSum result;
 
-  /// `power` is the envelope's mean, by Interpolator::exposure. Its cell has `chunks` such envelopes on this tile.
-  HOLOSUM_HD void add(float power, int chunks, const ExpectedPower& sources, float texels) {
-    observed.add(power * texels);
-    at_worst.add(power * texels * static_cast<float>(chunks));
-    expected.add(sources.windowed * texels);
-    unwindowed.add(sources.unwindowed * texels);
+  /// One power of one envelope. The first two are given as its mean by Interpolator::exposure, and the others as its
+  /// sources' ExpectedPower. Its cell has `chunks` such envelopes on this tile.
+  HOLOSUM_HD void add(int which, float power, unsigned envelope, int chunks, float texels) {
+    powers[which].add(power * texels * (which == kAtWorst ? static_cast<float>(chunks) : 1), envelope);
   }
 
   /// In the adjoint, it is the power that the chunk's sources would receive from an envelope of noise.
-  HOLOSUM_HD void add_received(float power, const ExpectedPower& sources) {
-    observed.add(power * square(kNodes) * sources.windowed);
-    unwindowed.add(power * square(kNodes) * sources.unwindowed);
+  HOLOSUM_HD void add_received(float power, const ExpectedPower& sources, unsigned envelope) {
+    powers[kObserved].add(power * square(kNodes) * sources.windowed, envelope);
+    powers[kUnwindowed].add(power * square(kNodes) * sources.unwindowed, envelope);
   }
 };
 
@@ -96,7 +101,8 @@ struct Readings {
 /// have M times one's error, while the tolerance may be of sqrt(M) times one's field.
 struct Crowds {
   uint32_t* counts;
-  uint32_t size, limit;
+  uint32_t limit;
+  uint64_t share;  ///< Entries for each source, rounded down, in units of 2^-32.
   uint32_t* crowded;
 
   /// A count that holds the tolerance. Stacks that cancel leave 1.15 times an operand's rounding for each source, or
@@ -111,12 +117,15 @@ struct Crowds {
            static_cast<uint32_t>(static_cast<double>(sources) / std::min(square<double>(limit) / 256, limit / 4.0));
   }
 
-  HOLOSUM_HD void add(const Wave& wave) const {
+  /// The wave's cell holds the sorted sources [first, end). Each cell has its own stretch of the table, which stays in
+  /// the cache.
+  HOLOSUM_HD void add(const Wave& wave, uint32_t first, uint32_t end) const {
     const auto place = [](double wavelengths) {
       return static_cast<uint64_t>(std::llrint(16 * std::fmin(std::fabs(wavelengths), 1e16)));
     };
     const uint64_t hash = random_bits(random_bits(place(wave.at[0]), place(wave.at[1])), place(wave.depth));
-    if (add_atomically(counts[(hash >> 32) * size >> 32], 1U) + 1 == limit) add_atomically(*crowded, 1U);
+    const uint64_t entry = (first * share + (hash >> 32) * ((end - first) * share >> 32)) >> 32;
+    if (add_atomically(counts[entry], 1U) + 1 == limit) add_atomically(*crowded, 1U);
   }
 };
 
