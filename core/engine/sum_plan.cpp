@@ -46,6 +46,7 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
   use_ = use;
 
   kernels_.start_survey(sources, space_);
+  const Crowds crowds = clear_meters(sources.size());
   if (meanwhile) meanwhile();
   const Survey& survey = kernels_.finish_survey();
   check_survey(survey, space_);
@@ -65,27 +66,28 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
   origins_.resize(sources.size());
   waves_.resize(sources.size());
   const CellFinder finder{space_, bins_.data(), layers_.data(), partition_.cells};
-  gather(sources, finder, kernels_.start_sort(sources, finder, cell_starts_.span()));  // The host lists jobs meanwhile.
+  const uint32_t* const order = kernels_.start_sort(sources, finder, cell_starts_.span());
+  // The host lists jobs meanwhile.
+  kernels_.scan(GatherScan{sorted(), sources.data(), order, finder, cell_starts_.data(), crowds},
+                &meters_.data()->weights);
+  kernels_.mark();
+  ran_adjoint_ = false;
   if (use == Use::kOnce) return;
   kept_.reserve(partition_.slabs.size());
   for (const Slab& slab : partition_.slabs) kept_.push_back(list_jobs(view(slab)));
   crowded_ = readings().crowded;
 }
 
-void SumPlan::gather(DeviceSpan<const Source> sources, const CellFinder& finder, const uint32_t* order) {
+Crowds SumPlan::clear_meters(size_t sources) {
   meters_.resize(1);
   meters_.zero();
   const uint32_t limit = Crowds::limit_for(options_.tolerance, kernels_.machine().rounding),
-                 size = Crowds::size_for(sources.size(), limit);
+                 size = Crowds::size_for(sources, limit);
   Buffer<int64_t>& counts = kernels_.workspace().totals;
   counts.resize_exactly(ceil_div(size, 2U));
   counts.zero();
-  const Crowds crowds{reinterpret_cast<uint32_t*>(counts.data()), limit, (uint64_t{size} << 32) / sources.size(),
-                      &meters_.data()->crowded};
-  kernels_.scan(GatherScan{sorted(), sources.data(), order, finder, cell_starts_.data(), crowds},
-                &meters_.data()->weights);
-  kernels_.mark();
-  ran_adjoint_ = false;
+  return {reinterpret_cast<uint32_t*>(counts.data()), limit, (uint64_t{size} << 32) / std::max<size_t>(sources, 1),
+          &meters_.data()->crowded};
 }
 
 SlabView SumPlan::view(const Slab& slab) const {
@@ -123,8 +125,17 @@ void SumPlan::set_weights(DeviceSpan<const Complex> weights) {
   ran_adjoint_ = false;
 }
 
-void SumPlan::forward(DeviceSpan<Complex> field, Scheduler& scheduler, Share share) {
-  run_slabs(field.data(), std::nullopt, scheduler, share);
+void SumPlan::forward(DeviceSpan<Complex> field, bool first, Scheduler& scheduler, Share share) {
+  run_slabs(field.data(), first, std::nullopt, scheduler, share);
+}
+
+bool SumPlan::fills_field() const {
+  const auto* const envelopes = kept_.empty() ? nullptr : std::get_if<KeptEnvelopes>(&kept_.front());
+  if (envelopes == nullptr) return false;
+  const auto& tiling = partition_.slabs.front().scheme.tiling;
+  int64_t unlit = int64_t{tiling[0].count} * tiling[1].count;
+  for (const EnvelopeLists& step : envelopes->steps) unlit -= std::ssize(step.tiles);
+  return unlit == 0;
 }
 
 void SumPlan::adjoint(DeviceSpan<const Complex> field, const Receivers& receivers, Scheduler& scheduler, Share share) {
@@ -140,7 +151,7 @@ void SumPlan::adjoint(DeviceSpan<const Complex> field, const Receivers& receiver
   sums.resize_exactly(2 * waves_.size() * (slopes ? Received<true>::kParts : 1));
   sums.zero();
   const Totals totals{sums.data(), std::ssize(waves_), slopes, Totals::steps_for(std::ssize(field))};
-  run_slabs(const_cast<Complex*>(field.data()), totals, scheduler, share);
+  run_slabs(const_cast<Complex*>(field.data()), false, totals, scheduler, share);
   const UnitRun cost{ceil_div<int64_t>(totals.sources, kLanes),
                      static_cast<double>(sums.size()) * kernels_.machine().field_texel};
   scheduler.run(ScatterWork{sorted(), totals, gauge, receivers}, {&cost, 1}, share.part(1, 1));
@@ -158,7 +169,8 @@ void SumPlan::measure_result(DeviceSpan<const Complex> result, Scheduler& schedu
   kernels_.mark();
 }
 
-void SumPlan::run_slabs(Complex* field, const std::optional<Totals>& totals, Scheduler& scheduler, Share share) {
+void SumPlan::run_slabs(Complex* field, bool first, const std::optional<Totals>& totals, Scheduler& scheduler,
+                        Share share) {
   const double whole_ms = cost_ms();
   double done_ms = 0;
   for (size_t index = 0; index < partition_.slabs.size(); ++index) {
@@ -169,7 +181,8 @@ void SumPlan::run_slabs(Complex* field, const std::optional<Totals>& totals, Sch
                     waves_.data(),
                     field,
                     totals ? &meters_.data()->field : &meters_.data()->weights,
-                    slab.swarm.in_front ? -1.0F : 1.0F};
+                    slab.swarm.in_front ? -1.0F : 1.0F,
+                    first && index == 0 && scheme.method == Method::kEnvelope};
     const Share part = share.part(done_ms / whole_ms, (done_ms + scheme.cost_ms) / whole_ms);
     const SlabRun run{view(slab),          kernels_, scheduler, part, pass, cell_starts_.data(), &meters_.data()->watch,
                       options_.block_size, totals};

@@ -35,8 +35,11 @@ class SumPlan {
   /// Replaces the sources' amplitudes and phases.
   void set_weights(DeviceSpan<const Complex> weights);
 
-  /// Adds the sum to the field.
-  void forward(DeviceSpan<Complex> field, Scheduler& scheduler, Share share = {});
+  /// Adds the sum to the field. If it is the `first` to do so, the field must be 0, unless the plan fills_field().
+  void forward(DeviceSpan<Complex> field, bool first, Scheduler& scheduler, Share share);
+
+  /// Whether a kept plan's first pass writes every texel.
+  [[nodiscard]] bool fills_field() const;
 
   /// Writes the values, and any slopes, of the sources that light the grid and are not near. It leaves the others.
   void adjoint(DeviceSpan<const Complex> field, const Receivers& receivers, Scheduler& scheduler, Share share = {});
@@ -61,11 +64,11 @@ class SumPlan {
   using KeptJobs = std::variant<std::vector<TileLists>, KeptEnvelopes>;
 
   [[nodiscard]] double cost_ms() const;
-  void gather(DeviceSpan<const Source> sources, const CellFinder& finder, const uint32_t* order);
+  [[nodiscard]] Crowds clear_meters(size_t sources);
   [[nodiscard]] SlabView view(const Slab& slab) const;
   [[nodiscard]] SortedWaves sorted() const;
   [[nodiscard]] KeptJobs list_jobs(const SlabView& view);
-  void run_slabs(Complex* field, const std::optional<Totals>& totals, Scheduler& scheduler, Share share);
+  void run_slabs(Complex* field, bool first, const std::optional<Totals>& totals, Scheduler& scheduler, Share share);
   void list_and_run(const SlabRun& run);
   void run_kept(const SlabRun& run, const KeptJobs& kept);
 

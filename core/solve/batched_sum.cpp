@@ -38,7 +38,7 @@ void BatchedSum::sum_once(const Problem& problem, DeviceSpan<Complex> field, eng
       if (batch == 0) clear(kernels_.memory(), field);
     });
     latest_->describe(allotment_.counts, allotment_.sources_by_tile);
-    latest_->forward(field, scheduler, share.part(0, far_share()).part(part.from, part.to));
+    latest_->forward(field, batch == 0, scheduler, share.part(0, far_share()).part(part.from, part.to));
   });
 }
 
@@ -62,12 +62,12 @@ void BatchedSum::set_points(const Problem& problem, engine::Tiles tiles) {
 
 void BatchedSum::forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, engine::Scheduler& scheduler,
                          Share share) {
-  clear(kernels_.memory(), field);
+  if (!plans_.front().fills_field()) clear(kernels_.memory(), field);
   for_each_batch([&](size_t batch, size_t first, size_t count, Share part) {
     earlier_ = batch == 0 ? engine::Readings{} : earlier_ + latest_->readings();
     latest_ = &plans_[batch];
     latest_->set_weights(weights.subspan(first, count));
-    latest_->forward(field, scheduler, share.part(part.from, part.to));
+    latest_->forward(field, batch == 0, scheduler, share.part(part.from, part.to));
   });
 }
 

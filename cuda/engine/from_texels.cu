@@ -1,10 +1,12 @@
 // The first two kernels of the envelope method's adjoint. A warp takes a unit.
+#include "cuda/engine/async_copy.cuh"
 #include "cuda/engine/to_nodes.cuh"
 
 namespace holosum::cuda {
 namespace {
 
-constexpr int kBlock = 4 * kWarp;
+constexpr int kWarps = 4, kBlock = kWarps * kWarp;
+constexpr int kTexelFragments = engine::EnvelopeAdjointStep::kStagedBytes / sizeof(Fragment);
 
 __device__ int64_t unit_of(const Range& range) { return range.begin + (blockIdx.x * kBlock + threadIdx.x) / kWarp; }
 
@@ -27,12 +29,59 @@ __global__ void __launch_bounds__(kBlock)
     to[i * kWarp] = {values[2 * i].re, values[2 * i].im, values[2 * i + 1].re, values[2 * i + 1].im};
 }
 
+struct Stage {
+  Fragment texels[kTexelFragments], weights[kWeightFragments];
+  Complex chirps[kBlock];
+};
+static_assert(kWeightFragments == kBlock);
+
+/// The warps fetch one column of a tile's blocks together, and those that are `busy` carry it to their own nodes.
+__device__ void add_column(WarpMatrix& sum, const engine::FromTexelsWork& work, int input, const Complex* chirps,
+                           bool busy) {
+  __shared__ Stage stages[2];
+  const auto fetch = [&](int block) {
+    Stage& stage = stages[block % 2];
+    const auto own = [&](int staged) {
+      return reinterpret_cast<const Fragment*>(work.staged_block(staged)) + threadIdx.x;
+    };
+    const Fragment* const texels = own(input + block);
+#pragma unroll
+    for (int i = 0; i < kTexelFragments; i += kBlock) start_copy(stage.texels[threadIdx.x + i], texels[i]);
+    start_copy(stage.weights[threadIdx.x], *own(work.blocks(0) + block));
+    start_copy(stage.chirps[threadIdx.x], chirps[block * engine::kNodes + threadIdx.x % kWarp]);
+    end_copy_group();
+  };
+  fetch(0);
+#pragma unroll 1
+  for (int block = 0; block < work.blocks(1); ++block) {
+    await_copies<0>();
+    __syncthreads();
+    if (block + 1 < work.blocks(1)) fetch(block + 1);
+    const Stage& stage = stages[block % 2];
+    if (busy) {
+      add_to_nodes<FloatBlocks>(sum, stage.weights, stage.chirps + threadIdx.x / kWarp * kWarp,
+                                reinterpret_cast<const std::byte*>(stage.texels));
+    }
+  }
+}
+
 __global__ void __launch_bounds__(kBlock, 4)
     from_texels(const __grid_constant__ engine::FromTexelsWork work, const Range range) {
+  __shared__ int inputs[kWarps];
   const Resident resident(range);
-  if (unit_of(range) >= range.end) return;
-  const engine::FromTexelsWork::Unit unit = work.locate(static_cast<unsigned>(unit_of(range)));
-  WarpMatrix sum = to_nodes<FloatBlocks>(work, 1, work.staged_block(unit.input), unit.chirp);
+  const bool present = unit_of(range) < range.end;
+  const engine::FromTexelsWork::Unit unit =
+      work.locate(static_cast<unsigned>(present ? unit_of(range) : range.end - 1));
+  if (threadIdx.x % kWarp == 0) inputs[threadIdx.x / kWarp] = unit.input;
+  WarpMatrix sum{};
+  // Nearly always, all four read the same column.
+#pragma unroll 1
+  for (int warp = 0; warp < kWarps; ++warp) {
+    __syncthreads();
+    if (warp == 0 || inputs[warp] != inputs[warp - 1])
+      add_column(sum, work, inputs[warp], unit.chirp, unit.input == inputs[warp]);
+  }
+  if (!present) return;
   const float shrinking = work.shrinking(1);
   WarpMatrix::for_each([&](int m, int n, int e) { sum.set(m, n, e, sum.get(m, n, e) * shrinking); });
   sum.store(work.columns, unit.output);

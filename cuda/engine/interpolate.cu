@@ -78,7 +78,7 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
     for (int i = 0; i < 8; ++i) {
       texels[i] =
           work.pass.texel(job.tile, job.output + WarpMatrix::column(n, i % 2), block * kNodes + WarpMatrix::row(i / 2));
-      before[i] = texels[i] != nullptr ? *texels[i] : Complex{};
+      before[i] = texels[i] != nullptr && !work.pass.overwrites ? *texels[i] : Complex{};
     }
 #pragma unroll
     for (int i = 0; i < 8; ++i) {

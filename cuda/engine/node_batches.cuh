@@ -33,14 +33,16 @@ struct Batch {
 
 /// This lane's part of the mean power, by Interpolator::exposure.
 __device__ inline float exposed_power(const WarpMatrix& nodes, const engine::Interpolator& interpolator) {
-  float columns[2][2]{};  // The shares are mirrored as the nodes are.
+  float alike[2][4]{};  // The shares are mirrored as the nodes are.
   WarpMatrix::for_each([&](int m, int n, int e) {
-    columns[n / 2][e] =
-        fmaf(interpolator.exposure[WarpMatrix::row(m / 2 * 2)], intensity(nodes.get(m, n, e)), columns[n / 2][e]);
+    const Complex node = nodes.get(m, n, e);
+    float& power = alike[m / 2][n / 2 * 2 + e];
+    power = fmaf(node.re, node.re, fmaf(node.im, node.im, power));
   });
+  const float outer = interpolator.exposure[WarpMatrix::row(0)], inner = interpolator.exposure[WarpMatrix::row(2)];
   float total = 0;
   for (int i = 0; i < 4; ++i)
-    total = fmaf(interpolator.exposure[WarpMatrix::column(i / 2 * 2, i % 2)], columns[i / 2][i % 2], total);
+    total += interpolator.exposure[WarpMatrix::column(i / 2 * 2, i % 2)] * (outer * alike[0][i] + inner * alike[1][i]);
   return total;
 }
 

@@ -102,17 +102,19 @@ __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int 
   if (count > 0) add(0);
 }
 
-/// Adds each lane's wave, where it is `present` and lights the tile.
-template <class NodeWave, class Nodes>
-__device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const Nodes& nodes) {
+/// Adds each lane's wave, where it is `present` and lights the tile. `note` sees that wave, and the batch's windows.
+template <class NodeWave, class Nodes, class Note>
+__device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const Nodes& nodes, Note note) {
   __shared__ Staged<NodeWave> staged[kWarp];
   const Batch batch(wave, present);
   if (!batch.lit) wave.amplitude = 0;  // The unlit ones go last and dark, to fill up the last four.
   __syncwarp();
   staged[batch.place].wave = wave;
   __syncwarp();
-  batch.with_windows(
-      [&](auto x, auto y) { add_staged<decltype(x)::value, decltype(y)::value>(sum, staged, batch.count, nodes); });
+  batch.with_windows([&](auto x, auto y) {
+    note(wave, x, y);
+    add_staged<decltype(x)::value, decltype(y)::value>(sum, staged, batch.count, nodes);
+  });
 }
 
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
@@ -127,7 +129,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   for (uint32_t n = threadIdx.x; n - threadIdx.x < job.count; n += kWarp) {
     const engine::Wave wave =
         engine::Pass::emitting(work.pass.waves[sources[min(n, job.count - 1)]], work.pass.gauge->scale);
-    add_batch(sum, see_from_patch(wave, work.pass.space, tile), n < job.count, nodes);
+    add_batch(sum, see_from_patch(wave, work.pass.space, tile), n < job.count, nodes,
+              [](const auto&... /*unwatched*/) {});
   }
   const float gain = work.pass.gauge->gain;
   WarpMatrix::for_each([&](int m, int n, int e) {
@@ -150,8 +153,10 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
         return see_from_cell(engine::Pass::emitting(wave, shared.scale), work.pass.space, shared.tile, shared.cell);
       },
       [&](const engine::EnvelopeWave& wave, uint32_t n) {
-        if (n < job.chunk.count) shared.expected[threadIdx.x].add(wave, wave.amplitude, work.interpolator->probe);
-        add_batch(sum, wave, n < job.chunk.count, nodes);
+        add_batch(sum, wave, n < job.chunk.count, nodes, [&](const engine::EnvelopeWave& own, auto x, auto y) {
+          shared.expected[threadIdx.x].add<decltype(x)::value, decltype(y)::value>(own, own.amplitude,
+                                                                                   work.interpolator->probe);
+        });
       });
   const float power = job.powers(exposed_power(sum, *work.interpolator));
   job.apply_shared_factor<1, false>(sum, *work.interpolator, 1);

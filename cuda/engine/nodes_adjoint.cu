@@ -212,8 +212,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
   __shared__ EnvelopeJob::Shared shared;
   const Resident resident(range);
   const EnvelopeJob job(work, static_cast<int>(range.begin + blockIdx.x), shared);
-  WarpMatrix sum = to_nodes<HalfBlocks>(work, 0, work.columns + int64_t{job.strip_index} * work.blocks(0) * kBlockBytes,
-                                        work.chirp(0, job.chunk.chirps, job.strip.tile[0], 0));
+  WarpMatrix sum = columns_to_nodes(work, work.columns + int64_t{job.strip_index} * work.blocks(0) * kBlockBytes,
+                                    work.chirp(0, job.chunk.chirps, job.strip.tile[0], 0));
   job.apply_shared_factor<0, true>(sum, *work.interpolator, work.shrinking(0));
   const float power = exposed_power(sum, *work.interpolator) / square(work.shrinking(0) * work.shrinking(1));
   const Envelope envelope(sum);

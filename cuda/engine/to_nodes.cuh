@@ -14,12 +14,10 @@ using LaneRow = Complex[4][2];
 
 /// Blocks in float, as `stage_texels` leaves them: [m][n][lane] holds a lane's two values.
 struct FloatBlocks {
-  static constexpr int kBytes = engine::EnvelopeAdjointStep::kStagedBytes;
-
   static __device__ void load(const std::byte* block, int m, LaneRow& row) {
 #pragma unroll
     for (int n = 0; n < 4; ++n) {
-      const float4 pair = __ldg(reinterpret_cast<const float4*>(block) + (4 * m + n) * kWarp + threadIdx.x % kWarp);
+      const float4 pair = reinterpret_cast<const float4*>(block)[(4 * m + n) * kWarp + threadIdx.x % kWarp];
       row[n][0] = {pair.x, pair.y};
       row[n][1] = {pair.z, pair.w};
     }
@@ -28,8 +26,6 @@ struct FloatBlocks {
 
 /// Blocks as WarpMatrix::store() leaves them.
 struct HalfBlocks {
-  static constexpr int kBytes = kBlockBytes;
-
   static __device__ void load(const std::byte* block, int m, LaneRow& row) {
     const Fragment* const first = reinterpret_cast<const Fragment*>(block) + 2 * m * kWarp + threadIdx.x % kWarp;
     const Fragment re = __ldg(first), im = __ldg(first + kWarp);
@@ -57,55 +53,51 @@ __device__ inline void stage_weights(const float* weights, std::byte* block) {
   }
 }
 
+/// The fragments in a staged block of weights.
+inline constexpr int kWeightFragments = 4 * kWarp;
+
+/// Adds one block, whose rows are n and whose columns are texels.
 template <class Blocks>
-__device__ void prefetch(const std::byte* block) {
-  constexpr int kLine = 128;
+__device__ void add_to_nodes(WarpMatrix& sum, const Fragment* weights, const Complex* chirps, const std::byte* block) {
+  unsigned a[4][4];
+  float4 chirp[4];
 #pragma unroll
-  for (int at = 0; at < Blocks::kBytes; at += kWarp * kLine) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(block + at + threadIdx.x % kWarp * kLine));
+  for (int i = 0; i < 4; ++i) {
+    const Fragment operand = weights[i * kWarp + threadIdx.x % kWarp];
+    a[i][0] = operand.x, a[i][1] = operand.y, a[i][2] = operand.z, a[i][3] = operand.w;
+    chirp[i] = *reinterpret_cast<const float4*>(chirps + WarpMatrix::column(i, 0));
+  }
+#pragma unroll
+  for (int m = 0; m < 4; ++m) {
+    LaneRow row;
+    Blocks::load(block, m, row);
+    unsigned re[4], im[4];
+#pragma unroll
+    for (int n = 0; n < 4; ++n) {
+      const Complex first = row[n][0] * Complex{chirp[n].x, -chirp[n].y};
+      const Complex second = row[n][1] * Complex{chirp[n].z, -chirp[n].w};
+      re[n] = pack(first.re, second.re);
+      im[n] = pack(first.im, second.im);
+    }
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const int half = i % 2, k = i / 2;
+      multiply_add(sum.re[half][m], a[2 * half + k], re[2 * k], re[2 * k + 1]);
+      multiply_add(sum.im[half][m], a[2 * half + k], im[2 * k], im[2 * k + 1]);
+    }
   }
 }
 
-/// The input's rows are n, and its columns texels.
-template <class Blocks>
-__device__ WarpMatrix to_nodes(const engine::EnvelopeAdjointStep& step, int axis, const std::byte* input,
-                               const Complex* chirps) {
-  const auto* weights =
-      reinterpret_cast<const Fragment*>(step.staged_block(axis * step.blocks(0))) + threadIdx.x % kWarp;
-  chirps += WarpMatrix::column(0, 0);
+/// From a strip's columns to one envelope's nodes.
+__device__ inline WarpMatrix columns_to_nodes(const engine::EnvelopeAdjointStep& step, const std::byte* input,
+                                              const Complex* chirps) {
   WarpMatrix sum{};
 #pragma unroll 1
-  for (int left = step.blocks(axis); left > 0; --left) {
-    if (left > 1) prefetch<Blocks>(input + Blocks::kBytes);
-    unsigned a[4][4];
-    float4 chirp[4];
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const Fragment operand = __ldg(weights + i * kWarp);
-      a[i][0] = operand.x, a[i][1] = operand.y, a[i][2] = operand.z, a[i][3] = operand.w;
-      chirp[i] = __ldg(reinterpret_cast<const float4*>(chirps + 8 * i));
-    }
-#pragma unroll
-    for (int m = 0; m < 4; ++m) {
-      LaneRow row;
-      Blocks::load(input, m, row);
-      unsigned re[4], im[4];
-#pragma unroll
-      for (int n = 0; n < 4; ++n) {
-        const Complex first = row[n][0] * Complex{chirp[n].x, -chirp[n].y};
-        const Complex second = row[n][1] * Complex{chirp[n].z, -chirp[n].w};
-        re[n] = pack(first.re, second.re);
-        im[n] = pack(first.im, second.im);
-      }
-#pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        const int half = i % 2, k = i / 2;
-        multiply_add(sum.re[half][m], a[2 * half + k], re[2 * k], re[2 * k + 1]);
-        multiply_add(sum.im[half][m], a[2 * half + k], im[2 * k], im[2 * k + 1]);
-      }
-    }
-    input += Blocks::kBytes;
-    weights += engine::EnvelopeAdjointStep::kStagedBytes / sizeof(Fragment);
+  for (int block = 0; block < step.blocks(0); ++block) {
+    if (block + 1 < step.blocks(0))
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(input + kBlockBytes + threadIdx.x * (kBlockBytes / kWarp)));
+    add_to_nodes<HalfBlocks>(sum, reinterpret_cast<const Fragment*>(step.staged_block(block)), chirps, input);
+    input += kBlockBytes;
     chirps += engine::kNodes;
   }
   return sum;

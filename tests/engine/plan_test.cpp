@@ -83,6 +83,20 @@ TEST_P(Planned, SourcesThatAreOffOrMissReceiveNothing) {
   }
 }
 
+TEST_P(Planned, WritesEveryTexelWhetherOrNotItsTileIsLit) {
+  const Sum wide{{3000, 200}};
+  for (const double spread : {0.05, 1.0}) {
+    const auto sources = Draw(15).cloud(5000, wide.grid, spread, -0.1, -0.11);
+    const auto weights = Draw(16).noise(sources.size());
+    HostPlan plan(backend(), sources, wide, {.engine = Engine::kEnvelope});
+    const auto field = plan.forward(weights);
+    EXPECT_GT(plan.latest.tile_sizes.front(), 64) << spread;
+    EXPECT_TRUE(std::ranges::all_of(field, [](Complex value) { return std::isfinite(value.re); })) << spread;
+    EXPECT_EQ(field.front() == Complex{}, spread < 1);
+    EXPECT_LE(exact_error(weighed(sources, weights), wide, field), 1e-3) << spread;
+  }
+}
+
 TEST_P(Planned, KeepsToASmallWorkspace) {
   constexpr int64_t kWorkspace = 4'000'000;
   constexpr size_t kPlanBytes = 36;

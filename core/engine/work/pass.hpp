@@ -12,7 +12,8 @@ struct Pass {
   const Wave* waves;  ///< Sorted by cell.
   Complex* field;
   const Gauge* gauge;
-  float side;  ///< -1 for sources in front, whose field is the conjugate of the sum.
+  float side;       ///< -1 for sources in front, whose field is the conjugate of the sum.
+  bool overwrites;  ///< Whether the field counts as 0, and is not read.
 
   /// A wave as the sum takes it.
   [[nodiscard]] HOLOSUM_HD static Wave emitting(Wave wave, float scale) {
@@ -46,7 +47,7 @@ struct Pass {
   }
 
   HOLOSUM_HD void add(const int (&tile)[2], int i, int j, Complex value, float gain) const {
-    if (Complex* const at = texel(tile, i, j)) *at = added(*at, value, gain);
+    if (Complex* const at = texel(tile, i, j)) *at = added(overwrites ? Complex{} : *at, value, gain);
   }
 
   /// A texel as the adjoint takes it, and 0 where the tile overhangs the grid. `scale` is the gauge's.

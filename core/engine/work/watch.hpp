@@ -49,13 +49,15 @@ struct ExactSum {
 struct ExpectedPower {
   float windowed, unwindowed;
 
+  /// An axis that is known to be flat may be left out.
+  template <bool kWindowX = true, bool kWindowY = true>
   HOLOSUM_HD void add(const EnvelopeWave& wave, float amplitude, const Interpolator::Probe& probe) {
     const auto mean = [&](const NodeEdge& edge) {
       return probe.middle * square(edge.weight(0)) +
              probe.side * (square(edge.weight(-probe.at)) + square(edge.weight(probe.at)));
     };
     unwindowed += square(amplitude);
-    windowed += square(amplitude) * mean(wave.window[0]) * mean(wave.window[1]);
+    windowed += square(amplitude) * (kWindowX ? mean(wave.window[0]) : 1) * (kWindowY ? mean(wave.window[1]) : 1);
   }
 };
 
