@@ -71,6 +71,14 @@ TEST_P(Optimised, EachPartIsCleanAtItsOwnDepth) {
   }
 }
 
+// From here the hologram resolves only some ten texels, and the beam is narrowed to what reaches the picture.
+TEST_P(Optimised, AFarPictureGainsToo) {
+  settings.scene.distance = 0.06;
+  settings.hologram.pitch = {5e-6, 5e-6};
+  settings.hologram.frames = 2;
+  EXPECT_GT(gain(), 4);
+}
+
 TEST_P(Optimised, SeveralFramesAreCleanOutOfFocusToo) {
   stage(picture_of(kWidth, kHeight, patches, [](int64_t column, int64_t) { return column < kWidth / 2 ? 1 : 0; }));
   settings.scene.depth_range = {0.011, 0.0115};

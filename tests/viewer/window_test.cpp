@@ -130,6 +130,21 @@ TEST_F(WindowTest, ThePupilFollowsTheMouse) {
   EXPECT_EQ(user.results().reconstruction_error, "");
 }
 
+TEST_F(WindowTest, ShowsTheTargetBesideTheResultAndEscStopsTheOptimiser) {
+  User& user = start();
+  user.click("Target");
+  user.wait_until_idle();
+  EXPECT_GT(green_range(user.look_at(user.find("target"))).second, 100);
+  ASSERT_TRUE(user.results().score);
+
+  user.workbench().edit([](Settings& settings) { settings.encoding.optimise = 10000; });
+  user.wait_for("the optimiser", [&] { return user.results().activity == viewer::Activity::kOptimising; });
+  user.press("Escape");
+  user.wait_until_idle();
+  EXPECT_EQ(user.results().activity, viewer::Activity::kStopped);
+  EXPECT_FALSE(user.results().score);
+}
+
 TEST_F(WindowTest, EachDragIsOneStepToUndo) {
   User& user = start();
   const Settings first = user.settings();

@@ -70,6 +70,18 @@ struct Tiling {
 
 }  // namespace
 
+Beam reaching(Beam beam, double distance) {
+  constexpr double kFresnelZones = 4;  // Diffraction brings in light from a little beyond.
+  const Grid& grid = beam.grid;
+  const auto narrow = [&](double& passband, int64_t texels, double pitch) {
+    const double across = (texels + 2 * kMargin) * pitch + kFresnelZones * std::sqrt(beam.wavelength * distance);
+    passband = std::min(passband, across / std::hypot(across, distance) * pitch / beam.wavelength);
+  };
+  narrow(beam.passband[0], grid.width, grid.pitch_x);
+  narrow(beam.passband[1], grid.height, grid.pitch_y);
+  return beam;
+}
+
 Planes choose_planes(std::span<const uint32_t> occupied, double back, double step, const Beam& beam, Freedom freedom) {
   const double focus = depth_of_focus(beam);
   // Random light through a narrow aperture has the least to spare, and the fewest planes to pay for.

@@ -21,6 +21,9 @@ inline int samples_per_texel(const Beam& beam) {
   return std::max(beam.passband[0], beam.passband[1]) > 0.25 + 1e-9 ? 2 : 1;
 }
 
+/// The part of a beam that can still fall within its own outline at this distance. From afar, that needs few planes.
+Beam reaching(Beam beam, double distance);
+
 struct Planes {
   std::vector<double> z;        ///< From the back.
   std::vector<uint8_t> of_bin;  ///< The plane that stands for each bin of depths.

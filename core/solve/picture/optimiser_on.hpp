@@ -95,22 +95,26 @@ class OptimiserOn final : public PictureOptimiser {
     return array.data() + frame * drive_.unknowns_per_frame();
   }
   BriefComplex* samples_of(const Buffer<BriefComplex>& array, int frame) const {
-    return array.data() + frame * SlabWindow::of(drive_.beam()).samples();
+    return array.data() + frame * SlabWindow::of(beam_).samples();
   }
 
   /// False if the target is black.
   bool prepare(const PictureJob& job) {
     drive_.plan(job, frames_);
-    const Beam& beam = drive_.beam();
-    const BandLimit limit = job.modulation.channels[job.channel].band_limit.value_or(BandLimit{});
-    cone_ = {
-        beam.grid, beam.wavelength, {std::min(job.aperture[0], limit.x / 2), std::min(job.aperture[1], limit.y / 2)}};
-    field_.resize(beam.grid.texels());
+    field_.resize(job.sight.size());
     unknowns_.resize(frames_ * drive_.unknowns_per_frame());
+    const Extent extent = target_.measure(job.sight);
+    brightest_ = extent.brightest;
+    if (brightest_ == 0) return false;
+
+    const Beam& beam = beam_ = reaching(drive_.beam(), std::max({0.0F, extent.back, -extent.front}));
+    const BandLimit limit = job.modulation.channels[job.channel].band_limit.value_or(BandLimit{});
+    cone_ = beam;
+    cone_.passband = {std::min({beam.passband[0], job.aperture[0], limit.x / 2}),
+                      std::min({beam.passband[1], job.aperture[1], limit.y / 2})};
     const bool alone = frames_ == 1 && job.modulation.encoding == Encoding::kPhase;
     const Freedom freedom = job.smooth ? Freedom::kSmooth : alone ? Freedom::kOneRandomFrame : Freedom::kRandom;
-    brightest_ = target_.survey(job.sight, beam, freedom);
-    if (brightest_ == 0) return false;
+    target_.survey(job.sight, extent, beam, freedom);
     target_.lay_up(job.sight, cone_, monitor_->stop);
 
     const Planes& planes = target_.planes();
@@ -139,7 +143,7 @@ class OptimiserOn final : public PictureOptimiser {
     constexpr double kFirst = 1.485, kUsual = 0.84, kHalvingSteps = 9;
     const Planes& planes = target_.planes();
     const double stacked = planes.stack.size(), blurred = stacked > 0 ? 1 - 1.0 / planes.z.size() : 0;
-    const double total = square(samples_per_texel(drive_.beam())) * (1 + kUsual * blurred);
+    const double total = square(samples_per_texel(beam_)) * (1 + kUsual * blurred);
     const double shared = kFirst * std::exp2(-std::min(1.0, step / kHalvingSteps));
     loss_.focused = static_cast<float>(1 / total);
     loss_.blurred = static_cast<float>(shared / std::max(stacked, 1.0) / total);
@@ -185,7 +189,7 @@ class OptimiserOn final : public PictureOptimiser {
       for (int frame = 0; descend && frame < frames_; ++frame) {
         check_stop();
         field_.zero();
-        hop_.back(samples_of(pulls_, frame), z, drive_.beam().passband, field_.data());
+        hop_.back(samples_of(pulls_, frame), z, beam_.passband, field_.data());
         drive_.pull_back(frame, field_.data(), unknowns_of(gradient_, frame), slab > 0);
       }
     }
@@ -222,7 +226,7 @@ class OptimiserOn final : public PictureOptimiser {
 
   const PictureMonitor* monitor_ = nullptr;
   int frames_ = 1;
-  Beam cone_;  ///< Of one source.
+  Beam beam_, cone_;  ///< The light that can reach the picture, and that of one source.
   float brightest_ = 0;
   std::vector<Slab> slabs_;
   Loss loss_;

@@ -116,15 +116,16 @@ class Target {
  public:
   explicit Target(const Executor& executor) : executor_(executor) {}
 
-  /// Finds the planes, and returns the brightest light. If that is 0, there is no target.
-  float survey(DeviceSpan<const Seen> sight, const Beam& beam, Freedom freedom) {
+  Extent measure(DeviceSpan<const Seen> sight) {
     const auto extent_of = [=] HOLOSUM_HD(int64_t i) {
       return sight[i].is_something() ? Extent{sight[i].z, sight[i].z, sight[i].light} : Extent{};
     };
-    const Extent extent = executor_.reduce("survey sight", std::ssize(sight), Extent{}, extent_of, std::plus{});
-    brightest_ = extent.brightest;
-    if (brightest_ == 0) return 0;
+    return executor_.reduce("survey sight", std::ssize(sight), Extent{}, extent_of, std::plus{});
+  }
 
+  /// Finds the planes. The sight must not be black.
+  void survey(DeviceSpan<const Seen> sight, const Extent& extent, const Beam& beam, Freedom freedom) {
+    brightest_ = extent.brightest;
     const float depth = extent.front - extent.back, per_metre = depth > 0 ? (kBins - 1) / depth : 0;
     // Black surroundings lie in the farthest plane.
     const auto bin_of = [=] HOLOSUM_HD(int64_t i) {
@@ -151,7 +152,6 @@ class Target {
       for (int64_t plane = 0; plane < count; ++plane) cells_[cell][plane] = found[cell * count + plane] != 0;
     }
     view_ = {static_cast<int>(width), static_cast<int>(beam.grid.height), samples_per_texel(beam) - 1, of_texel};
-    return brightest_;
   }
 
   /// After survey(). `cone` is the beam of one source. Throws Cancelled.
