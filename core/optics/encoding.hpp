@@ -24,6 +24,8 @@ HOLOSUM_HD inline float argument_turns(Complex u) {
   return copysignf(0.25F - copysignf(0.125F - t * fit, u.re), u.im);
 }
 
+HOLOSUM_HD inline int nearest_whole(float positive) { return static_cast<int>(2 * positive + 1) >> 1; }
+
 /// 1 / A.
 inline float per_full_scale(double rms) { return rms > 0 ? static_cast<float>(1 / (kFullScale * rms)) : 0; }
 
@@ -52,7 +54,7 @@ struct GreyScale {
 
   [[nodiscard]] HOLOSUM_HD int transmission_grey(float transmission) const {
     if (invert) transmission = 1 - transmission;
-    return steps > 0 ? greys[nearest(transmission * (steps - 1))] : nearest(transmission * max_level);
+    return steps > 0 ? greys[nearest_whole(transmission * (steps - 1))] : nearest_whole(transmission * max_level);
   }
 
   /// A phase is that of the light, whose flatness the correction has restored.
@@ -69,16 +71,14 @@ struct GreyScale {
     turns -= static_cast<float>(static_cast<int>(turns));
     turns = std::min(1.0F, turns + static_cast<float>(turns < 0));
     if (steps > 0) {
-      const int step = nearest(turns * steps);
+      const int step = nearest_whole(turns * steps);
       return greys[step < steps ? step : 0];
     }
     // A modulator that falls short of 2 pi shows its top level or 0, whichever is nearer.
     const float ideal = turns * two_pi;
-    const int grey = std::min(nearest(ideal), max_level);
+    const int grey = std::min(nearest_whole(ideal), max_level);
     return two_pi - ideal <= fabsf(ideal - grey) ? 0 : grey;
   }
-
-  HOLOSUM_HD static int nearest(float positive) { return static_cast<int>(2 * positive + 1) >> 1; }
 };
 
 /// A texel of a frame, as the encodings see it.

@@ -105,8 +105,8 @@ std::string aperture_note(const Modulation& modulation) {
                                Quantity::kAngle);
     };
     const std::string x = angle(0, grid.pitch_x), y = angle(1, grid.pitch_y);
-    angles.push_back(
-        fmt::format("{} at {}", x == y ? x : x + " by " + y, describe_quantity(channel.wavelength, Quantity::kLength)));
+    angles.push_back(fmt::format("{} at {}", x == y ? x : fmt::format("{} by {}", x, y),
+                                 describe_quantity(channel.wavelength, Quantity::kLength)));
   }
   const Pair& passband = modulation.channels.front().passband;
   return fmt::format(

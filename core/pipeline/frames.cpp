@@ -86,6 +86,7 @@ Recorded Pipeline::recorded(int64_t number) {
   Stages& s = *stages_;
   if (s.has_picture() && s.optimised == group_of(number, s.settings.hologram.frames, s.modulation)) {
     std::vector<FieldStrength> needs;
+    needs.reserve(s.pictures.size());
     for (const PictureResult& picture : s.pictures) needs.push_back({.laser_power = picture.best.laser_power});
     Recorded found = recorded(0, s.summed_frame == number ? strengths(number) : std::span<const FieldStrength>());
     found.laser_weights = laser_weights(needs);

@@ -120,6 +120,27 @@ TEST_P(Api, AFrameFocusesWhereItsSourceWas) {
   EXPECT_THAT([&] { evaluator.reconstruct(frame, settings, image); }, ThrowsMessage<InputError>(HasSubstr("1024")));
 }
 
+TEST_P(Api, RendersAModelsFramesTogetherAndLeavesNoTraceOnAFieldsFrame) {
+  settings.set("units", "model").set("distance", 0.002).set("frames", 3);
+  const Field field = field_of(Sources{points});
+  std::vector<uint8_t> before(settings.frame().count()), after(before.size()), frames(settings.frames().count());
+  evaluator.encode(field, settings, before);
+
+  std::vector<double> progress;
+  const Report report = evaluator.render(Sources{points}, settings, frames,
+                                         {.on_progress = [&](double done) { progress.push_back(done); }});
+  EXPECT_THAT(settings.frames().shape, testing::ElementsAre(3, 65, 97));
+  EXPECT_EQ(report.encoding, "double-phase");
+  EXPECT_GT(report.psnr_db.value_or(0), 25);
+  EXPECT_TRUE(std::ranges::is_sorted(progress));
+  EXPECT_DOUBLE_EQ(progress.back(), 1);
+  EXPECT_FALSE(std::equal(frames.begin(), frames.begin() + std::ssize(before), frames.end() - std::ssize(before)));
+
+  evaluator.encode(field, settings, after);
+  EXPECT_EQ(after, before);
+  EXPECT_EQ(field_of(Sources{points}), field);
+}
+
 TEST_P(Api, RefusesArraysThatDoNotFitAndCarriesOn) {
   const Field before = field_of(Sources{points});
   Field small(10);

@@ -28,9 +28,10 @@ TEST_P(Eyepiece, GivesTheParallaxOfThePupilsDirection) {
   const Grid& grid = pipeline().modulation().grid;
   double total = 0, x = 0, y = 0;
   for (int64_t i = 0; i < grid.texels(); ++i) {
+    const int64_t row = i / kWidth;
     total += square(seen[i]);
     x += square(seen[i]) * grid.x(i % kWidth);
-    y += square(seen[i]) * grid.y(i / kWidth);
+    y += square(seen[i]) * grid.y(row);
   }
   EXPECT_NEAR(x / total, 64e-6, 3e-6);
   EXPECT_NEAR(y / total, 32e-6, 3e-6);

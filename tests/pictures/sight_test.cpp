@@ -43,7 +43,8 @@ TEST_P(Sight, HasAMeshsFrontFacesWithNoHoles) {
   const std::vector<Seen> seen = sight();
   const double radius = 0.4 * kHeight;
   for (int64_t i = 0; i < kWidth * kHeight; ++i) {
-    const double from_centre = std::hypot(i % kWidth - 0.5 * (kWidth - 1), i / kWidth - 0.5 * (kHeight - 1));
+    const int64_t row = i / kWidth;
+    const double from_centre = std::hypot(i % kWidth - 0.5 * (kWidth - 1), row - 0.5 * (kHeight - 1));
     if (from_centre > radius) {
       ASSERT_FALSE(seen[i].is_something()) << i;
     } else if (from_centre < radius - 1) {

@@ -71,13 +71,15 @@ void draw_stages(const Workbench& workbench) {
   const char* sum = !performance.engine                     ? "Sum"
                     : performance.engine == Engine::kDirect ? "Sum, direct"
                                                             : "Sum, envelope";
+  const bool optimised = workbench.results().score.has_value();
+  const double frame_ms = optimised ? times.optimise_ms : times.encode_ms;
   const std::array<std::pair<const char*, double>, 5> stages{{{"Read", times.load_ms},
                                                               {"Prepare", times.prepare_ms},
                                                               {sum, times.sum_ms},
-                                                              {"Encode", times.encode_ms},
+                                                              {optimised ? "Optimise" : "Encode", frame_ms},
                                                               {"Reconstruct", times.reconstruct_ms}}};
   // Reading is done once, so it does not set the scale of those that a drag repeats.
-  const double longest = std::max({times.prepare_ms, times.sum_ms, times.encode_ms, times.reconstruct_ms, 1e-6});
+  const double longest = std::max({times.prepare_ms, times.sum_ms, frame_ms, times.reconstruct_ms, 1e-6});
   for (const auto& [name, ms] : stages) {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const auto share = static_cast<float>(name == stages.front().first ? 0 : ms / longest);

@@ -12,6 +12,8 @@
 #include "core/base/error.hpp"
 #include "core/data/seen.hpp"
 #include "core/device/atomics.hpp"
+#include "core/optics/encoding.hpp"
+#include "core/optics/hop.hpp"
 #include "core/solve/picture/layout.hpp"
 
 namespace holosum::picture {
@@ -129,7 +131,7 @@ class Target {
     const float depth = extent.front - extent.back, per_metre = depth > 0 ? (kBins - 1) / depth : 0;
     // Black surroundings lie in the farthest plane.
     const auto bin_of = [=] HOLOSUM_HD(int64_t i) {
-      return sight[i].is_something() ? static_cast<int>((sight[i].z - extent.back) * per_metre + 0.5F) : 0;
+      return sight[i].is_something() ? nearest_whole((sight[i].z - extent.back) * per_metre) : 0;
     };
     uint32_t* marks = cleared_marks(kBins);
     executor_.for_each("mark depths", std::ssize(sight),
@@ -205,7 +207,7 @@ class Target {
     const float per_light = Shade::kWhite / brightest_;
     const auto own = [=] HOLOSUM_HD(int column, int row) -> uint64_t {
       const int64_t texel = int64_t{row} * sums.width + column;
-      const auto light = static_cast<int>(sight[texel].light * per_light + 0.5F);
+      const auto light = nearest_whole(sight[texel].light * per_light);
       return planes[texel] == layer ? (1ULL << LayerSums::kLightBits) + light : 0;
     };
     const auto down = [=] HOLOSUM_HD(int column, int row) { return &sums.at(column + 1, row + 1); };
