@@ -117,7 +117,8 @@ std::vector<PlannedFile> files_of(const Shot& shot) {
   return plan_files(shot.settings, Product::kHologram, shot.outputs);
 }
 
-bool was_written_with(const Settings& settings, const fs::path& output) {
+/// `scene` is asked for only where it decided the encoding.
+bool was_written_with(const Settings& settings, const fs::path& output, const std::function<const Scene&()>& scene) {
   std::optional<Settings> kept = read_sidecar(output);
   if (!kept) return false;
   for (const Setting& setting : all_settings()) {
@@ -125,7 +126,8 @@ bool was_written_with(const Settings& settings, const fs::path& output) {
     if (harmless) setting.set(*kept, setting.get(settings));
   }
   const bool settled = kept->encoding.encoding == Encoding::kDoublePhase &&
-                       suits_double_phase(settings, receiving_plane(settings.hologram).grid);
+                       suits_double_phase(settings, receiving_plane(settings.hologram).grid) &&
+                       is_for_looking_at(scene(), settings.scene);
   if (settled) kept->encoding.encoding.reset();
   return sidecar_text(*kept, output) == sidecar_text(settings, output);
 }
@@ -216,28 +218,30 @@ std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_tok
   Paths latest;
   std::string of_settings;
   std::optional<std::string> of_scene;
-  const auto has_seal = [&](const Settings& settings, const std::string& found) {
+  std::shared_ptr<const Scene> loaded;
+  const auto is_exported = [&](const Settings& settings, const fs::path& output) {
+    const std::optional<std::string> found = sealed_inputs(output);
+    if (!found) return false;
     if (const Paths files = files_read(settings); std::exchange(latest, files) != files) {
       of_settings = seal_of(settings);
       of_scene.reset();
+      loaded.reset();
     }
-    if (!found.starts_with(of_settings)) return false;
-    if (found != of_settings && !of_scene) {
-      try {
-        of_scene = seal_of(*load_scene(settings.file, stop));
-      } catch (const InputError&) {
-        return false;
-      }
+    if (!found->starts_with(of_settings)) return false;
+    const auto scene = [&]() -> const Scene& { return *(loaded ? loaded : loaded = load_scene(settings.file, stop)); };
+    try {
+      if (!was_written_with(settings, output, scene)) return false;
+      if (*found != of_settings && !of_scene) of_scene = seal_of(scene());
+    } catch (const InputError&) {
+      return false;
     }
-    return found == of_settings + of_scene.value_or("");
+    return *found == of_settings + of_scene.value_or("");
   };
   std::vector<bool> exported;
   for (const Shot& shot : shots) {
     if (stop.stop_requested()) throw Cancelled();
-    exported.push_back(std::ranges::all_of(files_of(shot), [&](const PlannedFile& file) {
-      const auto seal = was_written_with(shot.settings, file.path) ? sealed_inputs(file.path) : std::nullopt;
-      return seal && has_seal(shot.settings, *seal);
-    }));
+    exported.push_back(std::ranges::all_of(
+        files_of(shot), [&](const PlannedFile& file) { return is_exported(shot.settings, file.path); }));
   }
   return exported;
 }

@@ -40,5 +40,16 @@ TEST_F(Pictures, ACloseModelsFramesNameTheirEncodingAndNeedNoScene) {
   EXPECT_NE(folder_.read("eye-000.npy"), folder_.read("last.npy"));
 }
 
+TEST_F(Pictures, ResumingDoesNotTakeAChosenEncodingForAuto) {
+  folder_.write("list_0.csv", "x,y,z,amplitude,phase\n0,0,-0.02,1,0\n");
+  folder_.write("list_1.csv", "x,y,z,amplitude,phase\n0.0001,0,-0.02,1,0\n");
+  const std::string close = "holosum render list_0.csv list_1.csv --units m --size 96x64 --distance 2mm ";
+  succeed(close + "-o auto.png");
+  succeed(close + "-o a.png --encoding double-phase");
+  EXPECT_NE(folder_.read("a-1.png"), folder_.read("auto-1.png"));
+  succeed(close + "-o a.png --resume");
+  EXPECT_EQ(folder_.read("a-1.png"), folder_.read("auto-1.png"));
+}
+
 }  // namespace
 }  // namespace holosum::test
