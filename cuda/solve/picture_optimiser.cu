@@ -6,7 +6,7 @@
 namespace holosum::cuda {
 
 std::unique_ptr<PictureOptimiser> make_picture_optimiser(Context& context, Optics& optics) {
-  constexpr int64_t kBatchSamples = 1 << 24;
+  constexpr int64_t kBatchSamples = 1 << 25;
   return std::make_unique<picture::OptimiserOn<Executor, CufftTransform>>(Executor(context), optics, kBatchSamples);
 }
 

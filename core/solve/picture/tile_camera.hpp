@@ -150,13 +150,16 @@ class TileCamera {
       view.store(cut, view.spectra + strip.index);
     });
     transform_->tiles(view.spectra, view.side, batch.tiles * frames_, Direction::kForward);
-    for_each_strip(executor_, "to planes", view.side, batch.jobs, frames_, [=] HOLOSUM_HD(const Strip& strip) {
-      const Complex* const spectrum =
-          view.spectra + view.index(view.jobs[strip.item].tile, strip.frame, strip.x, strip.y);
-      const Complex* const transfer = view.transfer(strip.item, strip.x, strip.y);
-      Values carried;
-      for (int i = 0; i < Strip::kRows; ++i) carried[i] = spectrum[i * view.side] * transfer[i * view.side];
-      view.store(carried, view.light + strip.index);
+    for_each_strip(executor_, "to planes", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
+      Values spectrum;
+      for (int i = 0; i < Strip::kRows; ++i) spectrum[i] = view.spectra[strip.index + i * view.side];
+      const Tile tile = view.tiles[strip.item];
+      for (int job = tile.first_job; job < tile.end_job; ++job) {
+        const Complex* const transfer = view.transfer(job, strip.x, strip.y);
+        Values carried;
+        for (int i = 0; i < Strip::kRows; ++i) carried[i] = spectrum[i] * transfer[i * view.side];
+        view.store(carried, view.light + view.index(job, strip.frame, strip.x, strip.y));
+      }
     });
     transform_->tiles(view.light, view.side, batch.jobs * frames_, Direction::kInverse);
   }
