@@ -82,11 +82,13 @@ class EncoderOn final : public Encoder {
       mean = static_cast<float>(total * 0x1p-20 / field.size());
     }
     Complex* const light = field.data();
+    const Illumination beam = modulation.illumination;
     executor_.for_each("decode", from.overlay.width, from.overlay.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const Site at = from.overlay.site(column, row);
       const float value = from.scale.value(from.levels.get(row * from.overlay.width + column), at.correction);
       const float added = at.deflection + at.bend;
-      light[at.field_texel] = from.scale.cyclic ? phasor(value - added) : phasor(-added) * (value - mean);
+      light[at.field_texel] =
+          (from.scale.cyclic ? phasor(value - added) : phasor(-added) * (value - mean)) * beam.at(column, row);
     });
   }
 

@@ -165,6 +165,18 @@ Pair passband_for(const Pair& cutoff, Encoding encoding, const Deflection& defle
   return {along(0), along(1)};
 }
 
+Illumination illuminate(const Grid& grid, std::optional<double> radius) {
+  Illumination light;
+  for (int axis = 0; axis < 2 && radius; ++axis) {
+    const auto texels = static_cast<double>(axis == 0 ? grid.width : grid.height);
+    const double step = (axis == 0 ? grid.pitch_x : grid.pitch_y) / *radius, radii = texels * step;
+    light.middle[axis] = static_cast<float>((texels - 1) / 2);
+    light.per_radius[axis] = static_cast<float>(step);
+    light.peak /= static_cast<float>(std::sqrt(std::sqrt(kPi / 2) * std::erf(radii / std::sqrt(2)) / radii));
+  }
+  return light;
+}
+
 std::optional<double> choose_lens(const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
   if (wanted.lens == 0.0) throw InputError("--lens needs a focal length other than 0");
@@ -183,7 +195,10 @@ Pair default_carrier(Pattern pattern, Encoding encoding) {
 Modulation plan_modulation(const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
   const Encoding encoding = wanted.encoding.value_or(Encoding::kPhase);
-  Modulation plan{.grid = grid, .encoding = encoding, .lens = choose_lens(settings, grid)};
+  Modulation plan{.grid = grid,
+                  .encoding = encoding,
+                  .lens = choose_lens(settings, grid),
+                  .illumination = illuminate(grid, settings.encoding.beam)};
   for (const double wavelength : settings.hologram.wavelengths) {
     Deflection deflection{wavelength, default_carrier(wanted.pattern, encoding)};
     if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);

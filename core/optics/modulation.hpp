@@ -25,10 +25,23 @@ struct Channel {
   bool operator==(const Channel&) const = default;
 };
 
+/// The amplitude of the light that falls on a modulator. Its power has a mean of 1 over the texels.
+struct Illumination {
+  float peak = 1;
+  float middle[2]{}, per_radius[2]{};  ///< In texels.
+
+  [[nodiscard]] HOLOSUM_HD float at(int64_t column, int64_t row) const {
+    return peak * expf(-square((static_cast<float>(column) - middle[0]) * per_radius[0]) -
+                       square((static_cast<float>(row) - middle[1]) * per_radius[1]));
+  }
+  bool operator==(const Illumination&) const = default;
+};
+
 struct Modulation {
   Grid grid;  ///< The whole hologram, also when it is encoded in bands.
   Encoding encoding = Encoding::kPhase;
   std::optional<double> lens;  ///< Focal length; a positive one converges.
+  Illumination illumination;
   std::vector<Channel> channels;
   std::vector<std::string> notes;  ///< For the user: what was narrowed, and why.
 

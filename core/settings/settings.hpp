@@ -96,6 +96,7 @@ struct EncodingSettings {
   std::optional<Encoding> encoding;  ///< By default phase, or double phase for a model that is close.
   std::optional<Pair> carrier;       ///< Angles in x and y; by default the encoding's.
   std::optional<double> lens;        ///< Focal length of a digital lens.
+  std::optional<double> beam;        ///< The radius of a Gaussian beam on the modulator.
   Pattern pattern = Pattern::kNone;
   std::optional<int64_t> optimise;  ///< Steps; by default what suits the scene.
   bool operator==(const EncodingSettings&) const = default;

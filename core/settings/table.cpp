@@ -216,6 +216,9 @@ std::vector<Setting> declare_settings() {
      "encoding's.", kRare},
     {"lens", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::lens>({"none"}), kLength, "mm", kOnTheBench,
      "500mm", "The focal length of a digital lens. A positive one converges.", kRare},
+    {"beam", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::beam>({"even"}), kLength, "mm", {1e-4, 10},
+     "6mm", "The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity. Frames are "
+     "optimised for it, and reconstructed with it.", kRare},
     {"pattern", kEncoding, kModulate, choice<&S::encoding, &EncodingSettings::pattern>(
          {"none", "ramp", "checkerboard", "grating", "lens", "dots"}), kNone, "", {}, "grating",
      "A test pattern in place of the scene.", kRare},

@@ -93,6 +93,9 @@ class Options(TypedDict, total=False):
     encoding's. Default: auto."""
     lens: float | str | None
     """The focal length of a digital lens. A positive one converges. Default: none."""
+    beam: float | str | None
+    """The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity. Frames are
+    optimised for it, and reconstructed with it. Default: even."""
     pattern: Literal["none", "ramp", "checkerboard", "grating", "lens", "dots"] | None
     """A test pattern in place of the scene. Default: none."""
     bits: Literal["auto", 1, 8, 10, 16] | None

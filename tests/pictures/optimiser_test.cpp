@@ -88,6 +88,23 @@ TEST_P(Optimised, SeveralFramesAreCleanOutOfFocusToo) {
   EXPECT_GT(far_half(), plain(far_half) + 8);
 }
 
+TEST_P(Optimised, AGaussianBeamLightsTheFrameWithTheSamePower) {
+  constexpr double kRadius = 50;  // Texels.
+  set("beam", "0.4mm");
+  settings.encoding.optimise = 0;
+  settings.reconstruction.focus = {0};
+  settings.reconstruction.oversample = 2;
+  const std::vector<float> seen = image();
+  const auto gaussian = [](int64_t texel) {
+    const int64_t row = texel / kWidth;
+    return std::exp(-2 * (square(texel % kWidth - 79.5) + square(row - 47.5)) / square(kRadius));
+  };
+  double mean = 0;
+  for (int64_t texel = 0; texel < kWidth * kHeight; ++texel) mean += gaussian(texel) / (kWidth * kHeight);
+  for (int64_t texel = 0; texel < kWidth * kHeight; texel += 7)
+    ASSERT_NEAR(seen[texel / kWidth * 4 * kWidth + texel % kWidth * 2], gaussian(texel) / mean, 0.01) << texel;
+}
+
 TEST_P(Optimised, WorksThroughTheRealFrame) {
   const Settings usual = settings;
   using Options = std::vector<std::pair<const char*, const char*>>;
@@ -96,6 +113,9 @@ TEST_P(Optimised, WorksThroughTheRealFrame) {
                                                      {{"aperture", "0.7,0.9"}, {"bits", "10"}},
                                                      {{"pitch", "8um,6um"}, {"fill", "1"}, {"side", "front"}},
                                                      {{"lens", "2m"}},
+                                                     {{"beam", "0.7mm"}},
+                                                     {{"lens", "2m"}, {"beam", "0.7mm"}},
+                                                     {{"beam", "0.7mm"}, {"encoding", "off-axis-amplitude"}},
                                                      {{"lens", "2m"}, {"encoding", "double-phase"}},
                                                      {{"encoding", "off-axis-amplitude"}},
                                                      {{"encoding", "binary-amplitude"}}}) {

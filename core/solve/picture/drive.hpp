@@ -36,6 +36,7 @@ class Drive {
     const Calibration exact{.bits = 16, .channels = {{.two_pi = 65536}}};
     Modulation lens = plain_;
     lens.encoding = Encoding::kPhase;
+    lens.illumination = {};
     DeviceFrame levels(executor_.memory(), frame_shape(lens, exact));
     optics_->encoder->draw_pattern(Pattern::kLens, lens, exact, 0, levels);
     optics_->encoder->decode(levels, lens, exact, 0, lens_.span());
@@ -97,8 +98,12 @@ class Drive {
     }
     // The image has a quarter of the field, so twice the pull makes the first step a whole one.
     auto* const values = reinterpret_cast<Complex*>(gradient);
-    executor_.for_each("field gradient", texels_, [=] HOLOSUM_HD(int64_t i) {
-      values[i] = (add ? values[i] : Complex{}) + (lens != nullptr ? pull[i] * conjugate(lens[i]) : pull[i]) * 2;
+    const Illumination beam = plain_.illumination;
+    const int64_t width = plain_.grid.width;
+    executor_.for_each("field gradient", width, plain_.grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const int64_t i = row * width + column;
+      values[i] = (add ? values[i] : Complex{}) +
+                  (lens != nullptr ? pull[i] * conjugate(lens[i]) : pull[i]) * (2 * beam.at(column, row));
     });
   }
 
