@@ -17,9 +17,7 @@ struct Rect {
 
   [[nodiscard]] ImVec2 size() const { return max - min; }
   [[nodiscard]] ImVec2 centre() const { return (min + max) / 2; }
-  [[nodiscard]] Rect inset(float margin) const {
-    return {min + ImVec2(margin, margin), max - ImVec2(margin, margin)};
-  }
+  [[nodiscard]] Rect inset(float margin) const { return {min + ImVec2(margin, margin), max - ImVec2(margin, margin)}; }
 
   /// Each takes a strip off this box, and `gap` after it.
   Rect cut_left(float width, float gap = 0);
