@@ -9,19 +9,20 @@
 
 namespace holosum {
 
-/// Its Paint holds the colours alone.
-struct ArrayList : Paint {
+struct ArrayList {
+  Paint paint;  ///< The colours alone.
   SourceArrays given;
 
+  [[nodiscard]] HOLOSUM_HD vec3 colour(int64_t i) const { return paint.colour(i); }
   [[nodiscard]] HOLOSUM_HD dvec3 position(int64_t i) const {
     return {given.points[3 * i], given.points[3 * i + 1], given.points[3 * i + 2]};
   }
   [[nodiscard]] HOLOSUM_HD float amplitude(int64_t i, const Tint& tint) const {
-    return given.amplitudes.empty() ? Paint::amplitude(i, tint) : static_cast<float>(given.amplitudes[i]);
+    return given.amplitudes.empty() ? paint.amplitude(i, tint) : static_cast<float>(given.amplitudes[i]);
   }
   /// One of many turns is reduced while it is still a double.
   [[nodiscard]] HOLOSUM_HD float phase(int64_t i, uint64_t seed) const {
-    if (given.phases.empty()) return Paint::phase(i, seed);
+    if (given.phases.empty()) return paint.phase(i, seed);
     const double radians = given.phases[i];
     return static_cast<float>(fabs(radians) <= kTwoPi ? radians : remainder(radians, kTwoPi));
   }
