@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/engine/plan/cost.hpp"
+#include "core/engine/run/lanes.hpp"
 
 namespace holosum::engine {
 namespace {
@@ -152,9 +153,8 @@ void SumPlan::adjoint(DeviceSpan<const Complex> field, const Receivers& receiver
   sums.zero();
   const Totals totals{sums.data(), std::ssize(waves_), slopes, Totals::steps_for(std::ssize(field))};
   run_slabs(const_cast<Complex*>(field.data()), false, totals, scheduler, share);
-  const UnitRun cost{ceil_div<int64_t>(totals.sources, kLanes),
-                     static_cast<double>(sums.size()) * kernels_.machine().field_texel};
-  scheduler.run(ScatterWork{sorted(), totals, gauge, receivers}, {&cost, 1}, share.part(1, 1));
+  run_lanes(kernels_, scheduler, ScatterWork{sorted(), totals, gauge, receivers}, totals.sources, std::ssize(sums),
+            share.part(1, 1));
   measure_result(receivers.values, scheduler);
 }
 
@@ -162,10 +162,8 @@ void SumPlan::measure_result(DeviceSpan<const Complex> result, Scheduler& schedu
   if (partition_.slabs.empty()) return;
   const int64_t lanes = std::min<int64_t>(ceil_div<int64_t>(std::ssize(result), 32), 1 << 16);
   Meters* const meters = meters_.data();
-  const UnitRun cost{ceil_div<int64_t>(lanes, kLanes),
-                     static_cast<double>(result.size()) * kernels_.machine().field_texel};
-  scheduler.run(PowerWork{result, lanes, ran_adjoint_ ? &meters->field : &meters->weights, &meters->watch.result},
-                {&cost, 1}, {0, 0});
+  const PowerWork work{result, lanes, ran_adjoint_ ? &meters->field : &meters->weights, &meters->watch.result};
+  run_lanes(kernels_, scheduler, work, lanes, std::ssize(result));
   kernels_.mark();
 }
 

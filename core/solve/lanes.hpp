@@ -1,17 +1,8 @@
 #pragma once
 
-#include "core/engine/run/kernels.hpp"
+#include "core/engine/run/lanes.hpp"
 
 namespace holosum {
-
-/// Runs work of `lanes` lanes, which together do about as much as adding to `texels` texels. It is no part of a sum's
-/// progress.
-inline void run_lanes(engine::Kernels& kernels, engine::Scheduler& scheduler, const engine::Work& work, int64_t lanes,
-                      int64_t texels) {
-  const engine::UnitRun cost{ceil_div<int64_t>(lanes, engine::kLanes),
-                             static_cast<double>(texels) * kernels.machine().field_texel};
-  if (lanes > 0) scheduler.run(work, {&cost, 1}, {0, 0});
-}
 
 inline void add(engine::Kernels& kernels, engine::Scheduler& scheduler, DeviceSpan<const Complex> from,
                 DeviceSpan<Complex> to) {
