@@ -35,7 +35,7 @@ Report Workplace::pull_back(const Sources& sources, const Settings& settings, In
   Report report;
   for (int channel = 0; channel < colours; ++channel) {
     const DeviceSpan<const Source> emitted = pipeline_.sources(channel, frame);
-    const Monitor monitor = monitor_of(control, 1.0 * channel / colours, (channel + 1.0) / colours);
+    const Monitor monitor = monitor_of(control, channel, colours);
     add_evaluation(backend_->sums().pull_back(
                        emitted, modulation.sum(channel), bring_field(part_of(field_gradient, channel, colours)),
                        {rooms[0], rooms[1], rooms[2], slope_axes(frame)}, pipeline_.settings().engine, monitor),

@@ -19,10 +19,6 @@ int64_t count_sums(const Planned& planned, const Input& values, const char* what
   return values.count / planned.points;
 }
 
-Monitor monitor_of_part(const Control& control, int64_t part, int64_t parts) {
-  return monitor_of(control, static_cast<double>(part) / parts, static_cast<double>(part + 1) / parts);
-}
-
 void add_error(const Misfit& misfit, Report& report) {
   report.error = std::max(report.error.value_or(0), misfit.error());
 }
@@ -59,7 +55,7 @@ Report Workplace::forward(Planned& planned, Input weights, Output fields, const 
     Planned::Colour& colour = planned.colours[i % planned.colours.size()];
     const DeviceSpan<const Complex> own = bring_field(part_of(weights, i, sums));
     const DeviceSpan<Complex> field = room_for<Complex>(part_of(fields, i, sums), results_[0]);
-    add_evaluation(colour.sums.forward(own, field, monitor_of_part(control, i, sums)), report);
+    add_evaluation(colour.sums.forward(own, field, monitor_of(control, i, sums)), report);
     if (control.verify) {
       add_error(backend_->sums().verify(colour.sums.weighed(own), colour.sum, field, planned.options, control.stop),
                 report);
@@ -82,7 +78,7 @@ Report Workplace::adjoint(Planned& planned, Input fields, Output values, Output 
     const Receivers receivers{room_for<Complex>(part_of(values, i, sums), results_[0]),
                               room_for<Complex>(part_of(slopes, i, sums), results_[1]),
                               planned.axes.value_or(SlopeAxes{})};
-    add_evaluation(colour.sums.adjoint(field, receivers, monitor_of_part(control, i, sums)), report);
+    add_evaluation(colour.sums.adjoint(field, receivers, monitor_of(control, i, sums)), report);
     if (control.verify) add_error(colour.sums.verify_adjoint(field, receivers.values, control.stop), report);
     deliver(receivers.values, part_of(values, i, sums));
     deliver(receivers.slopes, part_of(slopes, i, sums));

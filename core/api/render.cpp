@@ -19,11 +19,10 @@ Report Workplace::render_staged(const Settings& settings, Output frames, const C
   pipeline_.set_settings(settings.state().values);  // Now the scene has its say in the encoding.
   pipeline_.reload(Stage::kSum);                    // The files of a calibration may have changed.
   const int64_t count = pipeline_.settings().hologram.frames;
-  const auto share = [&](double frames_done) { return frames_done / static_cast<double>(count); };
   for (int64_t number = 0; number < count; ++number) {
-    pipeline_.set_monitor(monitor_of(control, share(number), share(number + 1)));
+    pipeline_.set_monitor(monitor_of(control, number, count));
     pipeline_.set_picture_watch({[&](double done, int64_t together) {
-      if (control.on_progress) control.on_progress(share(number + done * together));
+      if (control.on_progress) control.on_progress((number + done * together) / static_cast<double>(count));
     }});
     copy_out(pipeline_.frame(number).bytes().bytes(), frames, number * (frames.count / count));
   }

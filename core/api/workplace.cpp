@@ -14,9 +14,10 @@ holosum::Settings with_encoding(holosum::Settings values) {
 
 }  // namespace
 
-Monitor monitor_of(const Control& control, double from, double to) {
+Monitor monitor_of(const Control& control, int64_t part, int64_t parts) {
   Monitor monitor{.stop = control.stop, .queue = control.stream.has_value()};
   if (control.on_progress) {
+    const double from = static_cast<double>(part) / parts, to = static_cast<double>(part + 1) / parts;
     monitor.on_launch = [=, report = control.on_progress](const Launch&, double done) {
       report(std::lerp(from, to, done));
     };

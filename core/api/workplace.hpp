@@ -7,8 +7,8 @@
 
 namespace holosum::api {
 
-/// Its progress runs over that part of the call's.
-Monitor monitor_of(const Control& control, double from = 0, double to = 1);
+/// Its progress runs over one of the call's equal parts.
+Monitor monitor_of(const Control& control, int64_t part = 0, int64_t parts = 1);
 
 void add_evaluation(const Evaluation& evaluation, Report& report);
 
