@@ -218,19 +218,28 @@ std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_tok
   Paths latest;
   std::string of_settings;
   std::optional<std::string> of_scene;
+  FileSettings loaded_file;
   std::shared_ptr<const Scene> loaded;
   const auto is_exported = [&](const Settings& settings, const fs::path& output) {
+    const auto scene = [&]() -> const Scene& {
+      if (std::exchange(loaded_file, settings.file) != settings.file) loaded.reset();
+      if (!loaded) loaded = load_scene(settings.file, stop);
+      return *loaded;
+    };
+    // The settings come first, since the seal takes a checksum of the whole output.
+    try {
+      if (!was_written_with(settings, output, scene)) return false;
+    } catch (const InputError&) {
+      return false;
+    }
     const std::optional<std::string> found = sealed_inputs(output);
     if (!found) return false;
     if (const Paths files = files_read(settings); std::exchange(latest, files) != files) {
       of_settings = seal_of(settings);
       of_scene.reset();
-      loaded.reset();
     }
     if (!found->starts_with(of_settings)) return false;
-    const auto scene = [&]() -> const Scene& { return *(loaded ? loaded : loaded = load_scene(settings.file, stop)); };
     try {
-      if (!was_written_with(settings, output, scene)) return false;
       if (*found != of_settings && !of_scene) of_scene = seal_of(scene());
     } catch (const InputError&) {
       return false;
