@@ -56,6 +56,7 @@ struct SceneSettings {
       depth_range;       ///< A model's least and greatest distance, in place of `distance` and `depth_scale`.
   bool resample = true;  ///< Take a picture for a surface, instead of a point for each pixel.
   SourcePhase source_phase = SourcePhase::kAuto;
+  int64_t views = 9;  ///< Along each axis: the directions that hiding decides for.
 
   [[nodiscard]] double centre_distance() const {
     return depth_range ? 0.5 * ((*depth_range)[0] + (*depth_range)[1]) : distance;
@@ -97,6 +98,7 @@ struct EncodingSettings {
   std::optional<Pair> carrier;       ///< Angles in x and y; by default the encoding's.
   std::optional<double> lens;        ///< Focal length of a digital lens.
   std::optional<double> beam;        ///< The radius of a Gaussian beam on the modulator.
+  std::optional<Triple> reference;   ///< A point source that will light the hologram, in place of a plane wave.
   Pattern pattern = Pattern::kNone;
   std::optional<int64_t> optimise;  ///< Steps; by default what suits the scene.
   bool operator==(const EncodingSettings&) const = default;
@@ -104,8 +106,9 @@ struct EncodingSettings {
 
 /// Ideal phase or amplitude -> the Frame's grey levels.
 struct CalibrationSettings {
-  std::optional<int64_t> bits;  ///< 1, 8, 10 or 16; by default 8, and 1 for binary amplitude.
-  std::vector<double> two_pi;   ///< The grey level for 2 pi, per wavelength; by default the whole range.
+  std::optional<int64_t> bits;    ///< 1, 8, 10 or 16; by default 8, and 1 for binary amplitude.
+  std::vector<double> two_pi;     ///< The grey level for 2 pi, per wavelength; by default the whole range.
+  std::optional<int64_t> levels;  ///< How many equal steps of phase there are; by default, one for each grey level.
   std::filesystem::path lut, correction;
   std::vector<double> correction_two_pi;  ///< The correction's own level for 2 pi; by default as its file tells.
   bool invert = false, flip_x = false, flip_y = false;
