@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/up_axis.hpp"
 #include "core/data/bulk.hpp"
 #include "core/data/complex_array.hpp"
 #include "core/data/picture.hpp"
@@ -29,9 +30,18 @@ struct Cloud {
     int texture = -1;  ///< Into `textures`; -1 for none.
   };
 
+  /// A Gaussian about a position.
+  struct Splat {
+    std::array<float, 3> radii;     ///< Standard deviations along its own axes, in the file's unit.
+    std::array<float, 4> rotation;  ///< From its own axes to the file's: a unit quaternion w, x, y, z.
+    float opacity;                  ///< From 0 to 1.
+  };
+
   /// Finite, and in the file's own unit and axes.
   Bulk<Position> positions;
   std::optional<double> metres_per_unit;  ///< Only if the file's header gives a unit.
+  bool has_z = true;                      ///< Otherwise the file gives only x and y, and z is 0.
+  UpAxis up = UpAxis::kY;                 ///< As the file's format has it. Never kAuto.
 
   // Each of these is empty, or holds one finite value per position.
   Bulk<Colour> colours;
@@ -40,6 +50,17 @@ struct Cloud {
   Bulk<float> phases;       ///< Radians.
   Bulk<float> wavelengths;  ///< Metres.
   Bulk<Uv> uvs;
+  Bulk<Splat> splats;
+
+  /// How a splat's colour varies with the direction it is seen along: the real spherical harmonics above the constant
+  /// one, as 3D Gaussian splatting defines them. [position][coefficient][rgb], with harmonic_count() coefficients.
+  Bulk<float> harmonics;
+  int harmonic_degree = 0;  ///< From 0 to 3.
+
+  /// The amplitudes and phases come from columns that a scanner uses for something else: an `intensity`, or the last
+  /// two of five without names. They count in physical units, and a model goes without them.
+  bool sources_if_physical = false;
+  std::string source_fault;  ///< Why such columns cannot count, and were left out; or empty.
 
   Bulk<Triangle> triangles;           ///< Valid indices into `positions`; empty unless this is a mesh.
   Bulk<uint32_t> triangle_materials;  ///< Empty, or one index into `materials` per triangle.
@@ -55,6 +76,7 @@ struct Cloud {
   /// The points are a picture's pixels, one unit apart in x and y: none covers another, and none is an outlier.
   bool from_picture = false;
   std::array<int64_t, 2> picture_size{};  ///< With the pixels that were left out. Its centre is at x = y = 0.
+  double picture_depth = 0;  ///< If not 0, the extent about z = 0 that its depth map's levels stand for, used or not.
 
   /// How many vertices a mesh's file stores, where instances and texture seams have made more positions of them.
   std::optional<int64_t> stored_points;
@@ -62,6 +84,8 @@ struct Cloud {
   std::vector<std::string> notes;  ///< Sentences for the user on how the file was read.
 
   [[nodiscard]] int64_t size() const { return std::ssize(positions); }
+
+  [[nodiscard]] int harmonic_count() const { return harmonic_degree * (harmonic_degree + 2); }
 
   /// A list of sources means nothing once it is rescaled, so it needs a unit.
   [[nodiscard]] bool is_source_list() const { return !amplitudes.empty() && !phases.empty(); }

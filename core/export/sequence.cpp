@@ -184,11 +184,12 @@ std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, co
 
 void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placement& first) {
   if (shots.empty() || first.kind != Placement::Kind::kModel || shots.front().settings.scene.scale) return;
-  const Triple origin = fitted_centre(cloud, shots.front().settings.scene, first.outside > 0);
+  const Triple origin = fitted_centre(cloud, settled_for(cloud, shots.front().settings.scene), first.outside > 0);
   for (Shot& shot : shots) {
     SceneSettings& scene = shot.settings.scene;
     scene.scale = {first.metres_per_unit, first.metres_per_unit, first.metres_per_unit * first.squash};
     scene.origin = origin;
+    scene.scale_of = ScaleOf::kUnit;
   }
 }
 

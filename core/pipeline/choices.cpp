@@ -45,7 +45,8 @@ bool overflows(const Placement& placement, const Grid& grid) {
 }  // namespace
 
 bool is_for_looking_at(const Scene& scene, const SceneSettings& settings) {
-  return scene.cloud().phases.empty() && read_as(scene, settings).kind == Placement::Kind::kModel;
+  const bool has_phases = !scene.cloud().phases.empty() && !scene.cloud().sources_if_physical;
+  return !has_phases && read_as(scene, settings).kind == Placement::Kind::kModel;
 }
 
 bool suits_double_phase(const Settings& settings, const Grid& grid) {

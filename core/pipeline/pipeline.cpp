@@ -6,6 +6,7 @@
 #include "core/io/read/input.hpp"
 #include "core/io/read/load.hpp"
 #include "core/pipeline/stages.hpp"
+#include "core/scene/fit.hpp"
 #include "core/scene/plane.hpp"
 #include "core/settings/stage.hpp"
 #include "core/settings/validate.hpp"
@@ -47,7 +48,7 @@ const Placement& Pipeline::Stages::place(int64_t number) {
     emitter = backend.preparer().upload(scene, wanted);
     reading = wanted;
   }
-  Staging staging{settings.scene, settings.hologram, sums};
+  Staging staging{arrays ? settings.scene : settled_for(scene->cloud(), settings.scene), settings.hologram, sums};
   if (staging.scene.source_phase == SourcePhase::kAuto && smooth && !arrays &&
       is_for_looking_at(*scene, staging.scene)) {
     staging.scene.source_phase = SourcePhase::kSmooth;
@@ -79,8 +80,9 @@ void Pipeline::set_settings(const Settings& settings) {
   if (changes.reach(Stage::kCalibrate)) s.forget_frame();
   if (changes.reach(Stage::kReconstruct)) s.forget_images();
   // Files other than the scene are read again only for their own sake.
-  if (settings.hologram.add_to != s.settings.hologram.add_to) s.start_field.reset();
-  if (changes.start_at(Stage::kCalibrate)) s.calibration.reset();
+  const bool other_variable = settings.file.variable != s.settings.file.variable;
+  if (other_variable || settings.hologram.add_to != s.settings.hologram.add_to) s.start_field.reset();
+  if (other_variable || changes.start_at(Stage::kCalibrate)) s.calibration.reset();
   s.planned = false;
   s.settings = settings;
 }

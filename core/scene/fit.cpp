@@ -53,6 +53,7 @@ dmat3 upright(UpAxis up) {
       return rotation({0, 0, -kQuarter});
     case UpAxis::kMinusY:  // A camera's axes, with z pointing away: this shows what the camera saw.
       return rotation({kPi, 0, 0});
+    case UpAxis::kAuto:
     case UpAxis::kY:
       break;
   }
@@ -77,12 +78,32 @@ LocalSpace local_space_of_points(const Cloud& cloud) {
   return local_space_of(cloud, picks);
 }
 
+SceneSettings settled_for(const Cloud& cloud, SceneSettings settings) {
+  if (settings.up == UpAxis::kAuto) settings.up = cloud.up;
+  if (!settings.scale || settings.scale_of == ScaleOf::kUnit) return settings;
+
+  const CloudSummary summary = summarise(cloud);
+  Box<double> box{to_vector(summary.min), to_vector(summary.max)};
+  if (cloud.from_picture) {
+    const dvec3 half = 0.5 * dvec3(cloud.picture_size[0], cloud.picture_size[1], cloud.picture_depth);
+    box = box + Box<double>{-half, half};
+  }
+  const dvec3 centre = box.centre(), sides = glm::abs(upright(settings.up) * box.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool own = settings.scale_of == ScaleOf::kEachSide && sides[axis] > kEndOn * largest(sides);
+    if (const double side = own ? sides[axis] : largest(sides); side > 0) (*settings.scale)[axis] /= side;
+  }
+  settings.origin = {centre.x, centre.y, centre.z};
+  settings.scale_of = ScaleOf::kUnit;
+  return settings;
+}
+
 dmat3 orientation(const SceneSettings& settings) { return rotation(settings.rotate) * upright(settings.up); }
 
 Box<float> framed(const Box<float>& bounds, const LocalSpace& space, const Cloud& picture,
                   const SceneSettings& settings) {
-  const dvec3 centre(-space.centre.x, -space.centre.y, 0);
-  const dvec3 half(0.5 * picture.picture_size[0], 0.5 * picture.picture_size[1], 0);
+  const dvec3 centre(-space.centre.x, -space.centre.y, picture.picture_depth > 0 ? -space.centre.z : 0);
+  const dvec3 half = 0.5 * dvec3(picture.picture_size[0], picture.picture_size[1], picture.picture_depth);
   const Box<float> frame{vec3((centre - half) / space.unit), vec3((centre + half) / space.unit)};
   return settings.steady ? bounds : bounds + mat3(orientation(settings)) * frame;
 }

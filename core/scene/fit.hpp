@@ -32,6 +32,9 @@ inline constexpr int64_t kLocalSpacePicks = 16384;
 LocalSpace local_space_of(const Cloud& cloud, std::span<const Cloud::Position> picks);
 LocalSpace local_space_of_points(const Cloud& cloud);
 
+/// The settings with what they leave to the cloud filled in: the up axis, and a scale and an origin in its own unit.
+SceneSettings settled_for(const Cloud& cloud, SceneSettings settings);
+
 /// The up axis, then the rotation.
 dmat3 orientation(const SceneSettings& settings);
 
@@ -40,7 +43,7 @@ inline double centre_depth(const SceneSettings& settings) {
   return settings.side == Side::kFront ? settings.centre_distance() : -settings.centre_distance();
 }
 
-/// Widens the oriented bounds of a picture's pixels to the picture's own edges.
+/// Widens the oriented bounds of a picture's pixels to the picture's own edges, and the ends of its depth.
 Box<float> framed(const Box<float>& bounds, const LocalSpace& space, const Cloud& picture,
                   const SceneSettings& settings);
 

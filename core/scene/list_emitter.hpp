@@ -64,7 +64,7 @@ class ListEmitter final : public Emitter {
         positions_(executor.memory()),
         paint_(executor.memory()) {
     positions_.assign(scene_->cloud().positions);
-    paint_.upload(executor_, scene_->cloud());
+    paint_.upload(executor_, scene_->cloud(), true);
   }
 
   Placement place(const Staging& staging, int64_t /*frame*/, const std::stop_token& /*stop*/) override {

@@ -30,8 +30,9 @@ class ModelEmitter final : public Emitter {
     double pixel = 0;  // In local units. A picture reaches beyond the centres of its pixels.
     bool by_columns = settings.source_phase == SourcePhase::kSmooth;
     if constexpr (!Shape::kSampled) {
-      if (shape_.cloud().from_picture && settings.resample) {
-        bounds = framed(bounds, space, shape_.cloud(), settings);
+      const bool resampled = shape_.cloud().from_picture && settings.resample;
+      if (resampled || shape_.cloud().picture_depth > 0) bounds = framed(bounds, space, shape_.cloud(), settings);
+      if (resampled) {
         pixel = 1 / space.unit;
         by_columns = true;
       }

@@ -55,13 +55,15 @@ struct PaintBuffers {
   explicit PaintBuffers(Memory& memory) : colours(memory), amplitudes(memory), phases(memory), wavelengths(memory) {}
 
   template <class Executor>
-  void upload(const Executor& executor, const Cloud& cloud) {
+  void upload(const Executor& executor, const Cloud& cloud, bool physical = false) {
     upload_vectors(cloud.colours, executor.memory(), colours);
     vec3* const colour = colours.data();
     executor.for_each("decode colours", std::ssize(cloud.colours),
                       [=] HOLOSUM_HD(int64_t i) { colour[i] = linear_light(colour[i]); });
-    amplitudes.assign(cloud.amplitudes);
-    phases.assign(cloud.phases);
+    if (physical || !cloud.sources_if_physical) {
+      amplitudes.assign(cloud.amplitudes);
+      phases.assign(cloud.phases);
+    }
     wavelengths.assign(cloud.wavelengths);
   }
 

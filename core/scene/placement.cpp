@@ -123,15 +123,19 @@ Reading read_as(const Scene& scene, const SceneSettings& settings) {
   const Cloud& cloud = scene.cloud();
   if (cloud.field) return {.kind = Kind::kField};
   if (const auto unit = metres_per_unit(cloud.metres_per_unit, settings.units)) {
+    if (!cloud.source_fault.empty()) {
+      throw InputError(fmt::format("{}: {}. A scan is opened with --units model.", scene.name(), cloud.source_fault));
+    }
     return {.kind = Kind::kPhysical, .metres_per_unit = *unit};
   }
-  if (cloud.is_source_list()) {
+  if (cloud.is_source_list() && !(cloud.sources_if_physical && settings.units == Units::kModel)) {
     throw InputError(
         fmt::format("{}: with amplitudes and phases this is a list of sources, which cannot be rescaled "
-                    "and so needs a unit. Give --units m, cm, mm or um, or name a column as in x_mm.",
-                    scene.name()));
+                    "and so needs a unit. Give --units m, cm, mm or um, or name a column as in x_mm.{}",
+                    scene.name(), cloud.sources_if_physical ? " A scan is opened with --units model." : ""));
   }
-  const bool vertices_are_sources = !cloud.amplitudes.empty() || !cloud.phases.empty() || !cloud.wavelengths.empty();
+  const bool has_sources = !cloud.sources_if_physical && (!cloud.amplitudes.empty() || !cloud.phases.empty());
+  const bool vertices_are_sources = has_sources || !cloud.wavelengths.empty();
   return {.kind = Kind::kModel, .surface = settings.surface && !cloud.triangles.empty() && !vertices_are_sources};
 }
 

@@ -28,6 +28,7 @@ void require_consistent(const Cloud& cloud, const std::string& name) {
   require_count("phases", cloud.phases.size());
   require_count("wavelengths", cloud.wavelengths.size());
   require_count("texture coordinates", cloud.uvs.size());
+  require_count("splats", cloud.splats.size());
 }
 
 std::vector<double> distinct_wavelengths(const Cloud& cloud, const std::string& name) {

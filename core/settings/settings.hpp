@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/up_axis.hpp"
 #include "core/device/description.hpp"
 #include "core/engine/sum.hpp"
 
@@ -15,9 +16,11 @@ namespace holosum {
 
 enum class Units { kFromFile, kModel, kMetre, kCentimetre, kMillimetre, kMicrometre };
 enum class Side { kBehind, kFront };
-enum class UpAxis { kY, kZ, kX, kMinusY, kMinusZ, kMinusX };
+enum class ScaleOf { kUnit, kLongestSide, kEachSide };
 enum class Encoding { kPhase, kDoublePhase, kOffAxisAmplitude, kBinaryAmplitude };
 enum class DepthKind { kAuto, kHeight, kDistance, kDisparity };
+enum class DepthIn { kAuto, kNone, kRight, kLeft, kBottom, kTop, kAlpha };
+enum class TableLayout { kAuto, kRows, kColumns, kTriangles };
 enum class SourcePhase { kAuto, kRandom, kSmooth };
 enum class Pattern { kNone, kRamp, kCheckerboard, kGrating, kLens, kDots };
 enum class Controller { kGeneric, kSantec };
@@ -31,6 +34,10 @@ struct FileSettings {
   std::string columns;          ///< A table's column names, such as "x,y,z,_,r,g,b".
   std::filesystem::path depth;  ///< The depth map of a picture.
   DepthKind depth_kind = DepthKind::kAuto;
+  DepthIn depth_in = DepthIn::kAuto;  ///< Where a picture holds its own depth map.
+  std::optional<Pair> depth_levels;   ///< The values at the ends of the depth map's range; by default its own.
+  TableLayout table = TableLayout::kAuto;
+  std::string variable;  ///< Names, with commas between them, that choose among the arrays in a file.
   bool operator==(const FileSettings&) const = default;
 };
 
@@ -39,7 +46,7 @@ struct SceneSettings {
   Units units = Units::kFromFile;
   double distance = 0.2;
   Side side = Side::kBehind;
-  UpAxis up = UpAxis::kY;
+  UpAxis up = UpAxis::kAuto;
   Triple rotate{};  ///< About x, then y, then z.
   double fill = 0.8;
   bool steady = false;          ///< Fit the bounding sphere, so that a turning model keeps its size and centre.
@@ -57,6 +64,7 @@ struct SceneSettings {
   bool resample = true;  ///< Take a picture for a surface, instead of a point for each pixel.
   SourcePhase source_phase = SourcePhase::kAuto;
   int64_t views = 9;  ///< Along each axis: the directions that hiding decides for.
+  ScaleOf scale_of = ScaleOf::kUnit;  ///< What `scale` is the length of.
 
   [[nodiscard]] double centre_distance() const {
     return depth_range ? 0.5 * ((*depth_range)[0] + (*depth_range)[1]) : distance;

@@ -120,12 +120,27 @@ std::vector<Setting> declare_settings() {
      "The point cloud, mesh, picture, list of sources or complex field. On the command line it is FILE."},
     {"columns", kFile, kLoad, text<&S::file, &File::columns>(), kNone, "", {}, "x,y,z,_,r,g,b",
      "The names of a table's columns, in order, where the file leaves them in doubt. _ skips one.", kRare},
+    {"table", kFile, kLoad, choice<&S::file, &File::table>({"auto", "rows", "columns", "triangles"}), kNone, "", {},
+     "columns",
+     "Whether a table without names has a point in each row, a point in each column, or a triangle in each row. With "
+     "auto, its shape and values decide.", kRare},
+    {"variable", kFile, kLoad, text<&S::file, &File::variable>(), kNone, "", {}, "field",
+     "The variable to read from a MAT file, or the layer from an EXR, that holds several. Of a list, each file gives "
+     "the first that it has.", kRare},
     {"depth", kFile, kLoad, text<&S::file, &File::depth>(), kNone, "", {}, "depth.png",
      "The depth map of a picture.", kRare},
     {"depth-kind", kFile, kLoad, choice<&S::file, &File::depth_kind>({"auto", "height", "distance", "disparity"}), kNone,
      "", {}, "distance",
      "What a depth map holds. A height is nearer where it is larger, and a distance further. A disparity is one over "
      "a distance.", kRare},
+    {"depth-in", kFile, kLoad,
+     choice<&S::file, &File::depth_in>({"auto", "none", "right", "left", "bottom", "top", "alpha"}), kNone, "", {},
+     "right",
+     "The half of a picture that is its depth map, as where colour and depth lie side by side, or its alpha. With "
+     "auto, an EXR's depth channel.", kRare},
+    {"depth-levels", kFile, kLoad, numbers<&S::file, &File::depth_levels>({"auto"}), kNone, "", {-1e30, 1e30}, "0,255",
+     "The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With "
+     "auto, its least and greatest, without outliers.", kRare},
 
     {"distance", kScene, kPlace, numbers<&S::scene, &Scene::distance>(), kLength, "mm", {0, 1e3}, "200mm",
      "From the hologram to a model's centre."},
@@ -135,8 +150,8 @@ std::vector<Setting> declare_settings() {
      "mm",
      "The unit of the file's coordinates, which are then summed as they stand. A model is centred and fitted "
      "instead. With auto, the file's header decides."},
-    {"up", kScene, kPlace, choice<&S::scene, &Scene::up>({"y", "z", "x", "-y", "-z", "-x"}), kNone, "", {}, "z",
-     "The axis of a model that points up."},
+    {"up", kScene, kPlace, choice<&S::scene, &Scene::up>({"auto", "y", "z", "x", "-y", "-z", "-x"}), kNone, "", {}, "z",
+     "The axis of a model that points up. With auto, y, or the one that a format of splats has."},
     {"rotate", kScene, kPlace, numbers<&S::scene, &Scene::rotate>(), kAngle, "deg", kAnyTurn, "0deg,30deg,0deg",
      "Turns a model about x, then y, then z."},
     {"fill", kScene, kPlace, numbers<&S::scene, &Scene::fill>(), kNone, "", {0.001, 100}, "0.8",
@@ -150,6 +165,10 @@ std::vector<Setting> declare_settings() {
      "From the hologram to a model's nearest and farthest points. It replaces the distance and the depth scale."},
     {"scale", kScene, kPlace, numbers<&S::scene, &Scene::scale>({"auto", true}), kLength, "mm", kOnTheBench, "10mm",
      "The length of one file unit in x, y and z. A model is then scaled about its origin, not fitted.", kRare},
+    {"scale-of", kScene, kPlace, choice<&S::scene, &Scene::scale_of>({"unit", "longest-side", "each-side"}), kNone, "",
+     {}, "longest-side",
+     "What the scale is the length of: one file unit, the longest side of the model's box, or each of its sides. With "
+     "a side, the box's centre is the origin.", kRare},
     {"origin", kScene, kPlace, numbers<&S::scene, &Scene::origin>(), kNone, "", {-1e300, 1e300}, "0,1.5,0",
      "With a scale, the point in the file's coordinates that is put at the distance and the offset.", kRare},
     {"steady", kScene, kPlace, on_off<&S::scene, &Scene::steady>(), kNone, "", {}, "true",

@@ -16,11 +16,23 @@ class Options(TypedDict, total=False):
     """A laser's preset, by name or file."""
     columns: str | None
     """The names of a table's columns, in order, where the file leaves them in doubt. _ skips one."""
+    table: Literal["auto", "rows", "columns", "triangles"] | None
+    """Whether a table without names has a point in each row, a point in each column, or a triangle in each row.
+    With auto, its shape and values decide. Default: auto."""
+    variable: str | None
+    """The variable to read from a MAT file, or the layer from an EXR, that holds several. Of a list, each file
+    gives the first that it has."""
     depth: File | None
     """The depth map of a picture."""
     depth_kind: Literal["auto", "height", "distance", "disparity"] | None
     """What a depth map holds. A height is nearer where it is larger, and a distance further. A disparity is one
     over a distance. Default: auto."""
+    depth_in: Literal["auto", "none", "right", "left", "bottom", "top", "alpha"] | None
+    """The half of a picture that is its depth map, as where colour and depth lie side by side, or its alpha. With
+    auto, an EXR's depth channel. Default: auto."""
+    depth_levels: float | Sequence[float] | str | None
+    """The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With
+    auto, its least and greatest, without outliers. Default: auto."""
     distance: float | str | None
     """From the hologram to a model's centre. Default: 200mm."""
     side: Literal["behind", "front"] | None
@@ -29,8 +41,8 @@ class Options(TypedDict, total=False):
     units: Literal["auto", "model", "m", "cm", "mm", "um"] | None
     """The unit of the file's coordinates, which are then summed as they stand. A model is centred and fitted
     instead. With auto, the file's header decides. Default: auto."""
-    up: Literal["y", "z", "x", "-y", "-z", "-x"] | None
-    """The axis of a model that points up. Default: y."""
+    up: Literal["auto", "y", "z", "x", "-y", "-z", "-x"] | None
+    """The axis of a model that points up. With auto, y, or the one that a format of splats has. Default: auto."""
     rotate: float | Sequence[float] | str | None
     """Turns a model about x, then y, then z. Default: 0deg,0deg,0deg."""
     fill: float | str | None
@@ -45,6 +57,9 @@ class Options(TypedDict, total=False):
     scale: float | Sequence[float] | str | None
     """The length of one file unit in x, y and z. A model is then scaled about its origin, not fitted. Default:
     auto."""
+    scale_of: Literal["unit", "longest-side", "each-side"] | None
+    """What the scale is the length of: one file unit, the longest side of the model's box, or each of its sides.
+    With a side, the box's centre is the origin. Default: unit."""
     origin: float | Sequence[float] | str | None
     """With a scale, the point in the file's coordinates that is put at the distance and the offset. Default:
     0,0,0."""
