@@ -33,6 +33,11 @@ dependencies:
   - libtiff=4.7.2
   - libdeflate=1.25
   - zlib=1.3.2
+  - zstd=1.5.7
+  - openexr=3.4.15
+  - libmatio=1.5.30
+  - draco=1.5.7
+  - meshoptimizer=1.0.1
   - libgl-devel=1.7.0
   - glfw=3.5.1
   - glad=0.1.36

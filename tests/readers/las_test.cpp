@@ -12,7 +12,7 @@ struct Form {
 };
 
 /// Point i lies i millimetres east of a map's origin.
-std::string las(const Form& form, int points) {
+std::string las(const Form& form, int points, int withheld = -1) {
   const Scratch folder;
   laszip_POINTER writer = nullptr;
   laszip_header* header = nullptr;
@@ -35,6 +35,8 @@ std::string las(const Form& form, int points) {
   for (int i = 0; i < points; ++i) {
     point->X = i;
     point->Y = 1;
+    point->withheld_flag = i == withheld;
+    point->extended_classification_flags = i == withheld ? 4 : 0;
     point->Z = -i;
     point->rgb[0] = form.white;
     point->rgb[1] = i % 2 * form.white / 5;
@@ -63,6 +65,16 @@ TEST(Las, KeepsMillimetresOnAMapAndFindsTheColourScale) {
 TEST(Las, HasNoColourWithoutTheFieldsOrWithZeros) {
   EXPECT_THAT(decode_cloud(las({2, 1, 28, true, 255}, 3), "a.laz").colours, IsEmpty());
   EXPECT_THAT(decode_cloud(las({2, 2, 26, false, 0}, 3), "a.las").colours, IsEmpty());
+}
+
+TEST(Las, LeavesOutWithheldPoints) {
+  for (const bool compressed : {false, true}) {
+    for (const Form& form : {Form{2, 2, 26, compressed, 255}, Form{4, 7, 36, compressed, 255}}) {
+      const Cloud cloud = decode_cloud(las(form, 3, 1), "a.las");
+      EXPECT_THAT(cloud.colours, ElementsAre(Rgb(255, 0, 0), Rgb(255, 0, 0)));
+      EXPECT_THAT(cloud.notes, ElementsAre("Left out 1 of 3 rows for being flagged as withheld."));
+    }
+  }
 }
 
 TEST(Las, RefusesATruncatedFileAndALyingCount) {

@@ -1,16 +1,8 @@
-#include <fmt/format.h>
-
 #include "core/io/read/npy.hpp"
-#include "tests/readers/files.hpp"
+#include "tests/readers/arrays.hpp"
 
 namespace holosum::test {
 namespace {
-
-std::string npy(std::string_view type, std::string_view shape, const std::string& data, bool fortran = false) {
-  const std::string header =
-      fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}   \n", type, fortran ? "True" : "False", shape);
-  return std::string("\x93NUMPY\1\0", 8) + little(static_cast<uint16_t>(header.size())) + header + data;
-}
 
 Cloud read(const std::string& bytes) { return decode_cloud(bytes, "a.npy"); }
 
@@ -35,6 +27,7 @@ TEST(Npy, ReadsAPointPerColumn) {
 TEST(Npy, FiveColumnsAreSourcesAndSixHaveColour) {
   const Cloud sources = read(npy("'<f8'", "(1, 5)", little(1., 2., 3., 0.5, 1e6)));
   EXPECT_THAT(sources.amplitudes, ElementsAre(0.5));
+  EXPECT_TRUE(sources.sources_if_physical);
   EXPECT_NEAR(std::sin(sources.phases.at(0)), std::sin(1e6), 1e-6);
   EXPECT_THAT(read(npy("'<i4'", "(1, 6)", little(1, 2, 3, 10, 20, 30))).colours, ElementsAre(Rgb(10, 20, 30)));
 }
@@ -60,7 +53,7 @@ TEST(Npy, AComplexArrayIsAField) {
 TEST(Npy, NamesTheCauseOfAFault) {
   EXPECT_THAT(refusal_of(npy("'<f4'", "(400000000, 3)", little(1.F, 2.F, 3.F)), "a.npy"), HasSubstr("truncated"));
   EXPECT_THAT(refusal_of(npy("'<f4'", "(99999999999, 99999999999)", ""), "a.npy"), HasSubstr("impossibly large"));
-  EXPECT_THAT(refusal_of(npy("'<f4'", "(1, 2)", little(1.F, 2.F)), "a.npy"), HasSubstr("not (1, 2)"));
+  EXPECT_THAT(refusal_of(npy("'<f4'", "(1, 1)", little(1.F)), "a.npy"), HasSubstr("values, not 1"));
   EXPECT_THAT(refusal_of(npy("'|O'", "(1, 3)", "x"), "a.npy"), HasSubstr("pickled"));
   EXPECT_THAT(refusal_of(npy("'<c16'", "(1, 1)", little(1e300, 0.)), "a.npy"), HasSubstr("not finite"));
 }

@@ -70,7 +70,7 @@ TEST(Text, AsksWhereColumnsAreAmbiguousAndTakesTheAnswer) {
   EXPECT_THAT(fault(seven), HasSubstr("--columns x,y,z,r,g,b,_ or --columns x,y,z,_,r,g,b"));
   EXPECT_THAT(fault("1 2 3 1 0.5\n4 5 6 1 -3.1"), HasSubstr("--columns x,y,z,amplitude,phase"));
   EXPECT_THAT(fault("1 2 3 1 0 0\n4 5 6 0 1 0"), HasSubstr("--columns"));
-  EXPECT_THAT(fault("x,y,intensity\n1,2,3\n"), HasSubstr("--columns"));
+  EXPECT_THAT(fault("x,y,range\n1,2,3\n"), HasSubstr("--columns"));
   EXPECT_THAT(decode_cloud(seven, "a.PTS").colours, ElementsAre(Rgb(250, 20, 10), Rgb(30, 200, 60)));
 
   const Scratch folder;

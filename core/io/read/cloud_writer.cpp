@@ -6,19 +6,13 @@
 #include <numbers>
 #include <utility>
 
+#include "core/io/read/splats.hpp"
+
 namespace holosum {
 namespace {
 
 /// Colours are stored for this white as they come, so that the usual file needs no second pass.
 constexpr float kByteWhite = 255;
-
-constexpr double kLargestFloat = std::numeric_limits<float>::max();
-
-float float_or_zero(double value) { return std::abs(value) <= kLargestFloat ? static_cast<float>(value) : 0; }
-
-float float_or_nan(double value) {
-  return std::abs(value) <= kLargestFloat ? static_cast<float>(value) : std::numeric_limits<float>::quiet_NaN();
-}
 
 /// A phase of many turns is reduced while it is still a double.
 float reduced_phase(double phase) {
@@ -42,13 +36,20 @@ CloudWriter::CloudWriter(const ColumnMap& mapping, int64_t count, Workers& worke
     : mapping_(mapping), workers_(&workers) {
   check_point_count(count);
   cloud_.metres_per_unit = mapping.metres_per_unit;
-  cloud_.positions.resize(count);
+  cloud_.has_z = mapping.has(kRoleZ);
+  cloud_.has_z ? cloud_.positions.resize(count) : cloud_.positions.assign(count, {});
   if (mapping.has(kRoleRed) || mapping.has(kRolePackedColour)) cloud_.colours.resize(count);
   if (mapping.has(kRoleNormalX)) cloud_.normals.resize(count);
   if (mapping.has(kRoleU)) cloud_.uvs.resize(count);
-  if (mapping.has(kRoleAmplitude)) cloud_.amplitudes.resize(count);
+  if (mapping.has(kRoleAmplitude) || mapping.has(kRoleIntensity)) cloud_.amplitudes.resize(count);
   if (mapping.has(kRolePhase)) cloud_.phases.resize(count);
   if (mapping.has(kRoleWavelength)) cloud_.wavelengths.resize(count);
+  if (mapping.has(kRoleOpacity)) {
+    cloud_.up = UpAxis::kMinusY;  // They are trained in the axes of COLMAP's cameras.
+    cloud_.splats.assign(count, {});
+    cloud_.harmonic_degree = mapping.harmonic_degree;
+    cloud_.harmonics.resize(count * 3 * cloud_.harmonic_count());
+  }
 }
 
 void CloudWriter::put(int role, int64_t first, std::span<const double> values) {
@@ -70,6 +71,21 @@ void CloudWriter::put(int role, int64_t first, std::span<const double> values) {
     put_packed_colour(first, values);
   } else if (role == kRolePhase) {
     each([&](int64_t row, double value) { cloud_.phases[row] = reduced_phase(value); });
+  } else if (role == kRoleIntensity) {
+    each([&](int64_t row, double value) { cloud_.amplitudes[row] = float_or_nan(std::sqrt(value)); });
+  } else if (role == kRoleOpacity) {
+    each([&](int64_t row, double logit) { cloud_.splats[row].opacity = float_or_zero(1 / (1 + std::exp(-logit))); });
+  } else if (role >= kRoleHarmonic) {
+    const int64_t each_row = int64_t{3} * cloud_.harmonic_count();
+    each([&](int64_t row, double value) {
+      cloud_.harmonics[row * each_row + role - kRoleHarmonic] = float_or_zero(value);
+    });
+  } else if (role >= kRoleRotation) {
+    each([&](int64_t row, double value) { cloud_.splats[row].rotation[role - kRoleRotation] = float_or_zero(value); });
+  } else if (role >= kRoleRadius) {
+    each([&](int64_t row, double value) {
+      cloud_.splats[row].radii[role - kRoleRadius] = float_or_zero(std::exp(value));
+    });
   } else {
     Bulk<float>& column = role == kRoleAmplitude ? cloud_.amplitudes : cloud_.wavelengths;
     each([&](int64_t row, double value) { column[row] = float_or_nan(value); });
@@ -170,9 +186,23 @@ void CloudWriter::finish_wavelengths() {
   for (float& wavelength : cloud_.wavelengths) wavelength = static_cast<float>(wavelength * unit);
 }
 
+void CloudWriter::finish_intensities() {
+  if (mapping_.has(kRolePhase)) return;
+  cloud_.sources_if_physical = true;
+  // Scanners and converters write zeros where they have measured none.
+  if (std::ranges::all_of(cloud_.amplitudes, [](float amplitude) { return amplitude == 0; })) {
+    cloud_.amplitudes = Bulk<float>();
+  }
+}
+
 Cloud CloudWriter::finish() {
   if (!cloud_.colours.empty()) finish_colours();
   if (!mapping_.wavelength_has_unit) finish_wavelengths();
+  workers_->for_each_block(std::ssize(cloud_.splats), [&](int64_t first, int64_t count) {
+    for (Cloud::Splat& splat : std::span(cloud_.splats).subspan(first, count)) splat = valid_splat(splat);
+  });
+  if (mapping_.has(kRoleIntensity)) finish_intensities();
+  if (!cloud_.has_z) cloud_.notes.emplace_back("The points have only x and y, so z is 0.");
   if (std::ranges::all_of(cloud_.normals, [](const Cloud::Normal& normal) { return normal == Cloud::Normal{}; })) {
     cloud_.normals = Bulk<Cloud::Normal>();
   }

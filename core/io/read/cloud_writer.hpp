@@ -40,6 +40,7 @@ class CloudWriter {
   [[nodiscard]] double white() const;
   void finish_colours();
   void finish_wavelengths();
+  void finish_intensities();
 
   ColumnMap mapping_;
   Workers* workers_;

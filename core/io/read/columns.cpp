@@ -8,6 +8,7 @@
 
 #include "core/io/read/cells.hpp"
 #include "core/io/read/input.hpp"
+#include "core/io/read/splats.hpp"
 
 namespace holosum {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 /// Names for the roles from `first` on. They count only together, and an earlier entry wins over a later one.
 struct Spelling {
   Role first;
-  std::array<std::string_view, 3> keys;
+  std::array<std::string_view, 4> keys;
 };
 
 constexpr auto kSpellings = std::to_array<Spelling>({
@@ -53,6 +54,8 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {kRolePhase, {"phase"}},
     {kRoleWavelength, {"wavelength"}},
     {kRoleWavelength, {"lambda"}},
+    {kRoleIntensity, {"intensity"}},
+    {kRoleIntensity, {"power"}},
 });
 
 struct Unit {
@@ -116,6 +119,7 @@ void match(const Spelling& spelling, std::span<const Column> columns, std::span<
   const auto count = [&](std::string_view key) { return std::ranges::count(names, key, &Name::key); };
   if (mapping.has(spelling.first) || !std::ranges::all_of(keys, count)) return;
   for (size_t i = 0; i < keys.size(); ++i) {
+    if (count(keys[i]) > 1 && spelling.first == kRoleIntensity) return;
     if (count(keys[i]) > 1) refuse("more than one column is named {}", excerpt(keys[i]));
     const auto column = static_cast<int>(std::ranges::find(names, keys[i], &Name::key) - names.begin());
     if (columns[column].list_count) refuse("{} is a list, not one number", excerpt(columns[column].name));
@@ -124,13 +128,14 @@ void match(const Spelling& spelling, std::span<const Column> columns, std::span<
 }
 
 void apply_position_units(std::span<const Name> names, ColumnMap& mapping) {
-  std::array<std::optional<double>, 3> units;
-  for (int axis = 0; axis < 3; ++axis) units[axis] = find_unit(kLengths, names[mapping.sources[axis].column].unit);
+  std::vector<std::optional<double>> units(mapping.has(kRoleZ) ? 3 : 2);
+  for (size_t axis = 0; axis < units.size(); ++axis)
+    units[axis] = find_unit(kLengths, names[mapping.sources[axis].column].unit);
   const auto missing = std::ranges::count(units, std::optional<double>());
-  if (missing == 3) return;
+  if (missing == std::ssize(units)) return;
   if (missing > 0) refuse("some of x, y and z have a unit and some have none; give each its own, as in x_mm,y_mm,z_mm");
   mapping.metres_per_unit = units[0];
-  for (int axis = 0; axis < 3; ++axis) mapping.sources[axis].scale = *units[axis] / *units[0];
+  for (size_t axis = 0; axis < units.size(); ++axis) mapping.sources[axis].scale = *units[axis] / *units[0];
 }
 
 /// Scales a role by the unit in its name, and says whether there was one.
@@ -147,21 +152,79 @@ bool apply_unit(Role role, std::span<const Unit> units, std::span<const Name> na
 /// A Gaussian splat's colour is its spherical harmonic of degree 0, about mid-grey.
 void apply_harmonic_colour(ColumnMap& mapping) {
   for (int role = kRoleRed; role <= kRoleBlue; ++role) {
-    mapping.sources[role].scale = std::numbers::inv_sqrtpi / 2;
+    mapping.sources[role].scale = kConstantHarmonic;
     mapping.sources[role].offset = 0.5;
   }
   mapping.white = 1;
 }
 
-}  // namespace
+/// Flat splats have two radii. The harmonics come channel after channel.
+void match_splats(std::span<const Column> columns, std::span<const Name> names, ColumnMap& mapping) {
+  ColumnMap with = mapping;
+  for (const Spelling& spelling : {Spelling{kRoleOpacity, {"opacity"}},
+                                   {kRoleRadius, {"scale0", "scale1", "scale2"}},
+                                   {kRoleRadius, {"scale0", "scale1"}},
+                                   {kRoleRotation, {"rot0", "rot1", "rot2", "rot3"}}}) {
+    match(spelling, columns, names, with);
+  }
+  if (!with.has(kRoleOpacity) || !with.has(kRoleRadius) || !with.has(kRoleRotation)) return;
+  const int64_t stored =
+      std::ranges::count_if(names, [](const Name& name) { return name.key.starts_with("frest"); }) / 3;
+  with.harmonic_degree = harmonic_degree_of(stored);
+  for (int i = 0; i < 3 * with.harmonic_degree * (with.harmonic_degree + 2); ++i) {
+    const int64_t number = i % 3 * stored + i / 3;
+    match({static_cast<Role>(kRoleHarmonic + i), {fmt::format("frest{}", number)}}, columns, names, with);
+    if (!with.has(kRoleHarmonic + i)) refuse("the splats' harmonics lack f_rest_{}", number);
+  }
+  mapping = with;
+}
 
-ColumnMap map_columns(std::span<const Column> columns) {
+/// A name that says of its column that it is no coordinate, and needs no role.
+bool is_passed_over(std::string_view key) {
+  constexpr auto kKeys = std::to_array<std::string_view>(
+      {"", "i", "intensity", "power", "a", "alpha", "id", "index", "n", "no", "name", "label", "spot", "trap", "skip"});
+  return std::ranges::count(kKeys, key) > 0;
+}
+
+std::optional<size_t> first_unknown(std::span<const Name> names, const ColumnMap& mapping) {
+  for (size_t column = 0; column < names.size(); ++column) {
+    const bool used = std::ranges::count(mapping.sources, static_cast<int>(column), &ColumnMap::Source::column) > 0;
+    if (!used && !is_passed_over(names[column].key)) return column;
+  }
+  return std::nullopt;
+}
+
+void match_flat_position(std::span<const Column> columns, std::span<const Name> names, ColumnMap& mapping) {
+  ColumnMap flat = mapping;
+  for (const Spelling& spelling : kSpellings) {
+    if (spelling.first == kRoleX) match({kRoleX, {spelling.keys[0], spelling.keys[1]}}, columns, names, flat);
+  }
+  if (flat.has(kRoleX) && !first_unknown(names, flat)) mapping = flat;
+}
+
+std::vector<Name> names_of(std::span<const Column> columns) {
   std::vector<Name> names;
   names.reserve(columns.size());
   for (const Column& column : columns) names.emplace_back(column.name);
+  return names;
+}
 
+std::vector<std::string_view> split_setting(std::string_view setting) {
+  return split_cells(setting, {.separator = setting.find(',') == std::string_view::npos ? ' ' : ','});
+}
+
+}  // namespace
+
+ColumnMap map_columns(std::span<const Column> columns) {
+  const std::vector<Name> names = names_of(columns);
   ColumnMap mapping;
   for (const Spelling& spelling : kSpellings) match(spelling, columns, names, mapping);
+  match_splats(columns, names, mapping);
+  if (!mapping.has(kRoleX)) match_flat_position(columns, names, mapping);
+  // Beside a colour, it is the strength of a scanner's echo.
+  if (mapping.has(kRoleAmplitude) || mapping.has(kRoleRed) || mapping.has(kRolePackedColour)) {
+    mapping.sources[kRoleIntensity] = {};
+  }
   if (mapping.has(kRoleX)) apply_position_units(names, mapping);
   apply_unit(kRolePhase, kAngles, names, mapping);
   mapping.wavelength_has_unit = apply_unit(kRoleWavelength, kLengths, names, mapping);
@@ -184,8 +247,8 @@ std::optional<double> length_unit(std::string_view text) {
   return find_unit(kLengths, lower_case(text));
 }
 
-void require_position(const ColumnMap& mapping, std::span<const Column> columns) {
-  if (mapping.has(kRoleX)) return;
+void require_position(const ColumnMap& mapping, std::span<const Column> columns, Role last) {
+  if (mapping.has(last)) return;
   refuse("the points need x, y and z, but have {}",
          excerpt(fmt::format("{}", fmt::join(columns | std::views::transform(&Column::name), ", "))));
 }
@@ -197,19 +260,22 @@ std::vector<Column> columns_named(std::span<const std::string> names) {
   return columns;
 }
 
+int64_t count_names(std::string_view setting) { return std::ssize(split_setting(setting)); }
+
 std::vector<std::string> given_names(std::string_view setting, int64_t width) {
-  const auto cells = split_cells(setting, {.separator = setting.find(',') == std::string_view::npos ? ' ' : ','});
+  const std::vector<std::string_view> cells = split_setting(setting);
   std::vector<std::string> names(cells.begin(), cells.end());
   if (std::ssize(names) > width) refuse("--columns names {} columns, but the table has {}", names.size(), width);
 
-  const ColumnMap mapping = map_columns(columns_named(names));
-  if (!mapping.has(kRoleX)) refuse("--columns must name x, y and z, as in x,y,z,_,r,g,b");
-  constexpr auto kSkipped = std::to_array<std::string_view>({"", "i", "intensity", "a", "alpha", "id", "skip"});
-  for (int column = 0; column < std::ssize(names); ++column) {
-    if (std::ranges::count(mapping.sources, column, &ColumnMap::Source::column) > 0) continue;
-    if (std::ranges::count(kSkipped, Name(names[column]).key) > 0) continue;
-    refuse("--columns cannot use {}; it knows x,y,z, r,g,b, nx,ny,nz, amplitude, phase, wavelength, and _ to skip one",
-           excerpt(names[column]));
+  const std::vector<Column> columns = columns_named(names);
+  const ColumnMap mapping = map_columns(columns);
+  if (!mapping.has(kRoleX))
+    refuse("--columns must name x, y and z, as in x,y,z,_,r,g,b, or x and y, as in x,y,intensity");
+  if (const std::optional<size_t> column = first_unknown(names_of(columns), mapping)) {
+    refuse(
+        "--columns cannot use {}; it knows x,y,z, r,g,b, nx,ny,nz, amplitude, intensity, phase, wavelength, and _ to "
+        "skip one",
+        excerpt(names[*column]));
   }
   names.resize(width, "_");
   return names;

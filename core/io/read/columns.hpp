@@ -36,7 +36,12 @@ enum Role {
   kRoleAmplitude,
   kRolePhase,
   kRoleWavelength,
-  kRoleCount
+  kRoleIntensity,  ///< The square of an amplitude.
+  kRoleOpacity,    ///< This and the rest are a splat's, as 3D Gaussian splatting stores them: here, a logit.
+  kRoleRadius,     ///< Three logarithms.
+  kRoleRotation = kRoleRadius + 3,
+  kRoleHarmonic = kRoleRotation + 4,  ///< In the order of Cloud::harmonics.
+  kRoleCount = kRoleHarmonic + 45
 };
 
 /// Which column plays each role, and how its numbers become the Cloud's.
@@ -51,11 +56,13 @@ struct ColumnMap {
   std::optional<double> metres_per_unit;
   std::optional<double> white;  ///< Full colour, where the format fixes it; otherwise the values tell.
   bool wavelength_has_unit = false;
+  int harmonic_degree = 0;
 
   [[nodiscard]] bool has(int role) const { return sources[role].column >= 0; }
 };
 
 /// From the columns' names, in any letter case and with any unit. Roles that no column names stay empty.
+/// x and y count without z only where no column has an unknown name, which might be z's.
 ColumnMap map_columns(std::span<const Column> columns);
 
 /// Whether a name is one that map_columns() knows.
@@ -64,10 +71,13 @@ bool has_role(std::string_view name);
 /// Metres, for "mm" or "[mm]" and their kin.
 std::optional<double> length_unit(std::string_view text);
 
-/// Throws unless the mapping has x, y and z.
-void require_position(const ColumnMap& mapping, std::span<const Column> columns);
+/// Throws unless the mapping has the axes from x to `last`.
+void require_position(const ColumnMap& mapping, std::span<const Column> columns, Role last = kRoleZ);
 
 std::vector<Column> columns_named(std::span<const std::string> names);
+
+/// How many names a user gave.
+int64_t count_names(std::string_view setting);
 
 /// The names that a user gave for a table of `width` columns, checked and padded to that width.
 std::vector<std::string> given_names(std::string_view setting, int64_t width);

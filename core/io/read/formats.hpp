@@ -24,6 +24,8 @@ Cloud read_text_cloud(const SceneFile& file);
 Cloud read_npy_cloud(const SceneFile& file);
 Cloud read_las(const SceneFile& file);
 Cloud read_mesh(const SceneFile& file);
+Cloud read_splat(const SceneFile& file);
+Cloud read_spz(const SceneFile& file);
 
 /// With settings.depth read already, or null for a flat scene.
 Cloud picture_as_cloud(const Picture& picture, const Picture* depth, DepthKind kind, Workers& workers);

@@ -70,6 +70,13 @@ class Guess {
     return names_;
   }
 
+  [[nodiscard]] bool may_hold_colour() const {
+    for (size_t first = 3; first + 3 <= sample_.size(); ++first) {
+      if (are_colours(first)) return true;
+    }
+    return false;
+  }
+
  private:
   template <typename Test>
   [[nodiscard]] bool all_three(size_t first, Test test) const {
@@ -86,15 +93,7 @@ class Guess {
     return found;
   }
 
-  /// Vectors of unit length, apart from the zeros and NaNs that stand for an unknown normal.
-  [[nodiscard]] bool are_normals(size_t first) const {
-    int64_t unit = 0, other = 0;
-    for (size_t row = 0; row < sample_[first].size(); ++row) {
-      const double length = std::hypot(sample_[first][row], sample_[first + 1][row], sample_[first + 2][row]);
-      if (length > 0) ++(std::abs(length - 1) < 0.02 ? unit : other);
-    }
-    return unit > 20 * other;
-  }
+  [[nodiscard]] bool are_normals(size_t first) const { return are_unit_vectors(sample_, first); }
 
   [[nodiscard]] bool are_colours(size_t first) const {
     if (all_three(first, [](const Range& range) { return range.within(0, 1); })) return true;
@@ -181,11 +180,23 @@ class Guess {
 
 std::vector<std::string> guess_names(const TableSample& sample, bool intensity_first) {
   constexpr size_t kMostColumns = 32;
-  if (sample.size() < 3) refuse("a point needs x, y and z, but the table has {} column(s)", sample.size());
+  if (sample.size() < 2) refuse("a point needs x and y at least, but the table has one column");
+  if (sample.size() == 2) return {"x", "y"};
   if (sample.size() > kMostColumns) {
     refuse("the table has {} columns and no names; say which are x, y and z with --columns", sample.size());
   }
   return Guess(sample, intensity_first).names();
+}
+
+bool may_hold_colour(const TableSample& sample) { return Guess(sample, false).may_hold_colour(); }
+
+bool are_unit_vectors(const TableSample& sample, size_t first) {
+  int64_t unit = 0, other = 0;
+  for (size_t row = 0; row < sample[first].size(); ++row) {
+    const double length = std::hypot(sample[first][row], sample[first + 1][row], sample[first + 2][row]);
+    if (length > 0) ++(std::abs(length - 1) < 0.02 ? unit : other);
+  }
+  return unit > 20 * other;
 }
 
 std::string note_on_guess(const std::vector<std::string>& names) {

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <istream>
+#include <limits>
 #include <memory>
 #include <streambuf>
 
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/formats.hpp"
 #include "core/io/read/records.hpp"
+#include "core/io/read/tidy.hpp"
 
 namespace holosum {
 namespace {
@@ -20,10 +22,14 @@ struct PointFormat {
 constexpr auto kPointFormats = std::to_array<PointFormat>(
     {{20, 0}, {28, 0}, {26, 20}, {34, 28}, {57, 0}, {63, 28}, {30, 0}, {36, 30}, {38, 30}, {59, 0}, {67, 30}});
 
+/// Stands in for the x of a point that is flagged as withheld, which means deleted.
+constexpr double kWithheld = std::numeric_limits<double>::quiet_NaN();
+
 struct LasHeader {
   int64_t points = 0, data_offset = 0, record_size = 0;
   PointFormat format{};
   bool compressed = false;
+  uint8_t withheld_bit = 0;  ///< In byte 15 of a record.
   ColumnMap mapping;
 };
 
@@ -39,7 +45,10 @@ LasHeader parse_header(std::string_view bytes) {
                    .data_offset = load<uint32_t>(&bytes[96]),
                    .record_size = load<uint16_t>(&bytes[105]),
                    .format = kPointFormats[format & 63],
-                   .compressed = format > 63};
+                   .compressed = format > 63,
+                   .withheld_bit = static_cast<uint8_t>((format & 63) < 6 ? 128 : 4)};
+  // In LAS 1.0, that whole byte is the class.
+  if (bytes[24] == 1 && bytes[25] == 0) header.withheld_bit = 0;
   if (long_header && load<int64_t>(&bytes[247]) > 0) header.points = load<int64_t>(&bytes[247]);
   if (header.points == 0) refuse("the file holds no points");
   check_point_count(header.points);
@@ -49,6 +58,10 @@ LasHeader parse_header(std::string_view bytes) {
   for (int axis = 0; axis < 3; ++axis) {
     header.mapping.sources[kRoleX + axis] = {axis, Scalar::kInt32, load<double>(&bytes[131 + 8 * axis]),
                                              load<double>(&bytes[155 + 8 * axis])};
+    const ColumnMap::Source& source = header.mapping.sources[kRoleX + axis];
+    if (!std::isfinite(std::abs(source.scale) * 0x1p31 + std::abs(source.offset))) {
+      refuse("the scale at byte {} or its offset is not finite", 131 + 8 * axis);
+    }
     if (header.format.colour_offset != 0) header.mapping.sources[kRoleRed + axis] = {3 + axis, Scalar::kUint16};
   }
   return header;
@@ -64,7 +77,13 @@ Cloud read_records(const LasHeader& header, const SceneFile& file) {
   }
   CloudWriter writer(header.mapping, header.points, file.workers);
   writer.put_all(columns);
-  return writer.finish();
+  Cloud cloud = writer.finish();
+  file.workers.for_each_block(header.points, [&](int64_t first, int64_t count) {
+    for (int64_t i = first; i < first + count; ++i) {
+      if ((data[i * header.record_size + 15] & header.withheld_bit) != 0) cloud.positions[i][0] = kWithheld;
+    }
+  });
+  return cloud;
 }
 
 class MemoryBuffer final : public std::streambuf {
@@ -95,7 +114,8 @@ class LazReader {
     if (laszip_create(&handle) != 0) throw std::bad_alloc();
     handle_.reset(handle);
     laszip_BOOL compressed = 0;
-    check(laszip_decompress_selective(handle, laszip_DECOMPRESS_SELECTIVE_Z | laszip_DECOMPRESS_SELECTIVE_RGB));
+    check(laszip_decompress_selective(
+        handle, laszip_DECOMPRESS_SELECTIVE_Z | laszip_DECOMPRESS_SELECTIVE_RGB | laszip_DECOMPRESS_SELECTIVE_FLAGS));
     check(laszip_open_reader_stream(handle, stream_, &compressed));
     check(laszip_get_point_pointer(handle, &point_));
     if (first > 0) check(laszip_seek_point(handle, first));
@@ -130,7 +150,7 @@ class LazReader {
   int64_t index_;
 };
 
-void decompress(const SceneFile& file, int64_t begin, int64_t end, CloudWriter& writer) {
+void decompress(const LasHeader& header, const SceneFile& file, int64_t begin, int64_t end, CloudWriter& writer) {
   LazReader reader(file.bytes, begin);
   std::array<std::array<double, kBlockRows>, kRoleBlue + 1> values;
   for (int64_t first = begin; first < end; first += kBlockRows) {
@@ -138,7 +158,7 @@ void decompress(const SceneFile& file, int64_t begin, int64_t end, CloudWriter& 
     const int64_t count = std::min(kBlockRows, end - first);
     for (int64_t i = 0; i < count; ++i) {
       const laszip_point& point = reader.next();
-      values[kRoleX][i] = point.X;
+      values[kRoleX][i] = point.withheld_flag != 0 && header.withheld_bit != 0 ? kWithheld : point.X;
       values[kRoleY][i] = point.Y;
       values[kRoleZ][i] = point.Z;
       for (int channel = 0; channel < 3; ++channel) values[kRoleRed + channel][i] = point.rgb[channel];
@@ -191,7 +211,7 @@ Cloud read_compressed(const LasHeader& header, const SceneFile& file) {
   const int64_t jobs = std::min<int64_t>(chunks, file.workers.size());
   const auto start = [&](int64_t job) { return std::min(header.points, job * chunks / jobs * chunk); };
   CloudWriter writer(header.mapping, header.points, file.workers);
-  file.workers.run(jobs, [&](int64_t job) { decompress(file, start(job), start(job + 1), writer); });
+  file.workers.run(jobs, [&](int64_t job) { decompress(header, file, start(job), start(job + 1), writer); });
   return writer.finish();
 }
 
@@ -201,7 +221,9 @@ void check_las_header(std::string_view start) { parse_header(start); }
 
 Cloud read_las(const SceneFile& file) {
   const LasHeader header = parse_header(file.bytes);
-  return header.compressed ? read_compressed(header, file) : read_records(header, file);
+  Cloud cloud = header.compressed ? read_compressed(header, file) : read_records(header, file);
+  drop_unplaced(cloud, file.workers, "for being flagged as withheld");
+  return cloud;
 }
 
 }  // namespace holosum

@@ -10,5 +10,7 @@ find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Stb REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(zstd REQUIRED)
 set(reader_libraries FastFloat::fast_float assimp::assimp LASzip::LASzip liblzf::liblzf PNG::PNG pugixml::pugixml
-                     Stb::Stb TIFF::TIFF)
+                     Stb::Stb TIFF::TIFF ZLIB::ZLIB zstd::libzstd_shared)

@@ -36,6 +36,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {".npy", read_npy_cloud, check_npy_cloud_header, "\x93NUMPY"},
     {".las", read_las, check_las_header, "LASF"},
     {".laz", read_las, check_las_header},
+    {".splat", read_splat},
+    {".spz", read_spz},
     {".xyz", read_text_cloud, require_text},
     {".xyzn", read_text_cloud, require_text},
     {".xyzrgb", read_text_cloud, require_text},
@@ -73,6 +75,7 @@ Cloud decode(const SceneFile& file) {
   const Format& format = format_of(file);
   Cloud cloud = format.read(file);
   tidy(cloud, file.workers);
+  drop_camera_zeros(cloud, file.workers);
   if (!file.settings.columns.empty() && format.read != read_text_cloud && format.read != read_npy_cloud) {
     cloud.notes.emplace_back("--columns is ignored: it applies to delimited text and NPY.");
   }

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <optional>
 #include <span>
 
@@ -23,6 +25,12 @@ constexpr bool is_integer(Scalar type) { return type < Scalar::kHalf; }
 
 /// The type that NumPy and PCD spell as a letter, 'i', 'u' or 'f', and a size in bytes.
 std::optional<Scalar> scalar_of(char kind, int64_t size);
+
+inline bool fits_float(double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
+inline float float_or_zero(double value) { return fits_float(value) ? static_cast<float>(value) : 0; }
+inline float float_or_nan(double value) {
+  return fits_float(value) ? static_cast<float>(value) : std::numeric_limits<float>::quiet_NaN();
+}
 
 template <typename T, bool kBigEndian = false>
 T load(const char* bytes) {

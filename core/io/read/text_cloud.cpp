@@ -5,7 +5,9 @@
 
 #include "core/io/read/delimited.hpp"
 #include "core/io/read/formats.hpp"
-#include "core/io/read/guess_columns.hpp"
+#include "core/io/read/matrix.hpp"
+#include "core/io/read/number_table.hpp"
+#include "core/io/read/table_layout.hpp"
 #include "core/io/read/text_points.hpp"
 
 namespace holosum {
@@ -29,9 +31,11 @@ Names header_names(std::string_view line, char separator) {
   return names;
 }
 
-bool names_position(const Names& names, std::string_view line) {
+/// With x and y alone, the names must cover the columns, or one of the others might be z.
+bool names_position(const Names& names, std::string_view line, int64_t width) {
   try {
-    return map_columns(columns_named(names)).has(kRoleX);
+    const ColumnMap mapping = map_columns(columns_named(names));
+    return mapping.has(kRoleZ) || (mapping.has(kRoleY) && std::ssize(names) >= width);
   } catch (const InputError& error) {
     if (!is_row(line)) return false;
     refuse_at(line, "{}", error.what());
@@ -41,7 +45,7 @@ bool names_position(const Names& names, std::string_view line) {
 /// Instruments put the units on a line of their own, under the names.
 void add_units(Names& names, std::string_view line, char separator) {
   const std::vector<std::string_view> units = split_cells(uncommented(line), {.separator = separator});
-  if (units.size() > names.size() || std::ranges::count_if(units, [](auto u) { return !!length_unit(u); }) < 3) return;
+  if (units.size() > names.size() || std::ranges::count_if(units, [](auto u) { return !!length_unit(u); }) < 2) return;
   for (size_t i = 0; i < units.size(); ++i) {
     const bool bracketed = units[i].starts_with('[') || units[i].starts_with('(');
     names[i] += bracketed ? std::string(units[i]) : fmt::format("[{}]", units[i]);
@@ -56,7 +60,7 @@ std::optional<Header> find_header(const DelimitedText& table) {
     const std::string_view line = table.preamble[index];
     for (const char separator : {table.dialect.separator, ',', ';', '\t', ' '}) {
       Names names = header_names(line, separator);
-      if (!names_position(names, line)) continue;
+      if (!names_position(names, line, table.width)) continue;
       // Prose that only mentions x, y and z.
       if (std::ssize(names) != table.width && !has_role(names[0]) && !has_role(names[1])) continue;
       if (index + 1 < lines) add_units(names, table.preamble[index + 1], separator);
@@ -66,7 +70,7 @@ std::optional<Header> find_header(const DelimitedText& table) {
   return std::nullopt;
 }
 
-/// A header such as "x,y,intensity" must not be passed over as a title, and its third column taken for z.
+/// A header such as "x,y,depth" must not be passed over as a title, and its third column taken for z.
 void refuse_partial_header(const DelimitedText& table) {
   if (table.preamble.empty()) return;
   const Names names = header_names(table.preamble.back(), table.dialect.separator);
@@ -133,13 +137,56 @@ void check_count(std::string_view count, const Rows& rows) {
   }
 }
 
+/// The names that start the rows, where each row is one coordinate or quantity of all the points.
+Names row_names(std::span<const std::string_view> rows, Dialect dialect) {
+  constexpr size_t kMostRows = 16;
+  if (rows.size() > kMostRows) return {};
+  Names names;
+  for (const std::string_view row : rows) {
+    Cells cells(row, dialect);
+    std::string& name = names.emplace_back(cells.next());
+    if (parse_number(name, dialect.decimal)) return {};
+    if (const std::string_view unit = cells.next(); !parse_number(unit, dialect.decimal) && !unit.empty()) {
+      name += unit.starts_with('[') || unit.starts_with('(') ? std::string(unit) : fmt::format("[{}]", unit);
+    }
+  }
+  return std::ranges::count_if(names, has_role) >= 2 ? names : Names();
+}
+
+/// Nothing where each row is a point.
+std::optional<Cloud> read_other_layout(const SceneFile& file, const DelimitedText& table, const Rows& rows,
+                                       std::span<const std::string_view> sample) {
+  constexpr int64_t kFirstRows = 256;
+  Names names = file.settings.table == TableLayout::kRows ? Names() : row_names(sample, table.dialect);
+  const auto first_rows = [&] {
+    std::vector<std::string_view> first;
+    rows.for_each(0, kFirstRows, [&](std::string_view row) { first.push_back(row); });
+    return sample_values(first, table);
+  };
+  const auto is_number = [&](std::string_view cell) { return parse_number(cell, table.dialect.decimal).has_value(); };
+  // Rows that have labels are points, and so are those of a PTS file.
+  const bool plain =
+      std::ranges::all_of(split_cells(sample.front(), table.dialect), is_number) && file.extension() != ".pts";
+  if (names.empty() && !plain && file.settings.table == TableLayout::kAuto) return std::nullopt;
+  const TableLayout layout =
+      names.empty() ? choose_layout({rows.size(), table.width}, first_rows, file.settings) : TableLayout::kColumns;
+  if (layout == TableLayout::kRows) return std::nullopt;
+
+  const NumberTable numbers = decode_number_table(table.body);
+  if (!names.empty() && numbers.rows != std::ssize(names))
+    refuse_at(sample.front(), "the row has fewer numbers than those below it");
+  const Strided values{reinterpret_cast<const char*>(numbers.values.data()), sizeof(double), Scalar::kDouble};
+  return cloud_of_matrix({numbers.rows, numbers.columns, values}, layout, file, std::move(names));
+}
+
 }  // namespace
 
 Cloud read_text_cloud(const SceneFile& file) {
   const DelimitedText table = find_table(file.bytes);
   const bool given = !file.settings.columns.empty();
-  const std::optional<Header> header = given ? std::nullopt : find_header(table);
-  const std::optional<std::string_view> count = table.width >= 3 ? find_count(table, header) : std::nullopt;
+  const bool by_rows = file.settings.table == TableLayout::kAuto || file.settings.table == TableLayout::kRows;
+  const std::optional<Header> header = given || !by_rows ? std::nullopt : find_header(table);
+  const std::optional<std::string_view> count = table.width >= 2 ? find_count(table, header) : std::nullopt;
   const Rows rows(table.body, table.ending, file.workers, count.has_value());
   if (count) check_count(*count, rows);
   if (rows.size() == 0) refuse("the file holds no points");
@@ -147,7 +194,14 @@ Cloud read_text_cloud(const SceneFile& file) {
   const std::vector<std::string_view> sample = rows.sample();
   const bool colmap = is_colmap(header, sample, table.dialect);
   const bool guessed = !given && !colmap && !header;
-  if (guessed) refuse_partial_header(table);
+  if (guessed && by_rows) refuse_partial_header(table);
+  // A count that has been checked is that of the rows, and names over the columns say that each row is a point.
+  const bool headed =
+      header || (given && !table.preamble.empty() &&
+                 std::ssize(header_names(table.preamble.back(), table.dialect.separator)) == table.width);
+  if (!by_rows || (!headed && !colmap && !count)) {
+    if (std::optional<Cloud> cloud = read_other_layout(file, table, rows, sample)) return *std::move(cloud);
+  }
   Names names = given    ? given_names(file.settings.columns, table.width)
                 : colmap ? Names{"_", "x", "y", "z", "r", "g", "b", "error"}
                 : header ? fitted(*header, table)
@@ -156,12 +210,15 @@ Cloud read_text_cloud(const SceneFile& file) {
 
   const std::vector<Column> columns = columns_named(names);
   const ColumnMap mapping = map_columns(columns);
-  require_position(mapping, columns);
+  require_position(mapping, columns, kRoleY);
   CloudWriter writer(mapping, rows.size(), file.workers);
   put_text_rows(rows, 0, {.columns = columns, .dialect = table.dialect, .all_numbers = false, .open_ended = colmap},
                 writer);
   Cloud cloud = writer.finish();
-  if (guessed && table.width > 3) cloud.notes.push_back(note_on_guess(names));
+  if (guessed && table.width > 3) {
+    cloud.notes.push_back(note_on_guess(names));
+    note_layout(TableLayout::kRows, rows.size(), table.width, file.settings, cloud.notes);
+  }
   return cloud;
 }
 

@@ -51,6 +51,10 @@ class RowParser {
   /// position.
   double odd_cell(Cells& cells, std::string_view row, size_t column) const {
     const int role = roles_[column];
+    // A model has no use for an intensity, so what is wrong with one is only said where it counts.
+    if (role == kRoleIntensity && !format_.all_numbers && cells.more()) {
+      return parse_number(cells.next(), format_.dialect.decimal).value_or(std::numeric_limits<double>::quiet_NaN());
+    }
     if (Cells rest = cells; rest.more() && rest.next().empty()) {
       if ((role >= kRoleNormalX && role <= kRoleV) || has_no_position(row)) {
         cells = rest;
