@@ -61,6 +61,7 @@ void bind_declarations(nb::module_& module) {
                      return kKinds.at(static_cast<size_t>(setting.kind()));
                    })
       .def_prop_ro("words", [](const Setting& setting) { return setting.storage.words; })
+      .def_prop_ro("or_file", [](const Setting& setting) { return setting.storage.or_file; })
       .def_prop_ro("most", [](const Setting& setting) { return setting.counts().most; })
       .def_prop_ro("default", [](const Setting& setting) { return setting.format({}); });
   module.def("declarations", [] { return std::vector(all_settings().begin(), all_settings().end()); });

@@ -198,7 +198,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   }
   if (!arguments.files.empty()) arguments.file = arguments.files.front();
   std::error_code unreadable;
-  if (viewer && !arguments.file.empty() && arguments.file != kSampleScene && !exists(arguments.file, unreadable)) {
+  if (viewer && !arguments.file.empty() && !is_built_in(arguments.file) && !exists(arguments.file, unreadable)) {
     throw InputError(
         fmt::format("\"{}\" is neither a command nor a file; see holosum --help", arguments.file.string()));
   }

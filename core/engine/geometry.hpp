@@ -41,6 +41,17 @@ struct BandLimit {
   bool operator==(const BandLimit&) const = default;
 };
 
+/// The grating equation: the sine of the angle at which light of this many cycles per texel leaves a grid. From 1 on,
+/// none does. Every cone of light, and the reach behind a lens, follows from it.
+inline double sine_of_frequency(double frequency, double pitch, double wavelength) {
+  return frequency * wavelength / pitch;
+}
+
+/// The same as an angle, of at most a quarter turn either way.
+inline double angle_of_frequency(double frequency, double pitch, double wavelength) {
+  return std::asin(std::clamp(sine_of_frequency(frequency, pitch, wavelength), -1.0, 1.0));
+}
+
 /// tan(theta) per axis: a source lights |x - x_s| < |z_s| tan_x. Infinite where nothing limits that axis.
 struct Cone {
   double tan_x, tan_y;
@@ -50,7 +61,7 @@ inline Cone light_cone(const Grid& grid, double wavelength, const std::optional<
   constexpr double kUnlimited = std::numeric_limits<double>::infinity();
   if (!limit) return {kUnlimited, kUnlimited};
   const auto tangent = [&](double share, double pitch) {
-    const double sine = share * wavelength / (2 * pitch);
+    const double sine = sine_of_frequency(share / 2, pitch, wavelength);
     return sine < 1 ? sine / std::sqrt(1 - sine * sine) : kUnlimited;
   };
   return {tangent(limit->x, grid.pitch_x), tangent(limit->y, grid.pitch_y)};

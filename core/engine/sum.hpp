@@ -14,6 +14,8 @@ struct Sum {
   /// The hologram that `grid` is a band of, if it is one. The tolerance then holds over all its bands together, which
   /// is much cheaper: a band that a source only grazes need not get that faint light right by itself.
   std::optional<Grid> whole;
+  /// The focal length of a lens with the grid in its front focal plane. Positions are then from its back focus.
+  std::optional<double> fourier_lens;
   bool operator==(const Sum&) const = default;
 };
 

@@ -64,7 +64,7 @@ std::string fingerprint(Pipeline& pipeline, int64_t number) {
   for (const Setting& setting : all_settings()) {
     if (!changes_bytes(setting)) continue;
     std::string text = setting.format(settings);
-    if (setting.kind() == SettingKind::kPath) {
+    if (setting.kind() == SettingKind::kPath || setting.is_path(text)) {
       text = text.empty() ? "none" : fmt::format("a file with the checksum {:08x}", file_checksum(text));
     }
     lines += fmt::format("{} is {}\n", setting.name, text);

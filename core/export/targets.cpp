@@ -17,8 +17,7 @@ namespace fs = std::filesystem;
 Paths files_read(const Settings& settings, const Scene* scene) {
   Paths paths;
   for (const Setting& setting : all_settings()) {
-    if (setting.kind() != SettingKind::kPath) continue;
-    if (const std::string text = setting.get(settings).text; !text.empty()) paths.emplace_back(text);
+    if (const std::string text = setting.get(settings).text; setting.is_path(text)) paths.emplace_back(text);
   }
   if (scene != nullptr) std::ranges::copy(scene->cloud().named_files, std::back_inserter(paths));
   return paths;

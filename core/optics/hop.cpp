@@ -24,7 +24,8 @@ int64_t fast_length(int64_t at_least) {
 
 Pair travel(Pair passband, Pair pitch, double wavelength, double distance) {
   if (distance == 0) return {0, 0};
-  const Pair sine{passband[0] * wavelength / pitch[0], passband[1] * wavelength / pitch[1]};
+  const Pair sine{sine_of_frequency(passband[0], pitch[0], wavelength),
+                  sine_of_frequency(passband[1], pitch[1], wavelength)};
   const double cosine_squared = 1 - square(sine[0]) - square(sine[1]);
   constexpr double kUnlimited = std::numeric_limits<double>::infinity();
   if (cosine_squared <= 0) return {kUnlimited, kUnlimited};

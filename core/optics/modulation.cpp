@@ -77,7 +77,7 @@ void require_room(const Deflection& deflection, const Grid& grid, double cutoff)
                                    length_text(shortest_lens(grid, deflection.wavelength))));
     }
     const double pitch = axis == 0 ? grid.pitch_x : grid.pitch_y;
-    const double steepest = std::asin(std::min(1.0, deflection.wavelength / (2 * pitch)));
+    const double steepest = angle_of_frequency(kNyquist, pitch, deflection.wavelength);
     throw InputError(fmt::format("--carrier would alias at {}: in {} it must stay well under {}{}", light, "xy"[axis],
                                  describe_quantity(steepest, Quantity::kAngle),
                                  deflection.spread[axis] > 0 ? ", less what --lens takes" : ""));

@@ -102,8 +102,7 @@ std::string aperture_note(const Modulation& modulation) {
   std::vector<std::string> angles;
   for (const Channel& channel : modulation.channels) {
     const auto angle = [&](int axis, double pitch) {
-      return describe_quantity(std::asin(std::min(1.0, channel.passband[axis] * channel.wavelength / pitch)),
-                               Quantity::kAngle);
+      return describe_quantity(angle_of_frequency(channel.passband[axis], pitch, channel.wavelength), Quantity::kAngle);
     };
     const std::string x = angle(0, grid.pitch_x), y = angle(1, grid.pitch_y);
     angles.push_back(fmt::format("{} at {}", x == y ? x : fmt::format("{} by {}", x, y),

@@ -13,8 +13,8 @@ Figures derive_figures(const Sum& sum, double distance) {
                   .near_depth = near_depth(sum.grid, sum.wavelength, sum.band_limit)};
   for (int axis = 0; axis < 2; ++axis) {
     // With no band limit, steeper waves than the grid holds are there, but only as ghosts.
-    const double steepest = std::min(1.0, sum.wavelength / (2 * pitch[axis]));
-    const double half_angle = std::min(std::atan(tangent[axis]), std::asin(steepest));
+    const double steepest = angle_of_frequency(0.5, pitch[axis], sum.wavelength);
+    const double half_angle = std::min(std::atan(tangent[axis]), steepest);
     figures.viewing_angle[axis] = 2 * half_angle;
     figures.footprint[axis] = std::min(figures.hologram_size[axis], 2 * depth * tangent[axis]);
     const double aperture = std::sin(std::min(half_angle, std::atan(0.5 * figures.hologram_size[axis] / depth)));

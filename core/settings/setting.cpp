@@ -109,7 +109,7 @@ SettingValue checked_word(const Setting& setting, const SettingValue& value) {
 }
 
 SettingValue checked(const Setting& setting, const SettingValue& value) {
-  if (holds_numbers(setting)) return checked_numbers(setting, value);
+  if (holds_numbers(setting) && !setting.is_path(value.text)) return checked_numbers(setting, value);
   if (setting.kind() == SettingKind::kChoice || setting.kind() == SettingKind::kSwitch) {
     return checked_word(setting, value);
   }
@@ -156,6 +156,13 @@ size_t edits_between(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+// No number with a unit ends as a file's name does, in a point and three letters or more.
+bool Setting::is_path(std::string_view text) const {
+  if (!storage.or_file) return kind() == SettingKind::kPath && !text.empty();
+  const std::string extension = typed::keyword(std::filesystem::path(text).extension().string());
+  return extension.size() > 3 && extension.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1) == std::string::npos;
+}
+
 void Setting::set(Settings& settings, const SettingValue& value) const {
   try {
     storage.write(settings, checked(*this, value));
@@ -178,7 +185,8 @@ std::string Setting::accepted() const {
   if (kind() == SettingKind::kSwitch) return "true or false";
   if (holds_numbers(*this)) {
     return words().empty() ? accepted_numbers(*this)
-                           : fmt::format("{}, or {}", accepted_numbers(*this), fmt::join(words(), " or "));
+                           : fmt::format("{}, {}or {}", accepted_numbers(*this), storage.or_file ? "a file, " : "",
+                                         fmt::join(words(), " or "));
   }
   if (words().empty()) return "text";
   return fmt::format("{} or {}", fmt::join(words().first(words().size() - 1), ", "),

@@ -38,6 +38,10 @@ struct FileSettings {
   std::optional<Pair> depth_levels;   ///< The values at the ends of the depth map's range; by default its own.
   TableLayout table = TableLayout::kAuto;
   std::string variable;  ///< Names, with commas between them, that choose among the arrays in a file.
+  // Of a generated array.
+  std::vector<int64_t> spots;  ///< Columns and rows, or spots on each ring and rings; by default what suits its kind.
+  double spacing = 100e-6;
+  std::optional<Pair> array_centre;  ///< By default beside the axis.
   bool operator==(const FileSettings&) const = default;
 };
 
@@ -63,7 +67,7 @@ struct SceneSettings {
       depth_range;       ///< A model's least and greatest distance, in place of `distance` and `depth_scale`.
   bool resample = true;  ///< Take a picture for a surface, instead of a point for each pixel.
   SourcePhase source_phase = SourcePhase::kAuto;
-  int64_t views = 9;  ///< Along each axis: the directions that hiding decides for.
+  int64_t views = 9;                  ///< Along each axis: the directions that hiding decides for.
   ScaleOf scale_of = ScaleOf::kUnit;  ///< What `scale` is the length of.
 
   [[nodiscard]] double centre_distance() const {
@@ -97,6 +101,7 @@ struct HologramSettings {
   PlaneSettings plane;
   std::filesystem::path add_to;  ///< A complex field that the sum starts from.
   int64_t frames = 1;
+  std::optional<double> fourier_lens;  ///< The focal length of a lens from whose back focus the scene is measured.
   bool operator==(const HologramSettings&) const = default;
 };
 
@@ -108,7 +113,9 @@ struct EncodingSettings {
   std::optional<double> beam;        ///< The radius of a Gaussian beam on the modulator.
   std::optional<Triple> reference;   ///< A point source that will light the hologram, in place of a plane wave.
   Pattern pattern = Pattern::kNone;
-  std::optional<int64_t> optimise;  ///< Steps; by default what suits the scene.
+  std::optional<int64_t> optimise;   ///< Steps; by default what suits the scene.
+  std::filesystem::path beam_image;  ///< The measured intensity on the modulator, in place of `beam`.
+  std::filesystem::path moved_from;  ///< The list whose spots' phases the scene's spots keep.
   bool operator==(const EncodingSettings&) const = default;
 };
 
@@ -120,6 +127,8 @@ struct CalibrationSettings {
   std::filesystem::path lut, correction;
   std::vector<double> correction_two_pi;  ///< The correction's own level for 2 pi; by default as its file tells.
   bool invert = false, flip_x = false, flip_y = false;
+  std::vector<double> zernike;           ///< Radians of each term, in ANSI order.
+  std::optional<double> zernike_radius;  ///< By default to the modulator's corners.
   bool operator==(const CalibrationSettings&) const = default;
 };
 
@@ -134,6 +143,9 @@ struct ReconstructionSettings {
   std::optional<double>
       eyepiece;               ///< The focal length of a lens between the hologram and the pupil; turns on the eye view.
   BandLimitSetting aperture;  ///< In a Fourier plane, about the carrier.
+  // Behind a Fourier lens: the part of each plane that is shown. By default all that light can reach.
+  Pair look_at{};
+  std::optional<Pair> field_of_view;
 
   [[nodiscard]] bool has_eye() const { return pupil || eye || eyepiece; }
   /// How many images: the planes of a focal stack, or the places of a sweep.

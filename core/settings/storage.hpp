@@ -46,10 +46,10 @@ struct Flat<std::optional<T>> : Flat<T> {
   }
 };
 
-template <>
-struct Flat<std::vector<double>> : Flat<double> {
-  static void append(const std::vector<double>& values, std::vector<double>& to) { to = values; }
-  static std::vector<double> from(std::span<const double> numbers) { return {numbers.begin(), numbers.end()}; }
+template <class T>
+struct Flat<std::vector<T>> : Flat<T> {
+  static void append(const std::vector<T>& values, std::vector<double>& to) { to.assign(values.begin(), values.end()); }
+  static std::vector<T> from(std::span<const double> numbers) { return {numbers.begin(), numbers.end()}; }
 };
 
 /// The type that a chain of member pointers leads to.

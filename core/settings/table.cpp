@@ -55,6 +55,23 @@ Setting::Storage carrier() {
   return both;
 }
 
+Setting::Storage beam() {
+  Setting::Storage either = numbers<&Settings::encoding, &EncodingSettings::beam>({"even"});
+  either.or_file = true;
+  either.read = [radius = either.read](const Settings& settings) {
+    const std::filesystem::path& image = settings.encoding.beam_image;
+    return image.empty() ? radius(settings) : SettingValue{.text = image.string()};
+  };
+  either.write = [radius = either.write](Settings& settings, const SettingValue& value) {
+    radius(settings, value);
+    settings.encoding.beam_image = value.text == "even" ? "" : value.text;
+  };
+  either.same = [](const Settings& a, const Settings& b) {
+    return a.encoding.beam == b.encoding.beam && a.encoding.beam_image == b.encoding.beam_image;
+  };
+  return either;
+}
+
 Setting::Storage eye() {
   constexpr int kMostPlaces = 1000;
   using Place = storage::Flat<Triple>;
@@ -117,7 +134,8 @@ std::vector<Setting> declare_settings() {
   using Reconstruction = ReconstructionSettings;
   return {
     {"scene", kFile, kLoad, text<&S::file, &File::scene>(), kNone, "", {}, "bunny.ply",
-     "The point cloud, mesh, picture, list of sources or complex field. On the command line it is FILE."},
+     "The point cloud, mesh, picture, list of sources or spots, or complex field; or array:square, array:triangular, "
+     "array:honeycomb or array:ring. On the command line it is FILE."},
     {"columns", kFile, kLoad, text<&S::file, &File::columns>(), kNone, "", {}, "x,y,z,_,r,g,b",
      "The names of a table's columns, in order, where the file leaves them in doubt. _ skips one.", kRare},
     {"table", kFile, kLoad, choice<&S::file, &File::table>({"auto", "rows", "columns", "triangles"}), kNone, "", {},
@@ -141,6 +159,13 @@ std::vector<Setting> declare_settings() {
     {"depth-levels", kFile, kLoad, numbers<&S::file, &File::depth_levels>({"auto"}), kNone, "", {-1e30, 1e30}, "0,255",
      "The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With "
      "auto, its least and greatest, without outliers.", kRare},
+    {"spots", kFile, kLoad, numbers<&S::file, &File::spots>({"auto", false, 2}), kNone, "", {1, 1e6}, "32x32",
+     "The columns and rows of a generated array, or a ring's spots and the number of rings. One number makes a "
+     "square, or one ring. With auto, 10x10, or 24 on a ring.", kRare},
+    {"spacing", kFile, kLoad, numbers<&S::file, &File::spacing>(), kLength, "um", {1e-9, 1}, "60um",
+     "From each spot of a generated array to its nearest neighbours.", kRare},
+    {"array-centre", kFile, kLoad, numbers<&S::file, &File::array_centre>({"auto"}), kLength, "mm", kOnTheBench,
+     "2mm,2mm", "The centre of a generated array. With auto, up and to the right, clear of the zero order.", kRare},
 
     {"distance", kScene, kPlace, numbers<&S::scene, &Scene::distance>(), kLength, "mm", {0, 1e3}, "200mm",
      "From the hologram to a model's centre."},
@@ -201,6 +226,10 @@ std::vector<Setting> declare_settings() {
      "8um,6um", "The distance between texels, or those in x and in y."},
     {"wavelength", kHologram, kPlace, numbers<&S::hologram, &Hologram::wavelengths>({.most = kMostWavelengths}),
      kLength, "nm", {1e-9, 1}, "638nm,520nm,450nm", "One wavelength, or one for each colour channel."},
+    {"fourier-lens", kHologram, kPlace, numbers<&S::hologram, &Hologram::fourier_lens>({"none"}), kLength, "mm",
+     {1e-4, 1e3}, "200mm",
+     "The focal length of a lens after the modulator, which lies in its front focal plane. The scene is then about "
+     "the back focus, and measured from there."},
     {"frames", kHologram, kModulate, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
      "How many frames, each with new random phases. They are optimised together, and shown in turn they average "
      "speckle away."},
@@ -228,16 +257,21 @@ std::vector<Setting> declare_settings() {
      "so close that a phase frame cannot darken it."},
     {"optimise", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::optimise>({"auto"}), kNone, "",
      {0, 10000}, "30",
-     "How many steps the frames are optimised for, to show a model without speckle. 0 is the plain encoding. With "
-     "auto, 10 for a model, and 0 for a list of sources, a field or a print."},
+     "How many steps the frames are optimised for, to show a model without speckle or to even out a list of spots. 0 "
+     "is the plain encoding. With auto, 10 for a model, 30 for a list behind a Fourier lens, and 0 for any other list, "
+     "a field or a print."},
     {"carrier", kEncoding, kModulate, carrier(), kAngle, "deg", {-kPi / 2, kPi / 2}, "0deg,0.9deg",
      "The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the "
      "encoding's.", kRare},
     {"lens", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::lens>({"none"}), kLength, "mm", kOnTheBench,
      "500mm", "The focal length of a digital lens. A positive one converges.", kRare},
-    {"beam", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::beam>({"even"}), kLength, "mm", {1e-4, 10},
-     "6mm", "The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity. Frames are "
-     "optimised for it, and reconstructed with it.", kRare},
+    {"beam", kEncoding, kCalibrate, beam(), kLength, "mm", {1e-4, 10},
+     "6mm", "The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity; or a picture "
+     "of the intensity there. Frames are optimised for it, and reconstructed with it.", kRare},
+    {"moved-from", kEncoding, kCalibrate, text<&S::encoding, &EncodingSettings::moved_from>(), kNone, "", {},
+     "traps-000.csv",
+     "A list that the scene's spots have moved from, row by row. Each keeps the phase that it has in that list's "
+     "frame. A sequence names its first list.", kRare},
     {"pattern", kEncoding, kModulate, choice<&S::encoding, &EncodingSettings::pattern>(
          {"none", "ramp", "checkerboard", "grating", "lens", "dots"}), kNone, "", {}, "grating",
      "A test pattern in place of the scene.", kRare},
@@ -257,6 +291,13 @@ std::vector<Setting> declare_settings() {
      {1, 65536}, "208",
      "The level in the correction that stands for 2 pi, per wavelength. With auto, the one at which it wraps, or else "
      "its whole range.", kRare},
+    {"zernike", kCalibration, kCalibrate, numbers<&S::calibration, &Calibration::zernike>({"none", false, 231}), kNone,
+     "", {-1e6, 1e6}, "0,0,0,0.4,-1.2",
+     "Zernike terms to add to the correction, in ANSI order from piston: 3 and 5 are astigmatism, 4 defocus, 7 and 8 "
+     "coma, 12 spherical. Each is the phase at the rim, in radians of the first wavelength.", kRare},
+    {"zernike-radius", kCalibration, kCalibrate, numbers<&S::calibration, &Calibration::zernike_radius>({"auto"}),
+     kLength, "mm", {1e-6, 10}, "5mm", "The radius of that rim. With auto, it passes through the modulator's corners.",
+     kRare},
     {"invert", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::invert>(), kNone, "", {}, "true",
      "For a modulator whose phase falls as the grey level rises.", kRare},
     {"flip-x", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::flip_x>(), kNone, "", {}, "true",
@@ -290,12 +331,18 @@ std::vector<Setting> declare_settings() {
 
     {"focus", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::focus>({"auto", false, 1000}),
      kLength, "mm", kOnTheBench, "200mm",
-     "The distance in focus, from the hologram on the scene's side; a negative one crosses it. Several make a focal "
-     "stack. With auto, the scene's centre."},
+     "The distance in focus, from the hologram on the scene's side; a negative one crosses it. Behind a Fourier lens, "
+     "along the light from the back focus. Several make a focal stack. With auto, the scene's centre."},
     {"oversample", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::oversample>(), kNone, "",
      {1, 8}, "2",
      "Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above "
      "that they sample it."},
+    {"field-of-view", kReconstruction, kReconstruct,
+     numbers<&S::reconstruction, &Reconstruction::field_of_view>({"auto", true}), kLength, "um", {1e-8, 1e3}, "200um",
+     "Behind a Fourier lens: the side of the part that is shown, or its width and height. With auto, all that light "
+     "can reach."},
+    {"look-at", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::look_at>(), kLength, "mm",
+     kOnTheBench, "2mm,2mm", "The centre of that part."},
     {"aperture", kReconstruction, kModulate, band_limit<&S::reconstruction, &Reconstruction::aperture>(), kNone, "",
      {0.001, 1}, "0.5",
      "The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those in x "

@@ -58,6 +58,7 @@ struct Setting {
     std::function<SettingValue(const Settings&)> read;
     std::function<void(Settings&, const SettingValue&)> write;
     bool (*same)(const Settings&, const Settings&) = nullptr;
+    bool or_file = false;  ///< A file's name may stand in place of its numbers.
   };
 
   std::string_view name;  ///< "band-limit": the flag and the file's key. Python spells it band_limit.
@@ -74,6 +75,9 @@ struct Setting {
   [[nodiscard]] SettingKind kind() const { return storage.kind; }
   [[nodiscard]] std::span<const std::string_view> words() const { return storage.words; }
   [[nodiscard]] Counts counts() const { return storage.counts; }
+
+  /// Whether this text of a value is a path.
+  [[nodiscard]] bool is_path(std::string_view text) const;
 
   /// Numbers come back in full: two for a pitch, even if they are equal.
   [[nodiscard]] SettingValue get(const Settings& settings) const { return storage.read(settings); }

@@ -33,6 +33,13 @@ class Options(TypedDict, total=False):
     depth_levels: float | Sequence[float] | str | None
     """The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With
     auto, its least and greatest, without outliers. Default: auto."""
+    spots: int | Sequence[int] | str | None
+    """The columns and rows of a generated array, or a ring's spots and the number of rings. One number makes a
+    square, or one ring. With auto, 10x10, or 24 on a ring. Default: auto."""
+    spacing: float | str | None
+    """From each spot of a generated array to its nearest neighbours. Default: 100um."""
+    array_centre: float | Sequence[float] | str | None
+    """The centre of a generated array. With auto, up and to the right, clear of the zero order. Default: auto."""
     distance: float | str | None
     """From the hologram to a model's centre. Default: 200mm."""
     side: Literal["behind", "front"] | None
@@ -85,6 +92,9 @@ class Options(TypedDict, total=False):
     """The pitch of a complex field that is given as the scene. With auto, the hologram's. Default: auto."""
     seed: int | str | None
     """Picks the random phases and surface samples. Default: 0."""
+    fourier_lens: float | str | None
+    """The focal length of a lens after the modulator, which lies in its front focal plane. The scene is then about
+    the back focus, and measured from there. Default: none."""
     band_limit: float | Sequence[float] | str | None
     """The share of the grid's highest frequency that a source may use, or those in x and in y. With auto, the
     encoding's. With none, steep waves alias into ghost images. Default: auto."""
@@ -101,16 +111,20 @@ class Options(TypedDict, total=False):
     """How the complex field becomes a frame that a modulator can show. With auto, phase, or double phase for a
     model so close that a phase frame cannot darken it. Default: auto."""
     optimise: int | str | None
-    """How many steps the frames are optimised for, to show a model without speckle. 0 is the plain encoding. With
-    auto, 10 for a model, and 0 for a list of sources, a field or a print. Default: auto."""
+    """How many steps the frames are optimised for, to show a model without speckle or to even out a list of spots.
+    0 is the plain encoding. With auto, 10 for a model, 30 for a list behind a Fourier lens, and 0 for any other
+    list, a field or a print. Default: auto."""
     carrier: float | Sequence[float] | str | None
     """The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the
     encoding's. Default: auto."""
     lens: float | str | None
     """The focal length of a digital lens. A positive one converges. Default: none."""
-    beam: float | str | None
-    """The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity. Frames are
-    optimised for it, and reconstructed with it. Default: even."""
+    beam: float | File | None
+    """The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity; or a picture
+    of the intensity there. Frames are optimised for it, and reconstructed with it. Default: even."""
+    moved_from: File | None
+    """A list that the scene's spots have moved from, row by row. Each keeps the phase that it has in that list's
+    frame. A sequence names its first list."""
     pattern: Literal["none", "ramp", "checkerboard", "grating", "lens", "dots"] | None
     """A test pattern in place of the scene. Default: none."""
     bits: Literal["auto", 1, 8, 10, 16] | None
@@ -124,6 +138,11 @@ class Options(TypedDict, total=False):
     correction_two_pi: float | Sequence[float] | str | None
     """The level in the correction that stands for 2 pi, per wavelength. With auto, the one at which it wraps, or
     else its whole range. Default: auto."""
+    zernike: float | Sequence[float] | str | None
+    """Zernike terms to add to the correction, in ANSI order from piston: 3 and 5 are astigmatism, 4 defocus, 7 and
+    8 coma, 12 spherical. Each is the phase at the rim, in radians of the first wavelength. Default: none."""
+    zernike_radius: float | str | None
+    """The radius of that rim. With auto, it passes through the modulator's corners. Default: auto."""
     invert: bool | None
     """For a modulator whose phase falls as the grey level rises. Default: false."""
     flip_x: bool | None
@@ -153,11 +172,17 @@ class Options(TypedDict, total=False):
     threads: int | str | None
     """How many threads the CPU works with. 0 is all of them. Default: 0."""
     focus: float | Sequence[float] | str | None
-    """The distance in focus, from the hologram on the scene's side; a negative one crosses it. Several make a focal
-    stack. With auto, the scene's centre. Default: auto."""
+    """The distance in focus, from the hologram on the scene's side; a negative one crosses it. Behind a Fourier
+    lens, along the light from the back focus. Several make a focal stack. With auto, the scene's centre. Default:
+    auto."""
     oversample: int | str | None
     """Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above
     that they sample it. Default: 1."""
+    field_of_view: float | Sequence[float] | str | None
+    """Behind a Fourier lens: the side of the part that is shown, or its width and height. With auto, all that light
+    can reach. Default: auto."""
+    look_at: float | Sequence[float] | str | None
+    """The centre of that part. Default: 0mm,0mm."""
     aperture: float | Sequence[float] | str | None
     """The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those
     in x and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field. Frames are

@@ -40,7 +40,7 @@ def _set(settings: _native.Settings, keyword: str, value: Any) -> None:
     declaration = _declaration(keyword)
     if value is None:
         settings.set(keyword, "none" if "none" in declaration.words else declaration.default)
-    elif declaration.kind == "path":
+    elif declaration.kind == "path" or (declaration.or_file and isinstance(value, os.PathLike)):
         settings.set_path(keyword, os.fspath(value))
     else:
         settings.set(keyword, value if isinstance(value, str) else _numbers(keyword, value))

@@ -44,6 +44,8 @@ def annotation(setting):
         return f"Literal[{words}]"
     if setting.kind in ("integers", "reals"):
         number = "int" if setting.kind == "integers" else "float"
+        if setting.or_file:
+            return f"{number} | File"
         return f"{number} | str" if setting.most == 1 else f"{number} | Sequence[{number}] | str"
     return {"switch": "bool", "text": "str", "path": "File"}[setting.kind]
 

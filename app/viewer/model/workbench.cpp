@@ -112,7 +112,7 @@ void Workbench::open_settings(const fs::path& file, Settings& settings) {
 }
 
 void Workbench::open_scene(const fs::path& file, Settings& settings) {
-  const FileSettings opened{.scene = file == kSampleScene ? file : fs::absolute(file)};
+  const FileSettings opened{.scene = is_built_in(file) ? file : fs::absolute(file)};
   if (opened.scene == settings.file.scene) {
     reload();
     return;
@@ -246,7 +246,7 @@ bool Workbench::collect_results() {
 }
 
 void Workbench::welcome(const LoadedScene& loaded) {
-  if (loaded.file.scene != kSampleScene) preferences.add_recent(fs::absolute(loaded.file.scene));
+  if (!is_built_in(loaded.file.scene)) preferences.add_recent(fs::absolute(loaded.file.scene));
   if (loaded.file != settings().file) return;
   watch_.follow(inputs());
   if (Settings adopted = settings(); adopt_wavelengths(*loaded.scene, adopted)) history.edit(adopted);

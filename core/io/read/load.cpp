@@ -9,6 +9,7 @@
 #include "core/io/read/formats.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/io/read/samples.hpp"
+#include "core/io/read/spot_arrays.hpp"
 #include "core/io/read/tidy.hpp"
 
 namespace holosum {
@@ -90,6 +91,7 @@ Cloud decode(const SceneFile& file) {
 Cloud load_cloud(const FileSettings& file, const std::stop_token& stop) {
   if (file.scene.empty()) refuse("no scene file is given");
   if (file.scene == kSampleScene) return decode_cloud(sample_scene_bytes(), file.scene);
+  if (is_built_in(file.scene)) return generate_spots(file);
   Workers workers(stop);
   Cloud cloud;
   decode_file(

@@ -9,6 +9,14 @@ namespace holosum {
 /// by this path, which names no file: a settings file that holds it works on any machine.
 inline const std::filesystem::path kSampleScene = "sample:knot.ply";
 
+/// What the name of a generated array of spots starts with, as in "array:square".
+inline constexpr std::string_view kArrayPrefix = "array:";
+
+/// Whether a scene's path names no file.
+inline bool is_built_in(const std::filesystem::path& scene) {
+  return scene == kSampleScene || scene.string().starts_with(kArrayPrefix);
+}
+
 /// The bytes of assets/scenes/knot.ply.
 std::string_view sample_scene_bytes();
 

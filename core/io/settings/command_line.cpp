@@ -29,7 +29,7 @@ std::string file_word(const std::string& path) { return shell_word(path.starts_w
 std::string option(const Setting& setting, const std::string& value) {
   const std::string name(setting.name);
   if (setting.kind() == SettingKind::kSwitch) return (value == "true" ? "--" : "--no-") + name;
-  if (setting.kind() == SettingKind::kPath) return "--" + name + " " + file_word(value);
+  if (setting.is_path(value)) return "--" + name + " " + file_word(value);
   return value.starts_with('-') ? shell_word("--" + name + "=" + value) : "--" + name + " " + shell_word(value);
 }
 

@@ -29,9 +29,9 @@ constexpr std::string_view kRecordedTable = "recorded";
 /// the file's folder, this key holds that folder as it was, which survives moving the file alone.
 constexpr std::string_view kWrittenInKey = "written-in";
 
-/// Neither an empty path nor a built-in sample's name is on the disk.
+/// Neither an empty path nor a built-in scene's name is on the disk.
 bool names_a_file(const Setting& setting, const std::string& text) {
-  return setting.kind() == SettingKind::kPath && !text.empty() && text != kSampleScene;
+  return setting.is_path(text) && !is_built_in(text);
 }
 
 fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file).parent_path()); }
