@@ -106,7 +106,7 @@ const std::array kCommands{
             [](CLI::App& app, Arguments& arguments) {
               app.add_option("FILE", arguments.files, "A scene, a settings file (.toml), or a numbered set of scenes.")
                   ->option_text(" ");
-              add_outputs(app, arguments, "The frame as .png, .bmp, .tif or .csv, or the raw field as .npy.");
+              add_outputs(app, arguments, "The frame as .png, .bmp, .tif or .csv, or the raw field as .npy or .mat.");
               app.add_flag("--verify", arguments.verify,
                            "Print the error against the sum in double, and fail if it is over the tolerance.");
               add_long_jobs(app, arguments);
@@ -119,7 +119,7 @@ const std::array kCommands{
                              "several are named, or --frames is 1.")
                   ->option_text(" ")
                   ->required();
-              add_outputs(app, arguments, "A picture as .png, .bmp or .tif, or linear intensity as .npy.");
+              add_outputs(app, arguments, "A picture as .png, .bmp or .tif, or linear intensity as .npy or .mat.");
               app.add_option("--settings", arguments.file, "In place of the settings file beside the hologram.")
                   ->option_text("FILE");
               add_settings(app, arguments, {kReconstruction});

@@ -91,7 +91,7 @@ void Batch::check_report(Paths written, Paths inputs) const {
 Pipeline& Batch::open_pipeline(const Settings& settings) {
   // What the settings alone rule out need not wait for a GPU.
   plan_modulation(settings, receiving_plane(settings.hologram).grid);
-  const auto is_image = [](const std::filesystem::path& file) { return format_of(file) != FileFormat::kNpy; };
+  const auto is_image = [](const std::filesystem::path& file) { return !holds_arrays(format_of(file)); };
   if (job_.product == Product::kHologram && std::ranges::any_of(job_.outputs, is_image)) load_calibration(settings);
   const Stopwatch waiting;
   OpenedBackend opened = starting_.get();

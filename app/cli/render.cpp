@@ -221,7 +221,7 @@ void run_render(const Arguments& arguments) {
   settings.recorded = {};
   check_request(arguments, settings);
   // With no frame to make, a raw field stays the sum of random sources over the whole band.
-  const auto is_raw = [](const std::filesystem::path& file) { return format_of(file) == FileFormat::kNpy; };
+  const auto is_raw = [](const std::filesystem::path& file) { return holds_arrays(format_of(file)); };
   if (std::ranges::all_of(arguments.outputs, is_raw) &&
       suits_double_phase(settings, receiving_plane(settings.hologram).grid)) {
     settings.encoding.encoding = Encoding::kPhase;

@@ -3,13 +3,14 @@
 #include <numeric>
 
 #include "core/io/write/checksum.hpp"
+#include "core/io/write/mat_writer.hpp"
 
 namespace holosum {
 namespace {
 
 using Draft = OutputFile::Draft;
 
-bool is_array(const PlannedFile& file) { return file.format == FileFormat::kNpy; }
+bool is_array(const PlannedFile& file) { return holds_arrays(file.format); }
 
 }  // namespace
 
@@ -98,15 +99,22 @@ uint32_t BandFiles::checksum_of(int64_t band) const {
 
 void BandFiles::convert(const PlannedFile& file, OutputFile& output) const {
   OutputFile draft(file.path, Draft::kOpen);
+  const auto read_back = [&](int64_t offset, std::span<std::byte> bytes) {
+    if (!draft.read(offset, bytes)) throw std::runtime_error("cannot read back " + draft_of(file.path).string());
+  };
+  if (is_array(file)) {
+    Bulk<Complex> field(shape_.channels * shape_.height * shape_.width);
+    read_back(npy_.offset_of(0), std::as_writable_bytes(std::span(field)));
+    return write_mat<Complex>(output, field, shape_.height, shape_.width);
+  }
   Frame levels{shape_in(file)};
   // CSV has no limit on its size, but its lines can be added a band at a time.
   const int64_t step = file.format == FileFormat::kCsv ? bands_.rows : shape_.height;
   for (int64_t row = 0; row < shape_.height; row += step) {
     levels.shape.height = std::min(step, shape_.height - row);
     levels.bytes.resize(levels.shape.bytes());
-    if (!draft.read(row * shape_.width * shape_.texel_bytes(), std::as_writable_bytes(std::span(levels.bytes)))) {
-      throw std::runtime_error("cannot read back " + draft_of(file.path).string());
-    }
+    read_back(row * shape_.width * static_cast<int64_t>(shape_.texel_bytes()),
+              std::as_writable_bytes(std::span(levels.bytes)));
     constexpr std::array kInOrder{0, 1, 2};
     write_image(output, raster_of(levels, std::span(kInOrder).first(file.channels.size())), pitch_,
                 pipeline_.settings().controller, row);
@@ -115,7 +123,7 @@ void BandFiles::convert(const PlannedFile& file, OutputFile& output) const {
 
 void BandFiles::finish(std::list<OutputFile>& finished) const {
   for (const PlannedFile& file : files_) {
-    if (is_array(file)) {
+    if (file.format == FileFormat::kNpy) {
       npy_.write_header(finished.emplace_back(file.path, Draft::kOpen));
     } else if (file.format == FileFormat::kTiff) {
       tiff(file).write_header(finished.emplace_back(file.path, Draft::kOpen));

@@ -19,7 +19,7 @@ struct BandData {
 };
 
 /// A TIFF or NPY is written in place, in its draft. For the formats that can only be written from the top, the draft
-/// holds plain levels, channel after channel, until all are there.
+/// holds plain levels, or a MAT file's values, channel after channel, until all are there.
 class BandFiles {
  public:
   BandFiles(Pipeline& pipeline, std::span<const PlannedFile> files);

@@ -10,6 +10,7 @@
 #include "core/export/frame_stream.hpp"
 #include "core/export/sidecar.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/io/write/mat_writer.hpp"
 #include "core/io/write/npy_writer.hpp"
 
 namespace holosum {
@@ -90,7 +91,7 @@ class Export final : public PendingExport {
     std::shared_ptr<const Frame> frame;
     bool wrote_field = false;
     for (const PlannedFile& file : files_numbered(number)) {
-      if (file.format == FileFormat::kNpy) {
+      if (holds_arrays(file.format)) {
         write_array(file, pipeline_.field(number), grid().width, grid().height);
         wrote_field = true;
       } else {
@@ -145,7 +146,7 @@ class Export final : public PendingExport {
   Team& team() { return job_.team != nullptr ? *job_.team : alone_; }
   const Grid& grid() { return pipeline_.modulation().grid; }
   [[nodiscard]] bool has_images() const {
-    return std::ranges::any_of(plan_, [](const PlannedFile& file) { return file.format != FileFormat::kNpy; });
+    return std::ranges::any_of(plan_, [](const PlannedFile& file) { return !holds_arrays(file.format); });
   }
   [[nodiscard]] int64_t holograms() const {
     return job_.stored.empty() ? settings_.hologram.frames : std::ssize(job_.stored);
@@ -177,7 +178,7 @@ class Export final : public PendingExport {
     const FrameShape shape{images.width(), images.height(), 3, 8};
     const Pair pitch{grid().pitch_x / oversample, grid().pitch_y / oversample};
     for (const PlannedFile& file : files_numbered(number)) {
-      if (file.format == FileFormat::kNpy) {
+      if (holds_arrays(file.format)) {
         write_array(file, images.intensity(plane), shape.width, shape.height);
       } else {
         write_later(file, [picture = images.picture(plane, white), shape, pitch](OutputFile& output) {
@@ -194,7 +195,8 @@ class Export final : public PendingExport {
   void write_array(const PlannedFile& file, DeviceSpan<const Value> on_device, int64_t width, int64_t height) {
     Bulk<Value> host(on_device.size());
     pipeline_.backend().memory().download(host.data(), on_device.data(), on_device.size_bytes());
-    write_later(file, [values = std::move(host), width, height](OutputFile& output) {
+    write_later(file, [values = std::move(host), width, height, format = file.format](OutputFile& output) {
+      if (format == FileFormat::kMat) return write_mat<Value>(output, values, height, width);
       const NpyWriter<Value> npy(std::ssize(values) / (width * height), height, width);
       npy.write_header(output);
       npy.write_values(output, 0, values);
@@ -270,10 +272,11 @@ MemoryDemand export_demand(const Settings& settings, const Paths& outputs) {
   Settings one_frame = settings;
   one_frame.hologram.frames = 1;
   const double field = field_bytes(settings);
-  double arrays = 0, frame = 0, image = 0;
+  double arrays = 0, frame = 0, image = 0, turned = 0;
   for (const PlannedFile& file : plan_files(one_frame, Product::kHologram, outputs)) {
-    if (file.format == FileFormat::kNpy) {
+    if (holds_arrays(file.format)) {
       arrays = field;
+      if (file.format == FileFormat::kMat) turned = field;
       continue;
     }
     frame = frame_bytes(settings);
@@ -283,11 +286,12 @@ MemoryDemand export_demand(const Settings& settings, const Paths& outputs) {
   }
   const Bands bands = plan_bands(settings);
   if (bands.count() > 1) {
-    return {.field = piece_bytes(settings), .host = 2 * std::max((arrays + frame) * bands.rows / bands.height, image)};
+    return {.field = piece_bytes(settings),
+            .host = 2 * std::max({(arrays + frame) * bands.rows / bands.height, image, turned})};
   }
   // A frame's files and its sidecars take turns among the writers, so two frames may be with them at once.
   const double copies = settings.hologram.frames > 1 ? 2 : 1;
-  return {.field = field, .frame = frame, .host = copies * (arrays + frame) + image};
+  return {.field = field, .frame = frame, .host = copies * (arrays + turned + frame) + image};
 }
 
 std::unique_ptr<PendingExport> start_export(Pipeline& pipeline, const ExportJob& job) {

@@ -40,11 +40,11 @@ std::vector<Part> frame_parts(const Settings& settings, FileFormat format) {
   return parts;
 }
 
-/// The image in a file. For NPY, `bits` are those of a value.
+/// The image in a file. For an array, `bits` are those of a value.
 FrameShape shape_in(const PlannedFile& file, const Settings& settings, Product product) {
   const auto [width, height] = settings.hologram.size;
   const int colours = static_cast<int>(settings.hologram.wavelengths.size());
-  const bool is_array = file.format == FileFormat::kNpy;
+  const bool is_array = holds_arrays(file.format);
   if (product == Product::kReconstruction) {
     const int64_t oversample = settings.reconstruction.oversample;
     return {width * oversample, height * oversample, is_array ? colours : 3, is_array ? 32 : 8};
@@ -67,7 +67,9 @@ double draft_bytes(const PlannedFile& file, const FrameShape& shape) {
   std::error_code absent;
   const auto there = static_cast<double>(fs::file_size(draft_of(file.path), absent));
   const bool in_place = file.format == FileFormat::kTiff || file.format == FileFormat::kNpy;
-  return (in_place ? 0 : static_cast<double>(shape.bytes())) - (absent ? 0 : there);
+  const double draft =
+      file.format == FileFormat::kMat ? fewest_bytes(file.format, shape) : static_cast<double>(shape.bytes());
+  return (in_place ? 0 : draft) - (absent ? 0 : there);
 }
 
 void check_room(const fs::path& folder, double bytes) {
@@ -105,7 +107,7 @@ std::vector<PlannedFile> plan_files(const Settings& settings, Product product, c
     const std::string numbered = count > 1 ? fmt::format("-{:03}", number) : "";
     for (const fs::path& output : outputs) {
       const FileFormat format = format_of(output);
-      const bool is_frame = hologram && format != FileFormat::kNpy;
+      const bool is_frame = hologram && !holds_arrays(format);
       for (const Part& part : is_frame ? frame_parts(settings, format) : std::vector<Part>(1)) {
         files.push_back({with_suffix(output, numbered + part.suffix), format, number, part.channels});
       }
@@ -148,10 +150,10 @@ void check_export(const Settings& settings, Product product, const Paths& output
   for (const PlannedFile& file : plan_files(settings, product, outputs)) {
     const std::string name = file.path.string();
     if (product == Product::kReconstruction && file.format == FileFormat::kCsv) {
-      throw InputError(name + ": a reconstruction goes to .npy, or as a picture to .png, .bmp or .tif");
+      throw InputError(name + ": a reconstruction goes to .npy or .mat, or as a picture to .png, .bmp or .tif");
     }
     if (const FrameSource& source = frame_source(settings);
-        product == Product::kHologram && file.format == FileFormat::kNpy && !source.has_field) {
+        product == Product::kHologram && holds_arrays(file.format) && !source.has_field) {
       throw InputError(fmt::format("{}: {} has no field; write it to .png, .bmp, .tif or .csv", name, source.name));
     }
     const FrameShape shape = shape_in(file, settings, product);

@@ -12,8 +12,8 @@
 namespace holosum {
 
 enum class Product {
-  kHologram,        ///< The raw field in NPY, and the frame in any other format.
-  kReconstruction,  ///< Linear intensity in NPY, and a picture in PNG, BMP or TIFF.
+  kHologram,        ///< The raw field in NPY or MAT, and the frame in any other format.
+  kReconstruction,  ///< Linear intensity in NPY or MAT, and a picture in PNG, BMP or TIFF.
 };
 
 struct PlannedFile {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
+#include "core/io/read/arrays.hpp"
 #include "core/io/read/level_table.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/pipeline/pipeline.hpp"
@@ -76,7 +77,7 @@ Paths paths_of(const std::vector<StoredFiles>& holograms) {
 }
 
 StoredHologram read_stored(const Settings& settings, const StoredFiles& files) {
-  if (files.front().format == FileFormat::kNpy) return read_complex_npy(files.front().path);
+  if (holds_arrays(files.front().format)) return read_field(files.front().path, settings.file.variable);
   Frame frame{{.channels = static_cast<int>(settings.hologram.wavelengths.size()), .bits = frame_bits(settings)}};
   for (const PlannedFile& file : files) read_channels(frame, file);
   return frame;

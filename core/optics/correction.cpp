@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "core/io/read/arrays.hpp"
 #include "core/io/read/input.hpp"
 #include "core/io/read/level_table.hpp"
 #include "core/io/read/picture.hpp"
@@ -48,16 +50,61 @@ struct Jumps {
 struct CorrectionFile {
   Picture picture;
   bool is_text = false, santec = false;
+  bool is_phase = false;  ///< It was not in levels, and has been put on 16 bits to a turn.
 };
 
-CorrectionFile decode_correction(std::string_view bytes) {
+bool is_level(double value) { return value >= 0 && value < kSixteenBits && value == std::round(value); }
+
+/// An array holds whole grey levels, or else a phase: radians, or what `two_pi` says. That may be unwrapped.
+CorrectionFile correction_of(const FloatPicture& map, bool radians, std::span<const double> two_pi,
+                             std::vector<std::string>& notes) {
+  CorrectionFile file{{map.width, map.height, map.channels, map.bits == 8 ? 8 : 16}, map.bits == 0};
+  float largest = 0;
+  for (int64_t i = 0; i < std::ssize(map.samples); ++i) {
+    if (!std::isfinite(map.samples[i])) {
+      refuse("the value in row {}, column {} is not finite", i / map.channels / map.width + 1,
+             i / map.channels % map.width + 1);
+    }
+    largest = std::max(largest, std::abs(map.samples[i]));
+  }
+  if (!radians && std::ranges::all_of(map.samples, is_level)) {
+    file.picture.samples.assign(map.samples.begin(), map.samples.end());
+    return file;
+  }
+  if (!radians && std::ranges::adjacent_find(two_pi, std::not_equal_to()) != two_pi.end()) {
+    refuse("its values are not whole levels, so --correction-two-pi must be one number, their unit's");
+  }
+  if (!radians && two_pi.empty()) {
+    if (largest <= 1 || largest > 1.001 * kTwoPi) {
+      refuse(
+          "its values are not whole levels, and reach {:g}. Say what 2 pi is in them with --correction-two-pi: "
+          "6.283185 for radians, 1 for waves, or a grey level",
+          largest);
+    }
+    notes.emplace_back(
+        "The correction lies within a turn of radians, and is taken as those. --correction-two-pi changes that.");
+  }
+  const double turn = radians || two_pi.empty() ? kTwoPi : two_pi[0];
+  file.is_phase = true;
+  file.picture.samples.resize(map.samples.size());
+  std::ranges::transform(map.samples, file.picture.samples.begin(), [&](double phase) {
+    return static_cast<uint16_t>(std::lround(kSixteenBits * std::remainder(phase / turn, 1.0)));
+  });
+  return file;
+}
+
+CorrectionFile decode_correction(std::string_view bytes, const Settings& settings, std::vector<std::string>& notes) {
+  bool radians = false;
+  if (const auto map = decode_map(bytes, settings.calibration.correction, settings.file.variable, &radians)) {
+    return correction_of(*map, radians, settings.calibration.correction_two_pi, notes);
+  }
   if (is_picture(bytes)) return {decode_picture(bytes)};
   const LevelTable table = decode_level_table(bytes);
   CorrectionFile file{{.width = table.columns, .height = table.rows, .bits = 16}, true, table.santec};
   file.picture.samples.resize(table.values.size());
   for (int64_t i = 0; i < std::ssize(table.values); ++i) {
     const double level = table.values[i];
-    if (level < 0 || level >= kSixteenBits || level != std::round(level)) {
+    if (!is_level(level)) {
       refuse("{} in row {}, column {} is not a whole grey level from 0 to 65535, which a correction is made of", level,
              i / table.columns + 1, i % table.columns + 1);
     }
@@ -128,7 +175,8 @@ std::vector<std::shared_ptr<const Correction>> load_corrections(const Settings& 
   const CalibrationSettings& wanted = settings.calibration;
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
   const auto [width, height] = settings.hologram.size;
-  const CorrectionFile file = decoded_file(wanted.correction, decode_correction);
+  const CorrectionFile file = decoded_file(
+      wanted.correction, [&](std::string_view bytes) { return decode_correction(bytes, settings, notes); });
   const Picture& picture = file.picture;
   if (picture.width != width || picture.height != height) {
     refuse("the correction {} is {}x{}, but the hologram is {}x{}", path_text(wanted.correction), picture.width,
@@ -149,8 +197,9 @@ std::vector<std::shared_ptr<const Correction>> load_corrections(const Settings& 
     }
     std::optional<double> modulator;
     if (!wanted.two_pi.empty()) modulator = wanted.two_pi[channel % wanted.two_pi.size()];
-    correction.two_pi = named.empty() ? infer_two_pi(file, correction.levels, frame_bits(settings), modulator, notes)
-                                      : named[channel % named.size()];
+    correction.two_pi = file.is_phase   ? kSixteenBits
+                        : named.empty() ? infer_two_pi(file, correction.levels, frame_bits(settings), modulator, notes)
+                                        : named[channel % named.size()];
     shared.push_back(std::make_shared<const Correction>(std::move(correction)));
   }
   return shared;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/io/read/arrays.hpp"
 #include "core/pipeline/field_shape.hpp"
 #include "core/pipeline/stages.hpp"
 
@@ -40,7 +41,7 @@ void Pipeline::prepare_sum(int64_t number) {
         fmt::format("{} is a frame and has no field. Write an image, or give --pattern none.", source.name));
   }
   if (const auto& path = s.settings.hologram.add_to; !path.empty()) {
-    if (!s.start_field) s.start_field = read_complex_npy(path);
+    if (!s.start_field) s.start_field = read_field(path, s.settings.file.variable);
     require_shape(*s.start_field, s.modulation, "add-to: the field");
   }
   if (!s.arrays) placement(number);

@@ -1,5 +1,6 @@
 #include "core/io/read/npy.hpp"
-#include "tests/readers/arrays.hpp"
+#include "tests/readers/files.hpp"
+#include "tests/support/array_files.hpp"
 
 namespace holosum::test {
 namespace {

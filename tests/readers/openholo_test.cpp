@@ -27,13 +27,26 @@ TEST(Openholo, ReadsBothSchemasAlike) {
                         older),
               ElementsAre("NumOfStream"));
   EXPECT_TRUE(present == older);
-  EXPECT_EQ(present.scene.scale, (Triple{0.01, 0.02, 0.03}));
+  EXPECT_EQ(present.scene.scale, (Triple{0.01, 0.02, -0.03}));
   EXPECT_EQ(present.scene.distance, 0.5);
-  EXPECT_EQ(present.scene.side, Side::kFront);
+  EXPECT_EQ(present.scene.side, Side::kBehind);
   EXPECT_FALSE(present.scene.hide);
   EXPECT_THAT(present.hologram.pitch, ElementsAre(4e-6, 5e-6));
   EXPECT_THAT(present.hologram.size, ElementsAre(640, 480));
   EXPECT_THAT(present.hologram.wavelengths, ElementsAre(638e-9));
+}
+
+TEST(Openholo, ShiftsAMeshButNotACloud) {
+  const std::string common = "<ScaleX>0.003</ScaleX><ShiftX>0.001</ShiftX><ShiftY>-0.002</ShiftY><ShiftZ>0.08</ShiftZ>";
+  Settings mesh, cloud;
+  EXPECT_THAT(configure("<TriMesh>" + common + "</TriMesh>", mesh), IsEmpty());
+  EXPECT_EQ(mesh.scene.scale_of, ScaleOf::kLongestSide);
+  EXPECT_THAT(mesh.scene.offset, ElementsAre(0.001, -0.002));
+  EXPECT_EQ(mesh.scene.distance, 0.08);
+  EXPECT_TRUE(mesh.scene.hide);
+  EXPECT_THAT(configure("<PointCloud><Distance>0.1</Distance>" + common + "</PointCloud>", cloud),
+              ElementsAre("ShiftX", "ShiftY", "ShiftZ"));
+  EXPECT_EQ(cloud.scene.scale_of, ScaleOf::kUnit);
 }
 
 TEST(Openholo, AFaultChangesNothing) {
@@ -43,6 +56,7 @@ TEST(Openholo, AFaultChangesNothing) {
               HasSubstr("line 2: SLM_PixelNumX"));
   EXPECT_THAT(fault("<a><SLM_WaveNum>3</SLM_WaveNum></a>"), HasSubstr("no SLM_WaveLength_1"));
   EXPECT_THAT(fault("<a>\n<b></a>"), HasSubstr("line 2"));
+  EXPECT_THAT(fault("<a><NearOfDepth>1</NearOfDepth></a>"), HasSubstr("FarOfDepth"));
   EXPECT_THAT(fault("<html/>"), HasSubstr("not an Openholo"));
   EXPECT_TRUE(settings == Settings());
 }

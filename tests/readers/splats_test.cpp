@@ -3,7 +3,8 @@
 
 #include <numbers>
 
-#include "tests/readers/arrays.hpp"
+#include "tests/readers/files.hpp"
+#include "tests/support/array_files.hpp"
 
 namespace holosum::test {
 namespace {

@@ -1,7 +1,8 @@
 // Lists of spots and sources, whichever way their table lies, and the scans that look like them.
 #include <fmt/ranges.h>
 
-#include "tests/readers/arrays.hpp"
+#include "tests/readers/files.hpp"
+#include "tests/support/array_files.hpp"
 
 namespace holosum::test {
 namespace {

@@ -52,7 +52,7 @@ Command flip(const char* label, ImGuiKey key, bool& on, bool starts_group = fals
 
 void ask_to_export(Workbench& workbench, FileDialog& files, Product product) {
   const bool hologram = product == Product::kHologram;
-  std::vector<std::string> formats{".png", ".bmp", ".tif", ".npy"};
+  std::vector<std::string> formats{".png", ".bmp", ".tif", ".npy", ".mat"};
   if (hologram) formats.emplace_back(".csv");
   files.open({hologram ? "Export the hologram" : "Export the reconstruction", "Export", true, std::move(formats),
               scene_stem(workbench) + (hologram ? "-hologram.png" : "-reconstruction.png"),

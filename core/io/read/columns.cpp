@@ -209,10 +209,6 @@ std::vector<Name> names_of(std::span<const Column> columns) {
   return names;
 }
 
-std::vector<std::string_view> split_setting(std::string_view setting) {
-  return split_cells(setting, {.separator = setting.find(',') == std::string_view::npos ? ' ' : ','});
-}
-
 }  // namespace
 
 ColumnMap map_columns(std::span<const Column> columns) {
@@ -253,6 +249,20 @@ void require_position(const ColumnMap& mapping, std::span<const Column> columns,
          excerpt(fmt::format("{}", fmt::join(columns | std::views::transform(&Column::name), ", "))));
 }
 
+std::vector<std::string> part_names(const Column& field) {
+  if (field.repeat == 1) return {field.name};
+  if (field.repeat != 3 && field.repeat != 4) return {};
+  const std::string name = lower_case(field.name);
+  for (const char* start : {"xyz", "pos", "point", "coord", "vert", "location"}) {
+    if (!name.starts_with(start)) continue;
+    const std::string unit = Name(name).unit.empty() ? "" : "_" + Name(name).unit;
+    return {"x" + unit, "y" + unit, "z" + unit};
+  }
+  if (name.starts_with("rgb") || name.starts_with("colo")) return {"r", "g", "b"};
+  if (name.starts_with("normal")) return {"nx", "ny", "nz"};
+  return {};
+}
+
 std::vector<Column> columns_named(std::span<const std::string> names) {
   std::vector<Column> columns;
   columns.reserve(names.size());
@@ -260,10 +270,12 @@ std::vector<Column> columns_named(std::span<const std::string> names) {
   return columns;
 }
 
-int64_t count_names(std::string_view setting) { return std::ssize(split_setting(setting)); }
+std::vector<std::string_view> split_names(std::string_view setting) {
+  return split_cells(setting, {.separator = setting.find(',') == std::string_view::npos ? ' ' : ','});
+}
 
 std::vector<std::string> given_names(std::string_view setting, int64_t width) {
-  const std::vector<std::string_view> cells = split_setting(setting);
+  const std::vector<std::string_view> cells = split_names(setting);
   std::vector<std::string> names(cells.begin(), cells.end());
   if (std::ssize(names) > width) refuse("--columns names {} columns, but the table has {}", names.size(), width);
 

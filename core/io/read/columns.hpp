@@ -76,8 +76,11 @@ void require_position(const ColumnMap& mapping, std::span<const Column> columns,
 
 std::vector<Column> columns_named(std::span<const std::string> names);
 
-/// How many names a user gave.
-int64_t count_names(std::string_view setting);
+/// The names within a column of several values, such as rgb; none if they are unknown.
+std::vector<std::string> part_names(const Column& field);
+
+/// The names in a setting that lists some.
+std::vector<std::string_view> split_names(std::string_view setting);
 
 /// The names that a user gave for a table of `width` columns, checked and padded to that width.
 std::vector<std::string> given_names(std::string_view setting, int64_t width);

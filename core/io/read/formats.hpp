@@ -26,9 +26,8 @@ Cloud read_las(const SceneFile& file);
 Cloud read_mesh(const SceneFile& file);
 Cloud read_splat(const SceneFile& file);
 Cloud read_spz(const SceneFile& file);
-
-/// With settings.depth read already, or null for a flat scene.
-Cloud picture_as_cloud(const Picture& picture, const Picture* depth, DepthKind kind, Workers& workers);
+Cloud read_mat_cloud(const SceneFile& file);
+Cloud read_picture_cloud(const SceneFile& file);
 
 // These throw what the readers would for a header alone, given only the start of a file.
 void check_ply_header(std::string_view start);

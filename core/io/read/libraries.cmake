@@ -1,16 +1,22 @@
 find_package(FastFloat REQUIRED)
 find_package(assimp REQUIRED)
+find_package(draco REQUIRED)
 find_package(LASzip REQUIRED)
 find_package(liblzf REQUIRED)
 if(TARGET liblzf::embed)
   # It lists sources that conda-forge leaves out, which is an error to tools that read the project, such as pip.
   set_property(TARGET liblzf::embed PROPERTY INTERFACE_SOURCES)
 endif()
+find_package(Matio REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenEXR REQUIRED)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Stb REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
-set(reader_libraries FastFloat::fast_float assimp::assimp LASzip::LASzip liblzf::liblzf PNG::PNG pugixml::pugixml
-                     Stb::Stb TIFF::TIFF ZLIB::ZLIB zstd::libzstd_shared)
+set(reader_libraries FastFloat::fast_float assimp::assimp draco::draco LASzip::LASzip liblzf::liblzf Matio::Lazy
+                     meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXRCore PNG::PNG
+                     pugixml::pugixml Stb::Stb TIFF::TIFF ZLIB::ZLIB zstd::libzstd_shared)

@@ -7,20 +7,12 @@
 
 #include "core/io/read/delimited.hpp"
 #include "core/io/read/formats.hpp"
-#include "core/io/read/picture.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/io/read/spot_arrays.hpp"
 #include "core/io/read/tidy.hpp"
 
 namespace holosum {
 namespace {
-
-Cloud read_picture_cloud(const SceneFile& file) {
-  const Picture picture = decode_picture(file.bytes);
-  if (file.settings.depth.empty()) return picture_as_cloud(picture, nullptr, DepthKind::kAuto, file.workers);
-  const Picture depth = read_picture(file.settings.depth);
-  return picture_as_cloud(picture, &depth, file.settings.depth_kind, file.workers);
-}
 
 void check_nothing(std::string_view /*start*/) {}
 
@@ -35,6 +27,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {".ply", read_ply, check_ply_header, "ply\n"},
     {".pcd", read_pcd, check_pcd_header, "# .PCD"},
     {".npy", read_npy_cloud, check_npy_cloud_header, "\x93NUMPY"},
+    {".mat", read_mat_cloud, check_nothing, "MATLAB 5.0 MAT"},
     {".las", read_las, check_las_header, "LASF"},
     {".laz", read_las, check_las_header},
     {".splat", read_splat},
@@ -59,6 +52,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {".bmp", read_picture_cloud},
     {".tif", read_picture_cloud},
     {".tiff", read_picture_cloud},
+    {".exr", read_picture_cloud},
+    {".pfm", read_picture_cloud},
 });
 
 const Format& format_of(const SceneFile& file) {
@@ -77,8 +72,10 @@ Cloud decode(const SceneFile& file) {
   Cloud cloud = format.read(file);
   tidy(cloud, file.workers);
   drop_camera_zeros(cloud, file.workers);
-  if (!file.settings.columns.empty() && format.read != read_text_cloud && format.read != read_npy_cloud) {
-    cloud.notes.emplace_back("--columns is ignored: it applies to delimited text and NPY.");
+  const bool is_table =
+      format.read == read_text_cloud || format.read == read_npy_cloud || format.read == read_mat_cloud;
+  if (!file.settings.columns.empty() && !is_table) {
+    cloud.notes.emplace_back("--columns is ignored: it applies to delimited text, NPY and MAT.");
   }
   if (!file.settings.depth.empty() && !cloud.from_picture) {
     cloud.notes.emplace_back("--depth is ignored: it applies to a picture.");

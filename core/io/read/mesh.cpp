@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <assimp/Importer.hpp>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
@@ -14,7 +13,7 @@
 
 #include "core/data/colour.hpp"
 #include "core/io/read/cloud_writer.hpp"
-#include "core/io/read/mesh_text.hpp"
+#include "core/io/read/gltf.hpp"
 #include "core/io/read/texture.hpp"
 
 namespace holosum {
@@ -124,19 +123,6 @@ class MeshCollector {
     }
   }
 
-  /// glTF names its files by URI.
-  static std::string percent_decoded(std::string_view uri) {
-    std::string name;
-    for (size_t i = 0; i < uri.size(); ++i) {
-      uint8_t byte = 0;
-      const bool escape = uri[i] == '%' && i + 2 < uri.size() &&
-                          std::from_chars(&uri[i + 1], &uri[i + 2] + 1, byte, 16).ptr == &uri[i + 2] + 1;
-      name += escape ? static_cast<char>(byte) : uri[i];
-      if (escape) i += 2;
-    }
-    return name;
-  }
-
   void add_material(const aiMaterial& from) {
     name_textures(from);
     Cloud::Material material;
@@ -215,7 +201,7 @@ class MeshCollector {
 
 Cloud read_mesh(const SceneFile& file) {
   const CheckedMesh checked = check_mesh(file);
-  const std::string name = path_text(file.settings.scene);
+  const std::string name = path_text(file.settings.scene) + (checked.rewritten.starts_with("glTF") ? ".glb" : "");
   Assimp::Importer importer;
   auto* const files = new SceneFiles(name, checked.rewritten.empty() ? file.bytes : checked.rewritten);
   importer.SetIOHandler(files);
@@ -224,6 +210,7 @@ Cloud read_mesh(const SceneFile& file) {
 
   Cloud cloud = MeshCollector(*scene, file, checked.origin).collect();
   cloud.named_files.insert(cloud.named_files.end(), files->asked_for().begin(), files->asked_for().end());
+  std::ranges::copy(checked.files, std::back_inserter(cloud.named_files));
   if (checked.vertices) cloud.stored_points = checked.vertices;
   if (cloud.uvs.empty()) {
     for (Cloud::Material& material : cloud.materials) material.texture = -1;

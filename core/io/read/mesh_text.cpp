@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "core/io/read/delimited.hpp"
+#include "core/io/read/gltf.hpp"
 #include "core/io/read/records.hpp"
 #include "core/io/read/text_points.hpp"
 
@@ -175,10 +176,7 @@ CheckedMesh check_mesh(const SceneFile& file) {
   if (extension == ".obj") return check_obj(file);
   if (extension == ".off") return check_off(file);
   if (extension == ".stl") return check_stl(file);
-  if (file.bytes.starts_with("glTF") && file.bytes.size() >= 12) {
-    require_records(file.bytes, file.bytes, load<uint32_t>(&file.bytes[8]), 1, "bytes");
-  }
-  return {};
+  return check_gltf(file);
 }
 
 }  // namespace holosum

@@ -16,19 +16,6 @@ int64_t fewest_points(const NpyHeader& header) {
   return header.shape.size() == 2 ? std::ranges::max(header.shape) : header.items / header.shape.back();
 }
 
-/// The names within a field of several values, such as ("rgb", "u1", (3,)).
-std::vector<std::string> part_names(const Column& field) {
-  if (field.repeat == 1) return {field.name};
-  if (field.repeat != 3 && field.repeat != 4) return {};
-  const std::string name = lower_case(field.name);
-  for (const char* start : {"xyz", "pos", "point", "coord", "vert"}) {
-    if (name.starts_with(start)) return {"x", "y", "z"};
-  }
-  if (name.starts_with("rgb") || name.starts_with("colo")) return {"r", "g", "b"};
-  if (name.starts_with("normal")) return {"nx", "ny", "nz"};
-  return {};
-}
-
 Cloud read_structured(const NpyHeader& header, const char* start, const SceneFile& file) {
   std::vector<std::string> names;
   std::vector<Strided> columns;

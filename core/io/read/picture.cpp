@@ -15,10 +15,7 @@ using Codec = Picture (*)(std::string_view bytes);
 Codec codec_of(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return decode_png;
   if (bytes.starts_with("BM") || bytes.starts_with("\xFF\xD8")) return decode_bmp_or_jpeg;
-  for (const std::string_view signature : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-    if (bytes.starts_with(signature)) return decode_tiff;
-  }
-  return nullptr;
+  return is_tiff(bytes) ? decode_tiff : nullptr;
 }
 
 void merge_equal_channels(Picture& picture) {
@@ -46,12 +43,13 @@ Picture blank_picture(int64_t width, int64_t height, int channels, int bits) {
   return picture;
 }
 
-void orient(Picture& picture, int orientation) {
+template <typename AnyPicture>
+void orient(AnyPicture& picture, int orientation) {
   if (orientation < 2 || orientation > 8) return;
   const bool transposed = orientation >= 5;
   const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
   const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  const Picture stored = picture;
+  const AnyPicture stored = picture;
   if (transposed) std::swap(picture.width, picture.height);
   for (int64_t to = 0; to < picture.width * picture.height; ++to) {
     int64_t column = to % picture.width, row = to / picture.width;
@@ -63,14 +61,25 @@ void orient(Picture& picture, int orientation) {
   }
 }
 
+template void orient(Picture&, int);
+template void orient(FloatPicture&, int);
+
+void simplify(Picture& picture) {
+  if (picture.channels == 3) merge_equal_channels(picture);
+  // Alpha that is zero everywhere is an unused byte.
+  if (std::ranges::all_of(picture.alpha, [](uint16_t alpha) { return alpha == 0; })) picture.alpha = Bulk<uint16_t>();
+}
+
+bool is_tiff(std::string_view bytes) {
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, bytes.substr(0, 4)) > 0;
+}
+
 bool is_picture(std::string_view bytes) { return codec_of(bytes) != nullptr; }
 
 Picture decode_picture(std::string_view bytes) {
   if (!is_picture(bytes)) refuse("this is not a PNG, BMP, JPEG or TIFF picture");
   Picture picture = codec_of(bytes)(bytes);
-  if (picture.channels == 3) merge_equal_channels(picture);
-  // Alpha that is zero everywhere is an unused byte.
-  if (std::ranges::all_of(picture.alpha, [](uint16_t alpha) { return alpha == 0; })) picture.alpha = Bulk<uint16_t>();
+  simplify(picture);
   return picture;
 }
 

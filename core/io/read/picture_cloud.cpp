@@ -2,92 +2,80 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
+#include <utility>
 
+#include "core/io/read/arrays.hpp"
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/formats.hpp"
+#include "core/io/read/picture.hpp"
+#include "core/io/read/relief.hpp"
 
 namespace holosum {
 namespace {
 
-/// A depth map has no length in common with its picture, so its range becomes this share of the longer side.
-constexpr double kRelief = 0.5;
-
-/// JPEG tints a grey picture slightly; a colour map is something else.
-void require_grey(const Picture& map) {
-  for (size_t i = 0; map.channels == 3 && i < map.samples.size(); i += 3) {
-    const auto [low, high] = std::minmax({map.samples[i], map.samples[i + 1], map.samples[i + 2]});
-    if (high - low > map.white() / 10) refuse("the depth map is in colour, whose depths are unknown; give a grey one");
+/// The first or the last half of its columns or rows. An odd one in the middle belongs to neither.
+template <typename AnyPicture>
+AnyPicture half_of(const AnyPicture& whole, bool of_columns, bool last) {
+  AnyPicture half{whole.width / (of_columns ? 2 : 1), whole.height / (of_columns ? 1 : 2), whole.channels, whole.bits};
+  if (half.width == 0 || half.height == 0) refuse("the picture is too small to have two halves");
+  const int64_t first = last ? (whole.height - half.height) * whole.width + whole.width - half.width : 0;
+  for (int64_t row = 0; row < half.height; ++row) {
+    const int64_t start = first + row * whole.width;
+    std::copy_n(&whole.samples[start * whole.channels], half.width * whole.channels, std::back_inserter(half.samples));
+    if (!whole.alpha.empty()) std::copy_n(&whole.alpha[start], half.width, std::back_inserter(half.alpha));
   }
+  return half;
 }
 
-/// Painted and estimated maps are pictures: they have 8 bits, or fill the range of 16. A camera's map is measured.
-bool is_measured(const Picture& map) {
-  const auto& levels = map.samples;
-  const int highest = std::ranges::max(levels);
-  const bool widened = std::ranges::all_of(levels, [](uint16_t level) { return level % 257 == 0; });
-  const bool stretched = std::ranges::any_of(levels, [](uint16_t level) { return level > 60000 && level < 65535; });
-  return highest > 255 && !widened && !(stretched && highest == 65535);
+/// Takes out of a picture the part that is its depth map.
+template <typename AnyPicture>
+AnyPicture take_depth(AnyPicture& picture, DepthIn where) {
+  if (where == DepthIn::kAlpha) {
+    if (picture.alpha.empty()) refuse("--depth-in is alpha, and the picture has none");
+    return {picture.width, picture.height, 1, picture.bits, std::exchange(picture.alpha, {})};
+  }
+  const bool of_columns = where == DepthIn::kLeft || where == DepthIn::kRight;
+  const bool last = where == DepthIn::kRight || where == DepthIn::kBottom;
+  AnyPicture depth = half_of(picture, of_columns, last), colour = half_of(picture, of_columns, !last);
+  picture.width = colour.width;
+  picture.height = colour.height;
+  picture.samples = std::move(colour.samples);
+  picture.alpha = std::move(colour.alpha);
+  return depth;
 }
 
-/// Unless it is told otherwise, it takes a measured map for distances and a picture for heights.
-class Relief {
- public:
-  Relief(const Picture& map, DepthKind kind, const Picture& picture)
-      : map_(&map), picture_(&picture), measured_(is_measured(map)), guessed_(kind == DepthKind::kAuto), kind_(kind) {
-    require_grey(map);
-    if (guessed_) kind_ = measured_ ? DepthKind::kDistance : DepthKind::kHeight;
-
-    int low = 65535, high = 0;
-    for (const int level : map.samples) {
-      if (is_hole(level)) continue;
-      low = std::min(low, level);
-      high = std::max(high, level);
-    }
-    if (high <= low) return;
-    middle_ = (height(low) + height(high)) / 2;
-    const double extent = kRelief * static_cast<double>(std::max(picture.width, picture.height));
-    scale_ = extent / std::abs(height(high) - height(low));
+/// A wide picture that is in colour on the left, and has only greys, of several levels, on the right.
+bool has_depth_on_the_right(const Picture& picture) {
+  constexpr int64_t kSamples = 32;
+  if (picture.channels != 3 || 2 * picture.width < 3 * picture.height) return false;
+  std::set<int> greys;
+  for (int64_t i = 0; i < kSamples * kSamples; ++i) {
+    const int64_t column = picture.width - 1 - i % kSamples * picture.width / (2 * kSamples + 1),
+                  row = i / kSamples * picture.height / kSamples;
+    const auto [low, high] =
+        std::minmax({picture.at(column, row, 0), picture.at(column, row, 1), picture.at(column, row, 2)});
+    if (high - low > picture.white() / 64) return false;
+    greys.insert(high);
   }
+  return greys.size() > 1;
+}
 
-  /// The nearest sample, since a blend across an edge would hang points between an object and its background.
-  [[nodiscard]] std::optional<double> z(int64_t column, int64_t row) const {
-    const int level = map_->at((2 * column + 1) * map_->width / (2 * picture_->width),
-                               (2 * row + 1) * map_->height / (2 * picture_->height));
-    return is_hole(level) ? std::nullopt : std::optional((height(level) - middle_) * scale_);
-  }
+FloatPicture read_depth_map(const std::filesystem::path& path, std::string_view variable) {
+  return decoded_file(path, [&](std::string_view bytes) {
+    std::optional<FloatPicture> map = decode_depth_channel(bytes, variable);
+    if (!map) map = decode_map(bytes, path, variable);
+    if (!map && !is_picture(bytes))
+      refuse("a depth map is PNG, TIFF, EXR, PFM, NPY, MAT, BMP or JPEG, and this is none of them");
+    return map ? *std::move(map) : floats_of(decode_picture(bytes));
+  });
+}
 
-  [[nodiscard]] std::string note() const {
-    const char* const meaning = kind_ == DepthKind::kHeight     ? "a relief: white is near"
-                                : kind_ == DepthKind::kDistance ? "distances: larger is further"
-                                                                : "disparities: larger is nearer";
-    return fmt::format("The depth map was read as {}{}.{}", meaning, is_hole(0) ? ", and 0 is no reading" : "",
-                       guessed_ ? " --depth-kind changes that." : "");
-  }
-
- private:
-  [[nodiscard]] double height(int level) const {
-    return kind_ == DepthKind::kHeight ? level : kind_ == DepthKind::kDistance ? -level : -1.0 / level;
-  }
-  [[nodiscard]] bool is_hole(int level) const {
-    if (kind_ == DepthKind::kDisparity) return level == 0;
-    return kind_ == DepthKind::kDistance && measured_ && (level == 0 || level == 65535);
-  }
-
-  const Picture* map_;
-  const Picture* picture_;
-  bool measured_, guessed_;
-  DepthKind kind_;
-  double middle_ = 0, scale_ = 0;
-};
-
-}  // namespace
-
-Cloud picture_as_cloud(const Picture& picture, const Picture* depth, DepthKind kind, Workers& workers) {
+Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& relief, Workers& workers) {
   check_point_count(picture.width * picture.height);
   const int brightest = std::ranges::max(picture.samples);
   if (brightest == 0) refuse("the picture is entirely black, so nothing would light the hologram");
   const auto white = static_cast<float>(picture.bits == 16 && brightest <= 255 ? 255 : picture.white());
-  const std::optional<Relief> relief = depth != nullptr ? std::optional(Relief(*depth, kind, picture)) : std::nullopt;
 
   // A pixel is a point unless it is mostly transparent or has no depth.
   const auto for_each_point = [&](int64_t row, auto visit) {
@@ -117,9 +105,42 @@ Cloud picture_as_cloud(const Picture& picture, const Picture* depth, DepthKind k
       cloud.colours[next++] = {level(0), level(1), level(2)};
     });
   });
-  if (relief) cloud.notes.emplace_back(relief->note());
+  if (relief) cloud.notes = relief->notes();
   if (const int64_t left_out = picture.width * picture.height - cloud.size(); left_out > 0) {
     cloud.notes.push_back(fmt::format("Left out {} pixels that are transparent or have no depth.", left_out));
+  }
+  return cloud;
+}
+
+}  // namespace
+
+Cloud read_picture_cloud(const SceneFile& file) {
+  const FileSettings& settings = file.settings;
+  const bool split = settings.depth_in != DepthIn::kAuto && settings.depth_in != DepthIn::kNone;
+  if (split && !settings.depth.empty()) refuse("--depth and --depth-in both give the depth map; leave one out");
+  const bool may_have_own = settings.depth_in == DepthIn::kAuto && settings.depth.empty();
+
+  Picture picture;
+  std::optional<FloatPicture> depth, floats = decode_float_picture(file.bytes, settings.variable);
+  if (floats) {
+    if (split) depth = take_depth(*floats, settings.depth_in);
+    picture = picture_of(*floats);
+  } else {
+    picture = decode_picture(file.bytes);
+    if (split) depth = floats_of(take_depth(picture, settings.depth_in));
+  }
+  if (may_have_own) depth = decode_depth_channel(file.bytes, settings.variable);
+  if (!settings.depth.empty()) depth = read_depth_map(settings.depth, settings.variable);
+
+  std::optional<Relief> relief;
+  if (depth) relief.emplace(*std::move(depth), settings, picture.width, picture.height);
+  Cloud cloud = picture_as_cloud(picture, relief, file.workers);
+  if (relief && settings.depth_levels) cloud.picture_depth = relief->extent();
+  if (floats && !floats->name.empty()) {
+    cloud.notes.push_back(fmt::format("The layer {} was read; --variable names another.", excerpt(floats->name)));
+  }
+  if (may_have_own && !relief && has_depth_on_the_right(picture)) {
+    cloud.notes.emplace_back("The picture's right half is grey. If that is its depth map, give --depth-in right.");
   }
   return cloud;
 }

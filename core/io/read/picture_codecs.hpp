@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/io/read/float_picture.hpp"
 #include "core/io/read/picture.hpp"
 
 namespace holosum {
@@ -12,6 +13,12 @@ Picture decode_png(std::string_view bytes);
 Picture decode_tiff(std::string_view bytes);
 Picture decode_bmp_or_jpeg(std::string_view bytes);
 
+bool is_tiff(std::string_view bytes);
+/// Nothing for a TIFF that decode_tiff() reads.
+std::optional<FloatPicture> decode_float_tiff(std::string_view bytes);
+FloatPicture decode_exr_colour(std::string_view bytes, std::string_view layers);
+std::optional<FloatPicture> decode_exr_depth(std::string_view bytes, std::string_view layers);
+
 /// Throws if a picture is empty or past kMostPixels.
 void check_picture_size(int64_t width, int64_t height);
 
@@ -19,10 +26,10 @@ void check_picture_size(int64_t width, int64_t height);
 Picture blank_picture(int64_t width, int64_t height, int channels, int bits);
 
 /// Stores `count` such pixels, from the picture's pixel `first` on.
-template <typename Sample>
-void put_pixels(Picture& picture, int64_t first, const Sample* samples, int64_t count) {
+template <typename AnyPicture, typename Sample>
+void put_pixels(AnyPicture& picture, int64_t first, const Sample* samples, int64_t count) {
   const int channels = picture.channels;
-  uint16_t* const colour = &picture.samples[first * channels];
+  auto* const colour = &picture.samples[first * channels];
   if (picture.alpha.empty()) {
     for (int64_t i = 0; i < count * channels; ++i) colour[i] = samples[i];
     return;
@@ -34,6 +41,10 @@ void put_pixels(Picture& picture, int64_t first, const Sample* samples, int64_t 
 }
 
 /// Turns a picture upright, given its TIFF or Exif orientation, from 1 to 8.
-void orient(Picture& picture, int orientation);
+template <typename AnyPicture>
+void orient(AnyPicture& picture, int orientation);
+
+/// Makes one channel of three that are equal, and drops an alpha that is unused.
+void simplify(Picture& picture);
 
 }  // namespace holosum

@@ -96,7 +96,7 @@ TableLayout choose_layout(const TableShape& shape, const std::function<TableSamp
                           const FileSettings& settings) {
   using enum TableLayout;
   if (settings.table != kAuto) return settings.table;
-  const int64_t rows = shape.rows, columns = shape.columns, named = count_names(settings.columns);
+  const int64_t rows = shape.rows, columns = shape.columns, named = std::ssize(split_names(settings.columns));
   if (named > rows || named == columns) return kRows;
   if (named > columns || (rows >= 2 && rows <= kWidestPoint && columns > kWidestTable)) return kColumns;
   if (columns == 9 && named == 0 && !shape.is_array && holds_triangles(first_rows())) return kTriangles;

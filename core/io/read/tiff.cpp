@@ -59,14 +59,14 @@ class TiffReader {
     const int64_t width = field<uint32_t>(TIFFTAG_IMAGEWIDTH), height = field<uint32_t>(TIFFTAG_IMAGELENGTH);
     const int bits = field<uint16_t>(TIFFTAG_BITSPERSAMPLE), channels = field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
     const int model = field<uint16_t>(TIFFTAG_PHOTOMETRIC);
-    if (field<uint16_t>(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP || bits > 16) {
+    if (has_numbers()) {
       refuse("the TIFF holds floating-point or {}-bit samples; save it with 8 or 16 bits", bits);
     }
     const bool grey = (model == PHOTOMETRIC_MINISBLACK || model == PHOTOMETRIC_MINISWHITE) && channels <= 2;
     const bool rgb = model == PHOTOMETRIC_RGB && (channels == 3 || channels == 4);
     const bool plain = (grey || rgb) && (bits == 1 || bits == 8 || bits == 16);
     Picture picture = plain ? blank_picture(width, height, channels, bits) : blank_picture(width, height, 4, 8);
-    plain ? read_blocks(picture, channels) : read_as_rgba(picture);
+    plain ? read_blocks(picture, channels, bits) : read_as_rgba(picture);
     if (plain && model == PHOTOMETRIC_MINISWHITE) {
       for (uint16_t& sample : picture.samples) sample = picture.white() - sample;
     }
@@ -74,9 +74,38 @@ class TiffReader {
     return picture;
   }
 
+  /// Its samples are not the levels of a picture.
+  [[nodiscard]] bool has_numbers() const {
+    return field<uint16_t>(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP || field<uint16_t>(TIFFTAG_BITSPERSAMPLE) > 16;
+  }
+
+  FloatPicture read_numbers() {
+    const int bits = field<uint16_t>(TIFFTAG_BITSPERSAMPLE), channels = field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+    const int format = field<uint16_t>(TIFFTAG_SAMPLEFORMAT);
+    const std::optional<Scalar> type = scalar_of(format == SAMPLEFORMAT_IEEEFP ? 'f'
+                                                 : format == SAMPLEFORMAT_INT  ? 'i'
+                                                                               : 'u',
+                                                 bits / 8);
+    if (!type || bits % 8 != 0 || format > SAMPLEFORMAT_VOID || channels < 1 || channels > 4) {
+      refuse("the TIFF has {} samples of {} bits to a pixel, or complex ones; save it with one or three real numbers",
+             channels, bits);
+    }
+    type_ = *type;
+    FloatPicture picture{.width = field<uint32_t>(TIFFTAG_IMAGEWIDTH),
+                         .height = field<uint32_t>(TIFFTAG_IMAGELENGTH),
+                         .channels = channels < 3 ? 1 : 3};
+    check_picture_size(picture.width, picture.height);
+    picture.samples.resize(picture.width * picture.height * picture.channels);
+    if (channels % 2 == 0) picture.alpha.resize(picture.width * picture.height);
+    read_blocks(picture, channels, bits);
+    orient(picture, field<uint16_t>(TIFFTAG_ORIENTATION));
+    return picture;
+  }
+
  private:
   /// Samples as they are, from tiles or from strips, which are tiles as wide as the picture.
-  void read_blocks(Picture& picture, int channels) {
+  template <typename AnyPicture>
+  void read_blocks(AnyPicture& picture, int channels, int bits) {
     TIFF* const tiff = tiff_.get();
     const bool tiled = TIFFIsTiled(tiff) != 0;
     const int64_t width = tiled ? field<uint32_t>(TIFFTAG_TILEWIDTH) : picture.width;
@@ -84,9 +113,9 @@ class TiffReader {
                                  : std::min<int64_t>(field<uint32_t>(TIFFTAG_ROWSPERSTRIP), picture.height);
     check_picture_size(width, height);
     const int planes = field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
-    const int64_t row_bytes = (width * (channels / planes) * picture.bits + 7) / 8;
+    const int64_t row_bytes = (width * (channels / planes) * bits + 7) / 8;
     Bulk<char> block(planes * height * row_bytes);
-    Bulk<uint16_t> pixels(width * channels);
+    decltype(picture.samples) pixels(width * channels);
     for (int64_t top = 0; top < picture.height; top += height) {
       const int64_t rows = std::min(height, picture.height - top);
       for (int64_t left = 0; left < picture.width; left += width) {
@@ -95,7 +124,7 @@ class TiffReader {
         }
         for (int64_t row = 0; row < rows; ++row) {
           for (int plane = 0; plane < planes; ++plane) {
-            unpack(&block[(plane * height + row) * row_bytes], picture.bits, std::span(pixels).subspan(plane), planes);
+            unpack(&block[(plane * height + row) * row_bytes], bits, std::span(pixels).subspan(plane), planes);
           }
           put_pixels(picture, (top + row) * picture.width + left, pixels.data(), std::min(width, picture.width - left));
         }
@@ -120,6 +149,12 @@ class TiffReader {
     }
   }
 
+  void unpack(const char* row, int bits, std::span<float> samples, size_t step) const {
+    const Strided numbers{row, bits / 8, type_};
+    for (size_t i = 0; i * step < samples.size(); ++i)
+      samples[i * step] = float_or_nan(numbers[static_cast<int64_t>(i)]);
+  }
+
   /// Palettes, YCbCr, CMYK and odd depths, converted by libtiff.
   void read_as_rgba(Picture& picture) {
     Bulk<uint32_t> pixels(picture.width * picture.height);
@@ -139,11 +174,17 @@ class TiffReader {
   [[noreturn]] void fail() const { refuse("the TIFF cannot be read: {}", source_.error.data()); }
 
   Source source_;
+  Scalar type_ = Scalar::kFloat;  ///< Of samples that are numbers.
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };
 
 }  // namespace
 
 Picture decode_tiff(std::string_view bytes) { return TiffReader(bytes).read(); }
+
+std::optional<FloatPicture> decode_float_tiff(std::string_view bytes) {
+  TiffReader reader(bytes);
+  return reader.has_numbers() ? std::optional(reader.read_numbers()) : std::nullopt;
+}
 
 }  // namespace holosum

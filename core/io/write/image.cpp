@@ -8,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/io/write/encoders.hpp"
+#include "core/io/write/mat_writer.hpp"
 #include "core/io/write/tiff.hpp"
 #include "core/settings/text.hpp"
 
@@ -46,11 +47,16 @@ FileFormat format_of(const std::filesystem::path& file) {
   if (extension == ".tif" || extension == ".tiff") return FileFormat::kTiff;
   if (extension == ".csv") return FileFormat::kCsv;
   if (extension == ".npy") return FileFormat::kNpy;
-  throw InputError(fmt::format("{}: the name must end in .png, .bmp, .tif, .csv or .npy", file.string()));
+  if (extension == ".mat") return FileFormat::kMat;
+  throw InputError(fmt::format("{}: the name must end in .png, .bmp, .tif, .csv, .npy or .mat", file.string()));
 }
 
 void check_format_holds(const std::filesystem::path& file, const FrameShape& shape) {
   const FileFormat format = format_of(file);
+  if (format == FileFormat::kMat && shape.width * shape.height * shape.channels > kMostMatBytes / (shape.bits / 8)) {
+    throw InputError(fmt::format("{}: {}x{} passes the limit of 2 GB for a MAT variable; use .npy", file.string(),
+                                 shape.width, shape.height));
+  }
   if (format != FileFormat::kPng && format != FileFormat::kBmp) return;
   if (format == FileFormat::kBmp && shape.bits > 8) {
     throw InputError(fmt::format("{}: BMP cannot hold {} bits; use PNG, TIFF or CSV", file.string(), shape.bits));
@@ -79,7 +85,8 @@ void write_image(OutputFile& file, const Raster& raster, std::array<double, 2> p
       return tiff.write_rows(file, 0, raster);
     }
     case FileFormat::kNpy:
-      throw std::logic_error("NPY holds fields and intensities, not grey levels");
+    case FileFormat::kMat:
+      throw std::logic_error("NPY and MAT hold fields and intensities, not grey levels");
   }
 }
 

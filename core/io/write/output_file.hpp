@@ -43,6 +43,8 @@ class OutputFile {
   void commit();
 
   [[nodiscard]] const std::filesystem::path& name() const { return name_; }
+  /// For a library that writes by a file's name.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
  private:
   [[noreturn]] void fail() const;

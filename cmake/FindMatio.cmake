@@ -1,0 +1,20 @@
+# libmatio has no CMake config. Defines Matio::Matio, to link it, and Matio::Lazy for core/io/read/matio.hpp, which on
+# Linux loads it by name when it is first needed.
+find_path(Matio_INCLUDE_DIR matio.h)
+find_library(Matio_LIBRARY NAMES matio libmatio)
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(Matio REQUIRED_VARS Matio_LIBRARY Matio_INCLUDE_DIR)
+if(Matio_FOUND AND NOT TARGET Matio::Matio)
+  add_library(Matio::Matio UNKNOWN IMPORTED)
+  set_target_properties(Matio::Matio PROPERTIES IMPORTED_LOCATION ${Matio_LIBRARY}
+                                                INTERFACE_INCLUDE_DIRECTORIES ${Matio_INCLUDE_DIR})
+  add_library(Matio::Lazy INTERFACE IMPORTED)
+  file(REAL_PATH ${Matio_LIBRARY} matio_file)
+  if(matio_file MATCHES "^.*\\.so\\.[0-9]+")
+    target_include_directories(Matio::Lazy INTERFACE ${Matio_INCLUDE_DIR})
+    target_compile_definitions(Matio::Lazy INTERFACE HOLOSUM_MATIO_FILE="${CMAKE_MATCH_0}")
+    target_link_libraries(Matio::Lazy INTERFACE ${CMAKE_DL_LIBS})
+  else()
+    target_link_libraries(Matio::Lazy INTERFACE Matio::Matio)
+  endif()
+endif()

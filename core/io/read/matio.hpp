@@ -1,0 +1,49 @@
+// libmatio, loaded when a MAT file is first met. It brings HDF5, and with that curl and OpenSSL, which would slow every
+// start and might clash with those of a Python interpreter.
+#pragma once
+
+#include <matio.h>
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace holosum {
+
+/// While one lives, its thread has the library to itself: HDF5 is not made for several.
+class Matio {
+  std::unique_lock<std::recursive_mutex> lock_;
+  static void* find(const char* function);
+
+ public:
+  /// Throws std::runtime_error if the library is missing.
+  Matio();
+
+  /// What the library has complained of since the last call; or nothing. It often returns success all the same.
+  static std::string take_complaint();
+
+#ifdef HOLOSUM_MATIO_FILE
+#define HOLOSUM_MATIO(function) \
+  decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(#function))
+#else
+#define HOLOSUM_MATIO(function) decltype(&::function) function = &::function
+#endif
+  HOLOSUM_MATIO(Mat_LogInitFunc);
+  HOLOSUM_MATIO(Mat_Open);
+  HOLOSUM_MATIO(Mat_CreateVer);
+  HOLOSUM_MATIO(Mat_Close);
+  HOLOSUM_MATIO(Mat_VarReadNextInfo);
+  HOLOSUM_MATIO(Mat_VarReadDataAll);
+  HOLOSUM_MATIO(Mat_VarGetNumberOfFields);
+  HOLOSUM_MATIO(Mat_VarGetStructFieldnames);
+  HOLOSUM_MATIO(Mat_VarGetStructFieldByIndex);
+  HOLOSUM_MATIO(Mat_VarCreate);
+  HOLOSUM_MATIO(Mat_VarWrite);
+  HOLOSUM_MATIO(Mat_VarFree);
+#undef HOLOSUM_MATIO
+};
+
+using MatHandle = std::unique_ptr<mat_t, decltype(&::Mat_Close)>;
+using MatVariableHandle = std::unique_ptr<matvar_t, decltype(&::Mat_VarFree)>;
+
+}  // namespace holosum
