@@ -1,14 +1,18 @@
 """Writes a small valid file of each form into a folder, for the fuzzer to start from."""
 
+import gzip
 import io
+import json
 import struct
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
 
 # As in fuzz_readers.cpp.
 PARSERS = ["ply", "pcd", "txt", "pts", "npy", "las", "obj", "off", "stl", "table", "levels"]
+PARSERS += ["splat", "spz", "glb", "png", "depth", "xml"]
 XYZ = "property float x\nproperty float y\nproperty float z\n"
 RGB = "property uchar red\nproperty uchar green\nproperty uchar blue\n"
 INDICES = "property list uchar int vertex_indices\n"
@@ -35,6 +39,12 @@ def plys():
     bounds = "".join(f"property float {end}_{axis}\n" for end in ("min", "max") for axis in "xyz")
     splats = f"element chunk 1\n{bounds}element vertex 1\nproperty uint packed_position\nproperty uint packed_color\n"
     yield ply("binary_little_endian", splats, POINTS[:2].tobytes() + bytes(range(8)))
+    packed = splats + "property uint packed_scale\nproperty uint packed_rotation\nelement sh 1\n"
+    packed += "".join(f"property uchar f_rest_{i}\n" for i in range(9))
+    yield ply("binary_little_endian", packed, POINTS[:2].tobytes() + bytes(range(25)))
+    counts = {"f_dc": 3, "f_rest": 9, "scale": 3, "rot": 4}
+    gaussian = "".join(f"property float {name}_{i}\n" for name, count in counts.items() for i in range(count))
+    yield ply("ascii", f"element vertex 2\n{XYZ}{gaussian}property float opacity\n", b"1 " * 23 + b"\n" + b"nan " * 23)
 
 
 def pcds():
@@ -45,13 +55,18 @@ def pcds():
     yield header + b"binary_compressed\n" + struct.pack("<2IB", 33, 32, 31) + data
 
 
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
 def npys():
     structured = np.zeros(2, [("xyz", ">f8", (3,)), ("name", "U2"), ("rgb", "u1", (3,)), ("phase", "f2")])
     fortran = np.asfortranarray(np.ones((2, 2, 3), "c8"))
-    for array in (POINTS, np.hstack([POINTS, POINTS]), np.ones((2, 5)), np.ones((3, 20), "u1"), structured, fortran):
-        file = io.BytesIO()
-        np.save(file, array)
-        yield file.getvalue()
+    zeros = np.vstack([np.zeros((2, 3), "u1"), np.ones((16, 3), "u1")])
+    tables = (POINTS, np.hstack([POINTS, POINTS]), np.ones((2, 5)), np.ones((3, 20), "u1"), zeros)
+    return map(npy, (*tables, structured, fortran))
 
 
 def las():
@@ -62,7 +77,115 @@ def las():
     return bytes(header) + bytes(range(52))
 
 
+def spzs():
+    axes = struct.pack("<3I", 0xADBE0003, 4, 6)
+    for version, size in ((1, 25), (2, 28), (3, 29)):
+        yield gzip.compress(b"NGSP" + struct.pack("<2I4B", version, 1, 1, 12, 2, 0) + bytes(range(size)) + axes, 0)
+    sizes = (9, 1, 3, 3, 4, 9)
+    # Zstandard frames of one raw block each.
+    frames = [struct.pack("<I2BHB", 0xFD2FB528, 0x20, size, 8 * size + 1, 0) + bytes(range(size)) for size in sizes]
+    table = b"".join(struct.pack("<2Q", size + 9, size) for size in sizes)
+    yield b"NGSP" + struct.pack("<2I4BI12x", 4, 1, 1, 12, 2, 6, 44) + axes + table + b"".join(frames)
+
+
+def glbs():
+    def accessor(kind, component=5121, count=3, **more):
+        return {"bufferView": 0, "componentType": component, "count": count, "type": kind, **more}
+
+    sparse = {"count": 1, "indices": {"bufferView": 0, "componentType": 5121}, "values": {"bufferView": 0}}
+    texture = {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 2], "rotation": 1}}}
+    meshopt = {"buffer": 0, "byteLength": 64, "byteStride": 4, "count": 3, "mode": "ATTRIBUTES", "filter": "OCTAHEDRAL"}
+    for view in ({}, {"extensions": {"EXT_meshopt_compression": meshopt}}):
+        document = {
+            "extensionsRequired": ["KHR_mesh_quantization"],
+            "nodes": [{"mesh": 0, "skin": 0}],
+            "skins": [{"joints": [0], "inverseBindMatrices": 3}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "material": 0}]}],
+            "materials": [{"pbrMetallicRoughness": {"baseColorTexture": texture}}],
+            "images": [{"bufferView": 0}],
+            "accessors": [
+                accessor("VEC3", sparse=sparse),
+                accessor("VEC2", 5122, normalized=True),
+                accessor("SCALAR"),
+                accessor("MAT4", 5126, 1),
+            ],
+            "bufferViews": [{"buffer": 0, "byteLength": 64, **view}],
+            "buffers": [{}],
+        }
+        text = json.dumps(document, separators=",:").encode()
+        body = struct.pack("<I", len(text)) + b"JSON" + text + struct.pack("<I", 64) + b"BIN\0" + bytes(range(64))
+        yield b"glTF" + struct.pack("<2I", 2, 12 + len(body)) + body
+        document["buffers"] = [{"uri": "data:;base64," + "A" * 88}]
+        yield json.dumps(document, separators=",:").encode()
+
+
+def png(bits, colour_type, row):
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    header = chunk(b"IHDR" + struct.pack(">2I5B", 4, 4, bits, colour_type, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT" + zlib.compress((b"\0" + row) * 4, 0)) + chunk(b"IEND")
+
+
+def tiff(bits, kind, more):
+    tags = {256: 4, 257: 4, 258: bits, 262: 1, 273: 8, 274: 6, 277: 1, 279: 64, 339: kind} | more
+    entries = b"".join(struct.pack("<2H2I", tag, 3, 1, value) for tag, value in sorted(tags.items()))
+    return b"II*\0" + struct.pack("<I", 72) + DEPTHS.tobytes() + struct.pack("<H", len(tags)) + entries + bytes(4)
+
+
+def jpeg():
+    """One grey block, whose two Huffman tables each hold the one code that it needs."""
+    exif = b"Exif\0\0MM" + struct.pack(">HI3HI2HI", 42, 8, 1, 274, 3, 1, 6, 0, 0)
+    segments = [(0xE1, exif), (0xDB, bytes([0] + [1] * 64)), (0xC0, struct.pack(">B2H4B", 8, 8, 8, 1, 1, 0x11, 0))]
+    segments += [(0xC4, bytes([table, 1] + [0] * 16)) for table in (0, 16)] + [(0xDA, bytes([1, 1, 0, 0, 63, 0]))]
+    body = b"".join(struct.pack(">2BH", 255, marker, len(data) + 2) + data for marker, data in segments)
+    return b"\xff\xd8" + body + b"\x3f\xff\xd9"
+
+
+def exr(names, tiled):
+    def attribute(name, kind, value):
+        return f"{name}\0{kind}\0".encode() + struct.pack("<I", len(value)) + value
+
+    channels = b"".join(name.encode() + struct.pack("<x4i", 2, 0, 1, 1) for name in names) + b"\0"
+    header = b"\x76\x2f\x31\x01" + struct.pack("<I", 0x202 if tiled else 2) + attribute("channels", "chlist", channels)
+    header += attribute("compression", "compression", b"\0") + attribute("lineOrder", "lineOrder", b"\0")
+    header += b"".join(
+        attribute(f"{name}Window", "box2i", struct.pack("<4i", 0, 0, 3, 0)) for name in ("data", "display")
+    )
+    header += b"".join(
+        attribute(name, "float", struct.pack("<f", 1)) for name in ("pixelAspectRatio", "screenWindowWidth")
+    )
+    header += attribute("screenWindowCenter", "v2f", bytes(8))
+    header += (attribute("tiles", "tiledesc", struct.pack("<2IB", 4, 1, 0)) if tiled else b"") + b"\0"
+    data = DEPTHS[: len(names)].tobytes()
+    return header + struct.pack("<Q", len(header) + 8) + bytes(16 if tiled else 4) + struct.pack("<I", len(data)) + data
+
+
+DEPTHS = np.array([[1, 2, 3, 4], [5, 0, 7, 1e10], [1, np.inf, 2, 3], [90, 2, 3, 4]], "<f4")
+PICTURES = [
+    png(8, 6, bytes(range(200, 216))),
+    png(16, 0, bytes(range(8))),
+    b"BM" + struct.pack("<4I2i2H6I", 70, 0, 54, 40, 2, 2, 1, 24, 0, 0, 0, 0, 0, 0) + bytes(range(16)),
+    jpeg(),
+    tiff(16, 1, {}),
+    tiff(4, 1, {}),
+    tiff(8, 1, {262: 2, 277: 4}),
+    tiff(32, 3, {}),
+    b"Pf\n4 4\n-1\n" + DEPTHS.tobytes(),
+    b"PF 2 2 1\n" + DEPTHS[:3].tobytes(),
+    exr(["B", "G", "R", "Z"], False),
+    exr(["a.A", "a.Y", "depth.V"], True),
+]
+MODULATOR = "<SLM_PixelNumX>8</SLM_PixelNumX><SLMpixelPitchY>8e-6</SLMpixelPitchY><SLM_WaveNum>1</SLM_WaveNum>"
+PROJECTS = [
+    "<ScaleX>0.01</ScaleX><!-- m --><Distance>0.1</Distance><SLM_WaveLength_1>5e-7</SLM_WaveLength_1>",
+    "<ObjectSize>0.01</ObjectSize><ShiftZ>-0.1</ShiftZ><WavelengthofLaser>5e-7</WavelengthofLaser>",
+    "<NearOfDepth>0.01</NearOfDepth><FarOfDepth>0.1</FarOfDepth><WaveLength>5e-7</WaveLength>",
+]
 TEXTS = [
+    b"0 0 0 2 0 0 0 1 0.5\n2 0 0 2.5 1.5 -0.5 0 1 0.5\n",
+    b"x,um,1,2,3\ny,um,4,5,6\nintensity,,1,4,9\n",
+    b"id,x,y,intensity\na,1,2,3\nb,4,5,\n",
     b"1 2 3\n4 5 6\n",
     b'\xef\xbb\xbfTitle\r\n"X [mm]";"Y [mm]";"Z [mm]";R;G;B\r\n;;\r\n1,5;2;3;4;5;6\r\n;;;1;2;3\r\n',
     b"x,y,z,amplitude,phase (deg),wavelength\nmm,mm,mm\n1,2,3,1,90,532\n",
@@ -82,6 +205,12 @@ SEEDS = {
     "stl": [b"solid\nvertex 1 2 3\nendsolid\n", bytes(80) + struct.pack("<I", 1) + bytes(50)],
     "table": [*TEXTS, b"grey,phase\nlevel,[deg]\n2,\n0,0\n96,166\n"],
     "levels": [b"Y/X,0,1\n0,7,8\n1,4,5\n", b"Title\r\n;1;2;3\r\n1;7;8;9\r\n", b"7 8\n4 5\n"],
+    "splat": [np.abs(POINTS[:2]).tobytes() + bytes(range(8))],
+    "spz": spzs(),
+    "glb": glbs(),
+    "png": PICTURES,
+    "depth": [*PICTURES, npy(DEPTHS), npy(np.asfortranarray(np.ones((1, 3, 4, 5), "u2")))],
+    "xml": [f"<?xml version='1.0'?><a>{MODULATOR}{project}</a>".encode() for project in PROJECTS],
 }
 
 folder = Path(sys.argv[1])

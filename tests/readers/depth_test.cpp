@@ -128,6 +128,7 @@ TEST(DepthMap, MayBeOfFloatsInAnyFormat) {
            "Pf 4 2 1\r\n" + big(5.F, 1e10F, NAN, 0.F, 1.F, 2.F, 3.F, INFINITY),
            tiff(4, map),
            tiff<double>(4, {map.begin(), map.end()}),
+           tiff<int16_t>(4, {100, 200, 300, -1, 500, -1, 0, 0}),
            tiff<int32_t>(4, {100, 200, 300, -1, 500, -1, 0, 0}),
            exr(4, {{{"R", map}, {"G", map}, {"B", map}, {"A", ones}}}),
            exr(4, {{{"R", map}, {"G", zeros}, {"B", zeros}}}, true),

@@ -80,6 +80,16 @@ TEST(Splats, ComeFromSplatFiles) {
   EXPECT_THAT(refusal_of(bytes_of(Floats(8, -1)), "a.splat"), HasSubstr("negative size"));
 }
 
+TEST(Splats, AreLeftOutWhereTheyAreTransparent) {
+  const auto record = [](float x, char opacity) {
+    return little(x, 0.F, 0.F, 1.F, 1.F, 1.F) + "rgb" + opacity + "wxyz";
+  };
+  const Cloud cloud = decode_cloud(record(1, 0) + record(2, 1), "a.splat");
+  EXPECT_THAT(cloud.positions, ElementsAre(P{2, 0, 0}));
+  EXPECT_EQ(cloud.splats.size(), 1);
+  EXPECT_THAT(refusal_of(record(1, 0), "a.splat"), HasSubstr("transparent"));
+}
+
 std::string gzip(const std::string& bytes) {
   const Scratch folder;
   gzFile file = gzopen((folder / "a").string().c_str(), "wb");

@@ -25,7 +25,8 @@ FloatPicture floats_of(const Picture& picture);
 /// In 16 bits of sRGB. A picture that is brighter than white is dimmed until only its highlights are.
 Picture picture_of(const FloatPicture& floats);
 
-/// EXR, PFM, or a TIFF of floats or of 32-bit numbers; nothing for any other file. `layers` is FileSettings::variable.
+/// EXR, PFM, or a TIFF of floats or of signed or 32-bit numbers; nothing for any other file. `layers` is
+/// FileSettings::variable.
 std::optional<FloatPicture> decode_float_picture(std::string_view bytes, std::string_view layers);
 
 /// An EXR's depth channel; nothing if it has none, or is no EXR.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <istream>
-#include <limits>
 #include <memory>
 #include <streambuf>
 
@@ -22,14 +21,11 @@ struct PointFormat {
 constexpr auto kPointFormats = std::to_array<PointFormat>(
     {{20, 0}, {28, 0}, {26, 20}, {34, 28}, {57, 0}, {63, 28}, {30, 0}, {36, 30}, {38, 30}, {59, 0}, {67, 30}});
 
-/// Stands in for the x of a point that is flagged as withheld, which means deleted.
-constexpr double kWithheld = std::numeric_limits<double>::quiet_NaN();
-
 struct LasHeader {
   int64_t points = 0, data_offset = 0, record_size = 0;
   PointFormat format{};
   bool compressed = false;
-  uint8_t withheld_bit = 0;  ///< In byte 15 of a record.
+  uint8_t withheld_bit = 0;  ///< In byte 15 of a record. Withheld means deleted.
   ColumnMap mapping;
 };
 
@@ -80,7 +76,7 @@ Cloud read_records(const LasHeader& header, const SceneFile& file) {
   Cloud cloud = writer.finish();
   file.workers.for_each_block(header.points, [&](int64_t first, int64_t count) {
     for (int64_t i = first; i < first + count; ++i) {
-      if ((data[i * header.record_size + 15] & header.withheld_bit) != 0) cloud.positions[i][0] = kWithheld;
+      if ((data[i * header.record_size + 15] & header.withheld_bit) != 0) cloud.positions[i][0] = kNowhere;
     }
   });
   return cloud;
@@ -158,7 +154,7 @@ void decompress(const LasHeader& header, const SceneFile& file, int64_t begin, i
     const int64_t count = std::min(kBlockRows, end - first);
     for (int64_t i = 0; i < count; ++i) {
       const laszip_point& point = reader.next();
-      values[kRoleX][i] = point.withheld_flag != 0 && header.withheld_bit != 0 ? kWithheld : point.X;
+      values[kRoleX][i] = point.withheld_flag != 0 && header.withheld_bit != 0 ? kNowhere : point.X;
       values[kRoleY][i] = point.Y;
       values[kRoleZ][i] = point.Z;
       for (int channel = 0; channel < 3; ++channel) values[kRoleRed + channel][i] = point.rgb[channel];

@@ -72,6 +72,7 @@ Cloud decode(const SceneFile& file) {
   Cloud cloud = format.read(file);
   tidy(cloud, file.workers);
   drop_camera_zeros(cloud, file.workers);
+  drop_invisible_splats(cloud, file.workers);
   const bool is_table =
       format.read == read_text_cloud || format.read == read_npy_cloud || format.read == read_mat_cloud;
   if (!file.settings.columns.empty() && !is_table) {
@@ -87,7 +88,7 @@ Cloud decode(const SceneFile& file) {
 
 Cloud load_cloud(const FileSettings& file, const std::stop_token& stop) {
   if (file.scene.empty()) refuse("no scene file is given");
-  if (file.scene == kSampleScene) return decode_cloud(sample_scene_bytes(), file.scene);
+  if (file.scene == kSampleScene) return decode_cloud(sample_scene_bytes(), FileSettings{.scene = file.scene});
   if (is_built_in(file.scene)) return generate_spots(file);
   Workers workers(stop);
   Cloud cloud;
@@ -97,10 +98,10 @@ Cloud load_cloud(const FileSettings& file, const std::stop_token& stop) {
   return cloud;
 }
 
-Cloud decode_cloud(std::string_view bytes, const std::filesystem::path& name) {
+Cloud decode_cloud(std::string_view bytes, const FileSettings& file) {
   Workers workers;
   Cloud cloud;
-  naming_file(name, bytes, [&] { cloud = decode({bytes, {.scene = name}, workers}); });
+  naming_file(file.scene, bytes, [&] { cloud = decode({bytes, file, workers}); });
   return cloud;
 }
 

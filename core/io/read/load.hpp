@@ -14,8 +14,11 @@ namespace holosum {
 /// Throws InputError, which names the file, the place in it and the cause; or Cancelled.
 Cloud load_cloud(const FileSettings& file, const std::stop_token& stop = {});
 
-/// The same for a file's bytes in memory. The extension of `name` tells their format.
-Cloud decode_cloud(std::string_view bytes, const std::filesystem::path& name);
+/// The same for a file's bytes in memory, of any format but MAT. The extension of the scene's name tells which.
+Cloud decode_cloud(std::string_view bytes, const FileSettings& file);
+inline Cloud decode_cloud(std::string_view bytes, const std::filesystem::path& name) {
+  return decode_cloud(bytes, FileSettings{.scene = name});
+}
 
 /// The extensions of scene files, in lower case and with the dot.
 std::span<const std::string_view> scene_extensions();

@@ -14,7 +14,7 @@ Picture decode_tiff(std::string_view bytes);
 Picture decode_bmp_or_jpeg(std::string_view bytes);
 
 bool is_tiff(std::string_view bytes);
-/// Nothing for a TIFF that decode_tiff() reads.
+/// Nothing for a TIFF of unsigned levels, up to 16 bits.
 std::optional<FloatPicture> decode_float_tiff(std::string_view bytes);
 FloatPicture decode_exr_colour(std::string_view bytes, std::string_view layers);
 std::optional<FloatPicture> decode_exr_depth(std::string_view bytes, std::string_view layers);

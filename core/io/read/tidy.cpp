@@ -132,9 +132,17 @@ void drop_camera_zeros(Cloud& cloud, Workers& workers) {
   const auto is_zero = [](const Cloud::Position& position) { return position == Cloud::Position{}; };
   if (!are_missing_readings(cloud, count_positions(cloud, workers, is_zero))) return;
   for (Cloud::Position& position : cloud.positions) {
-    if (is_zero(position)) position[0] = std::numeric_limits<double>::quiet_NaN();
+    if (is_zero(position)) position[0] = kNowhere;
   }
   drop_unplaced(cloud, workers, "for lying at 0, 0, 0, where a depth camera puts what it could not measure");
+}
+
+void drop_invisible_splats(Cloud& cloud, Workers& workers) {
+  if (cloud.splats.empty()) return;
+  for (size_t i = 0; i < cloud.splats.size(); ++i) {
+    if (cloud.splats[i].opacity < 1.0F / 255) cloud.positions[i][0] = kNowhere;
+  }
+  drop_unplaced(cloud, workers, "for being transparent");
 }
 
 void tidy(Cloud& cloud, Workers& workers) {

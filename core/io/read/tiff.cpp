@@ -79,6 +79,8 @@ class TiffReader {
     return field<uint16_t>(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP || field<uint16_t>(TIFFTAG_BITSPERSAMPLE) > 16;
   }
 
+  [[nodiscard]] bool is_signed() const { return field<uint16_t>(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_INT; }
+
   FloatPicture read_numbers() {
     const int bits = field<uint16_t>(TIFFTAG_BITSPERSAMPLE), channels = field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
     const int format = field<uint16_t>(TIFFTAG_SAMPLEFORMAT);
@@ -184,7 +186,7 @@ Picture decode_tiff(std::string_view bytes) { return TiffReader(bytes).read(); }
 
 std::optional<FloatPicture> decode_float_tiff(std::string_view bytes) {
   TiffReader reader(bytes);
-  return reader.has_numbers() ? std::optional(reader.read_numbers()) : std::nullopt;
+  return reader.has_numbers() || reader.is_signed() ? std::optional(reader.read_numbers()) : std::nullopt;
 }
 
 }  // namespace holosum
