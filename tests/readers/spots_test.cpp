@@ -50,6 +50,8 @@ TEST(Spots, MayLieOneToAColumn) {
                 AllOf(SizeIs(9), testing::Each(2)));
   }
   EXPECT_THAT(read(array({{-1, 1, -1, 1}, {-1, -1, 1, 1}})).positions, SizeIs(4));
+  EXPECT_THAT(read(",-1,1,-2,2,-3,3\n,0,0,-1,-1,-4,-4\n").positions, SizeIs(6));
+  EXPECT_THAT(refusal([] { read("one,1,-2,2,-3,3\n0,0,-1,-1,-4,-4\n"); }), HasSubstr("line 1: \"one\""));
   EXPECT_THAT(read(array({{1}, {2}})).positions, ElementsAre(P{1, 2, 0}));
 }
 
@@ -76,7 +78,8 @@ TEST(Spots, TakeTheNamesThatStartTheirRows) {
 }
 
 TEST(Spots, NeedNoZUnlessAColumnMightBeIt) {
-  for (const char* table : {"1 2\n3 4\n", "x,y\n1,2\n3,4\n", "id;Y;X\nA;2;1\nB;4;3\n", "x y\num um\n1 2\n3 4\n"}) {
+  for (const char* table : {"1 2\n3 4\n", "x,y\n1,2\n3,4\n", "id;Y;X\nA;2;1\nB;4;3\n", "x y\num um\n1 2\n3 4\n",
+                            "x,y,remark\n1,2,dim\n3,4,\n"}) {
     const Cloud cloud = read(table);
     EXPECT_THAT(cloud.positions, ElementsAre(P{1, 2, 0}, P{3, 4, 0})) << table;
     EXPECT_FALSE(cloud.has_z) << table;

@@ -31,6 +31,25 @@ Names header_names(std::string_view line, char separator) {
   return names;
 }
 
+enum class Content { kNothing, kWords, kNumbers };
+
+/// The most that each column holds in the first rows.
+std::vector<Content> contents_of(const DelimitedText& table) {
+  constexpr int kLines = 32;
+  std::vector<Content> contents(table.width);
+  std::string_view rest = table.body;
+  for (int line = 0; line < kLines && !rest.empty(); ++line) {
+    const std::string_view row = take_line(rest, table.ending);
+    Cells cells(is_row(row) ? row : "", table.dialect);
+    for (Content& content : contents) {
+      const std::string_view cell = cells.next();
+      if (cell.empty()) continue;
+      content = std::max(content, parse_number(cell, table.dialect.decimal) ? Content::kNumbers : Content::kWords);
+    }
+  }
+  return contents;
+}
+
 /// With x and y alone, the names must cover the columns, or one of the others might be z.
 bool names_position(const Names& names, std::string_view line, int64_t width) {
   try {
@@ -53,13 +72,17 @@ void add_units(Names& names, std::string_view line, char separator) {
 }
 
 /// The last line before the numbers that names x, y and z. numpy.savetxt and COLMAP give it a separator of its own.
-std::optional<Header> find_header(const DelimitedText& table) {
+std::optional<Header> find_header(const DelimitedText& table, std::span<const Content> contents) {
   constexpr int64_t kMostLines = 100;
   const int64_t lines = std::ssize(table.preamble);
   for (int64_t index = lines - 1; index >= std::max(int64_t{0}, lines - kMostLines); --index) {
     const std::string_view line = table.preamble[index];
     for (const char separator : {table.dialect.separator, ',', ';', '\t', ' '}) {
       Names names = header_names(line, separator);
+      // Whatever a column of remarks is called, it is not z.
+      for (size_t i = 0; i < std::min(names.size(), contents.size()); ++i) {
+        if (contents[i] != Content::kNumbers && !has_role(names[i])) names[i] = "_";
+      }
       if (!names_position(names, line, table.width)) continue;
       // Prose that only mentions x, y and z.
       if (std::ssize(names) != table.width && !has_role(names[0]) && !has_role(names[1])) continue;
@@ -155,21 +178,23 @@ Names row_names(std::span<const std::string_view> rows, Dialect dialect) {
 
 /// Nothing where each row is a point.
 std::optional<Cloud> read_other_layout(const SceneFile& file, const DelimitedText& table, const Rows& rows,
-                                       std::span<const std::string_view> sample) {
+                                       std::span<const std::string_view> sample, std::span<const Content> contents) {
   constexpr int64_t kFirstRows = 256;
   Names names = file.settings.table == TableLayout::kRows ? Names() : row_names(sample, table.dialect);
   const auto first_rows = [&] {
     std::vector<std::string_view> first;
     rows.for_each(0, kFirstRows, [&](std::string_view row) { first.push_back(row); });
-    return sample_values(first, table);
+    TableSample values = sample_values(first, table), filled;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (contents[i] != Content::kNothing) filled.push_back(std::move(values[i]));
+    }
+    return filled;
   };
-  const auto is_number = [&](std::string_view cell) { return parse_number(cell, table.dialect.decimal).has_value(); };
   // Rows that have labels are points, and so are those of a PTS file.
-  const bool plain =
-      std::ranges::all_of(split_cells(sample.front(), table.dialect), is_number) && file.extension() != ".pts";
+  const bool plain = std::ranges::count(contents, Content::kWords) == 0 && file.extension() != ".pts";
   if (names.empty() && !plain && file.settings.table == TableLayout::kAuto) return std::nullopt;
-  const TableLayout layout =
-      names.empty() ? choose_layout({rows.size(), table.width}, first_rows, file.settings) : TableLayout::kColumns;
+  const TableShape shape{rows.size(), table.width - std::ranges::count(contents, Content::kNothing)};
+  const TableLayout layout = names.empty() ? choose_layout(shape, first_rows, file.settings) : TableLayout::kColumns;
   if (layout == TableLayout::kRows) return std::nullopt;
 
   const NumberTable numbers = decode_number_table(table.body);
@@ -183,9 +208,10 @@ std::optional<Cloud> read_other_layout(const SceneFile& file, const DelimitedTex
 
 Cloud read_text_cloud(const SceneFile& file) {
   const DelimitedText table = find_table(file.bytes);
+  const std::vector<Content> contents = contents_of(table);
   const bool given = !file.settings.columns.empty();
   const bool by_rows = file.settings.table == TableLayout::kAuto || file.settings.table == TableLayout::kRows;
-  const std::optional<Header> header = given || !by_rows ? std::nullopt : find_header(table);
+  const std::optional<Header> header = given || !by_rows ? std::nullopt : find_header(table, contents);
   const std::optional<std::string_view> count = table.width >= 2 ? find_count(table, header) : std::nullopt;
   const Rows rows(table.body, table.ending, file.workers, count.has_value());
   if (count) check_count(*count, rows);
@@ -200,7 +226,7 @@ Cloud read_text_cloud(const SceneFile& file) {
       header || (given && !table.preamble.empty() &&
                  std::ssize(header_names(table.preamble.back(), table.dialect.separator)) == table.width);
   if (!by_rows || (!headed && !colmap && !count)) {
-    if (std::optional<Cloud> cloud = read_other_layout(file, table, rows, sample)) return *std::move(cloud);
+    if (std::optional<Cloud> cloud = read_other_layout(file, table, rows, sample, contents)) return *std::move(cloud);
   }
   Names names = given    ? given_names(file.settings.columns, table.width)
                 : colmap ? Names{"_", "x", "y", "z", "r", "g", "b", "error"}
