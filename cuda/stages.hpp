@@ -6,6 +6,7 @@
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
 #include "core/solve/picture/optimiser.hpp"
+#include "core/solve/spots/solver.hpp"
 
 namespace holosum::cuda {
 
@@ -14,5 +15,7 @@ class Context;
 std::unique_ptr<Preparer> make_preparer(Context& context);
 Optics make_optics(Context& context);
 std::unique_ptr<PictureOptimiser> make_picture_optimiser(Context& context, Optics& optics);
+std::unique_ptr<LensSum> make_lens_sum(Context& context);
+std::unique_ptr<SpotSolver> make_spot_solver(Context& context, SpotParts parts);
 
 }  // namespace holosum::cuda

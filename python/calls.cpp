@@ -1,7 +1,11 @@
 // The calls that fill arrays. Each takes the caller's CUDA stream, or None, last.
 #include "python/calls.hpp"
 
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
 
 #include "python/arrays.hpp"
 #include "python/interruptible.hpp"
@@ -121,6 +125,36 @@ api::Report adjoint(api::Plan& self, const In& fields, bool verify, const Out& v
       !verify);
 }
 
+api::SpotSolver solve_spots(api::Evaluator& self, const In& points, const In& intensity, const api::Settings& settings,
+                            Stream stream) {
+  const api::Spots spots{input_of(points), input_of(intensity)};
+  return run(stream, [&](const api::Control& control) { return api::SpotSolver(self, spots, settings, control); });
+}
+
+api::Report spots_frame(api::SpotSolver& self, const Out& frame, Stream stream) {
+  const api::Output output = output_of(frame);
+  return run(stream, [&](const api::Control& control) { return self.frame(output, control); });
+}
+
+api::Report move_spots(api::SpotSolver& self, const In& points, const In& intensity, double uniformity, int steps,
+                       const Out& frame, Stream stream) {
+  const api::Spots spots{input_of(points), input_of(intensity)};
+  const api::Output output = output_of(frame);
+  return run(stream,
+             [&](const api::Control& control) { return self.move(spots, output, {uniformity, steps}, control); });
+}
+
+api::Report correct_spots(api::SpotSolver& self, const In& measured, double gain, const Out& frame, Stream stream) {
+  const api::Input input = input_of(measured);
+  const api::Output output = output_of(frame);
+  return run(stream, [&](const api::Control& control) { return self.correct(input, output, gain, control); });
+}
+
+std::pair<double, std::array<double, 3>> worst_ghost(api::SpotSolver& self) {
+  const api::Ghost ghost = run({}, [&](const api::Control& control) { return self.worst_ghost(control); }, false);
+  return {ghost.intensity, ghost.position};
+}
+
 /// A forked child cannot free what its parent's threads or GPU hold.
 template <class Class>
 void abandon(nb::pointer_and_handle<Class> self) {
@@ -138,6 +172,14 @@ void bind_calls(nb::module_& module) {
       .def("forward", &forward, "weights"_a, "verify"_a, out("fields"), stream)
       .def("adjoint", &adjoint, "fields"_a, "verify"_a, out("values"), out("slopes"), stream)
       .def("abandon", &abandon<api::Plan>);
+  nb::class_<api::SpotSolver>(module, "SpotSolver")
+      .def_prop_ro("report", &api::SpotSolver::report, nb::rv_policy::copy)
+      .def("frame", &spots_frame, out("frame"), stream)
+      .def("move", &move_spots, "points"_a, "intensity"_a.none(), "uniformity"_a, "steps"_a, out("frame"), stream)
+      .def("correct", &correct_spots, "measured"_a, "gain"_a, out("frame"), stream)
+      .def("values", &api::SpotSolver::values, nb::call_guard<nb::gil_scoped_release>())
+      .def("worst_ghost", &worst_ghost)
+      .def("abandon", &abandon<api::SpotSolver>);
   nb::class_<api::Evaluator>(module, "Evaluator")
       .def(nb::init<>())
       .def("evaluate", &evaluate, "points"_a, "amplitude"_a.none(), "phase"_a.none(), "colours"_a.none(), "settings"_a,
@@ -152,6 +194,7 @@ void bind_calls(nb::module_& module) {
            "settings"_a, "frame"_a, "gradient"_a, out("by_points"), out("by_amplitude"), out("by_phase"), stream)
       .def("pull_back_image", &pull_back_image, "field"_a, "settings"_a, "gradient"_a, out("by_field"), stream)
       .def("plan", &plan, "points"_a, "settings"_a, stream)
+      .def("solve_spots", &solve_spots, "points"_a, "intensity"_a.none(), "settings"_a, stream)
       .def("abandon", &abandon<api::Evaluator>);
 }
 

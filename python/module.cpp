@@ -93,6 +93,8 @@ void bind_settings(nb::module_& module) {
       .def("use_wavelengths_of", &Settings::use_wavelengths_of, "scene"_a, kSelf)
       .def(
           "text", [](const Settings& self, std::string_view name) { return text_of(self.get(name).text); }, "name"_a)
+      .def(
+          "numbers", [](const Settings& self, std::string_view name) { return self.get(name).numbers; }, "name"_a)
       .def("field", [=](const Settings& self) { return described(self.field()); })
       .def("frames", [=](const Settings& self) { return described(self.frames()); })
       .def("frame", [=](const Settings& self) { return described(self.frame()); })
@@ -136,6 +138,8 @@ void bind_report(nb::module_& module) {
       .def_ro("encoding", &Report::encoding)
       .def_ro("psnr_db", &Report::psnr_db)
       .def_ro("light", &Report::light)
+      .def_ro("uniformity", &Report::uniformity)
+      .def_ro("efficiency", &Report::efficiency)
       .def_ro("laser_weights", &Report::laser_weights)
       .def_prop_ro("notes", [](const Report& self) {
         nb::list notes;

@@ -1,6 +1,6 @@
 #include "app/cli/batch.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -51,6 +51,18 @@ std::string picture_summary(const RunReport& report, const Pipeline& pipeline) {
                      name_of(pipeline.backend().description()), score.psnr, 100 * score.light);
 }
 
+std::string spots_summary(const Pipeline& pipeline) {
+  std::vector<std::string> channels;
+  for (const auto& [score, power] : pipeline.spot_scores()) {
+    if (power > 0)
+      channels.push_back(fmt::format("uniformity {:.4f}, efficiency {:.3f}", score.uniformity, score.efficiency));
+  }
+  return fmt::format("Solved in {} on {}: {}.", describe_quantity(pipeline.times().optimise_ms / 1000, Quantity::kTime),
+                     name_of(pipeline.backend().description()), fmt::join(channels, "; "));
+}
+
+bool is_image(const std::filesystem::path& file) { return !holds_arrays(format_of(file)); }
+
 std::string summary(const RunReport& report, const DeviceDescription& device) {
   return fmt::format("Summed in {} by the {} engine on {}{}.",
                      describe_quantity(report.total.evaluate_ms / 1000, Quantity::kTime),
@@ -91,7 +103,6 @@ void Batch::check_report(Paths written, Paths inputs) const {
 Pipeline& Batch::open_pipeline(const Settings& settings) {
   // What the settings alone rule out need not wait for a GPU.
   plan_modulation(settings, receiving_plane(settings.hologram).grid);
-  const auto is_image = [](const std::filesystem::path& file) { return !holds_arrays(format_of(file)); };
   if (job_.product == Product::kHologram && std::ranges::any_of(job_.outputs, is_image)) load_calibration(settings);
   const Stopwatch waiting;
   OpenedBackend opened = starting_.get();
@@ -110,18 +121,28 @@ void Batch::say_notes() {
   }
 }
 
+void Batch::judge_spots() {
+  pipeline_->set_monitor({job_.stop});
+  const HologramSettings& hologram = pipeline_->settings().hologram;
+  for (int channel = 0; channel < std::ssize(hologram.wavelengths) && pipeline_->has_spots(); ++channel) {
+    report_.spots.push_back(pipeline_->spot_figures(channel, hologram.frames - 1));
+  }
+}
+
 void Batch::write(const std::function<Paths(Pipeline&, const ExportJob&)>& run) {
   const Stopwatch exporting;
   const Paths written = run(*pipeline_, job_);
   report_.export_ms = exporting.elapsed_ms();
   say_notes();
   if (leads_ && !arguments_.report.empty()) {
+    if (job_.product == Product::kHologram && std::ranges::any_of(written, is_image)) judge_spots();
     OutputFile file(arguments_.report);
     file.write(format_report(report_, *pipeline_));
     file.commit();
   }
   if (report_.evaluations > 0) console_.say(summary(report_, backend_->description()));
   if (!report_.pictures.empty()) console_.say(picture_summary(report_, *pipeline_));
+  if (!pipeline_->spot_scores().empty()) console_.say(spots_summary(*pipeline_));
   if (written.empty()) return;
   const std::string first = written.front().string(), last = written.back().string();
   console_.say(written.size() == 1 ? fmt::format("Wrote {} and {}.", first, settings_file_beside(first).string())

@@ -37,6 +37,9 @@ class Batch {
   void write(const std::function<Paths(Pipeline&, const ExportJob&)>& run = export_files);
 
  private:
+  /// For the report, if the last frame is for a list of spots.
+  void judge_spots();
+
   bool leads_;
   Interrupt interrupt_;
   Console console_;

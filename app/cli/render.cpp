@@ -150,6 +150,7 @@ class Render {
     batch_.say_notes();
     batch_.console().say(describe(placement));
     if (arguments_.turntable == 0) keep_placement(shots_, scene->cloud(), placement);
+    if (!shots_.empty() && pipeline.has_spots() && pipeline.steps() > 0) keep_phases(shots_);
   }
 
   void write() {

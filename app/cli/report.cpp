@@ -37,6 +37,35 @@ Json picture_json(std::span<const PictureResult> pictures) {
   return json;
 }
 
+/// Of one wavelength, or the worst of several, whose own are then under "channels".
+Json spots_json(std::span<const SpotFigures> channels) {
+  Json each = Json::array();
+  for (const SpotFigures& channel : channels) {
+    Json intensities = Json::array(), phases = Json::array();
+    for (const Complex value : channel.values) {
+      intensities.push_back(intensity(value));
+      phases.push_back(polar_of(value).angle);
+    }
+    each.push_back({{"uniformity", channel.score.uniformity},
+                    {"efficiency", channel.score.efficiency},
+                    {"worst_ghost", channel.ghost.intensity},
+                    {"worst_ghost_at_m", channel.ghost.position},
+                    {"intensities", intensities},
+                    {"phases_rad", phases}});
+  }
+  if (channels.size() == 1) return each.front();
+  SpotScore least{1, 1};
+  double ghost = 0;
+  for (const SpotFigures& channel : channels) {
+    if (channel.spots.empty()) continue;
+    least = {std::min(least.uniformity, channel.score.uniformity),
+             std::min(least.efficiency, channel.score.efficiency)};
+    ghost = std::max(ghost, channel.ghost.intensity);
+  }
+  return {
+      {"uniformity", least.uniformity}, {"efficiency", least.efficiency}, {"worst_ghost", ghost}, {"channels", each}};
+}
+
 }  // namespace
 
 void RunReport::add(const Evaluation& evaluation) {
@@ -77,6 +106,7 @@ std::string format_report(const RunReport& report, const Pipeline& pipeline) {
   if (report.error) json["error"] = *report.error;
   if (report.placement) json["scene"] = scene_json(*report.placement);
   if (!report.pictures.empty()) json["picture"] = picture_json(report.pictures);
+  if (!report.spots.empty()) json["spots"] = spots_json(report.spots);
   if (report.ranks > 1) json["ranks"] = report.ranks;
   if (report.bands) json["bands"] = bands_json(*report.bands);
   const StageTimes& times = pipeline.times();

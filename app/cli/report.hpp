@@ -16,6 +16,7 @@ struct RunReport {
   std::optional<double> error;          ///< The worst that --verify found.
   std::optional<BandFigures> bands;     ///< Of the last frame.
   std::vector<PictureResult> pictures;  ///< Of the last frame, per channel.
+  std::vector<SpotFigures> spots;       ///< Of the last frame, per channel.
   int ranks = 1;
   std::string why_not_gpu;
   double load_ms = 0, await_device_ms = 0, export_ms = 0;

@@ -39,6 +39,7 @@ Report Workplace::plan(Input points, const Settings& settings, Planned& planned,
   planned.points = pipeline_.placement().points;
   planned.axes = pipeline_.placement().kind == Placement::Kind::kPhysical ? std::optional(slope_axes(0)) : std::nullopt;
   for (int channel = 0; Planned::Colour& colour : planned.colours) {
+    pipeline_.require_reach(channel);
     const DeviceSpan<const Source> sources = pipeline_.sources(channel);
     colour.sum = modulation.sum(channel++);
     colour.sources.resize(sources.size());
@@ -87,7 +88,8 @@ Report Workplace::adjoint(Planned& planned, Input fields, Output values, Output 
 }
 
 struct Plan::State {
-  explicit State(std::shared_ptr<Workplace> place) : workplace(std::move(place)), planned(workplace->plans().take()) {}
+  explicit State(std::shared_ptr<Workplace> place)
+      : workplace(std::move(place)), planned(workplace->plans().take(std::make_unique<Planned>)) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() { workplace->plans().retire(std::move(planned)); }

@@ -37,6 +37,11 @@ Report Workplace::render_staged(const Settings& settings, Output frames, const C
     report.psnr_db = score.psnr;
     report.light = score.light;
   }
+  for (const auto& [score, power] : pipeline_.spot_scores()) {
+    if (power == 0) continue;
+    report.uniformity = std::min(report.uniformity.value_or(score.uniformity), score.uniformity);
+    report.efficiency = std::min(report.efficiency.value_or(score.efficiency), score.efficiency);
+  }
   return report;
 }
 

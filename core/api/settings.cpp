@@ -3,20 +3,21 @@
 #include "core/api/state.hpp"
 #include "core/io/settings/presets.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/optics/reconstructor.hpp"
 #include "core/settings/table.hpp"
 #include "core/settings/validate.hpp"
 
 namespace holosum::api {
 namespace {
 
-Layout layout_of(const holosum::Settings& settings, Type type, int64_t planes = 1, int64_t oversample = 1) {
+Layout layout_of(const holosum::Settings& settings, Type type, int64_t planes = 1) {
   const auto [width, height] = settings.hologram.size;
   if (width * height > kMostTexels) validate(settings);  // It says why, before the caller tries to allocate that.
   Layout layout{type};
   for (const int64_t length : {planes, int64_t{std::ssize(settings.hologram.wavelengths)}}) {
     if (length > 1) layout.shape.push_back(length);
   }
-  layout.shape.insert(layout.shape.end(), {height * oversample, width * oversample});
+  layout.shape.insert(layout.shape.end(), {height, width});
   return layout;
 }
 
@@ -81,7 +82,16 @@ Layout Settings::frames() const {
 
 Layout Settings::image() const {
   const ReconstructionSettings& views = state_->values.reconstruction;
-  return layout_of(state_->values, Type::kFloat32, views.images(), views.oversample);
+  Layout layout = layout_of(state_->values, Type::kFloat32, views.images());
+  int64_t &height = layout.shape.end()[-2], &width = layout.shape.back();
+  if (state_->values.hologram.fourier_lens) {
+    const Grid window = focal_window(state_->values);
+    height = window.height;
+    width = window.width;
+  }
+  height *= views.oversample;
+  width *= views.oversample;
+  return layout;
 }
 
 }  // namespace holosum::api

@@ -44,6 +44,15 @@ Input Workplace::on_host(const Input& array, std::vector<std::byte>& spare) {
   return {spare.data(), array.type, array.count};
 }
 
+std::vector<double> Workplace::read_reals(const Input& array, std::string_view what) {
+  require_real(array, what);
+  std::vector<std::byte> spare;
+  const void* const values = on_host(array, spare).data;
+  const auto read = [&](const auto* first) { return std::vector<double>(first, first + array.count); };
+  return array.type == Type::kFloat32 ? read(static_cast<const float*>(values))
+                                      : read(static_cast<const double*>(values));
+}
+
 void Workplace::copy_in(void* to, const Input& from) {
   if (is_here(from) || from.gpu) {
     memory_.copy(to, from.data, bytes_of(from));

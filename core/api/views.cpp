@@ -14,11 +14,6 @@ const char* name_of(Type type) {
   return std::array{"uint8", "uint16", "float32", "float64", "complex64"}.at(static_cast<size_t>(type));
 }
 
-void require_real(const Input& array, std::string_view what) {
-  if (array.count == 0 || array.type == Type::kFloat32 || array.type == Type::kFloat64) return;
-  refuse("the {} are {}, and must be float32 or float64", what, name_of(array.type));
-}
-
 template <class Level>
 int top_level(const Input& frame) {
   return std::ranges::max(std::span(static_cast<const Level*>(frame.data), frame.count));
@@ -32,6 +27,11 @@ void require_layout(const Input& array, const Layout& layout, std::string_view w
   if (array.type == layout.type && array.count == layout.count()) return;
   refuse("the {} has {} values of {}, but the settings describe ({}) of {}. Check size, wavelength and bits.", what,
          array.count, name_of(array.type), fmt::join(layout.shape, ", "), name_of(layout.type));
+}
+
+void require_real(const Input& array, std::string_view what) {
+  if (array.count == 0 || array.type == Type::kFloat32 || array.type == Type::kFloat64) return;
+  refuse("the {} are {}, and must be float32 or float64", what, name_of(array.type));
 }
 
 int64_t count_points(const Sources& sources) {

@@ -20,6 +20,8 @@ View<Void> part_of(const View<Void>& array, std::int64_t index, std::int64_t par
 /// `what` is the array's name in a message.
 void require_layout(const Input& array, const Layout& layout, std::string_view what);
 
+void require_real(const Input& array, std::string_view what);
+
 /// How many points there are, if the arrays agree.
 std::int64_t count_points(const Sources& sources);
 

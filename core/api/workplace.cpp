@@ -32,6 +32,7 @@ void add_evaluation(const Evaluation& evaluation, Report& report) {
 
 Report Workplace::run(const Control& control, const std::function<Report()>& call) {
   plans_.trim();
+  solvers_.trim();
   const bool queued = control.stream && backend_->description().gpu;
   if (queued) memory_.follow(*control.stream);
   Report report;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/api/planned.hpp"
+#include "core/api/pool.hpp"
 #include "core/api/state.hpp"
 #include "core/api/views.hpp"
 #include "core/pipeline/pipeline.hpp"
@@ -37,10 +38,17 @@ class Workplace {
   Report pull_back(Input field, const Settings& settings, Input image_gradient, Output field_gradient,
                    const Control& control);
 
-  [[nodiscard]] PlanPool& plans() { return plans_; }
+  [[nodiscard]] Pool<Planned>& plans() { return plans_; }
   Report plan(Input points, const Settings& settings, Planned& planned, const Control& control);
   Report forward(Planned& planned, Input weights, Output fields, const Control& control);
   Report adjoint(Planned& planned, Input fields, Output values, Output slopes, const Control& control);
+
+  [[nodiscard]] Pool<holosum::SpotSolver>& solvers() { return solvers_; }
+  /// With the settings' files read, and their `notes` added.
+  SpotBench spot_bench(const Settings& settings, std::vector<std::string>& notes);
+  /// Real numbers, on the host.
+  std::vector<double> read_reals(const Input& array, std::string_view what);
+  void hand_over(const DeviceFrame& frame, const Output& to) { copy_out(frame.bytes().bytes(), to); }
 
  private:
   /// Each gives the pipeline the settings, and the points if there are any.
@@ -87,7 +95,8 @@ class Workplace {
   std::array<Buffer<std::byte>, 3> results_{Buffer<std::byte>(memory_), Buffer<std::byte>(memory_),
                                             Buffer<std::byte>(memory_)};
   DeviceFrame frame_{memory_};
-  PlanPool plans_;
+  Pool<Planned> plans_;
+  Pool<holosum::SpotSolver> solvers_;
 };
 
 }  // namespace holosum::api

@@ -68,7 +68,7 @@ class CpuBackend final : public Backend {
         preparer_(make_cpu_preparer({memory_, pool_})),
         kernels_(make_cpu_kernels({memory_, pool_}, like_a_gpu)),
         optics_(make_cpu_optics({memory_, pool_})),
-        sums_(*kernels_, *optics_.propagator) {}
+        sums_(*kernels_, *optics_.propagator, make_cpu_lens_sum({memory_, pool_})) {}
 
   [[nodiscard]] const DeviceDescription& description() const override { return description_; }
   std::vector<KernelReport> kernels() override { return {}; }
@@ -79,6 +79,10 @@ class CpuBackend final : public Backend {
   Operator& sums() override { return sums_; }
   Optics& optics() override { return optics_; }
   PictureOptimiser& picture_optimiser() override { return *picture_optimiser_; }
+  std::unique_ptr<LensSum> make_lens_sum() override { return make_cpu_lens_sum({memory_, pool_}); }
+  std::unique_ptr<SpotSolver> make_spot_solver() override {
+    return make_cpu_spot_solver({memory_, pool_}, {*kernels_, optics_, make_lens_sum()});
+  }
 
  private:
   ThreadPool pool_;

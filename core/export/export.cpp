@@ -105,7 +105,8 @@ class Export final : public PendingExport {
     describe_frame(number, pipeline_.recorded(number));
     FrameResult result{number, job_.verify ? std::optional(pipeline_.verify(number)) : std::nullopt};
     if (frame) result.pictures.assign(pipeline_.pictures().begin(), pipeline_.pictures().end());
-    const bool summed = result.pictures.empty() || job_.verify || wrote_field;
+    const bool solved = frame && !pipeline_.spot_scores().empty();
+    const bool summed = (result.pictures.empty() && !solved) || job_.verify || wrote_field;
     if (job_.on_evaluation && summed) std::ranges::for_each(pipeline_.evaluations(), job_.on_evaluation);
     return result;
   }
@@ -123,7 +124,8 @@ class Export final : public PendingExport {
 
   void write_reconstructions() {
     const int64_t planes = plan_.back().number + 1;
-    const int64_t plane_bytes = grid().texels() * square(settings_.reconstruction.oversample) *
+    const int64_t plane_bytes = plan_views(settings_, std::nullopt).window(grid()).texels() *
+                                square(settings_.reconstruction.oversample) *
                                 std::ssize(settings_.hologram.wavelengths) * int64_t{sizeof(float)};
     const int64_t batch = planes_per_batch(settings_, plane_bytes);
     const bool pictures = has_images();
@@ -160,7 +162,7 @@ class Export final : public PendingExport {
     pipeline_.set_settings(batch_of_planes(settings_, first_plane, planes));
     // A picture is painted on the device, copied to the host, and packed and compressed there.
     const Views views = plan_views(pipeline_.settings(), std::nullopt);
-    const auto pixels = static_cast<double>(grid().texels() * square(views.oversample));
+    const auto pixels = static_cast<double>(views.window(grid()).texels() * square(views.oversample));
     const auto colours = static_cast<double>(settings_.hologram.wavelengths.size());
     pipeline_.require_memory({.images = image_bytes(pipeline_.modulation(), views) + (has_images() ? 4 * pixels : 0),
                               .host = pixels * (has_images() ? 10 : colours * sizeof(float))});
@@ -176,7 +178,7 @@ class Export final : public PendingExport {
   void write_plane(Reconstructor& images, int plane, double white, int64_t number) {
     const auto oversample = static_cast<double>(settings_.reconstruction.oversample);
     const FrameShape shape{images.width(), images.height(), 3, 8};
-    const Pair pitch{grid().pitch_x / oversample, grid().pitch_y / oversample};
+    const Pair pitch{images.window().pitch_x / oversample, images.window().pitch_y / oversample};
     for (const PlannedFile& file : files_numbered(number)) {
       if (holds_arrays(file.format)) {
         write_array(file, images.intensity(plane), shape.width, shape.height);

@@ -193,6 +193,13 @@ void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placemen
   }
 }
 
+void keep_phases(std::vector<Shot>& shots) {
+  for (size_t i = 1; i < shots.size(); ++i) {
+    fs::path& first = shots[i].settings.encoding.moved_from;
+    if (first.empty()) first = shots.front().settings.file.scene;
+  }
+}
+
 void check_shots(std::span<const Shot> shots, Paths inputs, const std::stop_token& stop) {
   std::vector<PlannedFile> files;
   for (const Shot& shot : shots) {

@@ -24,6 +24,9 @@ std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, co
 /// Gives every shot the scale and the origin that the first was fitted with. Fitting each would undo their motion.
 void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placement& first);
 
+/// Has the spots of every later shot keep the phases of the first's.
+void keep_phases(std::vector<Shot>& shots);
+
 /// Finds, before any work is done, a file of any shot that is an input of any, or is one of `inputs`.
 void check_shots(std::span<const Shot> shots, Paths inputs, const std::stop_token& stop);
 

@@ -22,6 +22,12 @@ struct Correction {
   double two_pi = 256;  ///< Its own level for 2 pi.
 };
 
+/// The amplitude of the light at each of the hologram's texels. Its square has a mean of 1.
+struct MeasuredBeam {
+  std::vector<float> amplitudes;
+  double mean = 1;
+};
+
 /// The tables are shared and constant, so that a back end uploads each only once.
 struct ChannelCalibration {
   double two_pi = 256;  ///< The grey level for 2 pi, where there is no look-up table.
@@ -34,13 +40,18 @@ struct Calibration {
   bool invert = false, flip_x = false, flip_y = false;
   std::vector<ChannelCalibration> channels;
   std::vector<std::string> notes;  ///< For the user: what was assumed of the files.
+  std::shared_ptr<const MeasuredBeam> beam;
 };
+
+/// Of the light on the modulator, over its texels.
+double mean_amplitude(const Modulation& modulation, const Calibration& calibration);
 
 /// Throws InputError unless `what` has as many items as there are channels.
 void require_one_each(size_t items, size_t channels, std::string_view what);
 
-/// Reads the look-up table and the correction, if any. Throws InputError. Of the settings, it depends on
-/// `calibration`, the encoding, the size and the number of wavelengths.
+/// Reads the look-up table, the correction and the beam's picture, if any. Throws InputError. Of the settings, it
+/// depends on those, `calibration`, the encoding, the size and the number of wavelengths. Zernike terms depend on the
+/// pitch and the wavelengths too.
 Calibration load_calibration(const Settings& settings);
 
 inline FrameShape frame_shape(const Modulation& modulation, const Calibration& calibration) {

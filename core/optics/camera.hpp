@@ -19,6 +19,9 @@ struct Samples {
   bool first = true;  ///< No earlier samples went into it.
 };
 
+/// The sets of samples along one axis, for light of any bandwidth.
+std::vector<Samples> pixel_samples(int64_t oversample);
+
 /// One plane of focus. Each set of samples across is taken with each set down.
 struct FocalPlane {
   Hop hop;  ///< From the hologram, or from the pupil, to the window.

@@ -42,6 +42,8 @@ struct Band {
   DeviceSpan<float> carry;
 };
 
+enum class DigitalLens { kStays, kTakenOut };
+
 /// Every span is in the back end's memory. Only the calls that return a value wait for the device.
 class Encoder {
  public:
@@ -66,9 +68,12 @@ class Encoder {
                             DeviceFrame& frame, const Band& band = {}) = 0;
 
   /// The light that leaves one channel of a whole frame under the modulation's beam, with the calibration and the
-  /// carrier taken out, and an amplitude frame's mean too if the channel's passband blocks it. The lens stays.
+  /// carrier taken out, and an amplitude frame's mean too if the channel's passband blocks it.
   virtual void decode(const DeviceFrame& frame, const Modulation& modulation, const Calibration& calibration,
-                      int channel, DeviceSpan<Complex> field) = 0;
+                      int channel, DeviceSpan<Complex> field, DigitalLens lens = DigitalLens::kStays) = 0;
+
+  /// The modulation's beam or, if it has one, the calibration's. It is for kernels, and lasts as long as they do.
+  virtual Illumination illumination(const Modulation& modulation, const Calibration& calibration) = 0;
 };
 
 }  // namespace holosum

@@ -68,10 +68,10 @@ class EncoderOn final : public Encoder {
   }
 
   void decode(const DeviceFrame& frame, const Modulation& lensed, const Calibration& calibration, int channel,
-              DeviceSpan<Complex> field) override {
+              DeviceSpan<Complex> field, DigitalLens lens) override {
     require_texels(field.size(), frame.shape());
     Modulation modulation = lensed;
-    modulation.lens.reset();
+    if (lens == DigitalLens::kStays) modulation.lens.reset();
     const Target from = aim(modulation, calibration, channel, frame, {});
     float mean = 0;
     if (!from.scale.cyclic && modulation.channels[channel].blocks_zero_order()) {
@@ -82,14 +82,21 @@ class EncoderOn final : public Encoder {
       mean = static_cast<float>(total * 0x1p-20 / field.size());
     }
     Complex* const light = field.data();
-    const Illumination beam = modulation.illumination;
+    const Illumination beam = illumination(modulation, calibration);
     executor_.for_each("decode", from.overlay.width, from.overlay.rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const Site at = from.overlay.site(column, row);
       const float value = from.scale.value(from.levels.get(row * from.overlay.width + column), at.correction);
       const float added = at.deflection + at.bend;
       light[at.field_texel] =
-          (from.scale.cyclic ? phasor(value - added) : phasor(-added) * (value - mean)) * beam.at(column, row);
+          (from.scale.cyclic ? phasor(value - added) : phasor(-added) * (value - mean)) * beam.at(at.column, at.row);
     });
+  }
+
+  Illumination illumination(const Modulation& modulation, const Calibration& calibration) override {
+    if (!calibration.beam) return modulation.illumination;
+    tables_.drop_unused();
+    return {.measured = tables_.on_device(calibration.beam, calibration.beam->amplitudes),
+            .width = modulation.grid.width};
   }
 
   // The rest is public only because CUDA allows no device lambda in a private function.

@@ -13,15 +13,6 @@ namespace {
 constexpr double kGuardTexels = 16;  // Diffraction carries light a little beyond where its rays end.
 constexpr double kMostPaddedTexels = 0x1p31;
 
-/// Lengths of small prime factors transform quickly. There are few of them, so that moving the focus finds its plan.
-int64_t fast_length(int64_t at_least) {
-  for (int64_t octave = 1;; octave *= 2) {
-    for (const int64_t step : {8, 9, 10, 12, 14, 15}) {
-      if (step * octave >= at_least) return step * octave;
-    }
-  }
-}
-
 Pair travel(Pair passband, Pair pitch, double wavelength, double distance) {
   if (distance == 0) return {0, 0};
   const Pair sine{sine_of_frequency(passband[0], pitch[0], wavelength),
@@ -48,6 +39,14 @@ double needed_length(const HopAxis& axis, double reach) {
 }
 
 }  // namespace
+
+int64_t fast_length(int64_t at_least) {
+  for (int64_t octave = 1;; octave *= 2) {
+    for (const int64_t step : {8, 9, 10, 12, 14, 15}) {
+      if (step * octave >= at_least) return step * octave;
+    }
+  }
+}
 
 Hop hop_between(const Beam& beam, const Grid& to, double distance) {
   const Grid& from = beam.grid;

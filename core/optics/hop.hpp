@@ -33,6 +33,9 @@ enum class Direction { kForward, kInverse };
 /// A GPU needs a plan for each number of tiles that it transforms at once, so it rounds that up to a multiple of this.
 inline constexpr int64_t kTileGrain = 8;
 
+/// Lengths of small prime factors transform quickly. There are few of them, so that moving the focus finds its plan.
+int64_t fast_length(int64_t at_least);
+
 Hop hop_between(const Beam& beam, const Grid& to, double distance);
 
 /// How far the steepest light of a beam moves sideways over a distance, in texels. It may be infinite.

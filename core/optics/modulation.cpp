@@ -198,6 +198,7 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
   Modulation plan{.grid = grid,
                   .encoding = encoding,
                   .lens = choose_lens(settings, grid),
+                  .fourier_lens = settings.hologram.fourier_lens,
                   .illumination = illuminate(grid, settings.encoding.beam)};
   for (const double wavelength : settings.hologram.wavelengths) {
     Deflection deflection{wavelength, default_carrier(wanted.pattern, encoding)};

@@ -29,8 +29,11 @@ struct Channel {
 struct Illumination {
   float peak = 1;
   float middle[2]{}, per_radius[2]{};  ///< In texels.
+  const float* measured = nullptr;     ///< In a back end's memory, in place of the Gaussian: only an Encoder sets it.
+  int64_t width = 0;
 
   [[nodiscard]] HOLOSUM_HD float at(int64_t column, int64_t row) const {
+    if (measured != nullptr) return measured[row * width + column];
     return peak * expf(-square((static_cast<float>(column) - middle[0]) * per_radius[0]) -
                        square((static_cast<float>(row) - middle[1]) * per_radius[1]));
   }
@@ -41,12 +44,15 @@ struct Modulation {
   Grid grid;  ///< The whole hologram, also when it is encoded in bands.
   Encoding encoding = Encoding::kPhase;
   std::optional<double> lens;  ///< Focal length; a positive one converges.
+  std::optional<double> fourier_lens;
   Illumination illumination;
   std::vector<Channel> channels;
   std::vector<std::string> notes;  ///< For the user: what was narrowed, and why.
 
   [[nodiscard]] Sum sum(int channel) const {
-    return {grid, channels[channel].wavelength, channels[channel].band_limit};
+    Sum own{grid, channels[channel].wavelength, channels[channel].band_limit};
+    own.fourier_lens = fourier_lens;
+    return own;
   }
   bool operator==(const Modulation&) const = default;
 };

@@ -27,6 +27,14 @@ struct Pupil {
   bool operator==(const Pupil&) const = default;
 };
 
+/// A camera behind a Fourier lens. Its window takes the place of the beam's grid, and its planes are measured from the
+/// back focus. A plane wave of amplitude 1 gives a peak of 1.
+struct FocalView {
+  double focal_length = 0.2;
+  Grid window;
+  bool operator==(const FocalView&) const = default;
+};
+
 /// Ways to look at a beam. An image is what a camera's pixels collect, one on each texel of the grid. With `oversample`
 /// times the grid's width and height it is the intensity itself, and sample (i, j) * oversample lies on texel (i, j).
 struct Views {
@@ -35,6 +43,10 @@ struct Views {
   std::optional<Pupil> pupil;  ///< Only the light that passes it is seen.
   /// Of an aperture on the bench, for a Reconstructor. It takes the place of the one that a frame's encoding needs.
   std::optional<Pair> passband;
+  std::optional<FocalView> focal;
+
+  /// The pixels of an image of a hologram on this grid, before `oversample`.
+  [[nodiscard]] Grid window(const Grid& hologram) const { return focal ? focal->window : hologram; }
   bool operator==(const Views&) const = default;
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/optics/angular_spectrum.hpp"
+#include "core/optics/far_field.hpp"
 
 namespace holosum {
 
@@ -38,6 +39,7 @@ class PropagatorOn final : public Propagator {
   explicit PropagatorOn(const Executor& executor)
       : executor_(executor),
         waves_(executor),
+        far_field_(executor, waves_.transform()),
         spectrum_(executor.memory()),
         light_(executor.memory()),
         shifted_(executor.memory()),
@@ -46,7 +48,8 @@ class PropagatorOn final : public Propagator {
 
   void reconstruct(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
                    std::span<const DeviceSpan<float>> images, Blend blend, const std::stop_token& stop) override {
-    require_images(images, beam.grid, views);
+    require_images(images, views.window(beam.grid), views);
+    if (views.focal) return reconstruct_behind_lens(field, beam, views, images, blend, stop);
     const Camera camera = look_at(field, beam, views);
     for_each_row_set(camera, stop, [&](size_t plane, const Samples& down, const Hop& /*hop*/, Complex* rows) {
       const FocalPlane& focal = camera.planes[plane];
@@ -62,8 +65,9 @@ class PropagatorOn final : public Propagator {
   void pull_back(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
                  std::span<const DeviceSpan<const float>> image_gradients, DeviceSpan<Complex> field_gradient,
                  const std::stop_token& stop) override {
-    require_images(image_gradients, beam.grid, views);
+    require_images(image_gradients, views.window(beam.grid), views);
     require_texels(field_gradient, beam.grid);
+    if (views.focal) return pull_back_behind_lens(field, beam, views, image_gradients, field_gradient, stop);
     const Camera camera = look_at(field, beam, views);
     const Period period = camera.period;
     spectrum_gradient_.resize(period.texels());
@@ -112,6 +116,7 @@ class PropagatorOn final : public Propagator {
 
   void release_workspace() override {
     waves_.transform().release();
+    far_field_.release();
     for (Buffer<Complex>* array : {&spectrum_, &light_, &shifted_, &row_gradient_, &spectrum_gradient_}) {
       array->release();
     }
@@ -162,6 +167,60 @@ class PropagatorOn final : public Propagator {
     return spectrum_.data();
   }
 
+  /// One set of samples in a plane behind a lens. The light lies in light_, and in shifted_ when it is half way.
+  struct FocalSamples {
+    size_t plane;
+    Zoom across, down;
+    Pixels pixels;
+
+    [[nodiscard]] Period period() const { return {across.samples, down.samples}; }
+  };
+
+  template <class Visit>
+  void for_each_focal_set(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
+                          const std::stop_token& stop, Visit visit) {
+    require_texels(field, beam.grid);
+    const Grid& window = views.focal->window;
+    const LensAxes axes(beam.grid, beam.wavelength, views.focal->focal_length);
+    shifted_.resize((window.width + 2) * beam.grid.height);
+    light_.resize((window.width + 2) * (window.height + 2));
+    const std::vector<Samples> sets = pixel_samples(views.oversample);
+    for (size_t plane = 0; plane < views.focus.size(); ++plane) {
+      const double z = views.focus[plane];
+      for (const Samples& across : sets) {
+        const Zoom x(axes.x, window.x(across.shift - 1), window.pitch_x, window.width + 2, z, beam.passband[0]);
+        far_field_.forward(x, beam.grid.height, field.data(), shifted_.data());
+        for (const Samples& down : sets) {
+          if (stop.stop_requested()) throw Cancelled();
+          const Zoom y(axes.y, window.y(down.shift - 1), -window.pitch_y, window.height + 2, z, beam.passband[1]);
+          far_field_.forward(y, x.samples, shifted_.data(), light_.data());
+          visit(FocalSamples{plane, x, y, {window.width, window.height, views.oversample, across, down}});
+        }
+      }
+    }
+  }
+
+  void reconstruct_behind_lens(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
+                               std::span<const DeviceSpan<float>> images, Blend blend, const std::stop_token& stop) {
+    for_each_focal_set(field, beam, views, stop, [&](const FocalSamples& set) {
+      const bool first = set.pixels.across.first && set.pixels.down.first;
+      detect(light_.data(), set.period(), set.pixels, images[set.plane].data(), {first ? blend.keep : 1, blend.gain});
+    });
+  }
+
+  void pull_back_behind_lens(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
+                             std::span<const DeviceSpan<const float>> image_gradients,
+                             DeviceSpan<Complex> field_gradient, const std::stop_token& stop) {
+    executor_.memory().fill(field_gradient.data(), std::byte{0}, field_gradient.size_bytes());
+    for_each_focal_set(field, beam, views, stop, [&](const FocalSamples& set) {
+      detect_back(light_.data(), set.period(), set.pixels, image_gradients[set.plane].data());
+      row_gradient_.resize(shifted_.size());
+      row_gradient_.zero();
+      far_field_.back(set.down, set.across.samples, light_.data(), row_gradient_.data());
+      far_field_.back(set.across, beam.grid.height, row_gradient_.data(), field_gradient.data());
+    });
+  }
+
   /// Leaves in spectrum_ the light that the camera's hops start from.
   Camera look_at(DeviceSpan<const Complex> field, const Beam& beam, const Views& views) {
     Camera camera = plan_camera(beam, views);
@@ -207,6 +266,7 @@ class PropagatorOn final : public Propagator {
 
   Executor executor_;
   AngularSpectrum<Executor, Transform> waves_;
+  FarField<Executor, Transform> far_field_;
   Buffer<Complex> spectrum_, light_, shifted_, row_gradient_, spectrum_gradient_;
 };
 

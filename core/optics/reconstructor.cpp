@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/optics/focal.hpp"
 
 namespace holosum {
 namespace {
@@ -39,7 +40,40 @@ std::vector<DeviceSpan<T>> images_of(DeviceSpan<T> all, size_t planes, size_t ch
   return images;
 }
 
+// A digital lens adds -k r^2 / (2 lens) to each spot's k Z r^2 / (2 f^2).
+Views plan_focal_views(const Settings& settings, std::optional<double> lens) {
+  const ReconstructionSettings& wanted = settings.reconstruction;
+  if (wanted.has_eye())
+    throw InputError(
+        "an eye looks at the hologram, and not behind --fourier-lens: leave out --pupil, --eye and --eyepiece");
+  const double focal_length = *settings.hologram.fourier_lens;
+  Views views{.focus = wanted.focus,
+              .oversample = wanted.oversample,
+              .passband = given_aperture(settings),
+              .focal = FocalView{focal_length, focal_window(settings)}};
+  if (views.focus.empty())
+    views.focus = {settings.recorded.scene_centre.value_or(0) - (lens ? square(focal_length) / *lens : 0)};
+  return views;
+}
+
 }  // namespace
+
+Grid focal_window(const Settings& settings) {
+  const HologramSettings& hologram = settings.hologram;
+  const Grid modulator{hologram.size[0], hologram.size[1], hologram.pitch[0], hologram.pitch[1]};
+  const auto [shortest, longest] = std::ranges::minmax(hologram.wavelengths);
+  const Grid all = focal_grid(modulator, shortest, hologram.fourier_lens.value());
+  Pair sides{all.width * all.pitch_x, all.height * all.pitch_y};
+  double pixel = std::min(all.pitch_x, all.pitch_y);
+  if (const std::optional<Pair>& given = settings.reconstruction.field_of_view) {
+    const double widest = std::max(sides[0], sides[1]) * longest / shortest;
+    sides = {std::min((*given)[0], widest), std::min((*given)[1], widest)};
+    pixel = std::max(sides[0], sides[1]) / std::max(all.width, all.height);
+  }
+  const auto pixels = [&](double side) { return std::max<int64_t>(1, std::llround(side / pixel)); };
+  const auto [x, y] = settings.reconstruction.look_at;
+  return {pixels(sides[0]), pixels(sides[1]), pixel, pixel, x, y};
+}
 
 std::optional<Pair> given_aperture(const Settings& settings) {
   const auto& [kind, given] = settings.reconstruction.aperture;
@@ -48,7 +82,13 @@ std::optional<Pair> given_aperture(const Settings& settings) {
 }
 
 Views plan_views(const Settings& settings, std::optional<double> lens) {
+  if (settings.hologram.fourier_lens) return plan_focal_views(settings, lens);
   const ReconstructionSettings& wanted = settings.reconstruction;
+  if (wanted.field_of_view || wanted.look_at != Pair{}) {
+    throw InputError(
+        "--field-of-view and --look-at are for a plane behind --fourier-lens; without one, an image is as large as the "
+        "hologram");
+  }
   const double toward_side = settings.scene.side == Side::kBehind ? -1 : 1;
   Views views{.oversample = wanted.oversample};
   for (const double focus : wanted.focus) views.focus.push_back(toward_side * focus);
@@ -85,15 +125,16 @@ Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count)
       std::ranges::max_element(views.focus, {}, [&](double z) { return std::abs(z - eye); }) - views.focus.begin();
   Settings batch = settings;
   batch.reconstruction.focus.assign(all.begin() + first, all.begin() + std::min(first + count, std::ssize(all)));
-  if (farthest < first || farthest >= first + count) batch.reconstruction.focus.push_back(all[farthest]);
+  if (!views.focal && (farthest < first || farthest >= first + count))
+    batch.reconstruction.focus.push_back(all[farthest]);
   return batch;
 }
 
 Reconstructor::Reconstructor(Optics& optics) : optics_(&optics), images_(*optics.memory), light_(*optics.memory) {}
 
 void Reconstructor::start(const Modulation& modulation, const Views& views) {
-  const double samples =
-      square<double>(views.oversample) * modulation.grid.texels() * modulation.channels.size() * views.focus.size();
+  const double samples = square<double>(views.oversample) * views.window(modulation.grid).texels() *
+                         modulation.channels.size() * views.focus.size();
   if (views.oversample < 1 || samples > kMostSamples) {
     throw InputError(fmt::format("--oversample {} and {} planes of focus make {:.3g} samples; the limit is {:.3g}",
                                  views.oversample, views.focus.size(), samples, kMostSamples));
@@ -132,10 +173,12 @@ void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calib
         fmt::format("there are {} laser weights for {} wavelength(s)", laser_weights.size(), wavelengths_.size()));
   }
   light_.resize(modulation_.grid.texels());
+  // Behind a lens, a perfect single spot has a peak of 1 under any beam.
+  const double gain = views_.focal ? 1 / square(mean_amplitude(modulation_, calibration)) : 1;
   for (int channel = 0; channel < given.channels; ++channel) {
     optics_->encoder->decode(frame, modulation_, calibration, channel, light_.span());
     add_channel(light_.span(), channel, modulation_.channels[channel].passband,
-                laser_weights.empty() ? 1 : laser_weights[channel], stop);
+                gain * (laser_weights.empty() ? 1 : laser_weights[channel]), stop);
   }
   ++holograms_;
 }
@@ -154,7 +197,8 @@ void Reconstructor::pull_back(const Modulation& modulation, const Views& views, 
   require_field(field, modulation);
   require_field(field_gradient, modulation);
   const size_t texels = modulation.grid.texels(), channels = modulation.channels.size(), planes = views.focus.size();
-  if (const size_t samples = field.size() * square(views.oversample) * planes; image_gradient.size() != samples) {
+  if (const size_t samples = views.window(modulation.grid).texels() * channels * square(views.oversample) * planes;
+      image_gradient.size() != samples) {
     throw InputError(
         fmt::format("the gradient has {} values, but the reconstruction has {}", image_gradient.size(), samples));
   }

@@ -12,6 +12,10 @@ namespace holosum {
 /// The passband of the aperture that the settings put on the bench, unless they leave it to the encoding.
 std::optional<Pair> given_aperture(const Settings& settings);
 
+/// The pixels of an image behind the settings' Fourier lens, before `oversample`. They are square. The whole field gets
+/// one for each smallest detail, and a field of view as many along its longer side as the modulator has texels.
+Grid focal_window(const Settings& settings);
+
 /// The views that the settings ask for. With no focus given, it is the scene's centre: the recorded one, or else
 /// `distance` on `side`, and where a frame's `lens` images that. Throws InputError.
 Views plan_views(const Settings& settings, std::optional<double> lens);
@@ -53,8 +57,10 @@ class Reconstructor {
                  const std::stop_token& stop = {});
 
   [[nodiscard]] int holograms() const { return holograms_; }
-  [[nodiscard]] int64_t width() const { return modulation_.grid.width * views_.oversample; }
-  [[nodiscard]] int64_t height() const { return modulation_.grid.height * views_.oversample; }
+  /// The images' pixels, before `oversample`.
+  [[nodiscard]] Grid window() const { return views_.window(modulation_.grid); }
+  [[nodiscard]] int64_t width() const { return window().width * views_.oversample; }
+  [[nodiscard]] int64_t height() const { return window().height * views_.oversample; }
 
   /// Linear, channel after channel.
   [[nodiscard]] DeviceSpan<const float> intensity(int plane = 0) const;

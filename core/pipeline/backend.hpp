@@ -9,6 +9,7 @@
 #include "core/scene/preparer.hpp"
 #include "core/solve/operator.hpp"
 #include "core/solve/picture/optimiser.hpp"
+#include "core/solve/spots/solver.hpp"
 
 namespace holosum {
 
@@ -31,6 +32,8 @@ class Backend {
   virtual Operator& sums() = 0;
   virtual Optics& optics() = 0;
   virtual PictureOptimiser& picture_optimiser() = 0;
+  virtual std::unique_ptr<LensSum> make_lens_sum() = 0;
+  virtual std::unique_ptr<SpotSolver> make_spot_solver() = 0;
 
   Encoder& encoder() { return *optics().encoder; }
   Propagator& propagator() { return *optics().propagator; }

@@ -8,9 +8,11 @@
 #include "core/base/error.hpp"
 #include "core/optics/hop.hpp"
 #include "core/pipeline/bands.hpp"
+#include "core/pipeline/staging.hpp"
 #include "core/scene/fit.hpp"
 #include "core/settings/quantity.hpp"
 #include "core/solve/picture/optimiser.hpp"
+#include "core/solve/spots/solver.hpp"
 
 namespace holosum {
 namespace {
@@ -20,20 +22,10 @@ namespace {
 constexpr double kLeastReach = 0.2;
 
 bool is_close(const Settings& settings, const Grid& grid) {
+  if (settings.hologram.fourier_lens) return false;
   const double z = receiving_plane(settings.hologram).own({0, 0, centre_depth(settings.scene)}).z;
   const Pair reach = lateral_travel({grid, std::ranges::min(settings.hologram.wavelengths)}, z);
   return std::min(reach[0], reach[1]) < kLeastReach * std::min(grid.width, grid.height);
-}
-
-/// Why these frames cannot be optimised, or null.
-const char* obstacle(const Settings& settings, const Grid& grid, const Scene* scene) {
-  if (scene == nullptr || read_as(*scene, settings.scene).kind != Placement::Kind::kModel) {
-    return "only a model has a picture to aim for, and this scene is summed as it stands";
-  }
-  if (grid.texels() >= kMostPictureTexels) return "from 4096x4096 texels on, a hologram is too large";
-  if (is_banded(settings)) return "a frame is optimised whole, and --band-rows cuts it up";
-  if (!settings.hologram.add_to.empty()) return "the field of --add-to is no part of the picture";
-  return nullptr;
 }
 
 bool overflows(const Placement& placement, const Grid& grid) {
@@ -42,7 +34,20 @@ bool overflows(const Placement& placement, const Grid& grid) {
          2 * std::max(-placement.min[1], placement.max[1]) > kSlack * grid.height * grid.pitch_y;
 }
 
+Steps choose_spot_steps(const Settings& settings, const char* reason, int64_t spots) {
+  const std::optional<int64_t> wanted = settings.encoding.optimise;
+  if (wanted) return {static_cast<int>(*wanted), "", true};
+  if (!settings.hologram.fourier_lens && settings.encoding.moved_from.empty()) return {};
+  if (reason == nullptr && spots > kMostSpots) reason = "there are too many of them";
+  if (reason != nullptr) return {0, fmt::format("The spots are not evened out: {}.", reason)};
+  return {kUsualSpotSteps, "", true};
+}
+
 }  // namespace
+
+bool is_list(const Settings& settings, const Scene* scene) {
+  return scene == nullptr || read_as(*scene, settings.scene).kind == Placement::Kind::kPhysical;
+}
 
 bool is_for_looking_at(const Scene& scene, const SceneSettings& settings) {
   const bool has_phases = !scene.cloud().phases.empty() && !scene.cloud().sources_if_physical;
@@ -71,21 +76,38 @@ bool suits_smooth_sources(const Settings& settings, const Modulation& modulation
          modulation.grid.texels() < kMostPictureTexels && is_close(settings, modulation.grid);
 }
 
-Steps choose_steps(const Settings& settings, const Grid& grid, const Scene* scene, const Placement& placement) {
+const char* obstacle(const Settings& settings, const Grid& grid, const Scene* scene) {
+  if (scene != nullptr && scene->cloud().field) return "a field is summed as it stands, and has nothing to aim for";
+  if (grid.texels() >= kMostPictureTexels) return "from 4096x4096 texels on, a hologram is too large";
+  if (is_banded(settings)) return "a frame is optimised whole, and --band-rows cuts it up";
+  if (!settings.hologram.add_to.empty()) return "the field of --add-to is no part of what is aimed for";
+  return nullptr;
+}
+
+Steps choose_steps(const Settings& settings, const Modulation& modulation, const Scene* scene,
+                   const Placement& placement) {
   constexpr int kUsualSteps = 10;
-  if (settings.encoding.optimise == 0) return {};
-  const char* const reason = obstacle(settings, grid, scene);
-  if (const std::optional<int64_t> wanted = settings.encoding.optimise) {
-    if (reason != nullptr) throw InputError(fmt::format("optimise: {}. Leave --optimise out", reason));
-    if (!overflows(placement, grid)) return {static_cast<int>(*wanted)};
-    return {static_cast<int>(*wanted), "The optimised frames leave out what lies beyond the hologram's outline."};
+  const std::optional<int64_t> wanted = settings.encoding.optimise;
+  if (wanted == 0) return {};
+  const char* const reason = obstacle(settings, modulation.grid, scene);
+  if (wanted && reason != nullptr) throw InputError(fmt::format("optimise: {}. Leave --optimise out", reason));
+  if (is_list(settings, scene)) return choose_spot_steps(settings, reason, placement.points);
+  if (!settings.encoding.moved_from.empty()) throw InputError("moved-from: only a list of spots can keep its phases");
+
+  const bool spills = overflows(placement, fitting_grid(modulation));
+  const char* const outline = modulation.fourier_lens ? "the field that light can reach" : "the hologram's outline";
+  if (wanted) {
+    return {static_cast<int>(*wanted),
+            spills ? fmt::format("The optimised frames leave out what lies beyond {}.", outline) : ""};
   }
   // The picture has only what the middle view sees straight through the hologram.
   if (reason != nullptr || !is_for_looking_at(*scene, settings.scene) || !settings.scene.hide) return {};
-  if (!overflows(placement, grid)) return {kUsualSteps};
-  return {0,
-          "The model reaches beyond the hologram's outline, so its frames are plain. --optimise 10 crops it there "
-          "and removes the speckle."};
+  if (!spills) return {kUsualSteps};
+  return {
+      0,
+      fmt::format(
+          "The model reaches beyond {}, so its frames are plain. --optimise 10 crops it there and removes the speckle.",
+          outline)};
 }
 
 FrameGroup group_of(int64_t number, int64_t frames, const Modulation& modulation) {

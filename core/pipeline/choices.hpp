@@ -11,19 +11,27 @@ namespace holosum {
 /// A model without phases of its own: only its look matters, and not its field.
 bool is_for_looking_at(const Scene& scene, const SceneSettings& settings);
 
+/// Points that are summed as they stand. `scene` is null for arrays.
+bool is_list(const Settings& settings, const Scene* scene);
+
 /// Whether the encoding is left open and is double phase for such a model. Otherwise it is phase, whatever the scene.
 bool suits_double_phase(const Settings& settings, const Grid& grid);
 
 /// For such a model, in the encoding that was settled on.
 bool suits_smooth_sources(const Settings& settings, const Modulation& modulation);
 
+/// Why these frames cannot be optimised, or null.
+const char* obstacle(const Settings& settings, const Grid& grid, const Scene* scene);
+
 struct Steps {
   int count = 0;
-  std::string note;  ///< For the user, or empty.
+  std::string note;       ///< For the user, or empty.
+  bool of_spots = false;  ///< They are the spot solver's, and not the picture optimiser's.
 };
 
 /// `scene` is null for arrays. Throws InputError if steps were asked for that cannot be taken.
-Steps choose_steps(const Settings& settings, const Grid& grid, const Scene* scene, const Placement& placement);
+Steps choose_steps(const Settings& settings, const Modulation& modulation, const Scene* scene,
+                   const Placement& placement);
 
 /// The frames that are optimised together with frame `number`: all, or as many as a small card has room for.
 struct FrameGroup {

@@ -51,6 +51,7 @@ Evaluation Pipeline::sum_piece(const Piece& piece, DeviceSpan<Complex> to, const
   Stages& s = *stages_;
   s.require_running();
   s.piece_in_progress = piece;
+  if (piece.band == 0) require_reach(piece.channel, piece.number);
   if (s.start_field) {
     s.backend.memory().upload(to.data(), &s.start_field->values[s.first_texel_of(piece)], to.size_bytes());
   }

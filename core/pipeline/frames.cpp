@@ -38,6 +38,10 @@ void Pipeline::draw_frame(int64_t number, DeviceSpan<const Complex> field, std::
 const DeviceFrame& Pipeline::frame(int64_t number) {
   Stages& s = *stages_;
   calibration();
+  if (steps() > 0 && s.steps->of_spots) {
+    if (s.encoded_frame != number) solve_spots(number);
+    return s.frame;
+  }
   if (const DeviceFrame* const optimised = steps() > 0 ? optimised_frame(number) : nullptr) return *optimised;
   if (s.encoded_frame == number) return s.frame;
   const bool has_field = frame_source(s.settings).has_field;
@@ -84,10 +88,13 @@ const DeviceFrame& Pipeline::piece_frame(const Piece& piece, double rms, std::ve
 
 Recorded Pipeline::recorded(int64_t number) {
   Stages& s = *stages_;
+  std::vector<FieldStrength> needs;
   if (s.has_picture() && s.optimised == group_of(number, s.settings.hologram.frames, s.modulation)) {
-    std::vector<FieldStrength> needs;
-    needs.reserve(s.pictures.size());
     for (const PictureResult& picture : s.pictures) needs.push_back({.laser_power = picture.best.laser_power});
+  } else if (s.encoded_frame == number) {
+    for (const SolvedSpots& spots : s.spot_scores) needs.push_back({.laser_power = spots.laser_power});
+  }
+  if (!needs.empty()) {
     Recorded found = recorded(0, s.summed_frame == number ? strengths(number) : std::span<const FieldStrength>());
     found.laser_weights = laser_weights(needs);
     return found;

@@ -89,16 +89,24 @@ double optimiser_bytes(const Modulation& modulation, int64_t frames) {
   return (kShared + kEach * static_cast<double>(frames)) * static_cast<double>(modulation.grid.texels());
 }
 
+double solver_bytes(const Modulation& modulation) {
+  constexpr double kEach = 24;  // The light, the beam, two frames, and the adjoint's partial sums.
+  return kEach * static_cast<double>(modulation.grid.texels());
+}
+
 double image_bytes(const Modulation& modulation, const Views& views) {
   const Grid& grid = modulation.grid;
   Period period{grid.width, grid.height};
-  if (!views.pupil) {
+  const Grid window = views.window(grid);
+  if (views.focal) {
+    period = {grid.width + window.width, std::max(grid.height, window.height)};
+  } else if (!views.pupil) {
     const Channel channel = std::ranges::max(modulation.channels, {}, &Channel::wavelength);
     const Beam beam{grid, channel.wavelength, views.passband.value_or(channel.passband)};
     for (const double focus : views.focus) fit_period(hop_between(beam, grid, focus), period);
   }
   const auto images = static_cast<double>(square(views.oversample) * views.focus.size() * modulation.channels.size());
-  return (images * sizeof(float) + sizeof(Complex)) * static_cast<double>(grid.texels()) +
+  return (images * sizeof(float) + sizeof(Complex)) * static_cast<double>(window.texels()) +
          2 * static_cast<double>(period.texels()) * sizeof(Complex);
 }
 

@@ -26,6 +26,7 @@ double piece_bytes(const Settings& settings);
 double frame_bytes(const Settings& settings);
 /// For one channel of this many frames. A wide beam, a far scene and the blur's planes each add to it.
 double optimiser_bytes(const Modulation& modulation, int64_t frames);
+double solver_bytes(const Modulation& modulation);
 /// With their Fourier transforms.
 double image_bytes(const Modulation& modulation, const Views& views);
 

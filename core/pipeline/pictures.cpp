@@ -12,8 +12,8 @@ int Pipeline::steps() {
   Stages& s = *stages_;
   modulation();
   if (s.settings.encoding.optimise == 0 || !frame_source(s.settings).has_field) return 0;
-  if (s.arrays) return choose_steps(s.settings, s.modulation.grid, nullptr, {}).count;
-  if (!s.steps) s.steps = choose_steps(s.settings, s.modulation.grid, scene().get(), placement(0));
+  if (!s.steps && s.arrays) s.steps = choose_steps(s.settings, s.modulation, nullptr, {.points = s.arrays->count});
+  if (!s.steps) s.steps = choose_steps(s.settings, s.modulation, scene().get(), placement(0));
   return s.steps->count;
 }
 

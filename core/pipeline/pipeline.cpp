@@ -6,7 +6,7 @@
 #include "core/io/read/input.hpp"
 #include "core/io/read/load.hpp"
 #include "core/pipeline/stages.hpp"
-#include "core/scene/fit.hpp"
+#include "core/pipeline/staging.hpp"
 #include "core/scene/plane.hpp"
 #include "core/settings/stage.hpp"
 #include "core/settings/validate.hpp"
@@ -32,7 +32,7 @@ void Pipeline::Stages::stage_arrays() {
   const std::optional<double> unit = metres_per_unit(1, settings.scene.units);
   if (!unit) throw InputError("units: arrays are summed as they stand; make a Scene of them to fit them as a model");
   ledger.require(backend, settings, {.points = point_bytes(settings, nullptr, arrays->count)});
-  array_emitter->stage({settings.scene, settings.hologram, sums}, *unit);
+  array_emitter->stage(plan_staging(settings, modulation, nullptr), *unit);
   arrays_staged = true;
 }
 
@@ -48,12 +48,15 @@ const Placement& Pipeline::Stages::place(int64_t number) {
     emitter = backend.preparer().upload(scene, wanted);
     reading = wanted;
   }
-  Staging staging{arrays ? settings.scene : settled_for(scene->cloud(), settings.scene), settings.hologram, sums};
+  Staging staging = plan_staging(settings, modulation, arrays ? nullptr : scene.get());
   if (staging.scene.source_phase == SourcePhase::kAuto && smooth && !arrays &&
       is_for_looking_at(*scene, staging.scene)) {
     staging.scene.source_phase = SourcePhase::kSmooth;
   }
   placement = active_emitter().place(staging, number, monitor.stop);
+  placement.about_focus = settings.hologram.fourier_lens.has_value();
+  // Such a spot is refused by name, with the sources.
+  if (placement.about_focus && placement.kind == Placement::Kind::kPhysical) placement.missing = 0;
   placed_frame = number;
   times.prepare_ms = watch.elapsed_ms();
   return placement;
@@ -83,6 +86,7 @@ void Pipeline::set_settings(const Settings& settings) {
   const bool other_variable = settings.file.variable != s.settings.file.variable;
   if (other_variable || settings.hologram.add_to != s.settings.hologram.add_to) s.start_field.reset();
   if (other_variable || changes.start_at(Stage::kCalibrate)) s.calibration.reset();
+  if (!settings.calibration.zernike.empty() && settings.hologram != s.settings.hologram) s.calibration.reset();
   s.planned = false;
   s.settings = settings;
 }
@@ -138,6 +142,7 @@ void Pipeline::reload(Stage first) {
     s.forget_field();
   }
   s.calibration.reset();
+  s.first_spots.clear();
   s.forget_frame();
 }
 
@@ -187,12 +192,13 @@ const Calibration& Pipeline::calibration() {
 Figures Pipeline::figures(int channel) {
   const Sum sum = modulation().sum(channel);
   const Stages& s = *stages_;
+  if (sum.fourier_lens) return derive_figures(scene_sum(sum), 0);
   return derive_figures(sum, s.placed_frame ? s.placement.focus : s.settings.scene.distance);
 }
 
 const Placement& Pipeline::placement(int64_t number) {
   Stages& s = *stages_;
-  const Grid& grid = modulation().grid;
+  const Grid grid = fitting_grid(modulation());
   const std::string name = s.arrays ? kArraysName : scene()->name();
   // A caller's own amplitudes may all be 0, as where a fit begins.
   if (s.place(number).lit() == 0 || !s.arrays || s.arrays->amplitudes.empty()) require_light(s.placement, name, grid);
@@ -240,6 +246,7 @@ std::vector<std::string> Pipeline::notes() const {
     notes.push_back(aperture_note(s.modulation));
   }
   if (s.steps && !s.steps->note.empty()) notes.push_back(s.steps->note);
+  add(s.spot_notes);
   if (s.calibration) add(s.calibration->notes);
   if (s.has_drawn && s.has_near_sources && frame_source(s.settings).has_field &&
       s.modulation.encoding == Encoding::kPhase) {

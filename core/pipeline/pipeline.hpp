@@ -35,6 +35,20 @@ struct PictureWatch {
   std::function<void(int channel, std::span<const PictureScore>)> on_step;
 };
 
+/// One channel of a frame that was solved for a list of spots.
+struct SolvedSpots {
+  SpotScore score;
+  double laser_power = 0;  ///< That must light it for the spots to have the list's intensities.
+};
+
+/// What one channel of a frame gives a list of spots.
+struct SpotFigures {
+  SpotScore score;
+  Ghost ghost;
+  std::vector<Source> spots;
+  std::vector<Complex> values;  ///< The light at each. A perfect single spot has an intensity of 1.
+};
+
 struct SummedPiece {
   DeviceSpan<const Complex> field;
   Evaluation evaluation;
@@ -112,10 +126,16 @@ class Pipeline {
 
   /// What the middle view sees of a model: the optimiser's target. All channels share one buffer.
   DeviceSpan<const Seen> sight(int channel);
+  /// Throws InputError, which names it, if a spot of a list behind a Fourier lens is out of reach.
+  void require_reach(int channel, int64_t number = 0);
   /// How many steps frame() optimises for. Throws InputError if some were asked for that cannot be taken.
   int steps();
   /// From the settings' frame source. With steps(), the frames of its group are made together, and need no field.
   const DeviceFrame& frame(int64_t number = 0);
+  /// Whether the scene is a list of spots: one behind a Fourier lens, or one whose frames are optimised.
+  bool has_spots();
+  /// Of frame(), where has_spots(). Nothing, for a channel in which all are dark.
+  SpotFigures spot_figures(int channel, int64_t number = 0);
   /// As frame(), from a field of the settings' shape that was summed elsewhere. Fills in its `strengths`.
   const DeviceFrame& encode(DeviceSpan<const Complex> field, std::vector<FieldStrength>& strengths);
   /// The settings, with the encoding in place of `auto` where the scene had a say in it.
@@ -148,6 +168,8 @@ class Pipeline {
   [[nodiscard]] const std::vector<Evaluation>& evaluations() const;
   /// One per channel, of the latest optimised frames. None if the frames are plain.
   [[nodiscard]] std::span<const PictureResult> pictures() const;
+  /// One per channel, if the latest frame was solved for spots.
+  [[nodiscard]] std::span<const SolvedSpots> spot_scores() const;
   [[nodiscard]] const StageTimes& times() const;
   /// Sentences for the user: the cloud's, the placement's and the modulation's. describe(placement()) is not one.
   [[nodiscard]] std::vector<std::string> notes() const;
@@ -163,6 +185,11 @@ class Pipeline {
   /// Null if the middle view sees nothing of the model, which leaves the plain frame.
   const DeviceFrame* optimised_frame(int64_t number);
   void optimise(const FrameGroup& group);
+  void solve_spots(int64_t number);
+  SpotList spot_list(int channel, int64_t number);
+  /// With that channel's bench.
+  SpotSolver& spot_solver(int channel);
+  const SpotMemory& spots_moved_from(int channel, int64_t number);
   void draw_frame(int64_t number, DeviceSpan<const Complex> field, std::span<const FieldStrength> strengths);
 
   std::unique_ptr<Stages> stages_;

@@ -50,6 +50,8 @@ struct Pipeline::Stages {
     encoded_frame.reset();
     steps.reset();
     optimised.reset();
+    spot_scores.clear();
+    spot_notes.clear();
     has_drawn = false;
     timed_frame.reset();
     forget_images();
@@ -160,6 +162,13 @@ struct Pipeline::Stages {
   Buffer<Seen> sight{backend.memory()};
   std::vector<DeviceFrame> group_frames;
   std::vector<PictureResult> pictures;
+
+  std::unique_ptr<SpotSolver> spot_solver;
+  std::vector<SolvedSpots> spot_scores;  ///< Of `frame`.
+  std::vector<std::string> spot_notes;
+  /// By channel and frame: the solutions of the list that spots have moved from, with these settings.
+  std::map<std::pair<int, int64_t>, SpotMemory> first_spots;
+  std::optional<Settings> first_spots_settings;
 
   std::optional<Imaged> imaged;
   Reconstructor reconstructor{backend.optics()};

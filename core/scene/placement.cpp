@@ -22,6 +22,8 @@ std::string depth_range(const Placement& placement) {
   const auto span = [](double nearest, double farthest) {
     return length(nearest) == length(farthest) ? length(nearest) : length(nearest) + " to " + length(farthest);
   };
+  if (placement.about_focus)
+    return back == 0 && front == 0 ? "in the focal plane" : "at z = " + span(back, front) + " from the focus";
   if (back == 0 && front == 0) return "in the hologram's plane";
   if (front <= 0) return span(std::abs(front), -back) + " behind the hologram";
   if (back >= 0) return span(back, front) + " in front of the hologram";

@@ -27,6 +27,8 @@ struct Placement {
   int64_t columns = 0;  ///< If not 0, the sources are not the points but this many, one to a texel's column.
   double squash = 1;    ///< Under 1 where a model was too deep, and its depth was scaled by this.
 
+  bool about_focus = false;  ///< Lengths are from a Fourier lens's back focus.
+
   [[nodiscard]] int64_t sources() const { return columns > 0 ? columns : points; }
   [[nodiscard]] int64_t lit() const { return points - outside - hidden - missing; }
   [[nodiscard]] double size(int axis) const { return max[axis] - min[axis]; }

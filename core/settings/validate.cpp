@@ -23,6 +23,10 @@ void validate(const Settings& settings) {
   if (settings.reconstruction.focus.size() > 1 && !settings.reconstruction.further_eyes.empty()) {
     throw InputError("eye: a sweep of the eye takes one --focus, not several");
   }
+  if (settings.hologram.fourier_lens && settings.hologram.plane.corners) {
+    throw InputError(
+        "corners: behind --fourier-lens the modulator lies in the front focal plane, and has its own pitch");
+  }
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
   for (const double wavelength : wavelengths) {
     if (std::ranges::count(wavelengths, wavelength) > 1) {

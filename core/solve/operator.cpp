@@ -93,7 +93,13 @@ struct Operator::Parts {
     work(engine::Share{far.far_share(), 1});
   }
 
+  Evaluation plan_lens(const Problem& problem) {
+    if (!lens) throw std::logic_error("this operator has no sum for a lens");
+    return lens->set_points(download(kernels.memory(), problem.sources), problem.sum, problem.options);
+  }
+
   engine::Kernels& kernels;
+  std::unique_ptr<LensSum> lens;
   GuardedSum far;
   NearSum near;
   std::optional<Problem> planned;
@@ -101,8 +107,10 @@ struct Operator::Parts {
   Buffer<Complex> received{kernels.memory()};
 };
 
-Operator::Operator(engine::Kernels& kernels, Propagator& propagator)
-    : parts_(std::make_unique<Parts>(kernels, propagator)) {}
+Operator::Operator(engine::Kernels& kernels, Propagator& propagator, std::unique_ptr<LensSum> lens)
+    : parts_(std::make_unique<Parts>(kernels, propagator)) {
+  parts_->lens = std::move(lens);
+}
 
 Operator::~Operator() = default;
 
@@ -111,6 +119,12 @@ Evaluation Operator::evaluate(DeviceSpan<const Source> sources, const Sum& sum, 
   check_request(sum, field.size(), options);
   Parts& p = *parts_;
   p.planned.reset();
+  if (sum.fourier_lens) {
+    const double planning_ms = p.plan_lens({sources, sum, options}).evaluate_ms;
+    Evaluation result = p.lens->forward({}, field, start, monitor);
+    result.evaluate_ms += planning_ms;
+    return result;
+  }
   // A sum may have to start again, so what was there waits aside.
   const Buffer<Complex> before(p.kernels.memory(), start == Start::kFromField ? field.size() : 0);
   p.kernels.memory().copy(before.data(), field.data(), before.span().size_bytes());
@@ -127,10 +141,11 @@ Evaluation Operator::set_points(DeviceSpan<const Source> sources, const Sum& sum
   Parts& p = *parts_;
   p.planned.reset();
   const Problem problem{sources, sum, options};
-  const Evaluation counts = p.run(options, {.queue = true}, [&](Scheduler& scheduler) {
-    p.far.set_points(problem);
-    if (p.has_near()) p.near.set_points(problem, scheduler);
-  });
+  const Evaluation counts =
+      sum.fourier_lens ? p.plan_lens(problem) : p.run(options, {.queue = true}, [&](Scheduler& scheduler) {
+        p.far.set_points(problem);
+        if (p.has_near()) p.near.set_points(problem, scheduler);
+      });
   p.planned = problem;
   return counts;
 }
@@ -138,6 +153,7 @@ Evaluation Operator::set_points(DeviceSpan<const Source> sources, const Sum& sum
 Evaluation Operator::forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, const Monitor& monitor) {
   Parts& p = *parts_;
   const Problem& plan = p.plan_for(weights.size(), field.size());
+  if (plan.sum.fourier_lens) return p.lens->forward(weights, field, Start::kFromZero, monitor);
   return p.run(plan.options, monitor, [&](Scheduler& scheduler) {
     p.far.forward(weights, field, scheduler, {0, p.far.far_share()});
     p.with_near(plan.sum.grid, scheduler,
@@ -151,6 +167,7 @@ Evaluation Operator::adjoint(DeviceSpan<const Complex> field, const Receivers& r
   if (!receivers.slopes.empty() && receivers.slopes.size() != 3 * receivers.values.size()) {
     throw std::invalid_argument("each source has three slopes");
   }
+  if (plan.sum.fourier_lens) return p.lens->adjoint(field, receivers, monitor);
   return p.run(plan.options, monitor, [&](Scheduler& scheduler) {
     p.far.adjoint(field, receivers, scheduler, {0, p.far.far_share()});
     p.with_near(plan.sum.grid, scheduler,
@@ -179,6 +196,7 @@ Evaluation Operator::pull_back(DeviceSpan<const Source> sources, const Sum& sum,
 
 DeviceSpan<const Source> Operator::weighed(DeviceSpan<const Complex> weights) {
   Parts& p = *parts_;
+  if (p.planned.value().sum.fourier_lens) return p.lens->weighed(weights);
   DeviceSpan<const Source> sources;
   p.run(p.planned.value().options, {},
         [&](Scheduler& scheduler) { sources = p.far.weighed(weights, scheduler).sources; });
@@ -192,6 +210,10 @@ Misfit Operator::verify(DeviceSpan<const Source> sources, const Sum& sum, Device
   Parts& p = *parts_;
   p.planned.reset();
   const Problem problem{sources, sum, options};
+  if (sum.fourier_lens) {
+    p.plan_lens(problem);
+    return p.lens->verify(field, stop);
+  }
   Buffer<Complex> rest(p.kernels.memory());
   Misfit misfit;
   p.run(options, {stop}, [&](Scheduler& scheduler) {
@@ -213,6 +235,7 @@ Misfit Operator::verify_adjoint(DeviceSpan<const Complex> field, DeviceSpan<cons
                                 const std::stop_token& stop) {
   Parts& p = *parts_;
   const Problem& plan = p.plan_for(values.size(), field.size());
+  if (plan.sum.fourier_lens) return p.lens->verify_adjoint(field, values, stop);
   Buffer<Complex> rest(p.kernels.memory());
   Misfit misfit;
   p.run(plan.options, {stop}, [&](Scheduler& scheduler) {

@@ -5,6 +5,7 @@
 
 #include "core/engine/evaluation.hpp"
 #include "core/optics/propagator.hpp"
+#include "core/solve/lens/lens_sum.hpp"
 
 namespace holosum {
 
@@ -16,7 +17,8 @@ class Kernels;
 /// Cancelled leaves its result unfinished, and the operator usable.
 class Operator {
  public:
-  Operator(engine::Kernels& kernels, Propagator& propagator);
+  /// `lens` takes the sums that have a Fourier lens.
+  Operator(engine::Kernels& kernels, Propagator& propagator, std::unique_ptr<LensSum> lens = nullptr);
   virtual ~Operator();
 
   /// Plans a sum and runs it once, in place of any plan that it had. Throws InputError for a source that is not finite

@@ -3,6 +3,7 @@
 // Bad settings, files and arrays throw InputError; error.hpp has the other exceptions.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <filesystem>
@@ -153,6 +154,7 @@ struct Report {
   std::optional<double> error;           ///< With Control::verify: the worst of the results'.
   /// With Control::stream on a GPU, in place of `evaluate_ms`: waits for the call's work, and returns its time.
   std::function<double()> await_ms;
+  std::optional<double> uniformity, efficiency;  ///< Of a frame that was solved for spots: the worst colour's.
 };
 
 /// Where the derivatives of a loss by Sources go, in float32: one for each point, and three for its position. Those
@@ -198,6 +200,7 @@ class Evaluator {
 
  private:
   friend class Plan;
+  friend class SpotSolver;
   struct Devices;
   std::unique_ptr<Devices> devices_;
 };
@@ -225,6 +228,56 @@ class Plan {
 
   /// `slopes`, unless it is empty, gets three for each value: its derivatives by its point's x, y and z.
   Report adjoint(Input fields, Output values, Output slopes = {}, const Control& control = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Spots of light, in floats or doubles.
+struct Spots {
+  Input points{};       ///< As in Sources. Behind a Fourier lens, from its back focus.
+  Input intensities{};  ///< One each, in any unit, or none for equal ones. 0 switches a spot off.
+};
+
+/// The brightest light that is no spot's.
+struct Ghost {
+  double intensity = 0;  ///< Over the mean of the spots'.
+  std::array<double, 3> position{};
+};
+
+/// A move ends at its first frame that is so even or, failing that, with the most even one of so many.
+struct MoveGoal {
+  double uniformity = 0.96;
+  int steps = 10;
+};
+
+/// Makes the frame for a list of spots of one wavelength, and lives on to move them and to follow a camera. It shares
+/// its evaluator's device as a Plan does. After InputError it is as it was; after any other exception, it must be made
+/// anew. Each call's `frame` is a settings.frame() to fill, or empty.
+class SpotSolver {
+ public:
+  /// Solves for the setting `optimise` steps, by default 30. It copies the spots.
+  SpotSolver(Evaluator& evaluator, const Spots& spots, const Settings& settings, const Control& control = {});
+  SpotSolver(SpotSolver&&) noexcept;
+  SpotSolver& operator=(SpotSolver&&) noexcept;
+  ~SpotSolver();
+
+  /// Of the latest call that made a frame.
+  [[nodiscard]] const Report& report() const;
+  /// Hands over that frame.
+  Report frame(Output frame, const Control& control = {});
+
+  /// The same spots in other places. Each keeps its phase. With no intensities given, they keep those too.
+  Report move(const Spots& spots, Output frame = {}, const MoveGoal& goal = {}, const Control& control = {});
+
+  /// From the intensity that a camera saw of each spot in the latest frame, in any unit, makes up `gain` of what each
+  /// lacks. NaN is a spot that was not measured. The corrections add up, and stay with spots that move.
+  Report correct(Input measured, Output frame = {}, double gain = 0.8, const Control& control = {});
+
+  /// The frame's light at each spot, in the solver's model. A perfect single spot has a magnitude of 1.
+  [[nodiscard]] std::vector<std::complex<float>> values() const;
+  Ghost worst_ghost(const Control& control = {});
 
  private:
   struct State;

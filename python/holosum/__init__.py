@@ -6,7 +6,8 @@
     image = holosum.reconstruct(frame, focus=0.1)
 
 Arrays may be NumPy's, PyTorch's or CuPy's, and come back as they were given. Tensors may require gradients.
-A Plan runs the sum and its adjoint many times on the same points. Settings declares the keywords.
+A Plan runs the sum and its adjoint many times on the same points. A SpotSolver makes, moves and corrects arrays of
+spots behind a lens. Settings declares the keywords.
 """
 
 import os
@@ -19,11 +20,13 @@ from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Rep
 from ._plan import Plan
 from ._session import SHARED, Note
 from ._settings import overridden
+from ._spots import Ghost, SpotSolver
 
 __all__ = [
     "DeviceError",
     "DeviceLost",
     "Evaluator",
+    "Ghost",
     "InputError",
     "Note",
     "OutOfDeviceMemory",
@@ -31,6 +34,7 @@ __all__ = [
     "Report",
     "Scene",
     "Settings",
+    "SpotSolver",
     "encode",
     "evaluate",
     "load",

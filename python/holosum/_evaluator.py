@@ -10,6 +10,7 @@ from ._native import InputError, Report, Scene
 from ._plan import Plan
 from ._session import Session, follow_arrays
 from ._settings import overridden
+from ._spots import SpotSolver, as_rows, is_by_columns
 
 type Points = Array | Scene | str | os.PathLike[str]
 type Lengths = float | Sequence[float] | str | None
@@ -74,7 +75,7 @@ class Evaluator:
         home = home_of(points, amplitude, phase, colours, out)
         follow_arrays(chosen, home)
         with home.current():
-            sources = _sources(home, points, amplitude, phase, colours)
+            sources = _sources(home, chosen, points, amplitude, phase, colours)
             if home.is_tracked(sources[3]):
                 raise InputError("colours have no gradient: pass colours.detach(), or give each colour's amplitude")
             if any(map(home.is_tracked, sources)) and chosen.text("units") == "model":
@@ -108,7 +109,8 @@ class Evaluator:
         """The finished frames, as the command line writes them: as encode()'s, with a first axis for several `frames`.
 
         The arguments are those of evaluate(). A model's frames are optimised; for an array, give units="model".
-        The report has their `psnr_db`, and the `encoding` that reconstruct() needs.
+        The report has their `psnr_db`, and the `encoding` that reconstruct() needs. Behind a `fourier_lens`, points are
+        spots, in any shape that a SpotSolver takes, and the report has their `uniformity` and `efficiency`.
         """
         if isinstance(points, Scene | str | os.PathLike):
             scene, chosen = self._scene(points, settings, amplitude, phase, colours)
@@ -122,7 +124,7 @@ class Evaluator:
         with home.current():
             levels = home.result(chosen.frames(), out)
             if scene is None:
-                sources = _sources(home, points, amplitude, phase, colours)
+                sources = _sources(home, chosen, points, amplitude, phase, colours)
                 if any(map(home.is_tracked, sources)):
                     raise InputError("a frame's whole grey levels have no gradient: pass points.detach()")
                 self._session.call(home, _Native.render, *sources, chosen, levels)
@@ -135,6 +137,12 @@ class Evaluator:
         plan = Plan.__new__(Plan)
         plan._begin(self._session, overridden(self._settings, settings), points)
         return plan
+
+    def spot_solver(self, points: Points, intensity: Array = None, **settings: Unpack[Settings]) -> SpotSolver:
+        """A SpotSolver with this evaluator's settings and devices."""
+        solver = SpotSolver.__new__(SpotSolver)
+        solver._begin(self._session, self._settings, settings, points, intensity)
+        return solver
 
     def encode(self, field: Array = None, *, out: Array = None, **settings: Unpack[Settings]) -> Array:
         """Turns a field into a modulator's grey levels: of the same shape, in uint8, or uint16 for over 8 bits.
@@ -156,7 +164,8 @@ class Evaluator:
     def reconstruct(self, hologram: Array, *, out: Array = None, **settings: Unpack[Settings]) -> Array:
         """The linear intensity that a field or a frame shows at `focus`: float32, (H, W) or (colours, H, W).
 
-        `focus` is a distance on `side`, by default `distance`. Several add a first axis.
+        `focus` is a distance on `side`, by default `distance`. Several add a first axis. Behind a `fourier_lens` it is
+        from the back focus, and the image is of `field_of_view` about `look_at`, in square pixels.
         """
         chosen = overridden(self._settings, settings)
         home = home_of(hologram, out)
@@ -197,8 +206,12 @@ class Evaluator:
             return field
 
 
-def _sources(home: Home, points: Array, amplitude: Array, phase: Array, colours: Array) -> list[Array]:
+def _sources(
+    home: Home, settings: _native.Settings, points: Array, amplitude: Array, phase: Array, colours: Array
+) -> list[Array]:
     points = home.reals(points, "points")
+    if points.shape[1:] not in ((3,), (5,)) and settings.numbers("fourier-lens"):
+        points = as_rows(home, points, is_by_columns(points))
     if points.ndim == 1 and len(points) == 3:
         points = points.reshape(1, 3)
     if points.ndim != 2 or points.shape[1] not in (3, 5):

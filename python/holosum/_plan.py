@@ -1,6 +1,4 @@
 import math
-import os
-import weakref
 from collections.abc import Sequence
 from typing import Unpack
 
@@ -9,55 +7,23 @@ from ._arrays import Array, Home, home_of
 from ._autograd import differentiable
 from ._keywords import Settings
 from ._native import InputError, Report
-from ._session import SHARED, Session, follow_arrays
+from ._session import SHARED, Kept, Session, follow_arrays
 from ._settings import overridden
 
-_placed: "weakref.WeakSet[_Placed]" = weakref.WeakSet()
 
-
-class _Placed:
+class _Placed(Kept[_native.Plan]):
     """A native plan. A gradient keeps the one that its result came from."""
 
     def __init__(self, session: Session, home: Home, points: Array, settings: _native.Settings) -> None:
-        self._session = session
-        self._native: _native.Plan | None = None
-        session.call(home, self._plan, points, settings)
-        _placed.add(self)
-
-    def _plan(
-        self, evaluator: _native.Evaluator, points: object, settings: _native.Settings, stream: int | None
-    ) -> Report:
-        self._native = evaluator.plan(points, settings, stream)
-        return self._native.report
+        super().__init__(session, home, _native.Evaluator.plan, points, settings)
 
     def forward(self, home: Home, weights: Array, fields: Array, verify: bool = False) -> Array:
-        plan = self._alive()
-        self._session.call(home, lambda _, *arguments: plan.forward(*arguments), weights, verify, fields)
+        self.call(home, _native.Plan.forward, weights, verify, fields)
         return fields
 
     def adjoint(self, home: Home, fields: Array, values: Array, slopes: Array = None, verify: bool = False) -> Array:
-        plan = self._alive()
-        self._session.call(home, lambda _, *arguments: plan.adjoint(*arguments), fields, verify, values, slopes)
+        self.call(home, _native.Plan.adjoint, fields, verify, values, slopes)
         return values
-
-    def abandon(self) -> None:
-        if self._native is not None:
-            self._native.abandon()
-        self._native = None
-
-    def _alive(self) -> _native.Plan:
-        if self._native is None:
-            raise InputError("a plan does not outlast a fork: make it in the process that uses it")
-        return self._native
-
-
-def _after_fork() -> None:
-    for placed in _placed:
-        placed.abandon()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
 
 
 class Plan:

@@ -5,12 +5,14 @@ import threading
 import warnings
 import weakref
 from collections.abc import Callable
+from typing import Any
 
 from . import _native
 from ._arrays import Home
 from ._native import InputError, Report
 
 _sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
+_kept: "weakref.WeakSet[Kept[Any]]" = weakref.WeakSet()
 
 
 class Note(UserWarning):
@@ -40,6 +42,11 @@ class Session:
         for note in report.notes:
             warnings.warn(note, Note, skip_file_prefixes=(os.path.dirname(__file__),))
 
+    def ask[Answer](self, work: Callable[[], Answer]) -> Answer:
+        """work(), in this thread's turn."""
+        with self._lock:
+            return work()
+
     def forget_after_fork(self) -> None:
         # The child has neither the parent's threads nor its GPU, and freeing them would wait for ever.
         self.native.abandon()
@@ -47,7 +54,40 @@ class Session:
         self._lock = threading.Lock()
 
 
+class Kept[Native: (_native.Plan, _native.SpotSolver)]:
+    """A native plan or solver, which make(the native evaluator, *arguments, the current stream) gives."""
+
+    def __init__(self, session: Session, home: Home, make: Callable[..., Native], *arguments: object) -> None:
+        self._session = session
+        self._native: Native | None = None
+
+        def keep(*given: object) -> Report:
+            self._native = make(*given)
+            return self._native.report
+
+        session.call(home, keep, *arguments)
+        _kept.add(self)
+
+    @property
+    def native(self) -> Native:
+        if self._native is None:
+            raise InputError("a plan or a solver does not outlast a fork: make it in the process that uses it")
+        return self._native
+
+    def call(self, home: Home, method: Callable[..., Report], *arguments: object) -> None:
+        """method(the native object, *arguments, the current stream), in this thread's turn."""
+        native = self.native
+        self._session.call(home, lambda _, *given: method(native, *given), *arguments)
+
+    def forget_after_fork(self) -> None:
+        if self._native is not None:
+            self._native.abandon()
+        self._native = None
+
+
 def _after_fork() -> None:
+    for kept in _kept:
+        kept.forget_after_fork()
     for session in _sessions:
         session.forget_after_fork()
 

@@ -15,7 +15,8 @@ struct OwnedBackend {
 
 class WatchedBackend final : public Backend, private OwnedBackend, private Memory, private Operator {
  public:
-  explicit WatchedBackend(Backend& real) : Operator(real.engine(), real.propagator()), real_(real) {}
+  explicit WatchedBackend(Backend& real)
+      : Operator(real.engine(), real.propagator(), real.make_lens_sum()), real_(real) {}
   explicit WatchedBackend(std::unique_ptr<Backend> real) : WatchedBackend(*real) { owned.swap(real); }
 
   std::function<void(const Monitor&)> before_sum;
@@ -32,6 +33,8 @@ class WatchedBackend final : public Backend, private OwnedBackend, private Memor
   engine::Kernels& engine() override { return real_.engine(); }
   Operator& sums() override { return *this; }
   PictureOptimiser& picture_optimiser() override { return real_.picture_optimiser(); }
+  std::unique_ptr<LensSum> make_lens_sum() override { return real_.make_lens_sum(); }
+  std::unique_ptr<SpotSolver> make_spot_solver() override { return real_.make_spot_solver(); }
   Optics& optics() override { return real_.optics(); }
 
  private:

@@ -183,7 +183,8 @@ void Renderer::show_progress(const Progress& progress) {
 
 void Renderer::finish_frame() {
   Steps steps;
-  if (has_field()) steps = choose_steps(request_.settings, grid_, pipeline_.scene().get(), pipeline_.placement());
+  if (has_field())
+    steps = choose_steps(request_.settings, pipeline_.modulation(), pipeline_.scene().get(), pipeline_.placement());
   frame_ = &pipeline_.frame();
   framed_ = request_;
   finish_ = steps.count > 0 ? Finish::kPending : Finish::kPlain;

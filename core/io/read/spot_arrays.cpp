@@ -11,7 +11,9 @@ namespace holosum {
 namespace {
 
 constexpr int64_t kMostGenerated = 10'000'000;
-constexpr double kClearance = 2;  // In spacings, from the axis to the array's nearest corner along x and along y.
+// In spacings, from the axis to the array's nearest corner along x and along y. Were it whole, the mirror image and
+// the higher orders that a real modulator makes would fall on the array's own lattice.
+constexpr double kClearance = 2.38;
 
 /// In spacings. On a ring, `column` counts its spots and `row` the rings.
 Pair site(std::string_view kind, int64_t column, int64_t row, int64_t columns) {

@@ -98,7 +98,7 @@ class Drive {
     }
     // The image has a quarter of the field, so twice the pull makes the first step a whole one.
     auto* const values = reinterpret_cast<Complex*>(gradient);
-    const Illumination beam = plain_.illumination;
+    const Illumination beam = optics_->encoder->illumination(plain_, calibration_);
     const int64_t width = plain_.grid.width;
     executor_.for_each("field gradient", width, plain_.grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const int64_t i = row * width + column;

@@ -1,0 +1,94 @@
+// How the sum behind a lens is taken, and the order of its sources. This is all on the host.
+//
+// By *lines*: the sources of one Y and Z share their wave along y, so the field is a matrix product over the lines.
+// By a *sheet*: each source is spread over a few cells of a fine focal plane, and one Fourier transform gives the
+// field.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/engine/sum.hpp"
+#include "core/optics/lens_wave.hpp"
+
+namespace holosum::lens {
+
+/// The side of a tile of the sheet, in cells.
+inline constexpr int kTile = 32;
+
+/// What a device takes for each part, as a multiple of its time for one line at one texel.
+struct Costs {
+  double phasor;
+  double transform;      ///< For each texel.
+  double cell, padding;  ///< For each cell of a patch whose sides are longer by that many.
+};
+
+/// One axis of the sheet. A source's wave is multiplied by the Gaussian exp(-fade (n / period)^2), which the field is
+/// later divided by. The product's transform is a Gaussian too, and is cut off at exp(-cutoff).
+struct SheetAxis {
+  int period;        ///< The length of the transform.
+  int first, cells;  ///< The sheet holds these of its frequencies, and wraps round.
+  int radius;        ///< No patch reaches further from its centre.
+  float fade, cutoff;
+
+  [[nodiscard]] HOLOSUM_HD int tiles() const { return cells / kTile; }
+  /// A patch lies in its home tile and in the ones after it: this many in all.
+  [[nodiscard]] HOLOSUM_HD int span() const { return (kTile + 2 * radius + 2) / kTile + 1; }
+
+  /// The imaginary part that a curvature gives to `fade`.
+  [[nodiscard]] HOLOSUM_HD float bend(double curvature) const {
+    return static_cast<float>(kTwoPi * curvature * period * period);
+  }
+  [[nodiscard]] HOLOSUM_HD float radius_for(float bent) const {
+    return sqrtf((square(fade) + square(bent)) * cutoff / fade) * static_cast<float>(1 / kPi);
+  }
+};
+
+struct Plan {
+  LensAxes axes;
+  bool by_lines = true;
+  /// The sources that count: line by line, or slab by slab and, within each, tile by tile.
+  std::vector<uint32_t> order;
+  std::vector<uint32_t> starts;  ///< Of each line or tile in that order, and the end of the last.
+  int64_t missing = 0;           ///< Sources that are out of reach.
+
+  SheetAxis across{}, down{};
+  std::vector<double> slabs;  ///< The Z of each one's sheet. The further a source is from it, the wider its patch.
+
+  [[nodiscard]] int64_t lines() const { return std::ssize(starts) - 1; }
+  [[nodiscard]] int64_t tiles() const { return int64_t{across.tiles()} * down.tiles(); }
+};
+
+/// Keeps its allocations, since spots that move are planned again for every frame.
+class Planner {
+ public:
+  explicit Planner(const Costs& costs) : costs_(costs) {}
+
+  /// Valid until the next call. Throws InputError for a source that is not finite.
+  const Plan& plan(std::span<const Source> sources, const Sum& sum, const EngineOptions& options);
+
+ private:
+  struct Box {
+    double least[3], most[3];
+  };
+
+  void survey(std::span<const Source> sources, const Sum& sum);
+  /// Returns the cost, which is infinite if no sheet will do.
+  double lay_sheet(std::span<const Source> sources, const EngineOptions& options);
+  double cut_slabs(std::span<const Source> sources);
+  /// False if there are more than `most`.
+  bool find_lines(std::span<const Source> sources, int64_t most);
+  void find_tiles(std::span<const Source> sources);
+  void sort_by_keys(size_t count);
+  [[nodiscard]] size_t bin_of(double z) const { return static_cast<size_t>((z - box_.least[2]) * bins_per_metre_); }
+
+  Costs costs_;
+  Plan plan_;
+  Box box_{};
+  double bins_per_metre_ = 0;
+  std::vector<uint32_t> slab_of_bin_;
+  std::vector<uint32_t> counted_, keys_;  ///< The sources that count, and the line or the tile of each.
+  std::vector<uint32_t> slots_;
+};
+
+}  // namespace holosum::lens

@@ -1,0 +1,225 @@
+#include "core/solve/spots/list.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include "core/base/random.hpp"
+#include "core/io/read/input.hpp"
+#include "core/optics/focal.hpp"
+#include "core/settings/quantity.hpp"
+
+namespace holosum::spots {
+namespace {
+
+std::string length(double metres) { return describe_quantity(metres, Quantity::kLength); }
+
+std::string place_of(const Source& spot) {
+  return fmt::format("x = {}, y = {}{}", length(spot.x), length(spot.y), spot.z != 0 ? ", z = " + length(spot.z) : "");
+}
+
+bool is_on(const Source& spot) { return spot.amplitude != 0; }
+
+/// From a spot's peak to its first zero along x and y, and its depth of focus. In free space, the least of any spot's.
+Triple spot_size(std::span<const Source> spots, const Sum& sum) {
+  const Grid& grid = sum.grid;
+  double distance = sum.fourier_lens.value_or(std::numeric_limits<double>::infinity());
+  for (size_t i = 0; !sum.fourier_lens && i < spots.size(); ++i) distance = std::min(distance, std::abs(spots[i].z));
+  const Grid far = focal_grid(grid, sum.wavelength, distance);
+  const double x = std::max(far.pitch_x, sum.fourier_lens ? 0 : grid.pitch_x);
+  const double y = std::max(far.pitch_y, sum.fourier_lens ? 0 : grid.pitch_y);
+  return {x, y, 4 * square(std::min(x, y)) / sum.wavelength};
+}
+
+/// The first two spots within an ellipsoid of these radii, by a hash table of cells that are much larger.
+std::optional<std::pair<size_t, size_t>> first_pair(std::span<const Source> spots, const Triple& radii) {
+  static constexpr double kCell = 32, kFarthest = 1e15;  // In radii.
+  constexpr double kOffCentre = 0.382;                   // So that round numbers lie on no cell's edge.
+  const Triple scale{1 / radii[0], 1 / radii[1], 1 / radii[2]};
+  const auto cell_of = [](double at) {
+    return static_cast<int64_t>(std::clamp(at / kCell, -kFarthest, kFarthest) + (0x1p40 + kOffCentre));
+  };
+  std::vector<uint32_t> latest(std::bit_ceil(2 * spots.size()), 0), earlier(spots.size());  // Numbers from 1.
+  const auto slot = [&](int64_t x, int64_t y, int64_t z) -> uint32_t& {
+    return latest[random_bits(x + (static_cast<uint64_t>(z) << 32), y) & (latest.size() - 1)];
+  };
+  for (size_t i = 0; i < spots.size(); ++i) {
+    if (!is_on(spots[i])) continue;
+    const double x = spots[i].x * scale[0], y = spots[i].y * scale[1], z = spots[i].z * scale[2];
+    for (int64_t layer = cell_of(z - 1); layer <= cell_of(z + 1); ++layer) {
+      for (int64_t row = cell_of(y - 1); row <= cell_of(y + 1); ++row) {
+        for (int64_t column = cell_of(x - 1); column <= cell_of(x + 1); ++column) {
+          for (uint32_t number = slot(column, row, layer); number != 0; number = earlier[number - 1]) {
+            const Source& other = spots[number - 1];
+            if (square(other.x * scale[0] - x) + square(other.y * scale[1] - y) + square(other.z * scale[2] - z) < 1) {
+              return std::pair<size_t, size_t>(number - 1, i);
+            }
+          }
+        }
+      }
+    }
+    earlier[i] = std::exchange(slot(cell_of(x), cell_of(y), cell_of(z)), static_cast<uint32_t>(i + 1));
+  }
+  return std::nullopt;
+}
+
+Triple times(const Triple& size, double factor) { return {size[0] * factor, size[1] * factor, size[2] * factor}; }
+
+[[noreturn]] void refuse_beyond_lens(const SpotList& list, size_t index, const Sum& sum) {
+  const Source& spot = list.spots[index];
+  const Reach reach = reach_of(sum);
+  const double x = reach.at_depth(0, spot.z), y = reach.at_depth(1, spot.z);
+  const std::string limit =
+      std::min(x, y) < 0
+          ? fmt::format("no light comes to a focus beyond z = ±{}",
+                        length(std::min(reach.half[0] / reach.per_depth[0], reach.half[1] / reach.per_depth[1])))
+          : fmt::format("at that depth the light reaches x = ±{} and y = ±{}", length(x), length(y));
+  const auto others =
+      std::ranges::count_if(list.spots, [&](const Source& own) { return is_on(own) && !reach.holds(own); });
+  refuse("{}: spot {} at {} is out of reach, and its wave would alias: {}{}. Check the unit and --fourier-lens{}",
+         list.name, index + 1, place_of(spot), limit, others > 1 ? fmt::format(". {} more are too", others - 1) : "",
+         sum.band_limit != BandLimit{} ? ", and the band limit that the encoding and the carrier leave" : "");
+}
+
+/// The evenly spaced rows that spots lie in.
+struct Rows {
+  Pair centre, spacing, count;
+};
+
+std::optional<Rows> rows_of(std::span<const Source> spots) {
+  constexpr double kFewestSpots = 8, kSlack = 0.35;  // Along the longer side. A honeycomb's rows are that uneven.
+  constexpr double kSameRow = 1e-9;
+  Pair least{spots[0].x, spots[0].y}, most = least;
+  std::set<double> rows;
+  for (const Source& spot : spots) {
+    least = {std::min(least[0], spot.x), std::min(least[1], spot.y)};
+    most = {std::max(most[0], spot.x), std::max(most[1], spot.y)};
+    rows.insert(kSameRow * std::round(spot.y / kSameRow));
+    if (spot.z != spots[0].z || square(rows.size()) > 16 * spots.size()) return std::nullopt;
+  }
+  const Pair count{static_cast<double>(spots.size()) / rows.size(), static_cast<double>(rows.size())};
+  const auto gap = [&](int axis) { return count[axis] > 1 ? (most[axis] - least[axis]) / (count[axis] - 1) : 1; };
+  const auto is_uneven = [&](double low, double high) { return std::abs((high - low) / gap(1) - 1) > 2 * kSlack; };
+  if (std::max(count[0], count[1]) < kFewestSpots || gap(0) == 0 ||
+      std::ranges::adjacent_find(rows, is_uneven) != rows.end()) {
+    return std::nullopt;
+  }
+  return Rows{{(least[0] + most[0]) / 2, (least[1] + most[1]) / 2}, {gap(0), gap(1)}, count};
+}
+
+}  // namespace
+
+void require_reach(const SpotList& list, const Sum& sum) {
+  const Grid& grid = sum.grid;
+  const Cone cone = light_cone(grid, sum.wavelength, sum.band_limit);
+  const Reach reach = sum.fourier_lens ? reach_of(sum) : Reach{};
+  const auto lights = [](double at, double z, double side, double tangent) {
+    return std::abs(at) < side / 2 || std::abs(at) < side / 2 + std::abs(z) * tangent;
+  };
+  for (size_t i = 0; i < list.spots.size(); ++i) {
+    const Source& spot = list.spots[i];
+    if (!std::isfinite(spot.x + spot.y + spot.z + spot.amplitude)) {
+      refuse("{}: spot {} has a value that is not a finite number", list.name, i + 1);
+    }
+    if (!is_on(spot)) continue;
+    if (sum.fourier_lens) {
+      if (!reach.holds(spot)) refuse_beyond_lens(list, i, sum);
+    } else if (!lights(spot.x, spot.z, grid.width * grid.pitch_x, cone.tan_x) ||
+               !lights(spot.y, spot.z, grid.height * grid.pitch_y, cone.tan_y)) {
+      refuse(
+          "{}: spot {} at {} is out of reach: its cone of light misses the hologram. Check the unit, or move it "
+          "further away",
+          list.name, i + 1, place_of(spot));
+    }
+  }
+}
+
+void require_apart(const SpotList& list, const Sum& sum) {
+  constexpr double kCoincide = 1e-3;
+  if (const auto pair = first_pair(list.spots, times(spot_size(list.spots, sum), kCoincide))) {
+    refuse("{}: spots {} and {} coincide, at {}. Leave one out, or check the unit", list.name, pair->first + 1,
+           pair->second + 1, place_of(list.spots[pair->first]));
+  }
+}
+
+std::vector<std::string> notes_on(const SpotList& list, const Modulation& modulation, int channel) {
+  constexpr double kZeroOrderSizes = 2;
+  const Sum sum = modulation.sum(channel);
+  const Triple size = spot_size(list.spots, sum);
+  std::vector<std::string> notes;
+  if (const auto pair = first_pair(list.spots, size)) {
+    notes.push_back(
+        fmt::format("Spots {} and {} overlap, and others may: a spot measures {} by {} from its peak to its edge.",
+                    pair->first + 1, pair->second + 1, length(size[0]), length(size[1])));
+  }
+  if (!sum.fourier_lens) return notes;
+  // A digital lens moves the spots, and leaves the zero order where it is.
+  const Pair zero = zero_order(sum, modulation.channels[channel].carrier);
+  const double depth = modulation.lens ? square(*sum.fourier_lens) / *modulation.lens : 0;
+  const auto on_it = std::ranges::find_if(list.spots, [&](const Source& spot) {
+    return is_on(spot) && square((spot.x - zero[0]) / size[0]) + square((spot.y - zero[1]) / size[1]) +
+                                  square((spot.z - depth) / size[2]) <
+                              square(kZeroOrderSizes);
+  });
+  if (on_it != list.spots.end()) {
+    notes.push_back(
+        fmt::format("Spot {} at {} lies on the zero order. On a bench, the light that the modulator misses adds to it: "
+                    "move the spots aside.",
+                    on_it - list.spots.begin() + 1, place_of(*on_it)));
+  }
+  return notes;
+}
+
+// With the phases pi i^2 / n, the n spots of a row add up to light of an even magnitude, which a phase frame loses
+// nothing of. But weights hardly move such spots' intensities, so a slightly weaker chirp gives up 1% of the light and
+// is evened out three times as well. A little noise breaks its symmetry, which the search could not leave.
+std::vector<float> first_phases(std::span<const Source> spots, uint64_t seed, bool lattice) {
+  constexpr float kNoise = 0.15F;
+  constexpr double kChirp = 0.93;
+  const std::optional<Rows> rows = lattice ? rows_of(spots) : std::nullopt;
+  std::vector<float> turns(spots.size());
+  for (size_t i = 0; i < spots.size(); ++i) {
+    turns[i] = random_unit(seed, i);
+    if (!rows) continue;
+    const auto along = [&](int axis, double at) {
+      return kChirp * square((at - rows->centre[axis]) / rows->spacing[axis]) / (2 * rows->count[axis]);
+    };
+    turns[i] = fraction_of_turn(along(0, spots[i].x) + along(1, spots[i].y)) + kNoise * turns[i];
+  }
+  return turns;
+}
+
+std::vector<double> planes_of(std::span<const Source> spots, int most) {
+  std::set<double> depths;
+  for (const Source& spot : spots) {
+    if (is_on(spot)) depths.insert(spot.z);
+  }
+  if (std::ssize(depths) <= most) return {depths.begin(), depths.end()};
+  std::vector<double> planes(most);
+  for (int i = 0; i < most; ++i) planes[i] = std::lerp(*depths.begin(), *depths.rbegin(), i / (most - 1.0));
+  return planes;
+}
+
+void trim_by(std::span<const double> measured, double gain, const SpotList& list, std::span<float> trims) {
+  constexpr double kWidest = 4;  // A spot that is further off than this factor was more likely measured badly.
+  if (measured.size() != list.spots.size()) {
+    refuse("there are {} spots but {} measured intensities", list.spots.size(), measured.size());
+  }
+  if (!(gain > 0 && gain <= 1)) refuse("the gain is {}; it must be over 0 and at most 1", gain);
+  const auto counts = [&](size_t i) { return is_on(list.spots[i]) && !std::isnan(measured[i]); };
+  const auto share = [&](size_t i) { return measured[i] / square<double>(list.spots[i].amplitude); };
+  std::vector<double> shares;
+  for (size_t i = 0; i < measured.size(); ++i) {
+    if (std::isinf(measured[i])) refuse("the measured intensity of spot {} is not a finite number", i + 1);
+    if (counts(i)) shares.push_back(share(i));
+  }
+  const auto middle = shares.begin() + std::ssize(shares) / 2;
+  std::ranges::nth_element(shares, middle);
+  if (shares.empty() || *middle <= 0) refuse("most of the spots were measured as dark, or none was measured");
+  for (size_t i = 0; i < measured.size(); ++i) {
+    if (counts(i))
+      trims[i] *= static_cast<float>(std::pow(std::clamp(share(i) / *middle, 1 / kWidest, kWidest), -gain / 2));
+  }
+}
+
+}  // namespace holosum::spots

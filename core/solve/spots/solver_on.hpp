@@ -1,0 +1,341 @@
+// The SpotSolver, on either executor: weighted Gerchberg-Saxton in two parts.
+//
+// While it *gathers* light, each spot's weight takes the phase that the spot turned out to have, with momentum, and its
+// magnitude makes up for some of the spot's shortfall. While it *settles*, each weight is moved by what its spot lacks,
+// and Anderson mixing makes that converge. Adding to a weight, unlike scaling it, can also cancel a ghost that falls on
+// a weak spot, and can hold a spot's phase.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "core/io/read/input.hpp"
+#include "core/optics/encoding.hpp"
+#include "core/solve/spots/anderson.hpp"
+#include "core/solve/spots/ghost.hpp"
+
+namespace holosum::spots {
+
+/// The arrays with a value for each spot.
+struct SpotsView {
+  const float *aims, *responses;  ///< The amplitude that it should have; and see Bench.
+  Complex *weights, *values;
+  Complex* phases;  ///< As phasors: those of the step before, or those to hold.
+  float per_value;
+  bool holding;
+
+  [[nodiscard]] HOLOSUM_HD Complex value(int64_t i) const { return values[i] * per_value; }
+  [[nodiscard]] HOLOSUM_HD float response(int64_t i) const { return responses != nullptr ? responses[i] : 1; }
+  /// Of the spot's value, or the one that it had if it is dark.
+  [[nodiscard]] HOLOSUM_HD Complex own_phase(int64_t i) const {
+    const float magnitude = sqrtf(intensity(value(i)));
+    return magnitude > 0 ? value(i) * (1 / magnitude) : phases[i];
+  }
+  [[nodiscard]] HOLOSUM_HD Complex wanted_phase(int64_t i) const { return holding ? phases[i] : own_phase(i); }
+  /// In nepers of amplitude.
+  [[nodiscard]] HOLOSUM_HD float shortfall(int64_t i) const {
+    return -0.5F * logf(intensity(value(i)) / square(aims[i]) + 1e-30F);
+  }
+};
+
+/// Over the spots that are on.
+struct Tally {
+  float least = std::numeric_limits<float>::max(), most = 0;  ///< Of intensity over aim^2.
+  float count = 0, light = 0, shortfall = 0;
+  float weights = 0, pulls = 0;  ///< Of the squares of each weight, and of each value over its response.
+  float along = 0, aims = 0;     ///< Of aim times the value's part along its wanted phase, and of aim^2.
+
+  HOLOSUM_HD static Tally of(const SpotsView& spots, int64_t i) {
+    const float aim = spots.aims[i], seen = intensity(spots.value(i)), response = spots.response(i);
+    if (aim == 0) return {};
+    return {seen / square(aim),
+            seen / square(aim),
+            1,
+            seen / response,
+            spots.shortfall(i),
+            intensity(spots.weights[i]),
+            seen / square(response),
+            aim * (spots.value(i) * conjugate(spots.wanted_phase(i))).re,
+            square(aim)};
+  }
+  HOLOSUM_HD Tally operator+(const Tally& other) const {
+    return {std::min(least, other.least), std::max(most, other.most),  count + other.count,
+            light + other.light,          shortfall + other.shortfall, weights + other.weights,
+            pulls + other.pulls,          along + other.along,         aims + other.aims};
+  }
+  [[nodiscard]] SpotScore score() const { return {most > 0 ? 2.0 * least / (double{least} + most) : 0, light}; }
+};
+
+struct Products {
+  PerGuess with{};
+
+  HOLOSUM_HD Products operator+(const Products& other) const {
+    Products sum;
+    for (int i = 0; i < kGuesses; ++i) sum.with[i] = with[i] + other.with[i];
+    return sum;
+  }
+};
+
+template <class Executor>
+class SolverOn final : public SpotSolver {
+ public:
+  SolverOn(const Executor& executor, SpotParts parts) : executor_(executor), bench_(executor, std::move(parts)) {}
+
+  void set_bench(const SpotBench& bench) override {
+    list_ = {};
+    bench_.set(bench);
+  }
+
+  SpotScore solve(SpotList list, int steps, uint64_t seed, int64_t variant, const SpotMonitor& monitor) override {
+    constexpr double kGatheringShare = 0.45;
+    require_spots(list);
+    require_apart(list, bench_.sum());
+    take(std::move(list));
+    std::vector<Complex> phases(count());
+    std::ranges::transform(first_phases(list_.spots, seed, variant == 0 && bench_.sum().fourier_lens), phases.begin(),
+                           phasor);
+    phases_.assign(phases);
+    const SpotsView spots = view(false);
+    executor_.for_each("first weights", count(), [=] HOLOSUM_HD(int64_t i) {
+      spots.weights[i] = spots.phases[i] * (spots.aims[i] / spots.response(i));
+    });
+    const auto gathering = static_cast<int>(kGatheringShare * steps);
+    for (int step = 0; step < gathering; ++step) {
+      gather(step, monitor.stop);
+      if (monitor.on_step) monitor.on_step((step + 1.0) / steps);
+    }
+    return settle({steps - gathering}, false, monitor, static_cast<double>(gathering) / steps);
+  }
+
+  SpotScore move(SpotList list, const SpotGoal& goal, const SpotMonitor& monitor) override {
+    if (list.spots.size() != list_.spots.size()) {
+      refuse(
+          "{}: there are {} spots, and there were {}. Spots that move keep their rows: to switch one off, give it an "
+          "intensity of 0",
+          list.name, list.spots.size(), list_.spots.size());
+    }
+    require_spots(list);
+    // The host looks for spots that coincide while the device works on the first frame.
+    const std::vector<float> aims = aims_of(list);
+    try {
+      bench_.set_points(list.spots);
+      if (aims != host_aims_) {
+        require_apart(list, bench_.sum());
+        change_aims(aims);
+      }
+      bench_.show(weights_.span(), &trial_, values_.span(), monitor.stop);
+      require_apart(list, bench_.sum());
+    } catch (const InputError&) {
+      bench_.set_points(list_.spots);
+      throw;
+    }
+    list_ = std::move(list);
+    return settle(goal, true, monitor);
+  }
+
+  SpotScore correct(std::span<const double> measured, double gain, int steps, const SpotMonitor& monitor) override {
+    trim_by(measured, gain, list_, trims_);
+    copy(weights_, kept_weights_);
+    change_aims(aims_of(list_));
+    return settle({steps}, false, monitor);
+  }
+
+  SpotScore judge(SpotList list, Levels frame) override {
+    require_spots(list);
+    take(std::move(list));
+    frame_.reshape(bench_.frame_shape());
+    executor_.memory().copy(frame_.bytes().data(), frame.data, frame_.bytes().size());
+    weights_.zero();
+    phases_.zero();
+    bench_.adjoint(bench_.light_of(frame_), values_.span(), {});
+    copy(kept_values_, values_);
+    return tally(view(false)).score();
+  }
+
+  [[nodiscard]] SpotMemory memory() const override {
+    return {list_, kept_weights_.to_host(), phases_.to_host(), weight_per_aim_};
+  }
+
+  void recall(const SpotMemory& memory) override {
+    take(memory.list);
+    weights_.assign(memory.weights);
+    phases_.assign(memory.phases);
+    weight_per_aim_ = memory.weight_per_amplitude;
+  }
+
+  [[nodiscard]] const SpotList& list() const override { return list_; }
+  [[nodiscard]] const DeviceFrame& frame() const override { return frame_; }
+
+  [[nodiscard]] std::vector<Complex> values() const override {
+    std::vector<Complex> found = kept_values_.to_host();
+    for (Complex& value : found) value = value * bench_.per_value();
+    return found;
+  }
+
+  Ghost worst_ghost(const std::stop_token& stop) override {
+    double total = 0;
+    for (const Complex value : values()) total += intensity(value);
+    Ghost ghost = find_ghost(executor_, bench_, list_, frame_, stop);
+    ghost.intensity *= static_cast<double>(count() - std::ranges::count(host_aims_, 0.0F)) / total;
+    return ghost;
+  }
+
+  // These are public only because CUDA allows no device lambda in a private function.
+
+  Tally tally(const SpotsView& spots) {
+    const auto of_spot = [=] HOLOSUM_HD(int64_t i) { return Tally::of(spots, i); };
+    return executor_.reduce("tally spots", count(), Tally{}, of_spot, std::plus{});
+  }
+
+  void gather(int step, const std::stop_token& stop) {
+    constexpr float kEvening = 0.6F, kMomentum = 0.7F;
+    bench_.show(weights_.span(), bench_.can_be_ideal() ? nullptr : &trial_, values_.span(), stop);
+    const SpotsView spots = view(false);
+    const Tally all = tally(spots);
+    const float usual = all.shortfall / all.count, momentum = step > 0 ? kMomentum : 0;
+    const float scale = std::sqrt(all.aims / all.weights);
+    executor_.for_each("gather light", count(), [=] HOLOSUM_HD(int64_t i) {
+      if (spots.aims[i] == 0) return;
+      const Complex phase = spots.own_phase(i), turned = phase * conjugate(spots.phases[i]);
+      const float growth = expf(kEvening * std::min(1.0F, std::max(-1.0F, spots.shortfall(i) - usual)));
+      spots.weights[i] =
+          phase * phasor(momentum * argument_turns(turned)) * (sqrtf(intensity(spots.weights[i])) * growth * scale);
+      spots.phases[i] = phase;
+    });
+  }
+
+  /// `holding` the phases, the first frame has been shown already. `done` is the progress so far.
+  SpotScore settle(const SpotGoal& goal, bool holding, const SpotMonitor& monitor, double done = 0) {
+    const SpotsView spots = view(holding);
+    guesses_.resize(2 * kGuesses * count());
+    Anderson anderson;
+    SpotScore best{.uniformity = -1};
+    float scale = 0;
+    for (int step = 0;; ++step) {
+      if (step > 0 || !holding) bench_.show(weights_.span(), &trial_, values_.span(), monitor.stop);
+      const Tally all = tally(spots);
+      const bool better = all.score().uniformity > best.uniformity;
+      if (better) {
+        best = all.score();
+        weight_per_aim_ = std::sqrt(all.weights / all.aims);
+        std::swap(frame_, trial_);
+        copy(kept_weights_, weights_);
+        copy(kept_values_, values_);
+      }
+      if (step == 0) scale = all.pulls > 0 ? std::sqrt(all.weights / all.pulls) : 0;
+      const bool last = step + 1 >= goal.steps || best.uniformity >= goal.uniformity;
+      // Spots that move go on from weights that have learnt from this frame too.
+      if (!last || (holding && better)) improve(spots, all.along / all.aims, scale, anderson);
+      if (monitor.on_step) monitor.on_step(std::lerp(done, 1.0, (step + 1.0) / std::max(goal.steps, 1)));
+      if (!last) continue;
+      if (!better) copy(weights_, kept_weights_);
+      if (!holding) hold_phases();
+      return best;
+    }
+  }
+
+  /// Each value should be `level` times its aim. `scale` turns values into weights.
+  void improve(const SpotsView& spots, float level, float scale, Anderson& anderson) {
+    const float stride = (spots.holding ? 1.0F : 1.2F) * scale;
+    const int64_t length = count();
+    const int place = anderson.next_place(), guesses = anderson.guesses();
+    Complex *const misses = guesses_.data(), *const nexts = misses + kGuesses * length;
+    const auto record = [=] HOLOSUM_HD(int64_t i) {
+      const float aim = spots.aims[i];
+      const Complex lack = aim > 0 ? spots.wanted_phase(i) * (level * aim) - spots.value(i) : Complex{};
+      const Complex miss = misses[place * length + i] = aim > 0 ? lack * (1 / (level * aim)) : lack;
+      nexts[place * length + i] = spots.weights[i] + lack * (stride / spots.response(i));
+      Products products;
+      for (int k = 0; k < kGuesses; ++k)
+        products.with[k] = k < guesses ? (miss * conjugate(misses[k * length + i])).re : 0;
+      return products;
+    };
+    const PerGuess shares = anderson.take(executor_.reduce("misses", length, Products{}, record, std::plus{}).with);
+    executor_.for_each("mix weights", length, [=] HOLOSUM_HD(int64_t i) {
+      Complex weight{};
+      for (int k = 0; k < kGuesses; ++k) weight = k < guesses ? weight + nexts[k * length + i] * shares[k] : weight;
+      spots.weights[i] = weight;
+    });
+  }
+
+  void hold_phases() {
+    SpotsView spots = view(false);
+    spots.values = kept_values_.data();
+    executor_.for_each("hold phases", count(), [=] HOLOSUM_HD(int64_t i) { spots.phases[i] = spots.own_phase(i); });
+  }
+
+  /// Each weight changes as its aim does.
+  void change_aims(const std::vector<float>& aims) {
+    new_aims_.assign(aims);
+    const SpotsView spots = view(true);
+    const float *const wanted = new_aims_.data(), per_aim = weight_per_aim_;
+    executor_.for_each("change aims", count(), [=] HOLOSUM_HD(int64_t i) {
+      const float before = spots.aims[i];
+      spots.weights[i] = before > 0 ? spots.weights[i] * (wanted[i] / before)
+                                    : spots.phases[i] * (wanted[i] * per_aim / spots.response(i));
+    });
+    std::swap(aims_, new_aims_);
+    host_aims_ = aims;
+  }
+
+ private:
+  [[nodiscard]] int64_t count() const { return std::ssize(list_.spots); }
+
+  [[nodiscard]] SpotsView view(bool holding) const {
+    return {aims_.data(),   bench_.responses(), weights_.data(), values_.data(),
+            phases_.data(), bench_.per_value(), holding};
+  }
+
+  void copy(Buffer<Complex>& to, const Buffer<Complex>& from) {
+    executor_.memory().copy(to.data(), from.data(), from.span().size_bytes());
+  }
+
+  void require_spots(const SpotList& list) const {
+    if (std::ssize(list.spots) > kMostSpots)
+      refuse("{}: {} spots are over the limit of {}", list.name, list.spots.size(), kMostSpots);
+    require_reach(list, bench_.sum());
+    if (std::ranges::all_of(list.spots, [](const Source& spot) { return spot.amplitude == 0; })) {
+      refuse("{}: every spot has an intensity of 0", list.name);
+    }
+  }
+
+  /// A spot that is far fainter than a frame's rounding is aimed at that, which keeps its ratios in a float's range.
+  [[nodiscard]] std::vector<float> aims_of(const SpotList& list) const {
+    constexpr float kFaintest = 1e-6F;
+    std::vector<float> aims(list.spots.size());
+    float full = 0;
+    for (const Source& spot : list.spots) full = std::max(full, std::abs(spot.amplitude));
+    for (size_t i = 0; i < aims.size(); ++i) {
+      const float amplitude = std::abs(list.spots[i].amplitude);
+      aims[i] = amplitude > 0 ? std::max(amplitude / full * trims_[i], kFaintest) : 0;
+    }
+    return aims;
+  }
+
+  /// Of a new list.
+  void take(SpotList list) {
+    list_ = std::move(list);
+    bench_.set_points(list_.spots);
+    trims_.assign(count(), 1);
+    host_aims_ = aims_of(list_);
+    aims_.assign(host_aims_);
+    for (Buffer<Complex>* array : {&weights_, &values_, &phases_, &kept_weights_, &kept_values_})
+      array->resize(count());
+  }
+
+  Executor executor_;
+  Bench<Executor> bench_;
+  SpotList list_;
+  std::vector<float> trims_, host_aims_;  ///< What a camera has corrected each amplitude by, and the outcome.
+  float weight_per_aim_ = 1;
+  Buffer<float> aims_{executor_.memory()}, new_aims_{executor_.memory()};
+  Buffer<Complex> weights_{executor_.memory()}, values_{executor_.memory()}, phases_{executor_.memory()};
+  Buffer<Complex> guesses_{
+      executor_.memory()};  ///< Anderson's: each one's relative misses, then each one's next weights.
+  DeviceFrame trial_{executor_.memory()};
+  // Of the best frame.
+  DeviceFrame frame_{executor_.memory()};
+  Buffer<Complex> kept_weights_{executor_.memory()}, kept_values_{executor_.memory()};
+};
+
+}  // namespace holosum::spots

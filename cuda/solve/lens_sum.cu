@@ -1,0 +1,159 @@
+// The hot loops of the sum behind a lens. All are in single precision, and need no tensor cores.
+#include "core/solve/lens/lens_sum_on.hpp"
+#include "cuda/optics/cufft_transform.hpp"
+#include "cuda/runtime/executor.cuh"
+#include "cuda/stages.hpp"
+
+namespace holosum::cuda {
+namespace {
+
+using lens::kTile;
+using lens::Patch;
+using lens::Product;
+using lens::Sheet;
+using lens::wrapped;
+
+constexpr int kLanes = 32;
+constexpr unsigned kAllLanes = 0xFFFFFFFF;
+constexpr int kProductWarps = 4, kSheetWarps = 8;
+static_assert(kTile == kLanes);
+
+/// sum += a b, in four fused operations.
+__device__ void multiply_add(Complex& sum, Complex a, Complex b) {
+  sum = {fmaf(-a.im, b.im, fmaf(a.re, b.re, sum.re)), fmaf(a.im, b.re, fmaf(a.re, b.im, sum.im))};
+}
+
+/// A thread takes kRowGrain rows of two columns. A warp reads the same values of `left`, and a block those of `right`.
+__global__ void __launch_bounds__(kLanes* kProductWarps) multiply_lines(Product product) {
+  constexpr int kRows = Product::kRowGrain;
+  const int64_t strips = ceil_div<int64_t>(product.columns, 2 * kLanes);
+  const int64_t groups = ceil_div<int64_t>(product.rows, kRows);
+  const int64_t unit = blockIdx.x / strips * blockDim.y + threadIdx.y, slice = unit / groups;
+  const int64_t column = blockIdx.x % strips * 2 * kLanes + threadIdx.x, row = unit % groups * kRows;
+  if (slice >= product.slices() || column >= product.columns) return;
+  const int second = column + kLanes < product.columns ? kLanes : 0;
+  const int64_t first = slice * product.slice_depth, stride = Product::padded(product.rows);
+  const auto depth = static_cast<int>(std::min(product.slice_depth, product.depth - first));
+
+  const auto* left = reinterpret_cast<const float4*>(product.left + first * stride + row);
+  const auto* right = reinterpret_cast<const float2*>(product.right + first * product.columns + column);
+  Complex sums[kRows][2] = {};
+#pragma unroll 4
+  for (int k = 0; k < depth; ++k, left += stride / 2, right += product.columns) {
+    const float2 own[2] = {__ldg(right), __ldg(right + second)};
+#pragma unroll
+    for (int r = 0; r < kRows; r += 2) {
+      const float4 pair = __ldg(left + r / 2);
+#pragma unroll
+      for (int c = 0; c < 2; ++c) {
+        multiply_add(sums[r][c], {pair.x, pair.y}, {own[c].x, own[c].y});
+        multiply_add(sums[r + 1][c], {pair.z, pair.w}, {own[c].x, own[c].y});
+      }
+    }
+  }
+#pragma unroll
+  for (int r = 0; r < kRows; ++r) {
+    if (row + r >= product.rows) break;
+    Complex* const to = product.to + (slice * product.rows + row + r) * product.columns + column;
+    to[0] = product.add ? to[0] + sums[r][0] : sums[r][0];
+    if (second != 0) to[second] = product.add ? to[second] + sums[r][1] : sums[r][1];
+  }
+}
+
+/// A block takes a tile, and its patches kLanes at a time: first their taps, and then each thread's cells of them.
+__global__ void __launch_bounds__(kLanes* kSheetWarps) spread_patches(Sheet sheet, const Complex* weights) {
+  constexpr int kRows = kTile / kSheetWarps;
+  __shared__ Complex across[kLanes][kTile];
+  __shared__ __align__(16) Complex down[kLanes][kTile];
+  const auto tile_column = static_cast<int>(blockIdx.x % sheet.across.tiles());
+  const auto tile_row = static_cast<int>(blockIdx.x / sheet.across.tiles());
+  const auto lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
+  Complex sums[kRows] = {};
+  sheet.for_each_home(tile_column, tile_row, [&](uint32_t first, uint32_t end) {
+    for (; first < end; first += kLanes) {
+      const auto count = static_cast<int>(std::min<uint32_t>(end - first, +kLanes));
+      for (int i = warp; i < count; i += kSheetWarps) {
+        const Patch patch = sheet.patches[first + i];
+        const int x = patch.across.cells_to(tile_column * kTile + lane, sheet.across.cells);
+        const int y = patch.down.cells_to(tile_row * kTile + lane, sheet.down.cells);
+        const Complex weight = patch.scale * weights[patch.source];
+        across[i][lane] = abs(x) <= patch.across.radius ? patch.across.tap(x) * weight : Complex{};
+        down[i][lane] = abs(y) <= patch.down.radius ? patch.down.tap(y) : Complex{};
+      }
+      __syncthreads();
+      for (int i = 0; i < count; ++i) {
+#pragma unroll
+        for (int r = 0; r < kRows; ++r) multiply_add(sums[r], across[i][lane], down[i][warp * kRows + r]);
+      }
+      __syncthreads();
+    }
+  });
+#pragma unroll
+  for (int r = 0; r < kRows; ++r) {
+    sheet.cells[int64_t{tile_row * kTile + warp * kRows + r} * sheet.across.cells + (tile_column * kTile + lane)] =
+        sums[r];
+  }
+}
+
+/// A warp takes a patch, in squares of kLanes cells. Each lane has a column of the square, and the tap of one row.
+__global__ void __launch_bounds__(kLanes* kSheetWarps)
+    gather_patches(Sheet sheet, int64_t first, int64_t end, Complex* values) {
+  const int64_t own = first + int64_t{blockIdx.x} * kSheetWarps + threadIdx.y;
+  if (own >= end) return;
+  const Patch patch = sheet.patches[own];
+  const auto lane = static_cast<int>(threadIdx.x);
+  Complex total{};
+  for (int top = -patch.down.radius; top <= patch.down.radius; top += kLanes) {
+    const Complex tap = conjugate(patch.down.tap(top + lane));
+    const int rows = std::min(+kLanes, patch.down.radius + 1 - top);
+    for (int left = -patch.across.radius; left <= patch.across.radius; left += kLanes) {
+      const int x = std::min(left + lane, patch.across.radius);
+      const Complex* const column = sheet.cells + wrapped(patch.across.centre + x, sheet.across.cells);
+      Complex sum{};
+#pragma unroll 4
+      for (int r = 0; r < rows; ++r) {
+        const int64_t row = wrapped(patch.down.centre + top + r, sheet.down.cells);
+        multiply_add(sum, column[row * sheet.across.cells],
+                     {__shfl_sync(kAllLanes, tap.re, r), __shfl_sync(kAllLanes, tap.im, r)});
+      }
+      if (x == left + lane) multiply_add(total, sum, conjugate(patch.across.tap(x)));
+    }
+  }
+  for (int apart = kLanes / 2; apart > 0; apart /= 2) {
+    total = total + Complex{__shfl_xor_sync(kAllLanes, total.re, apart), __shfl_xor_sync(kAllLanes, total.im, apart)};
+  }
+  if (lane == 0) values[patch.source] = total * conjugate(patch.scale);
+}
+
+}  // namespace
+
+/// lens::CpuLoops's twin: see there.
+struct LensLoops {
+  static constexpr lens::Costs kCosts{.phasor = 6, .transform = 300, .cell = 3, .padding = 48};
+
+  static void multiply(const Executor& executor, const Product& product) {
+    const int64_t units = product.slices() * ceil_div<int64_t>(product.rows, Product::kRowGrain);
+    const int64_t blocks = ceil_div<int64_t>(product.columns, 2 * kLanes) * ceil_div<int64_t>(units, kProductWarps);
+    multiply_lines<<<blocks, dim3(kLanes, kProductWarps), 0, executor.context().stream()>>>(product);
+    check(cudaGetLastError(), "multiplying lines");
+  }
+
+  static void spread(const Executor& executor, const Sheet& sheet, const Complex* weights) {
+    const int tiles = sheet.across.tiles() * sheet.down.tiles();
+    spread_patches<<<tiles, dim3(kLanes, kSheetWarps), 0, executor.context().stream()>>>(sheet, weights);
+    check(cudaGetLastError(), "spreading patches");
+  }
+
+  static void gather(const Executor& executor, const Sheet& sheet, int64_t first, int64_t end, Complex* values) {
+    if (first == end) return;
+    const auto blocks = ceil_div<int64_t>(end - first, kSheetWarps);
+    gather_patches<<<blocks, dim3(kLanes, kSheetWarps), 0, executor.context().stream()>>>(sheet, first, end, values);
+    check(cudaGetLastError(), "gathering patches");
+  }
+};
+
+std::unique_ptr<LensSum> make_lens_sum(Context& context) {
+  return std::make_unique<lens::LensSumOn<Executor, CufftTransform, LensLoops>>(Executor(context));
+}
+
+}  // namespace holosum::cuda

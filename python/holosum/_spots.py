@@ -1,0 +1,179 @@
+import os
+from typing import NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arrays import Array, Home, home_of
+from ._keywords import Settings
+from ._native import InputError, Report, Scene
+from ._session import SHARED, Kept, Session, follow_arrays
+from ._settings import overridden
+
+type Spots = Array | Scene | str | os.PathLike[str]
+
+_METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6}
+
+
+class Ghost(NamedTuple):
+    """The brightest light that is no spot's."""
+
+    intensity: float
+    """Over the mean of the spots'."""
+    position: tuple[float, ...]
+
+
+class SpotSolver:
+    """Makes the frame for a list of spots, and lives on to move them and to follow a camera.
+
+    points: (N, 2) or (N, 3) in metres or, as slmsuite keeps them, (2, N) or (3, N); a Scene; a file; or "array:square".
+    intensity: (N,), in any unit. By default the file's, or all alike. 0 switches a spot off.
+    The settings are those of render(), for one wavelength. Frames come in the same kind of array as the points.
+    """
+
+    def __init__(self, points: Spots, intensity: Array = None, **settings: Unpack[Settings]) -> None:
+        self._begin(SHARED, _native.Settings(), settings, points, intensity)
+
+    def _begin(
+        self, session: Session, base: _native.Settings, keywords: Settings, points: Spots, intensity: Array
+    ) -> None:
+        self._session = session
+        self._settings = overridden(base, keywords, points if isinstance(points, str | os.PathLike) else None)
+        self._by_columns: bool | None = None
+        self._home = home = home_of(points, intensity)
+        follow_arrays(self._settings, home)
+        if isinstance(points, str | os.PathLike):
+            points = _native.load(self._settings)
+        if isinstance(points, Scene):
+            self._settings.use_wavelengths_of(points)
+        with home.current():
+            spots = self._read(home, points, intensity)
+            self._kept = Kept(session, home, _native.Evaluator.solve_spots, *spots, self._settings)
+        self._layout = self._settings.frame()
+
+    @property
+    def frame(self) -> Array:
+        """The latest frame's grey levels, (H, W), in a new array."""
+        with self._home.current():
+            frame = self._home.result(self._layout, None)
+            self._kept.call(self._home, _native.SpotSolver.frame, frame)
+        return frame
+
+    @property
+    def report(self) -> Report:
+        """Of the latest call that made a frame."""
+        return self._kept.native.report
+
+    @property
+    def uniformity(self) -> float:
+        """1 - (max - min) / (max + min), of each spot's intensity over the one that it should have."""
+        return self.report.uniformity or 0.0
+
+    @property
+    def efficiency(self) -> float:
+        """The sum of the intensities."""
+        return self.report.efficiency or 0.0
+
+    @property
+    def intensities(self) -> NDArray[np.float64]:
+        """Of each spot in the latest frame, by the solver's model. A perfect single spot has 1."""
+        intensities: NDArray[np.float64] = np.abs(self._values()) ** 2
+        return intensities
+
+    @property
+    def phases(self) -> NDArray[np.float64]:
+        """Of the light at each spot, in radians."""
+        return np.angle(self._values())
+
+    def worst_ghost(self) -> Ghost:
+        """Looks for the latest frame's, which takes several steps' time."""
+        intensity, position = self._session.ask(self._kept.native.worst_ghost)
+        return Ghost(intensity, tuple(position))
+
+    def move(
+        self, points: Spots, intensity: Array = None, *, uniformity: float = 0.96, steps: int = 10, out: Array = None
+    ) -> Array:
+        """The frame for the same spots in other places. Each keeps its phase and, by default, its intensity.
+
+        It ends at its first frame of that `uniformity`, or with the most even one of so many `steps`.
+        """
+        if isinstance(points, str | os.PathLike):
+            points = _native.load(overridden(self._settings, {}, points))
+        home = self._home_with(out)
+        with home.current():
+            frame = home.result(self._layout, out)
+            # The solver plans on the host, so points that are there stay there.
+            theirs = home_of(points, intensity)
+            spots = self._read(home if theirs.gpu is not None else theirs, points, intensity)
+            self._kept.call(home, _native.SpotSolver.move, *spots, uniformity, steps, frame)
+        return frame
+
+    def correct(self, measured: Array, *, gain: float = 0.8, out: Array = None) -> Array:
+        """The next frame, from the intensity that a camera saw of each spot in the latest: (N,), in any unit.
+
+        It makes up `gain` of what each spot lacks; a noisy camera wants 0.5 or less. NaN is a spot that was not
+        measured. The corrections add up, and stay with spots that move.
+        """
+        home = self._home_with(out)
+        with home.current():
+            frame = home.result(self._layout, out)
+            self._kept.call(home, _native.SpotSolver.correct, home.reals(measured, "measured"), gain, frame)
+        return frame
+
+    def _values(self) -> NDArray[np.complex128]:
+        return np.array(self._session.ask(self._kept.native.values))
+
+    def _home_with(self, out: Array) -> Home:
+        return self._home if out is None else home_of(out)
+
+    def _read(self, home: Home, points: Array | Scene, intensity: Array) -> tuple[Array, Array]:
+        """Rows of x, y and z in the settings' unit, and the intensities or None."""
+        if isinstance(points, Scene):
+            points, intensity = self._read_scene(points, intensity)
+            xyz = home.reals(points, "points")
+        else:
+            given = home.reals(points, "points")
+            # A shape such as (3, 2) is read as the first list was.
+            if self._by_columns is None or given.ndim != 2 or max(given.shape) > 3:
+                self._by_columns = is_by_columns(given)
+            xyz = as_rows(home, given, self._by_columns, self._depth())
+        if intensity is None:
+            return xyz, None
+        intensity = home.reals(intensity, "intensity")
+        if intensity.ndim == 0:
+            intensity = home.reals(home.library.broadcast_to(intensity, (len(xyz),)), "intensity")
+        return xyz, intensity
+
+    def _read_scene(self, scene: Scene, intensity: Array) -> tuple[Array, Array]:
+        units = self._settings.text("units")
+        if scene.points is None or (scene.metres_per_unit is None and units == "auto"):
+            raise InputError('a list of spots needs a unit: give units="um", or name a column as in x_um')
+        points = scene.points * (scene.metres_per_unit or 1.0 if units == "auto" else 1.0)
+        if not points[:, 2].any():
+            points[:, 2] = self._depth()
+        if intensity is None and scene.amplitude is not None:
+            intensity = scene.amplitude.astype(np.float64) ** 2
+        return points, intensity
+
+    def _depth(self) -> float:
+        """The z of spots that have none, in the settings' unit."""
+        settings = self._settings
+        if settings.numbers("fourier-lens"):
+            return 0.0
+        distance = settings.numbers("distance")[0] / _METRES.get(settings.text("units"), 1.0)
+        return distance if settings.text("side") == "front" else -distance
+
+
+def is_by_columns(points: Array) -> bool:
+    return bool(points.ndim == 2 and points.shape[0] in (2, 3) and points.shape[1] not in (2, 3))
+
+
+def as_rows(home: Home, points: Array, by_columns: bool, depth: float = 0.0) -> Array:
+    """(N, 3), from spots with two or three coordinates. Those with two are put at `depth`."""
+    rows = points.reshape(1, -1) if points.ndim == 1 else points.T if by_columns else points
+    if rows.ndim != 2 or rows.shape[1] not in (2, 3):
+        raise InputError(f"spots must have the shape (N, 2), (N, 3), (2, N) or (3, N), not {tuple(points.shape)}")
+    if rows.shape[1] == 2:
+        rows = home.library.concatenate([rows, home.library.full_like(rows[:, :1], depth)], 1)
+    return home.reals(rows, "points")

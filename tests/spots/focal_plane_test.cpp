@@ -1,0 +1,122 @@
+// What is seen behind a lens, and what Zernike terms do to a frame.
+#include "tests/spots/lens_bench.hpp"
+
+namespace holosum::test {
+namespace {
+
+using FocalPlanes = LensBench;
+
+TEST_P(FocalPlanes, ShowTheFormulasIntensityAtTrueLengths) {
+  stage_spots({{0.5e-3, -0.3e-3, 0}, {-1e-3, 0.6e-3, 8e-3}, {0.53e-3, -0.26e-3, -2e-3}});
+  const std::vector<Wave> light = light_of(pipeline().frame().to_host());
+  const Sum sum = pipeline().modulation().sum(0);
+  ReconstructionSettings& views = settings.reconstruction;
+  const auto expect_true = [&](int64_t width, int64_t height, double pixel) {
+    Reconstructor& images = pipeline().reconstruction();
+    ASSERT_EQ(images.width(), width * views.oversample);
+    ASSERT_EQ(images.height(), height * views.oversample);
+    const Grid window{width, height, pixel, pixel, views.look_at[0], views.look_at[1]};
+    for (int plane = 0; plane < std::ssize(views.focus); ++plane) {
+      const std::vector<float> image = download(backend().memory(), images.intensity(plane));
+      const auto at = [&](double column, double row) {
+        return std::norm(received(sum, {window.x(column), window.y(row), views.focus[plane]}, light));
+      };
+      const int64_t brightest = std::ranges::max_element(image) - image.begin();
+      for (const int64_t i : {brightest, brightest + 1, brightest - images.width(), int64_t{777}}) {
+        const double column = static_cast<double>(i % images.width()) / views.oversample;
+        const double row = static_cast<double>(i / images.width()) / views.oversample;
+        double exact = views.oversample > 1 ? at(column, row) : 0;
+        for (int k = 0; k < 9 && views.oversample == 1; ++k) {
+          const int across = k % 3 - 1, down = k / 3 - 1;
+          exact += at(column + 0.5 * across, row + 0.5 * down) / (4 << (std::abs(across) + std::abs(down)));
+        }
+        EXPECT_NEAR(image[i], exact, 2e-5) << "plane " << plane;
+      }
+    }
+  };
+  views.focus = {0, 8e-3};
+  expect_true(250, 250, 20e-6);
+  views.oversample = 2;
+  expect_true(250, 250, 20e-6);
+  views.look_at = {0.5e-3, -0.3e-3};
+  views.field_of_view = {125e-6, 100e-6};
+  views.focus = {-1e-3};
+  expect_true(250, 200, 0.5e-6);
+  views.pupil = 1e-3;
+  EXPECT_THAT([&] { pipeline().reconstruction(); }, refused_with("--pupil"));
+}
+
+TEST_P(FocalPlanes, PutEveryWavelengthsSpotInOnePlace) {
+  stage_spots({{0.71e-3, -0.33e-3, 0}});
+  settings.hologram.wavelengths = {1e-6, 0.7e-6};
+  Reconstructor& images = pipeline().reconstruction();
+  const std::vector<float> image = download(backend().memory(), images.intensity());
+  const Grid window = images.window();
+  for (const int channel : {0, 1}) {
+    const std::span own = std::span(image).subspan(channel * window.texels(), window.texels());
+    const int64_t brightest = std::ranges::max_element(own) - own.begin();
+    EXPECT_NEAR(window.x(brightest % window.width), 0.71e-3, 0.5 * window.pitch_x);
+    EXPECT_NEAR(window.y(brightest / window.width), -0.33e-3, 0.5 * window.pitch_y);
+  }
+}
+
+// Intensity is quadratic in the field, so a central difference of it is exact.
+TEST_P(FocalPlanes, HaveTheGradientOfTheirImages) {
+  stage_spots(square_array(2));
+  const std::vector<Complex> light = field();
+  for (const std::optional<Pair>& field_of_view : {std::optional<Pair>(), std::optional(Pair{1e-3, 0.7e-3})}) {
+    settings.reconstruction.field_of_view = field_of_view;
+    settings.reconstruction.focus = {1e-3};
+    const Views views = plan_views(settings, std::nullopt);
+    std::vector<float> weights(views.focal->window.texels());
+    for (size_t i = 0; i < weights.size(); ++i) weights[i] = random_unit(1, i);
+    Buffer<float> image_gradient(backend().memory());
+    Buffer<Complex> given(backend().memory()), found(backend().memory(), light.size());
+    image_gradient.assign(weights);
+    given.assign(light);
+    Reconstructor(backend().optics())
+        .pull_back(pipeline().modulation(), views, given.span(), image_gradient.span(), found.span());
+    const std::vector<Complex> gradient = found.to_host();
+    const auto step = [&](size_t i) { return light[i] * phasor(0.3F * random_unit(2, i)); };
+    double predicted = 0, measured = 0;
+    for (size_t i = 0; i < light.size(); ++i) predicted += (gradient[i] * conjugate(step(i))).re;
+    for (const float sign : {1.0F, -1.0F}) {
+      std::vector<Complex> moved(light.size());
+      for (size_t i = 0; i < light.size(); ++i) moved[i] = light[i] + step(i) * sign;
+      given.assign(moved);
+      const std::vector<float> image =
+          download(backend().memory(), pipeline().reconstruct_stored(given.span()).intensity());
+      for (size_t i = 0; i < image.size(); ++i) measured += 0.5 * sign * weights[i] * image[i];
+    }
+    EXPECT_NEAR(predicted, measured, 1e-4 * std::abs(measured));
+  }
+}
+
+TEST_P(FocalPlanes, GetZernikeTermsOnTheHologramsOwnAxes) {
+  stage_spots({{0, 0, 0}});
+  settings.encoding.optimise = 0;
+  settings.calibration.zernike_radius = 3e-3;
+  const Grid grid = pipeline().modulation().grid;
+  for (const bool turned : {false, true}) {
+    settings.calibration.invert = settings.calibration.flip_x = turned;
+    settings.calibration.zernike = {};
+    const int flat = pipeline().frame().to_host().level(0, 0, 0);
+    settings.calibration.zernike = {0.5, 1, 2, 3, -4, 5, 0, 6, -7, 1.5, 0, 0, 8};
+    const Frame frame = pipeline().frame().to_host();
+    for (int64_t i = 0; i < grid.texels(); i += 97) {
+      const double x = (turned ? -1 : 1) * grid.x(i % kWidth) / 3e-3, y = grid.y(i / kWidth) / 3e-3, r = x * x + y * y;
+      const double radians = 0.5 + y + 2 * x + 3 * (2 * x * y) - 4 * (2 * r - 1) + 5 * (x * x - y * y) +
+                             6 * (3 * r - 2) * y - 7 * (3 * r - 2) * x + 1.5 * x * (x * x - 3 * y * y) +
+                             8 * (6 * r * r - 6 * r + 1);
+      ASSERT_LE(std::abs(std::remainder(frame.bytes[i] - flat - (turned ? -1 : 1) * radians * 128 / kPi, 256)), 1.01)
+          << i;
+    }
+    // They stand for the bench's own aberration, so the spot is sharp.
+    EXPECT_NEAR(pipeline().spot_figures(0).score.efficiency, 1, 1e-3);
+  }
+}
+
+HOLOSUM_ON_EACH_BACKEND(FocalPlanes);
+
+}  // namespace
+}  // namespace holosum::test

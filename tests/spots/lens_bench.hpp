@@ -1,0 +1,110 @@
+// A bench with a Fourier lens, and its light in double by the formula alone.
+#pragma once
+
+#include <complex>
+
+#include "core/base/random.hpp"
+#include "tests/scene/staged.hpp"
+
+namespace holosum::test {
+
+using Wave = std::complex<double>;
+
+inline Wave wave_of(Complex value) { return {value.re, value.im}; }
+
+/// K along x and along y.
+inline std::array<std::vector<Wave>, 2> lens_waves(const Sum& sum, const Source& spot) {
+  const double f = *sum.fourier_lens, k = kTwoPi / sum.wavelength;
+  const auto at = [&](double u, double across) {
+    return std::polar(1.0, k * (u * across / f + spot.z * u * u / (2 * f * f)));
+  };
+  std::array<std::vector<Wave>, 2> waves;
+  for (int64_t column = 0; column < sum.grid.width; ++column) waves[0].push_back(at(sum.grid.x(column), spot.x));
+  for (int64_t row = 0; row < sum.grid.height; ++row) waves[1].push_back(at(sum.grid.y(row), spot.y));
+  return waves;
+}
+
+/// The sum over the texels of conj(K) light.
+inline Wave received(const Sum& sum, const Source& spot, std::span<const Wave> light) {
+  const auto [across, down] = lens_waves(sum, spot);
+  Wave total;
+  for (size_t row = 0; row < down.size(); ++row) {
+    Wave line;
+    for (size_t column = 0; column < across.size(); ++column)
+      line += std::conj(across[column]) * light[row * across.size() + column];
+    total += std::conj(down[row]) * line;
+  }
+  return total;
+}
+
+inline double uniformity_of(std::span<const double> shares) {
+  const auto [least, most] = std::ranges::minmax(shares);
+  return 1 - (most - least) / (most + least);
+}
+
+/// The field is 5 mm wide, and a spot 20 um by 26 um.
+class LensBench : public Staged {
+ protected:
+  static constexpr int64_t kWidth = 250, kHeight = 192;
+  static constexpr double kBeam = 2e-3;
+
+  LensBench() {
+    settings.hologram.size = {kWidth, kHeight};
+    settings.hologram.pitch = {20e-6, 20e-6};
+    settings.hologram.wavelengths = {1e-6};
+    settings.hologram.fourier_lens = 0.1;
+    settings.encoding.beam = kBeam;
+  }
+
+  void stage_spots(const std::vector<Cloud::Position>& positions, const std::vector<float>& amplitudes = {}) {
+    Cloud cloud{.metres_per_unit = 1};
+    cloud.positions.assign(positions.begin(), positions.end());
+    cloud.amplitudes.assign(amplitudes.begin(), amplitudes.end());
+    stage(std::move(cloud));
+  }
+
+  static std::vector<Cloud::Position> square_array(int side, double spacing = 100e-6) {
+    std::vector<Cloud::Position> positions;
+    for (int i = 0; i < side * side; ++i)
+      positions.push_back({0.3e-3 + spacing * (i % side), 0.2e-3 + spacing * (i / side), 0});
+    return positions;
+  }
+
+  /// The light that leaves a plain 8-bit phase frame, scaled so that a perfect spot receives 1.
+  std::vector<Wave> light_of(const Frame& frame, const std::function<double(double x, double y)>& beam = {}) {
+    const Grid grid = pipeline().modulation().grid;
+    std::vector<Wave> light;
+    double total = 0;
+    for (int64_t i = 0; i < grid.texels(); ++i) {
+      const double x = grid.x(i % grid.width), y = grid.y(i / grid.width);
+      const double amplitude = beam ? beam(x, y) : std::exp(-(x * x + y * y) / square(kBeam));
+      light.push_back(std::polar(amplitude, frame.bytes[i] * kPi / 128));
+      total += amplitude;
+    }
+    for (Wave& value : light) value /= total;
+    return light;
+  }
+
+  std::vector<Wave> at_spots(std::span<const Wave> light) {
+    const Sum sum = pipeline().modulation().sum(0);
+    std::vector<Wave> values;
+    for (const Source& spot : sources()) values.push_back(received(sum, spot, light));
+    return values;
+  }
+
+  SpotScore score_of(std::span<const Wave> light) {
+    const std::vector<Source> spots = sources();
+    std::vector<double> shares;
+    double efficiency = 0;
+    for (size_t i = 0; const Wave value : at_spots(light)) {
+      if (const double amplitude = spots[i++].amplitude; amplitude != 0) {
+        shares.push_back(std::norm(value) / square(amplitude));
+        efficiency += std::norm(value);
+      }
+    }
+    return {uniformity_of(shares), efficiency};
+  }
+  SpotScore true_score() { return score_of(light_of(pipeline().frame().to_host())); }
+};
+
+}  // namespace holosum::test

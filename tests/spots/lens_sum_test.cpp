@@ -1,0 +1,170 @@
+// The sum behind a lens and its adjoint, against the formula in double.
+#include "core/optics/focal.hpp"
+#include "tests/spots/lens_bench.hpp"
+
+namespace holosum::test {
+namespace {
+
+class LensSums : public OnEachBackend {
+ protected:
+  LensSums() { sum.fourier_lens = 0.1; }
+
+  /// Within this share of the reach, and up to `depth` from the focal plane.
+  void scatter(int count, double share, double depth) {
+    const Reach reach = reach_of(sum);
+    sources.clear();
+    for (int i = 0; i < count; ++i) {
+      const auto draw = [&](int stream) { return 2.0 * random_unit(stream, i) - 1; };
+      const double z = depth * draw(2);
+      sources.push_back({share * reach.at_depth(0, z) * draw(0), share * reach.at_depth(1, z) * draw(1), z,
+                         1 + 0.5F * static_cast<float>(draw(3)), 3 * static_cast<float>(draw(4))});
+    }
+  }
+
+  [[nodiscard]] double error_of_field(std::span<const Complex> summed) const {
+    std::vector<Wave> exact(summed.size());
+    Misfit misfit;
+    for (const Source& source : sources) {
+      const auto [across, down] = lens_waves(sum, source);
+      for (size_t row = 0; row < down.size(); ++row) {
+        const Wave factor = down[row] * std::polar<double>(source.amplitude, source.phase);
+        for (size_t column = 0; column < across.size(); ++column)
+          exact[row * across.size() + column] += factor * across[column];
+      }
+      misfit.incoherent += square<double>(source.amplitude) * summed.size();
+    }
+    for (size_t i = 0; i < summed.size(); ++i)
+      misfit = misfit + Misfit{std::norm(wave_of(summed[i]) - exact[i]), std::norm(exact[i])};
+    return misfit.error();
+  }
+
+  Evaluation evaluate(const EngineOptions& options) {
+    on_device.emplace(backend().memory()).assign(sources);
+    field.emplace(backend().memory(), sum.grid.texels());
+    return backend().sums().evaluate(on_device->span(), sum, field->span(), options);
+  }
+
+  /// Both ways. The adjoint is of light in the grid's corner, where a sheet's errors are largest, and of noise.
+  void expect_within(const EngineOptions& options) {
+    const Evaluation evaluation = evaluate(options);
+    if (options.engine != Engine::kAuto) {
+      EXPECT_EQ(evaluation.engine, options.engine);
+    }
+    EXPECT_LT(error_of_field(field->to_host()), options.tolerance);
+    Operator& sums = backend().sums();
+    sums.set_points(on_device->span(), sum, options);
+    const Buffer<Complex> values(backend().memory(), sources.size());
+    for (const bool corner : {true, false}) {
+      std::vector<Complex> light(sum.grid.texels());
+      for (size_t i = 0; i < (corner ? 1 : light.size()); ++i) light[i] = phasor(random_unit(7, i));
+      field->assign(light);
+      sums.adjoint(field->span(), {values.span()});
+      std::vector<Wave> given(light.size());
+      std::ranges::transform(light, given.begin(), wave_of);
+      Misfit misfit;
+      for (size_t i = 0; const Complex value : values.to_host()) {
+        const Wave exact = received(sum, sources[i++], given);
+        misfit = misfit + Misfit{std::norm(wave_of(value) - exact), std::norm(exact), corner ? 1.0 : light.size()};
+      }
+      EXPECT_LT(misfit.error(), options.tolerance) << (corner ? "a corner" : "noise");
+    }
+  }
+
+  void TearDown() override {
+    on_device.reset();
+    field.reset();
+  }
+
+  Sum sum{{171, 96, 20e-6, 25e-6}, 1e-6};
+  std::vector<Source> sources;
+  std::optional<Buffer<Source>> on_device;
+  std::optional<Buffer<Complex>> field;
+};
+
+TEST_P(LensSums, KeepToEachToleranceInThePlaneAndInDepth) {
+  for (const double depth : {0.0, 5e-3, 0.1}) {
+    scatter(300, 1, depth);
+    for (const double tolerance : {1e-1, 1e-2, 1e-3, 5e-4, 1e-4}) {
+      SCOPED_TRACE(testing::Message() << depth << " deep, at " << tolerance);
+      expect_within({.engine = Engine::kEnvelope, .tolerance = tolerance});
+    }
+    expect_within({.engine = Engine::kDirect, .tolerance = 1e-5});
+  }
+}
+
+TEST_P(LensSums, ServeANarrowSheetABandAndTinyGrids) {
+  for (const Grid& grid : {Grid{700, 9, 8e-6, 8e-6, 1e-3, -2e-3}, Grid{1, 1}, Grid{3, 130}}) {
+    sum.grid = grid;
+    scatter(40, 0.1, 2e-3);
+    for (Source& source : sources) source.x -= 0.8 * reach_of(sum).half[0];
+    for (const Engine engine : {Engine::kEnvelope, Engine::kDirect}) expect_within({.engine = engine});
+  }
+}
+
+TEST_P(LensSums, HoldWhereCrowdedSourcesSendTheirLightPastTheEdge) {
+  scatter(1500, 0.02, 0);
+  for (const double beyond : {0.55, 0.8, 1.0, 1.5}) {
+    const double x = beyond * sum.grid.width * sum.grid.pitch_x;
+    for (Source& source : sources) source.phase = static_cast<float>(-kTwoPi * x * source.x / (0.1 * sum.wavelength));
+    evaluate({.engine = Engine::kEnvelope});
+    EXPECT_LT(error_of_field(field->to_host()), 1e-3) << beyond;
+  }
+}
+
+TEST_P(LensSums, TakeALatticeByItsRowsAndScatteredSpotsByASheet) {
+  scatter(2000, 0.9, 0);
+  EXPECT_EQ(evaluate({}).engine, Engine::kEnvelope);
+  const std::vector<Complex> first = field->to_host();
+  evaluate({});
+  EXPECT_TRUE(field->to_host() == first);
+  sources.resize(50);
+  for (Source& source : sources) source.y = 1e-4 * std::round(source.y / 5e-4);
+  EXPECT_EQ(evaluate({}).engine, Engine::kDirect);
+  expect_within({.tolerance = 1e-5});
+}
+
+TEST_P(LensSums, LeaveOutWhatWouldAliasUnlessThereIsNoBandLimit) {
+  scatter(20, 1, 0);
+  sources[3].x = 1.3 * reach_of(sum).half[0];
+  EXPECT_EQ(evaluate({}).missing_sources, 1);
+  const float amplitude = std::exchange(sources[3].amplitude, 0);
+  EXPECT_LT(error_of_field(field->to_host()), 1e-3);
+  sources[3].amplitude = amplitude;
+  sum.band_limit.reset();
+  expect_within({.engine = Engine::kEnvelope});
+  sources[3].y = NAN;
+  EXPECT_THAT([&] { evaluate({}); }, refused_with("source 4"));
+}
+
+TEST_P(LensSums, AreVerifiedAsTheyAre) {
+  scatter(200, 1, 5e-3);
+  const EngineOptions options{.engine = Engine::kEnvelope, .tolerance = 0.05};
+  evaluate(options);
+  const double error = error_of_field(field->to_host());
+  EXPECT_NEAR(backend().sums().verify(on_device->span(), sum, field->span(), options).error(), error, 0.25 * error);
+}
+
+TEST_P(LensSums, HaveTheSlopesOfTheirValues) {
+  scatter(5, 0.8, 5e-3);
+  evaluate({});
+  Operator& sums = backend().sums();
+  sums.set_points(on_device->span(), sum);
+  const Buffer<Complex> values(backend().memory(), 5), slopes(backend().memory(), 15);
+  sums.adjoint(field->span(), {values.span(), slopes.span()});
+  std::vector<Wave> light(sum.grid.texels());
+  std::ranges::transform(field->to_host(), light.begin(), wave_of);
+  for (size_t i = 0; const Complex slope : slopes.to_host()) {
+    constexpr double kStep = 1e-9;
+    Source moved = sources[i / 3];
+    const Wave before = received(sum, moved, light);
+    (i % 3 == 0 ? moved.x : i % 3 == 1 ? moved.y : moved.z) += kStep;
+    const Wave exact = (received(sum, moved, light) - before) / kStep;
+    EXPECT_LT(std::abs(wave_of(slope) - exact), 1e-3 * std::abs(before) / (i % 3 == 2 ? 3e-3 : 30e-6)) << i;
+    ++i;
+  }
+}
+
+HOLOSUM_ON_EACH_BACKEND(LensSums);
+
+}  // namespace
+}  // namespace holosum::test
