@@ -27,7 +27,7 @@ Report Workplace::pull_back(const Sources& sources, const Settings& settings, In
     if (outputs[i].count > 0)
       require_layout(as_input(outputs[i]), {Type::kFloat32, {count, i == 0 ? 3 : 1}}, "gradient");
     rooms[i] = room_for<float>(outputs[i], results_[i]);
-    memory_.fill(rooms[i].data(), std::byte{0}, rooms[i].size_bytes());
+    clear(memory_, rooms[i]);
   }
 
   const Modulation& modulation = pipeline_.modulation();

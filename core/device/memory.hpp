@@ -46,6 +46,11 @@ std::vector<std::remove_const_t<T>> download(Memory& memory, DeviceSpan<T> from)
   return host;
 }
 
+template <class T>
+void clear(Memory& memory, DeviceSpan<T> values) {
+  memory.fill(values.data(), std::byte{0}, values.size_bytes());
+}
+
 /// Owns an array in a back end's memory, which must outlive it.
 template <class T>
 class Buffer {
@@ -93,7 +98,7 @@ class Buffer {
     resize(host.size());
     memory_->upload(data_, host.data(), host.size_bytes());
   }
-  void zero() { memory_->fill(data_, std::byte{0}, size_ * sizeof(T)); }
+  void zero() { clear(*memory_, span()); }
   [[nodiscard]] std::vector<T> to_host() const { return download(*memory_, span()); }
 
   [[nodiscard]] T* data() const { return data_; }

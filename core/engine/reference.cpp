@@ -80,7 +80,7 @@ double Reference::evaluate_textbook(DeviceSpan<const Source> sources, const Sum&
   }
   Buffer<TextbookWork::Point> points(memory_);
   points.assign(host);
-  memory_.fill(field.data(), std::byte{0}, field.size_bytes());
+  clear(memory_, field);
   const Monitor monitor;
   Scheduler scheduler(kernels_, EngineOptions{}.launch_budget * 1e3, monitor);
   for (size_t first = 0; first < host.size(); first += kBatch) {

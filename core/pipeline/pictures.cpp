@@ -54,7 +54,9 @@ void Pipeline::optimise(const FrameGroup& group) {
                                    if (watcher.on_step) watcher.on_step(channel, scores);
                                  }};
     const Pair aperture = given_aperture(s.settings).value_or(s.modulation.channels[channel].passband);
-    const PictureJob job{s.modulation, *s.calibration, channel, sight(channel), aperture, steps(), s.smooth, seed};
+    const PictureJob job{s.modulation,   *s.calibration, channel,
+                         sight(channel), aperture,       steps(),
+                         s.smooth,       seed,           s.settings.engine.launch_budget};
     s.pictures.push_back(s.backend.picture_optimiser().optimise(job, frames, monitor));
   }
   s.times.optimise_ms = s.lap_ms(watch);

@@ -15,9 +15,4 @@ inline void subtract_from(engine::Kernels& kernels, engine::Scheduler& scheduler
   run_lanes(kernels, scheduler, engine::AddWork{whole, part.data(), -1}, std::ssize(whole), std::ssize(whole));
 }
 
-template <class T>
-void clear(Memory& memory, DeviceSpan<T> values) {
-  memory.fill(values.data(), std::byte{0}, values.size_bytes());
-}
-
 }  // namespace holosum

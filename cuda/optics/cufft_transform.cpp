@@ -1,6 +1,6 @@
 #include "cuda/optics/cufft_transform.hpp"
 
-#include <cufft.h>
+#include <cufftXt.h>
 
 #include <algorithm>
 #include <array>
@@ -28,8 +28,10 @@ CufftTransform::Plan::Plan(const Lines& given) : lines(given) {
   std::array<long long, 2> shape{lines.length, lines.length};
   cufftResult status = cufftSetAutoAllocation(handle, 0);
   if (status == CUFFT_SUCCESS) {
-    status = cufftMakePlanMany64(handle, lines.rank, shape.data(), shape.data(), lines.value_step, lines.line_step,
-                                 shape.data(), lines.value_step, lines.line_step, CUFFT_C2C, lines.count, &work_bytes);
+    const cudaDataType type = lines.rank == 2 ? CUDA_C_16F : CUDA_C_32F;
+    status =
+        cufftXtMakePlanMany(handle, lines.rank, shape.data(), shape.data(), lines.value_step, lines.line_step, type,
+                            shape.data(), lines.value_step, lines.line_step, type, lines.count, &work_bytes, type);
   }
   if (status != CUFFT_SUCCESS) cufftDestroy(handle);
   check_cufft(status, "planning a Fourier transform");
@@ -61,11 +63,11 @@ void CufftTransform::columns(Complex* data, Period period, int64_t rows, Directi
   run(data, {period.height, period.width, period.width, 1}, direction);
 }
 
-void CufftTransform::tiles(Complex* data, int64_t side, int64_t count, Direction direction) {
+void CufftTransform::tiles(TileValue* data, int64_t side, int64_t count, Direction direction) {
   run(data, {side, ceil_div(count, kTileGrain) * kTileGrain, 1, side * side, 2}, direction);
 }
 
-void CufftTransform::run(Complex* data, const Lines& lines, Direction direction) {
+void CufftTransform::run(void* data, const Lines& lines, Direction direction) {
   if (lines.length == 1) return;
   cudaStream_t stream = context_->stream();
   const Plan& chosen = plan(lines);
@@ -73,9 +75,8 @@ void CufftTransform::run(Complex* data, const Lines& lines, Direction direction)
   const std::string doing = "running a Fourier transform";
   check_cufft(cufftSetStream(chosen.handle, stream), doing);
   if (chosen.work_bytes > 0) check_cufft(cufftSetWorkArea(chosen.handle, work_area_.data()), doing);
-  auto* const values = reinterpret_cast<cufftComplex*>(data);
   const int sign = direction == Direction::kForward ? CUFFT_FORWARD : CUFFT_INVERSE;
-  check_cufft(cufftExecC2C(chosen.handle, values, values, sign), doing);
+  check_cufft(cufftXtExec(chosen.handle, data, data, sign), doing);
 }
 
 void CufftTransform::release() {

@@ -6,8 +6,12 @@
 namespace holosum::cuda {
 
 std::unique_ptr<PictureOptimiser> make_picture_optimiser(Context& context, Optics& optics) {
-  constexpr int64_t kBatchSamples = 1 << 25;
-  return std::make_unique<picture::OptimiserOn<Executor, CufftTransform>>(Executor(context), optics, kBatchSamples);
+  int kilohertz = 0;
+  check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, context.description().gpu->index),
+        "reading the memory's clock rate");
+  // Each line of the bus carries two bits a cycle.
+  const picture::Appetite appetite{1 << 25, 2e3 * kilohertz * context.properties().memoryBusWidth / 8};
+  return std::make_unique<picture::OptimiserOn<Executor, CufftTransform>>(Executor(context), optics, appetite);
 }
 
 }  // namespace holosum::cuda

@@ -178,6 +178,28 @@ TEST_P(Optimised, IsTheSameAfterBeingStoppedAndAfterOtherWork) {
   EXPECT_DOUBLE_EQ(progress.back(), 1);
 }
 
+// On a GPU, such a budget cuts the batches and the passes over the unknowns.
+TEST_P(Optimised, ATinyLaunchBudgetChangesOnlyTheRounding) {
+  settings.hologram.frames = 5;
+  const double whole = quality();
+  set("launch-budget", "0.01ms");
+  EXPECT_NEAR(quality(), whole, 0.3);
+}
+
+// All the light in one place, or all of it in one direction, is what could overflow half precision.
+TEST_P(Optimised, ASingleDotAndAnEvenWhiteStayInRange) {
+  settings.hologram.size = {640, 512};
+  settings.scene.distance = 0.1;
+  stage(picture_of(640, 512, [](int64_t column, int64_t row) { return column == 300 && row == 200 ? 1 : 0; }));
+  pipeline().frame();
+  for (const PictureScore& score : pipeline().pictures().front().steps) EXPECT_GT(score.light, 0.1);
+
+  settings.scene.distance = 0.005;
+  stage(picture_of(640, 512, [](int64_t, int64_t) { return 1; }));
+  pipeline().frame();
+  for (const PictureScore& score : pipeline().pictures().front().steps) EXPECT_GT(score.psnr, 20);
+}
+
 TEST_P(Optimised, IsOnlyForWhatHasAPicture) {
   EXPECT_EQ(pipeline().steps(), 10);
   const Settings usual = settings;

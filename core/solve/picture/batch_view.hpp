@@ -21,17 +21,18 @@ using Values = std::array<Complex, Strip::kRows>;
 using Reals = std::array<float, Strip::kRows>;
 
 /// The arrays of a batch hold squares, one under the other. Each tile and each job has one for every frame.
+template <class Value>
 struct BatchView {
   int side, margin, frames;
   const Tile* tiles;
   const Job* jobs;
-  const Complex* transfers;  ///< A square for each plane.
-  Complex *spectra, *light;  ///< The tiles' and the jobs'.
+  const Value* transfers;  ///< A square for each plane.
+  Value *spectra, *light;  ///< The tiles' and the jobs'.
 
   [[nodiscard]] HOLOSUM_HD int index(int item, int frame, int x, int y) const {
     return ((item * frames + frame) * side + y) * side + x;
   }
-  [[nodiscard]] HOLOSUM_HD const Complex* transfer(int job, int x, int y) const {
+  [[nodiscard]] HOLOSUM_HD const Value* transfer(int job, int x, int y) const {
     return transfers + (jobs[job].plane * side + y) * side + x;
   }
   /// Whether a sample is among those that its tile answers for, or within `ring` of them.
@@ -41,8 +42,8 @@ struct BatchView {
 
   /// A camera's pixel is a texel wide. At half the pitch that is the filter (1/4 1/2 1/4) both ways, its own adjoint.
   /// This gives a strip's pixels, from value(offset) at offsets from its first sample.
-  template <class Value>
-  [[nodiscard]] HOLOSUM_HD Reals pixels(Value value) const {
+  template <class Sample>
+  [[nodiscard]] HOLOSUM_HD Reals pixels(Sample value) const {
     std::array<float, Strip::kRows + 2> rows;
     for (int i = 0; i < Strip::kRows + 2; ++i)
       rows[i] = value((i - 1) * side - 1) + 2 * value((i - 1) * side) + value((i - 1) * side + 1);
@@ -54,25 +55,31 @@ struct BatchView {
   /// The mean intensity over a job's frames, from its first frame's sample.
   [[nodiscard]] HOLOSUM_HD float power(int first) const {
     float sum = 0;
-    for (int frame = 0; frame < frames; ++frame) sum += intensity(light[first + frame * side * side]);
+    for (int frame = 0; frame < frames; ++frame) sum += intensity(Complex(light[first + frame * side * side]));
     return sum * (1.0F / frames);
   }
 
   /// Multiplies the light of a job's strip, in every frame.
   HOLOSUM_HD void scale(const Strip& strip, const Reals& factors) const {
     for (int frame = 0; frame < frames; ++frame) {
-      Complex* const own = light + index(strip.item, frame, strip.x, strip.y);
+      Value* const own = light + index(strip.item, frame, strip.x, strip.y);
       Values scaled{};
       for (int i = 0; i < Strip::kRows; ++i) {
-        if (factors[i] != 0) scaled[i] = own[i * side] * factors[i];
+        if (factors[i] != 0) scaled[i] = Complex(own[i * side]) * factors[i];
       }
       store(scaled, own);
     }
   }
 
-  template <class T>
-  HOLOSUM_HD void store(const std::array<T, Strip::kRows>& values, T* first) const {
-    for (int i = 0; i < Strip::kRows; ++i) first[i * side] = values[i];
+  [[nodiscard]] HOLOSUM_HD Values load(const Value* first) const {
+    Values values;
+    for (int i = 0; i < Strip::kRows; ++i) values[i] = Complex(first[i * side]);
+    return values;
+  }
+
+  template <class T, class Stored>
+  HOLOSUM_HD void store(const std::array<T, Strip::kRows>& values, Stored* first) const {
+    for (int i = 0; i < Strip::kRows; ++i) first[i * side] = Stored(values[i]);
   }
 };
 

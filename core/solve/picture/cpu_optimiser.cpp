@@ -6,8 +6,8 @@ namespace holosum {
 
 std::unique_ptr<PictureOptimiser> make_cpu_picture_optimiser(const CpuExecutor& executor, Optics& optics) {
   // Batches decide where sums are rounded, so their size does not follow the number of threads.
-  constexpr int64_t kBatchSamples = 1 << 20;
-  return std::make_unique<picture::OptimiserOn<CpuExecutor, FftwTransform>>(executor, optics, kBatchSamples);
+  constexpr picture::Appetite kAppetite{1 << 20, std::numeric_limits<double>::infinity()};
+  return std::make_unique<picture::OptimiserOn<CpuExecutor, FftwTransform>>(executor, optics, kAppetite);
 }
 
 }  // namespace holosum

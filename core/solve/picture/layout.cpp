@@ -120,7 +120,7 @@ Schedule plan_schedule(std::span<const PlaneSet> cells, std::span<const int> sta
     place[stack[i]] = i;
   }
   std::vector<Tiling> tilings;
-  for (const int cells_per_side : {1, 2, 3, 7}) tilings.emplace_back(cells, everywhere, beam.grid, cells_per_side);
+  for (const int cells_per_side : {1, 3, 7}) tilings.emplace_back(cells, everywhere, beam.grid, cells_per_side);
   const Tiling& tiling = *std::ranges::min_element(tilings, {}, &Tiling::cost);
 
   const int fine = samples_per_texel(beam);

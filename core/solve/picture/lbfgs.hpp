@@ -11,6 +11,7 @@
 
 #include "core/device/memory.hpp"
 #include "core/solve/picture/brief.hpp"
+#include "core/solve/picture/pacer.hpp"
 
 namespace holosum::picture {
 
@@ -61,41 +62,52 @@ class Lbfgs {
     history_.resize(2 * std::min(steps, pairs) * count);
   }
 
-  void step(DeviceSpan<float> unknowns, DeviceSpan<const float> gradient) {
-    const int64_t count = std::ssize(unknowns), chunks = ceil_div<int64_t>(count, kChunk);
+  void step(DeviceSpan<float> unknowns, DeviceSpan<const float> gradient, Pacer& pacer) {
+    constexpr int kBytesEach = (kVectors + 1) * sizeof(Brief) + 3 * sizeof(float);
+    const int64_t count = std::ssize(unknowns), slice = pacer.items_per_launch(kBytesEach);
     Brief* const history = history_.data();
     const int stored = 2 * curvature_.stored(), last = 2 * curvature_.newest();
     // Until now, the newest y has held the gradient before the move.
-    const auto products_of = [=] HOLOSUM_HD(int64_t chunk) {
-      Products products{};
-      for (int64_t i = chunk / kLanes * kLanes * kChunk + chunk % kLanes, left = kChunk; left > 0 && i < count;
-           i += kLanes, --left) {
-        float own[3] = {0, 0, gradient[i]};
-        if (last >= 0) {
-          Brief& change = history[(last + 1) * count + i];
-          change = Brief::of(own[2] - change.value());
-          own[0] = history[last * count + i].value();
-          own[1] = change.value();
+    Products all{};
+    for (int64_t first = 0; first < count; first += slice) {
+      const int64_t end = std::min(count, first + slice);
+      pacer.queue(static_cast<double>(end - first) * kBytesEach);
+      const auto products_of = [=] HOLOSUM_HD(int64_t chunk) {
+        Products products{};
+        for (int64_t i = first + chunk / kLanes * kLanes * kChunk + chunk % kLanes, left = kChunk; left > 0 && i < end;
+             i += kLanes, --left) {
+          float own[3] = {0, 0, gradient[i]};
+          if (last >= 0) {
+            Brief& change = history[(last + 1) * count + i];
+            change = Brief::of(own[2] - change.value());
+            own[0] = history[last * count + i].value();
+            own[1] = change.value();
+          }
+          for (int j = 0; j < kVectors; ++j) {
+            const float other = j == kVectors - 1 ? own[2] : j < stored ? history[j * count + i].value() : 0;
+            for (int k = 0; k < 3; ++k) products.with[k][j] += own[k] * other;
+          }
         }
-        for (int j = 0; j < kVectors; ++j) {
-          const float other = j == kVectors - 1 ? own[2] : j < stored ? history[j * count + i].value() : 0;
-          for (int k = 0; k < 3; ++k) products.with[k][j] += own[k] * other;
-        }
-      }
-      return products;
-    };
-    const Products products =
-        executor_.reduce("curvature", ceil_div<int64_t>(chunks, kLanes) * kLanes, Products{}, products_of, std::plus{});
-    const std::array<float, kVectors> shares = curvature_.next(products, count);
+        return products;
+      };
+      all = all + executor_.reduce("curvature", ceil_div<int64_t>(end - first, kChunk * kLanes) * kLanes, Products{},
+                                   products_of, std::plus{});
+    }
+    const std::array<float, kVectors> shares = curvature_.next(all, count);
     const int next = 2 * curvature_.newest();
-    executor_.for_each("move", count, [=] HOLOSUM_HD(int64_t i) {
-      float move = shares[kVectors - 1] * gradient[i];
-      for (int j = 0; j < kVectors - 1; ++j) move += j < stored ? shares[j] * history[j * count + i].value() : 0;
-      const Brief kept = Brief::of(move);
-      unknowns[i] += kept.value();
-      history[next * count + i] = kept;
-      history[(next + 1) * count + i] = Brief::of(gradient[i]);
-    });
+    for (int64_t first = 0; first < count; first += slice) {
+      const int64_t length = std::min(count - first, slice);
+      pacer.queue(static_cast<double>(length) * kBytesEach);
+      executor_.for_each("move", length, [=] HOLOSUM_HD(int64_t within) {
+        const int64_t i = first + within;
+        float move = shares[kVectors - 1] * gradient[i];
+        for (int j = 0; j < kVectors - 1; ++j) move += j < stored ? shares[j] * history[j * count + i].value() : 0;
+        const Brief kept = Brief::of(move);
+        unknowns[i] += kept.value();
+        history[next * count + i] = kept;
+        history[(next + 1) * count + i] = Brief::of(gradient[i]);
+      });
+    }
   }
 
  private:

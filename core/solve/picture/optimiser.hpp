@@ -26,7 +26,8 @@ struct PictureJob {
   Pair aperture = kNoAperture;   ///< Its half-widths about the carrier, in cycles per texel.
   int steps = 10;
   bool smooth = false;
-  uint64_t seed = 0;  ///< Of the random phases.
+  uint64_t seed = 0;         ///< Of the random phases.
+  double launch_budget = 1;  ///< In seconds.
 };
 
 /// How well frames show their target, with each texel's column in focus. All 0 where the target is black.

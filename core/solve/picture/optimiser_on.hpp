@@ -1,7 +1,6 @@
 // The PictureOptimiser, on either executor.
 #pragma once
 
-#include "core/base/error.hpp"
 #include "core/solve/picture/drive.hpp"
 #include "core/solve/picture/lbfgs.hpp"
 #include "core/solve/picture/tile_camera.hpp"
@@ -19,12 +18,12 @@ struct Residue {
 template <class Executor, class Transform>
 class OptimiserOn final : public PictureOptimiser {
  public:
-  /// A batch of `batch_samples` complex values should stay in the device's cache.
-  OptimiserOn(const Executor& executor, Optics& optics, int64_t batch_samples)
-      : executor_(executor), batch_samples_(batch_samples), drive_(executor, optics) {}
+  OptimiserOn(const Executor& executor, Optics& optics, const Appetite& appetite)
+      : executor_(executor), appetite_(appetite), drive_(executor, optics) {}
 
   PictureResult optimise(const PictureJob& job, std::span<DeviceFrame> frames, const PictureMonitor& monitor) override {
     monitor_ = &monitor;
+    pacer_ = {executor_.memory(), appetite_, job.launch_budget, monitor.stop};
     frames_ = static_cast<int>(frames.size());
     const auto keep = [&] {
       for (int frame = 0; frame < frames_; ++frame) {
@@ -60,7 +59,7 @@ class OptimiserOn final : public PictureOptimiser {
       weigh_planes(step);
       look(all(), true);
       if (step > 0) record(score());
-      search_.step(unknowns_.span(), gradient_.span());
+      search_.step(unknowns_.span(), gradient_.span(), pacer_);
       for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, unknowns_of(unknowns_, frame));
     }
     look(focus_, false);
@@ -89,6 +88,9 @@ class OptimiserOn final : public PictureOptimiser {
 
  private:
   using Camera = TileCamera<Executor, Transform>;
+
+  /// What the busiest launch moves for each sample of a batch, and about how many such launches one way takes.
+  static constexpr int kSampleBytes = 4 * sizeof(typename Camera::Value), kLaunchesEachWay = 2;
 
   Camera& all() { return target_.planes().stack.empty() ? focus_ : stack_; }
   float* unknowns_of(const Buffer<float>& array, int frame) const {
@@ -120,8 +122,9 @@ class OptimiserOn final : public PictureOptimiser {
     const Planes& planes = target_.planes();
     slabs_ = cut_slabs(planes, beam);
     hop_.plan(beam, slabs_);
+    const int64_t batch_samples = std::min(appetite_.batch_samples, pacer_.items_per_launch(kSampleBytes));
     const auto plan = [&](Camera& camera, std::span<const int> stack) {
-      camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, batch_samples_ / frames_), planes, slabs_, beam,
+      camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, batch_samples / frames_), planes, slabs_, beam,
                   frames_);
     };
     plan(focus_, {});
@@ -154,7 +157,7 @@ class OptimiserOn final : public PictureOptimiser {
     const int64_t texels = std::ssize(field_);
     // The frames' fields are added up in the room of the samples, which has no use yet.
     const DeviceSpan<Complex> fields(reinterpret_cast<Complex*>(samples_.data()), frames_ * texels);
-    executor_.memory().fill(fields.data(), std::byte{0}, fields.size_bytes());
+    clear(executor_.memory(), fields);
     for (size_t slab = 0; slab < slabs_.size(); ++slab) {
       const double z = slabs_[slab].z;
       const FirstSources sources{job.sight.data(), brightest_, job.smooth, fraction_of_turn(z / cone_.wavelength),
@@ -177,7 +180,7 @@ class OptimiserOn final : public PictureOptimiser {
     for (size_t slab = 0; slab < slabs_.size(); ++slab) {
       const double z = slabs_[slab].z;
       for (int frame = 0; frame < frames_; ++frame) {
-        check_stop();
+        pacer_.queue(hop_.bytes());
         hop_.forward(drive_.light(frame), z, samples_of(samples_, frame));
       }
       if (descend) pulls_.zero();
@@ -187,7 +190,7 @@ class OptimiserOn final : public PictureOptimiser {
         if (descend) camera.back(batch, pulls_.data());
       });
       for (int frame = 0; descend && frame < frames_; ++frame) {
-        check_stop();
+        pacer_.queue(hop_.bytes());
         field_.zero();
         hop_.back(samples_of(pulls_, frame), z, beam_.passband, field_.data());
         drive_.pull_back(frame, field_.data(), unknowns_of(gradient_, frame), slab > 0);
@@ -203,28 +206,26 @@ class OptimiserOn final : public PictureOptimiser {
   template <class Visit>
   void for_each_batch(const Camera& camera, size_t slab, int ways, Visit visit) {
     for (const Batch& batch : camera.schedule().batches[slab]) {
-      check_stop();
+      const double samples = ways * batch.jobs * square<double>(camera.schedule().side);
+      pacer_.queue(samples * frames_ * kSampleBytes * kLaunchesEachWay);
       visit(batch);
-      work_done_ += ways * batch.jobs * square<double>(camera.schedule().side);
+      work_done_ += samples;
       if (monitor_->on_progress) monitor_->on_progress(work_done_ / work_);
     }
   }
 
-  void check_stop() const {
-    if (monitor_->stop.stop_requested()) throw Cancelled();
-  }
-
   Executor executor_;
-  int64_t batch_samples_;
+  Appetite appetite_;
   Drive<Executor> drive_;
   Target<Executor> target_{executor_};
   SlabHop<Executor, Transform> hop_{executor_};
-  BatchRoom room_{executor_.memory()};
+  BatchRoom<typename Camera::Value> room_{executor_.memory()};
   /// For the planes that are in focus somewhere in a tile; and for those of the stack as well.
   Camera focus_{executor_, hop_.transform(), room_}, stack_{executor_, hop_.transform(), room_};
   Lbfgs<Executor> search_{executor_};
 
   const PictureMonitor* monitor_ = nullptr;
+  Pacer pacer_;
   int frames_ = 1;
   Beam beam_, cone_;  ///< The light that can reach the picture, and that of one source.
   float brightest_ = 0;

@@ -57,6 +57,9 @@ class SlabHop {
     tall_.resize(fine > 1 ? period_.width * down_.padded : 0);
   }
 
+  /// About what either way reads and writes.
+  [[nodiscard]] double bytes() const { return 10.0 * spectrum_.span().size_bytes(); }
+
   void forward(const Complex* light, double z, BriefComplex* samples) {
     Complex *const spectrum = spectrum_.data(), *const tall = tall_or_spectrum(), *const wide = spectrum;
     const Padding across = across_, down = down_;

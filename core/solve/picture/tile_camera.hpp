@@ -28,16 +28,21 @@ struct TileTransfer {
   }
 };
 
+/// The factor on the light that goes back from the planes. A gradient is small, so dividing it by a tile's side would
+/// lose its digits in half precision; and without this, the transform of a smooth one would overflow.
+inline constexpr float kReturning = 1.0F / 16;
+
 /// loss = the sum of weight (amplitude - gain target)^2 / 2.
 struct Loss {
   float gain = 0;
   float focused = 0, blurred = 0;  ///< The weights.
 };
 
-/// The loss's slope by the intensity at each of a strip's samples, times two. `powers` has them for several fine
-/// frames.
-HOLOSUM_HD inline Reals compare_strip(const BatchView& view, const Strip& strip, const TargetView& target,
-                                      const Loss& loss, const float* powers, float* seen) {
+/// The loss's slope by the intensity at each of a strip's samples, times 2 kReturning. `powers` has the intensities for
+/// several fine frames.
+template <class Value>
+HOLOSUM_HD Reals compare_strip(const BatchView<Value>& view, const Strip& strip, const TargetView& target,
+                               const Loss& loss, const float* powers, float* seen) {
   constexpr float kDark = 1e-8F;
   const Job job = view.jobs[strip.item];
   const int across = view.tiles[job.tile].column + strip.x - view.margin,
@@ -55,14 +60,14 @@ HOLOSUM_HD inline Reals compare_strip(const BatchView& view, const Strip& strip,
   } else if (powers != nullptr) {
     values = view.pixels([&](int offset) { return powers[strip.index + offset]; });
   } else {
-    values = view.pixels([&](int offset) { return intensity(view.light[strip.index + offset]); });
+    values = view.pixels([&](int offset) { return intensity(Complex(view.light[strip.index + offset])); });
   }
   Reals slopes{};
   for (int i = 0; i < Strip::kRows; ++i) {
     const bool own = (focused >> i & 1) != 0;
     if (!own && (job.stack < 0 || !target.holds(across, top + i))) continue;
     values[i] = sqrtf(values[i] + kDark);
-    slopes[i] = (own ? loss.focused : loss.blurred) *
+    slopes[i] = kReturning * (own ? loss.focused : loss.blurred) *
                 (1 - loss.gain * target.amplitude(across, top + i, job.stack) / values[i]);
   }
   for (int i = 0; i < Strip::kRows; ++i) {
@@ -86,17 +91,21 @@ struct FirstSources {
 };
 
 /// Room for one batch, which cameras may share.
+template <class Value>
 struct BatchRoom {
   explicit BatchRoom(Memory& memory) : spectra(memory), light(memory), powers(memory), slopes(memory) {}
 
-  Buffer<Complex> spectra, light;
+  Buffer<Value> spectra, light;
   Buffer<float> powers, slopes;
 };
 
 template <class Executor, class Transform>
 class TileCamera {
  public:
-  TileCamera(const Executor& executor, Transform& transform, BatchRoom& room)
+  using Value = Transform::TileValue;
+  using View = BatchView<Value>;
+
+  TileCamera(const Executor& executor, Transform& transform, BatchRoom<Value>& room)
       : executor_(executor), transform_(&transform), room_(&room) {}
 
   void plan(Schedule schedule, const Planes& planes, std::span<const Slab> slabs, const Beam& beam, int frames) {
@@ -127,37 +136,38 @@ class TileCamera {
                                 static_cast<float>(beam.wavelength / beam.grid.pitch_x),
                                 static_cast<float>(beam.wavelength / beam.grid.pitch_y)};
     const float* const wavelengths = offsets_.data();
-    Complex* const transfers = transfers_.data();
+    Value* const transfers = transfers_.data();
     executor_.for_each("tile transfers", side, side * std::ssize(offsets), [=] HOLOSUM_HD(int64_t x, int64_t row) {
       const auto frequency = [&](int64_t i) { return static_cast<float>(fine * std::min(i, side - i)) / side; };
-      transfers[row * side + x] =
-          transfer(frequency(x), frequency(row % side), wavelengths[row / side]) * (1.0F / square(side));
+      transfers[row * side + x] = Value(transfer(frequency(x), frequency(row % side), wavelengths[row / side]));
     });
   }
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
 
-  /// From the frames' samples in the slab to their light in each job's plane.
+  /// From the frames' samples in the slab to their light in each job's plane. Each transform's input is divided by the
+  /// side, which keeps its norm, and so every value within half precision's range.
   void forward(const Batch& batch, const BriefComplex* samples) {
-    const BatchView view = view_of(batch);
+    const View view = view_of(batch);
     const SlabWindow window = window_;
+    const float per_side = 1.0F / view.side;
     for_each_strip(executor_, "cut tiles", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
       const int across = view.tiles[strip.item].column + strip.x, down = view.tiles[strip.item].row + strip.y;
       Values cut{};
       for (int i = 0; i < Strip::kRows; ++i) {
-        if (window.holds(across, down + i)) cut[i] = samples[window.index(strip.frame, across, down + i)].value();
+        if (window.holds(across, down + i))
+          cut[i] = samples[window.index(strip.frame, across, down + i)].value() * per_side;
       }
       view.store(cut, view.spectra + strip.index);
     });
     transform_->tiles(view.spectra, view.side, batch.tiles * frames_, Direction::kForward);
     for_each_strip(executor_, "to planes", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
-      Values spectrum;
-      for (int i = 0; i < Strip::kRows; ++i) spectrum[i] = view.spectra[strip.index + i * view.side];
+      Values spectrum = view.load(view.spectra + strip.index);
+      for (Complex& value : spectrum) value = value * per_side;
       const Tile tile = view.tiles[strip.item];
       for (int job = tile.first_job; job < tile.end_job; ++job) {
-        const Complex* const transfer = view.transfer(job, strip.x, strip.y);
-        Values carried;
-        for (int i = 0; i < Strip::kRows; ++i) carried[i] = spectrum[i] * transfer[i * view.side];
+        Values carried = view.load(view.transfer(job, strip.x, strip.y));
+        for (int i = 0; i < Strip::kRows; ++i) carried[i] = spectrum[i] * carried[i];
         view.store(carried, view.light + view.index(job, strip.frame, strip.x, strip.y));
       }
     });
@@ -166,27 +176,27 @@ class TileCamera {
 
   /// The adjoint of forward(), added to `samples`.
   void back(const Batch& batch, BriefComplex* samples) {
-    const BatchView view = view_of(batch);
+    const View view = view_of(batch);
     const SlabWindow window = window_;
+    const float per_side = 1.0F / view.side;
     transform_->tiles(view.light, view.side, batch.jobs * frames_, Direction::kForward);
     for_each_strip(executor_, "from planes", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
       Values sums{};
       for (int job = view.tiles[strip.item].first_job; job < view.tiles[strip.item].end_job; ++job) {
-        const Complex* const light = view.light + view.index(job, strip.frame, strip.x, strip.y);
-        const Complex* const transfer = view.transfer(job, strip.x, strip.y);
-        for (int i = 0; i < Strip::kRows; ++i)
-          sums[i] = sums[i] + light[i * view.side] * conjugate(transfer[i * view.side]);
+        const Values light = view.load(view.light + view.index(job, strip.frame, strip.x, strip.y));
+        const Values transfer = view.load(view.transfer(job, strip.x, strip.y));
+        for (int i = 0; i < Strip::kRows; ++i) sums[i] = sums[i] + light[i] * conjugate(transfer[i]);
       }
+      for (Complex& sum : sums) sum = sum * per_side;
       view.store(sums, view.spectra + strip.index);
     });
     transform_->tiles(view.spectra, view.side, batch.tiles * frames_, Direction::kInverse);
     for_each_strip(executor_, "paste tiles", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
       const int across = view.tiles[strip.item].column + strip.x, down = view.tiles[strip.item].row + strip.y;
-      Values sums{};
+      Values sums = view.load(view.spectra + strip.index);
       for (int i = 0; i < Strip::kRows; ++i) {
         if (!window.holds(across, down + i)) continue;
-        sums[i] =
-            samples[window.index(strip.frame, across, down + i)].value() + view.spectra[strip.index + i * view.side];
+        sums[i] = samples[window.index(strip.frame, across, down + i)].value() + sums[i] * (per_side / kReturning);
       }
       for (int i = 0; i < Strip::kRows; ++i) {
         if (window.holds(across, down + i))
@@ -197,7 +207,7 @@ class TileCamera {
 
   /// In place of forward(): a source on each texel that is in focus.
   void light_sources(const Batch& batch, const TargetView& target, const FirstSources& sources) {
-    const BatchView view = view_of(batch);
+    const View view = view_of(batch);
     for_each_strip(executor_, "light sources", view.side, batch.jobs, frames_, [=] HOLOSUM_HD(const Strip& strip) {
       const Job job = view.jobs[strip.item];
       const int across = view.tiles[job.tile].column + strip.x - view.margin;
@@ -206,7 +216,7 @@ class TileCamera {
         const int down = view.tiles[job.tile].row + strip.y + i - view.margin;
         if (((across | down) & target.shift) != 0 || !target.holds(across, down)) continue;
         const int64_t texel = target.texel(across, down);
-        if (target.planes[texel] == job.plane) lit[i] = sources.at(texel, strip.frame);
+        if (target.planes[texel] == job.plane) lit[i] = sources.at(texel, strip.frame) * kReturning;
       }
       view.store(lit, view.light + strip.index);
     });
@@ -214,7 +224,7 @@ class TileCamera {
 
   /// Writes the amplitudes that are in focus to `seen`. With `descend`, it replaces the light with the loss's gradient.
   void compare(const Batch& batch, const TargetView& target, const Loss& loss, float* seen, bool descend) {
-    const BatchView view = view_of(batch);
+    const View view = view_of(batch);
     float *const powers = room_->powers.data(), *const slopes = room_->slopes.data();
     const bool fine = target.shift > 0, averaged = fine && frames_ > 1;
     for_each_strip(executor_, "powers", view.side, averaged ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
@@ -238,7 +248,7 @@ class TileCamera {
   }
 
  private:
-  [[nodiscard]] BatchView view_of(const Batch& batch) const {
+  [[nodiscard]] View view_of(const Batch& batch) const {
     return {schedule_.side,
             schedule_.margin,
             frames_,
@@ -251,14 +261,14 @@ class TileCamera {
 
   Executor executor_;
   Transform* transform_;
-  BatchRoom* room_;
+  BatchRoom<Value>* room_;
   Schedule schedule_;
   SlabWindow window_{};
   int frames_ = 1;
   Buffer<Tile> tiles_{executor_.memory()};
   Buffer<Job> jobs_{executor_.memory()};
   Buffer<float> offsets_{executor_.memory()};
-  Buffer<Complex> transfers_{executor_.memory()};
+  Buffer<Value> transfers_{executor_.memory()};
 };
 
 }  // namespace holosum::picture
