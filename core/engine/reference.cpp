@@ -23,8 +23,9 @@ std::vector<Exact> Reference::forward(DeviceSpan<const Source> sources, const Su
     const int64_t batch = std::min<int64_t>(std::ssize(sources) - first, runs * kRun);
     const UnitRun cost{ceil_div(batch, kRun) * ceil_div<int64_t>(count, kLanes),
                        static_cast<double>(count * batch) * kernels_.machine().reference_term};
-    scheduler.run(ReferenceWork{make_space(sum), sources.data() + first, batch, places.data(), count, by_run.data()},
-                  {&cost, 1}, {0, 0});
+    scheduler.run(
+        ReferenceWork{make_space(sum.from(first)), sources.data() + first, batch, places.data(), count, by_run.data()},
+        {&cost, 1}, {0, 0});
   }
   std::vector<Exact> result = by_run.to_host();
   for (int64_t i = count; i < runs * count; ++i) result[i % count] = result[i % count] + result[i];

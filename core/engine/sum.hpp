@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/engine/geometry.hpp"
+#include "core/engine/visibility.hpp"
 
 namespace holosum {
 
@@ -16,6 +17,14 @@ struct Sum {
   std::optional<Grid> whole;
   /// The focal length of a lens with the grid in its front focal plane. Positions are then from its back focus.
   std::optional<double> fourier_lens;
+  Visibility visibility;  ///< Of the sources that it is asked for.
+
+  /// For the sources from `first` on.
+  [[nodiscard]] Sum from(size_t first) const {
+    Sum rest = *this;
+    rest.visibility = visibility.from(first);
+    return rest;
+  }
   bool operator==(const Sum&) const = default;
 };
 

@@ -22,6 +22,13 @@ void check_survey(const Survey& survey, const Space& space) {
   }
 }
 
+/// A source that has weights is about three terms on a tile that a shadow's edge crosses, and each costs more.
+Machine with_veils(Machine machine, const Visibility& visibility) {
+  const double cost = visibility.entries == nullptr ? 1 : 1.1 + 2.5 * visibility.roughness.share;
+  for (double* each : {&machine.direct_term, &machine.patch_source, &machine.cell_source}) *each *= cost;
+  return machine;
+}
+
 }  // namespace
 
 SumPlan::SumPlan(Kernels& kernels, Runners& runners)
@@ -32,6 +39,7 @@ SumPlan::SumPlan(Kernels& kernels, Runners& runners)
       cell_starts_(kernels.memory()),
       origins_(kernels.memory()),
       waves_(kernels.memory()),
+      entries_(kernels.memory()),
       meters_(kernels.memory()) {}
 
 void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const EngineOptions& options, Use use,
@@ -43,6 +51,7 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
   crowded_ = false;
   cells_ = 0;
   space_ = make_space(sum);
+  machine_ = with_veils(kernels_.machine(), sum.visibility);
   options_ = options;
   use_ = use;
 
@@ -54,7 +63,7 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
   missing_ = survey.counts[kMissing];
   near_ = survey.counts[kNear];
   source_texels_ = static_cast<double>(survey.texels);
-  partition_ = partition_sources(survey, space_, options, kernels_.machine(), use);
+  partition_ = partition_sources(survey, space_, options, machine_, use);
   if (partition_.slabs.empty()) return;
   for (Slab& slab : partition_.slabs) {
     for (int a = 0; a < 2 && tiles == Tiles::kShifted; ++a)
@@ -66,10 +75,12 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
   cell_starts_.resize(partition_.cells + 1);
   origins_.resize(sources.size());
   waves_.resize(sources.size());
+  entries_.resize(sum.visibility.entries != nullptr ? sources.size() : 0);
+  uint32_t* const entries = entries_.size() > 0 ? entries_.data() : nullptr;
   const CellFinder finder{space_, bins_.data(), layers_.data(), partition_.cells};
   const uint32_t* const order = kernels_.start_sort(sources, finder, cell_starts_.span());
   // The host lists jobs meanwhile.
-  kernels_.scan(GatherScan{sorted(), sources.data(), order, finder, cell_starts_.data(), crowds},
+  kernels_.scan(GatherScan{sorted(), sources.data(), order, finder, cell_starts_.data(), crowds, entries},
                 &meters_.data()->weights);
   kernels_.mark();
   ran_adjoint_ = false;
@@ -95,8 +106,8 @@ SlabView SumPlan::view(const Slab& slab) const {
   return {slab,
           std::span(partition_.layers).subspan(slab.first_layer, slab.scheme.layers),
           space_,
-          kernels_.machine(),
-          step_bytes(options_.workspace, kernels_.machine()),
+          machine_,
+          step_bytes(options_.workspace, machine_),
           use_};
 }
 
@@ -171,10 +182,12 @@ void SumPlan::run_slabs(Complex* field, bool first, const std::optional<Totals>&
                         Share share) {
   const double whole_ms = cost_ms();
   double done_ms = 0;
+  Space space = space_;
+  if (entries_.size() > 0) space.visibility.entries = entries_.data();
   for (size_t index = 0; index < partition_.slabs.size(); ++index) {
     const Slab& slab = partition_.slabs[index];
     const Scheme& scheme = slab.scheme;
-    const Pass pass{space_,
+    const Pass pass{space,
                     {scheme.tiling[0], scheme.tiling[1]},
                     waves_.data(),
                     field,

@@ -75,6 +75,7 @@ class SumPlan {
   Kernels& kernels_;
   Runners& runners_;
   Space space_{};
+  Machine machine_{};  ///< With the costs of these sources.
   EngineOptions options_;
   Use use_ = Use::kOnce;
   int64_t missing_ = 0, near_ = 0;
@@ -90,6 +91,7 @@ class SumPlan {
   Buffer<uint32_t> cell_starts_;
   Buffer<Origin> origins_;
   Buffer<Wave> waves_;
+  Buffer<uint32_t> entries_;
   Buffer<Meters> meters_;
   bool ran_adjoint_ = false;
 };

@@ -34,9 +34,10 @@ void BatchedSum::sum_once(const Problem& problem, DeviceSpan<Complex> field, eng
     scheduler.check_stop();
     earlier_ = batch == 0 ? engine::Readings{} : earlier_ + latest_->readings();
     // A GPU clears the field while the host plans.
-    latest_->set_points(problem.sources.subspan(first, count), problem.sum, problem.options, Use::kOnce, tiles, [&] {
-      if (batch == 0) clear(kernels_.memory(), field);
-    });
+    latest_->set_points(problem.sources.subspan(first, count), problem.sum.from(first), problem.options, Use::kOnce,
+                        tiles, [&] {
+                          if (batch == 0) clear(kernels_.memory(), field);
+                        });
     latest_->describe(allotment_.counts, allotment_.sources_by_tile);
     latest_->forward(field, batch == 0, scheduler, share.part(0, far_share()).part(part.from, part.to));
   });
@@ -53,8 +54,8 @@ void BatchedSum::survey(const Problem& problem) {
 void BatchedSum::set_points(const Problem& problem, engine::Tiles tiles) {
   cut(problem, Use::kBothWays);
   for_each_batch([&](size_t batch, size_t first, size_t count, Share /*part*/) {
-    plans_[batch].set_points(problem.sources.subspan(first, count), problem.sum, problem.options, Use::kBothWays,
-                             tiles);
+    plans_[batch].set_points(problem.sources.subspan(first, count), problem.sum.from(first), problem.options,
+                             Use::kBothWays, tiles);
     allotment_.needs_watching |= plans_[batch].needs_watching();
     plans_[batch].describe(allotment_.counts, allotment_.sources_by_tile);
   });

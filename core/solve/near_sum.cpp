@@ -82,6 +82,7 @@ void NearSum::stand_off(const Problem& problem, Scheduler& scheduler) {
   run_lanes(kernels_, scheduler, engine::RestateWork{problem.sources, nullptr, depth, distance_, sources_.data()},
             count, 4 * count);
   problem_ = {sources_.span(), {plane, sum.wavelength, BandLimit{limit[0], limit[1]}}, problem.options};
+  problem_.sum.visibility = sum.visibility;
 }
 
 void NearSum::taper(DeviceSpan<Complex> light, Scheduler& scheduler) {

@@ -168,6 +168,9 @@ Evaluation Operator::adjoint(DeviceSpan<const Complex> field, const Receivers& r
     throw std::invalid_argument("each source has three slopes");
   }
   if (plan.sum.fourier_lens) return p.lens->adjoint(field, receivers, monitor);
+  if (!receivers.slopes.empty() && plan.sum.visibility.entries != nullptr) {
+    throw std::invalid_argument("sources with a visibility have no slopes, since moving one changes what hides it");
+  }
   return p.run(plan.options, monitor, [&](Scheduler& scheduler) {
     p.far.adjoint(field, receivers, scheduler, {0, p.far.far_share()});
     p.with_near(plan.sum.grid, scheduler,

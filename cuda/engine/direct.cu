@@ -19,6 +19,14 @@ constexpr int kAcross = kDirectTile / kColumns;  // Threads side by side.
 constexpr int kFullBlock =
     kDirectTile * kAcross / 4;  // Covers the tile with four rows a thread. Smaller ones share it.
 
+/// What a block stages of a source, in a pass that has veils.
+struct WaveAndVeil : DirectWave {
+  engine::Veil veil;
+};
+
+template <bool kVeils>
+using Staged = std::conditional_t<kVeils, WaveAndVeil, DirectWave>;
+
 template <int kRows>
 struct Texels {
   int column, row;
@@ -42,6 +50,16 @@ struct Texels {
     if (wave.form == DirectWave::kExact) return visit_exact<kWindowed>(wave, add);
     if (kWindowed && wave.form == DirectWave::kSeries) return visit_series<true>(wave, add);
     visit_series<false>(wave, add);
+  }
+
+  /// A veil that has terms costs less texel by texel, where no sine is taken twice.
+  template <bool kWindowed, class Add>
+  __device__ void visit(const WaveAndVeil& seen, Add add) const {
+    const DirectWave& wave = seen;
+    if (!seen.veil.has_terms()) return visit<kWindowed>(wave, add);
+    visit<kWindowed>(wave, [&](int r, int c, float gain, float angle) {
+      add(r, c, gain * seen.veil.weight(i[c] * (2.0F / kDirectTile), j[r] * (2.0F / kDirectTile)), angle);
+    });
   }
 
   template <bool kWindowed, class Add>
@@ -84,20 +102,26 @@ struct Texels {
 };
 
 /// A job's nth source, after `prepare`. It is unlit if there are not so many.
-template <class Prepare>
-__device__ DirectWave see(const engine::TileWork& work, const engine::TileJob& job, uint32_t n, Prepare prepare) {
+template <bool kVeils, class Prepare>
+__device__ Staged<kVeils> see(const engine::TileWork& work, const engine::TileJob& job, uint32_t n, Prepare prepare) {
   if (n >= job.count) return {};
-  double middle[2];
-  work.find_middle(job, middle);
+  const engine::TileExtent tile = work.about_middle(job);
   const uint32_t index = engine::JobSources(work, job)[n];
-  DirectWave seen = see_directly(prepare(work.pass.waves[index]), work.pass.space, middle, engine::kRadiansPerTurn);
+  const engine::Wave wave = prepare(work.pass.waves[index]);
+  Staged<kVeils> seen{see_directly(wave, work.pass.space, tile.centre, engine::kRadiansPerTurn)};
   seen.index = index;
+  if constexpr (kVeils) {
+    if (seen.form == DirectWave::kUnlit) return seen;
+    seen.veil = work.pass.veil(index, wave, tile);
+    if (!seen.veil.has_terms()) seen.amplitude *= seen.veil.level();
+    if (seen.veil.most() == 0) seen.form = DirectWave::kUnlit;
+  }
   return seen;
 }
 
 /// Writes the lit waves among the block's to `staged`, in the order of their threads, and returns their number.
-template <int kBlock>
-__device__ int stage(const DirectWave& wave, DirectWave* staged) {
+template <int kBlock, class Seen>
+__device__ int stage(const Seen& wave, Seen* staged) {
   __shared__ int lit_in_warp[kBlock / kWarp];
   const bool lit = wave.form != DirectWave::kUnlit;
   const unsigned votes = __ballot_sync(kWholeWarp, lit);
@@ -114,13 +138,15 @@ __device__ int stage(const DirectWave& wave, DirectWave* staged) {
   return total;
 }
 
-template <int kBlock>
-__global__ void __launch_bounds__(kBlock, 768 / kBlock < 16 ? 768 / kBlock : 16)
+template <int kBlock, bool kVeils>
+__global__ void __launch_bounds__(kBlock, kVeils              ? 2
+                                          : 768 / kBlock < 16 ? 768 / kBlock
+                                                              : 16)
     direct(const __grid_constant__ engine::DirectWork work, const Range range) {
   constexpr int kRows = kBlock > kFullBlock ? 2 : 4;
   constexpr int kBlocksPerJob = kBlock > kFullBlock ? 1 : kFullBlock / kBlock;
   constexpr int kBatch = std::min(kBlock, int{kFullBlock});
-  __shared__ DirectWave staged[kBatch];
+  __shared__ Staged<kVeils> staged[kBatch];
   const Resident resident(range);
   const engine::TileJob& job = work.jobs[range.begin + blockIdx.x / kBlocksPerJob];
   const Texels<kRows> texels(static_cast<int>(blockIdx.x % kBlocksPerJob * kBlock + threadIdx.x));
@@ -129,8 +155,8 @@ __global__ void __launch_bounds__(kBlock, 768 / kBlock < 16 ? 768 / kBlock : 16)
     const auto emitting = [&](const engine::Wave& wave) {
       return engine::Pass::emitting(wave, work.pass.gauge->scale);
     };
-    const int lit =
-        stage<kBlock>(threadIdx.x < kBatch ? see(work, job, first + threadIdx.x, emitting) : DirectWave{}, staged);
+    const int lit = stage<kBlock>(
+        threadIdx.x < kBatch ? see<kVeils>(work, job, first + threadIdx.x, emitting) : Staged<kVeils>{}, staged);
     for (int n = 0; n < lit; ++n) {
       texels.template visit<true>(staged[n], [&](int r, int c, float gain, float angle) {
         sum[r][c] = {fmaf(gain, __cosf(angle), sum[r][c].re), fmaf(gain, __sinf(angle), sum[r][c].im)};
@@ -142,11 +168,11 @@ __global__ void __launch_bounds__(kBlock, 768 / kBlock < 16 ? 768 / kBlock : 16)
       [&](int r, int c) { work.deliver(job, texels.column + c * kAcross, texels.row + r, sum[r][c], gain); });
 }
 
-template <bool kSlopes>
+template <bool kSlopes, bool kVeils>
 __global__ void __launch_bounds__(kFullBlock, 2)
     direct_adjoint(const __grid_constant__ engine::DirectAdjointWork work, const Range range) {
   constexpr int kRows = 4;
-  __shared__ DirectWave staged[kFullBlock];
+  __shared__ Staged<kVeils> staged[kFullBlock];
   const Resident resident(range);
   const engine::TileJob& job = work.jobs[range.begin + blockIdx.x];
   const Texels<kRows> texels(static_cast<int>(threadIdx.x));
@@ -160,15 +186,11 @@ __global__ void __launch_bounds__(kFullBlock, 2)
 
   for (uint32_t first = 0; first < job.count; first += kFullBlock) {
     const auto receiving = [](const engine::Wave& wave) { return engine::Pass::receiving(wave); };
-    const int lit = stage<kFullBlock>(see(work, job, first + threadIdx.x, receiving), staged);
+    const int lit = stage<kFullBlock>(see<kVeils>(work, job, first + threadIdx.x, receiving), staged);
     for (int n = 0; n < lit; ++n) {
-      const DirectWave& wave = staged[n];
+      const Staged<kVeils>& wave = staged[n];
       engine::Bearing bearing{};
-      if (kSlopes) {
-        double middle[2];
-        work.find_middle(job, middle);
-        bearing = bearing_of(work.pass.waves[wave.index], middle);
-      }
+      if (kSlopes) bearing = bearing_of(work.pass.waves[wave.index], work.about_middle(job).centre);
       engine::Received<kSlopes> sum{};
       texels.template visit<!kSlopes>(wave, [&](int r, int c, float gain, float angle) {
         const Complex term = field[r][c] * Complex{__cosf(angle), -__sinf(angle)} * gain;
@@ -186,19 +208,21 @@ __global__ void __launch_bounds__(kFullBlock, 2)
   }
 }
 
-template <int kBlock>
+template <int kBlock, bool kVeils = false>
 Kernel direct_kernel() {
-  return {reinterpret_cast<const void*>(&direct<kBlock>), kBlock, std::max(kBlock, kFullBlock)};
+  return {reinterpret_cast<const void*>(&direct<kBlock, kVeils>), kBlock, std::max(kBlock, kFullBlock)};
 }
 
 }  // namespace
 
 Kernel kernel_for(const engine::DirectAdjointWork& work) {
-  return {reinterpret_cast<const void*>(work.totals.slopes ? &direct_adjoint<true> : &direct_adjoint<false>),
-          kFullBlock, kFullBlock};
+  const auto values = work.pass.has_veils() ? &direct_adjoint<false, true> : &direct_adjoint<false, false>;
+  return {reinterpret_cast<const void*>(work.totals.slopes ? &direct_adjoint<true, false> : values), kFullBlock,
+          kFullBlock};
 }
 
 Kernel kernel_for(const engine::DirectWork& work) {
+  if (work.pass.has_veils()) return direct_kernel<kFullBlock, true>();
   switch (work.block_size) {
     case 32:
       return direct_kernel<32>();

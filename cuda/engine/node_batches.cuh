@@ -18,18 +18,35 @@ struct Batch {
     window_y = __any_sync(kWholeWarp, lit && !wave.window[1].flat());
   }
 
-  /// body(x, y), with both windows as compile-time constants.
-  template <class Body>
+  /// body(x, y), with both windows as compile-time constants. Terms get one version, to spare the instruction cache.
+  template <class NodeWave, class Body>
   __device__ void with_windows(Body body) const {
-    if (window_x && window_y) return body(std::true_type{}, std::true_type{});
-    if (window_x) return body(std::true_type{}, std::false_type{});
-    if (window_y) return body(std::false_type{}, std::true_type{});
-    body(std::false_type{}, std::false_type{});
+    if constexpr (!engine::kIsTerm<NodeWave>) {
+      if (!window_x && !window_y) return body(std::false_type{}, std::false_type{});
+      if (!window_y) return body(std::true_type{}, std::false_type{});
+      if (!window_x) return body(std::false_type{}, std::true_type{});
+    }
+    body(std::true_type{}, std::true_type{});
   }
 
   bool lit, window_x, window_y;
   int count, place;
 };
+
+/// for_each_term() for a whole warp: take(wave, present), in as many rounds as any lane needs.
+template <bool kVeils, class NodeWave, class Take>
+__device__ void for_each_round(NodeWave wave, engine::Veil veil, bool present, Take take) {
+  if constexpr (kVeils) {
+    present = present && wave.window[0].lit() && wave.window[1].lit();
+    while (__any_sync(kWholeWarp, present && veil.has_terms())) {
+      const bool has_term = present && veil.has_terms();
+      take(engine::Veiled<NodeWave>{wave, veil.take_term()}, has_term);
+    }
+    wave.amplitude *= veil.level();
+    present = present && veil.level() > 0;
+  }
+  take(wave, present);
+}
 
 /// This lane's part of the mean power, by Interpolator::exposure.
 __device__ inline float exposed_power(const WarpMatrix& nodes, const engine::Interpolator& interpolator) {
@@ -74,15 +91,18 @@ class EnvelopeJob {
     __syncwarp();
   }
 
-  /// take(see(wave), n) for each lane's nth source, of which the last few may be past the chunk's end. The next ones
-  /// are on their way from memory while `take` runs.
-  template <class See, class Take>
-  __device__ void for_each_batch(See see, Take take) const {
+  /// take(see(wave), veil, n) for each lane's nth source, of which the last few may be past the chunk's end. The next
+  /// ones are on their way from memory while `take` runs.
+  template <bool kVeils, class See, class Take>
+  __device__ void for_each_batch(const engine::Pass& pass, See see, Take take) const {
     for (uint32_t n = threadIdx.x; n - threadIdx.x < chunk.count; n += kWarp) {
       await_copies<0>();
       const auto seen = see(shared_.next[threadIdx.x]);
+      const engine::Veil veil =
+          kVeils ? pass.veil(chunk.first + min(n, chunk.count - 1), shared_.next[threadIdx.x], shared_.tile)
+                 : engine::Veil::none();
       if (n - threadIdx.x + kWarp < chunk.count) fetch(n + kWarp);
-      take(seen, n);
+      take(seen, veil, n);
     }
   }
 

@@ -111,12 +111,13 @@ __device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const No
   __syncwarp();
   staged[batch.place].wave = wave;
   __syncwarp();
-  batch.with_windows([&](auto x, auto y) {
+  batch.with_windows<NodeWave>([&](auto x, auto y) {
     note(wave, x, y);
     add_staged<decltype(x)::value, decltype(y)::value>(sum, staged, batch.count, nodes);
   });
 }
 
+template <bool kVeils>
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
     patches(const __grid_constant__ engine::PatchWork work, const Range range) {
   const Resident resident(range);
@@ -127,10 +128,12 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   engine::JobSources sources(work, job);
   WarpMatrix sum{};
   for (uint32_t n = threadIdx.x; n - threadIdx.x < job.count; n += kWarp) {
-    const engine::Wave wave =
-        engine::Pass::emitting(work.pass.waves[sources[min(n, job.count - 1)]], work.pass.gauge->scale);
-    add_batch(sum, see_from_patch(wave, work.pass.space, tile), n < job.count, nodes,
-              [](const auto&... /*unwatched*/) {});
+    const uint32_t index = sources[min(n, job.count - 1)];
+    const engine::Wave wave = engine::Pass::emitting(work.pass.waves[index], work.pass.gauge->scale);
+    for_each_round<kVeils>(see_from_patch(wave, work.pass.space, tile), work.pass.veil(index, wave, tile),
+                           n < job.count, [&](const auto& term, bool present) {
+                             add_batch(sum, term, present, nodes, [](const auto&... /*unwatched*/) {});
+                           });
   }
   const float gain = work.pass.gauge->gain;
   WarpMatrix::for_each([&](int m, int n, int e) {
@@ -138,6 +141,7 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   });
 }
 
+template <bool kVeils>
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
     envelopes(const __grid_constant__ engine::EnvelopeWork work, const Range range) {
   __shared__ EnvelopeJob::Shared shared;
@@ -148,14 +152,20 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   const float outer = work.interpolator->nodes[WarpMatrix::row(0)];
   const EnvelopeNodes nodes{outer, inner, {__float2half2_rn(outer), __float2half2_rn(inner)}};
   WarpMatrix sum{};
-  job.for_each_batch(
+  job.for_each_batch<kVeils>(
+      work.pass,
       [&](const engine::Wave& wave) {
         return see_from_cell(engine::Pass::emitting(wave, shared.scale), work.pass.space, shared.tile, shared.cell);
       },
-      [&](const engine::EnvelopeWave& wave, uint32_t n) {
-        add_batch(sum, wave, n < job.chunk.count, nodes, [&](const engine::EnvelopeWave& own, auto x, auto y) {
-          shared.expected[threadIdx.x].add<decltype(x)::value, decltype(y)::value>(own, own.amplitude,
-                                                                                   work.interpolator->probe);
+      [&](const engine::EnvelopeWave& wave, const engine::Veil& veil, uint32_t n) {
+        engine::ExpectedPower& expected = shared.expected[threadIdx.x];
+        if (kVeils && n < job.chunk.count && veil.has_terms())
+          expected.add(wave, wave.amplitude, work.interpolator->probe, veil);
+        for_each_round<kVeils>(wave, veil, n < job.chunk.count, [&]<class Term>(const Term& term, bool present) {
+          add_batch(sum, term, present, nodes, [&](const Term& own, auto x, auto y) {
+            if (!engine::kIsTerm<Term>)
+              expected.add<decltype(x)::value, decltype(y)::value>(own, own.amplitude, work.interpolator->probe);
+          });
         });
       });
   const float power = job.powers(exposed_power(sum, *work.interpolator));
@@ -167,9 +177,11 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
 
 }  // namespace
 
-Kernel kernel_for(const engine::PatchWork& /*work*/) { return {reinterpret_cast<const void*>(&patches), kWarp, kWarp}; }
-Kernel kernel_for(const engine::EnvelopeWork& /*work*/) {
-  return {reinterpret_cast<const void*>(&envelopes), kWarp, kWarp};
+Kernel kernel_for(const engine::PatchWork& work) {
+  return {reinterpret_cast<const void*>(work.pass.has_veils() ? &patches<true> : &patches<false>), kWarp, kWarp};
+}
+Kernel kernel_for(const engine::EnvelopeWork& work) {
+  return {reinterpret_cast<const void*>(work.pass.has_veils() ? &envelopes<true> : &envelopes<false>), kWarp, kWarp};
 }
 
 }  // namespace holosum::cuda

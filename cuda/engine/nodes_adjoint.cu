@@ -173,7 +173,7 @@ __device__ void receive_batch(const Seen<NodeWave>& seen, uint32_t source, bool 
     for_each_group(
         [&](const Seen<NodeWave>& own) { return receive_slopes(own.wave, own.bearing, tile, envelope, nodes); });
   } else {
-    batch.with_windows([&](auto x, auto y) {
+    batch.template with_windows<NodeWave>([&](auto x, auto y) {
       for_each_group([&](const Seen<NodeWave>& own) {
         return receive_value<decltype(x)::value, decltype(y)::value>(own.wave, envelope, nodes);
       });
@@ -185,7 +185,7 @@ __device__ void receive_batch(const Seen<NodeWave>& seen, uint32_t source, bool 
   if (batch.lit) totals.add(source, kept);
 }
 
-template <bool kSlopes>
+template <bool kSlopes, bool kVeils>
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
     patches_adjoint(const __grid_constant__ engine::PatchAdjointWork work, const Range range) {
   const Resident resident(range);
@@ -201,12 +201,15 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
   for (uint32_t n = threadIdx.x; n - threadIdx.x < job.count; n += kWarp) {
     const uint32_t source = sources[min(n, job.count - 1)];
     const engine::Wave wave = engine::Pass::receiving(work.pass.waves[source]);
-    const Seen<engine::PatchWave> seen{see_from_patch(wave, work.pass.space, tile), bearing_of(wave, tile.centre)};
-    receive_batch<kSlopes>(seen, source, n < job.count, tile, envelope, PatchNodes{}, work.totals);
+    for_each_round<kVeils>(see_from_patch(wave, work.pass.space, tile), work.pass.veil(source, wave, tile),
+                           n < job.count, [&]<class Term>(const Term& term, bool present) {
+                             receive_batch<kSlopes>(Seen<Term>{term, bearing_of(wave, tile.centre)}, source, present,
+                                                    tile, envelope, PatchNodes{}, work.totals);
+                           });
   }
 }
 
-template <bool kSlopes>
+template <bool kSlopes, bool kVeils>
 __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
     envelopes_adjoint(const __grid_constant__ engine::EnvelopeAdjointWork work, const Range range) {
   __shared__ EnvelopeJob::Shared shared;
@@ -219,17 +222,20 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
   const Envelope envelope(sum);
   const float* const own = work.interpolator->nodes + WarpMatrix::column(0, 0);
   const EnvelopeNodes nodes{{own[0], own[1]}, {own[16], own[17]}};
-  job.for_each_batch(
+  job.for_each_batch<kVeils>(
+      work.pass,
       [&](const engine::Wave& source) {
         const engine::Wave wave = engine::Pass::receiving(source);
         return Seen<engine::EnvelopeWave>{see_from_cell(wave, work.pass.space, shared.tile, shared.cell),
                                           bearing_of(wave, shared.tile.centre)};
       },
-      [&](const Seen<engine::EnvelopeWave>& seen, uint32_t n) {
+      [&](const Seen<engine::EnvelopeWave>& seen, const engine::Veil& veil, uint32_t n) {
         if (n < job.chunk.count)
-          shared.expected[threadIdx.x].add(seen.wave, seen.bearing.inverse_r, work.interpolator->probe);
-        receive_batch<kSlopes>(seen, job.chunk.first + n, n < job.chunk.count, shared.tile, envelope, nodes,
-                               work.totals);
+          shared.expected[threadIdx.x].add(seen.wave, seen.bearing.inverse_r, work.interpolator->probe, veil);
+        for_each_round<kVeils>(seen.wave, veil, n < job.chunk.count, [&]<class Term>(const Term& term, bool present) {
+          receive_batch<kSlopes>(Seen<Term>{term, seen.bearing}, job.chunk.first + n, present, shared.tile, envelope,
+                                 nodes, work.totals);
+        });
       });
   const float total = job.powers(power);
   const engine::ExpectedPower expected{__shfl_sync(kWholeWarp, total, engine::Watch::kExpected),
@@ -240,13 +246,13 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
 }  // namespace
 
 Kernel kernel_for(const engine::PatchAdjointWork& work) {
-  return {reinterpret_cast<const void*>(work.totals.slopes ? &patches_adjoint<true> : &patches_adjoint<false>), kWarp,
-          kWarp};
+  const auto values = work.pass.has_veils() ? &patches_adjoint<false, true> : &patches_adjoint<false, false>;
+  return {reinterpret_cast<const void*>(work.totals.slopes ? &patches_adjoint<true, false> : values), kWarp, kWarp};
 }
 
 Kernel kernel_for(const engine::EnvelopeAdjointWork& work) {
-  return {reinterpret_cast<const void*>(work.totals.slopes ? &envelopes_adjoint<true> : &envelopes_adjoint<false>),
-          kWarp, kWarp};
+  const auto values = work.pass.has_veils() ? &envelopes_adjoint<false, true> : &envelopes_adjoint<false, false>;
+  return {reinterpret_cast<const void*>(work.totals.slopes ? &envelopes_adjoint<true, false> : values), kWarp, kWarp};
 }
 
 }  // namespace holosum::cuda

@@ -75,10 +75,10 @@ class NodeReceiver {
 
   /// `source` is what `wave` was seen from.
   template <class NodeWave>
-  HWY_INLINE void receive(const NodeWave& wave, const Wave& source, uint32_t index) const {
+  HWY_INLINE void receive(const NodeWave& wave, const Veil& veil, const Wave& source, uint32_t index) const {
     if (!wave.window[0].lit() || !wave.window[1].lit()) return;
     if (totals_.slopes) return totals_.add(index, slopes(wave, bearing_of(source, tile_.centre)));
-    totals_.add(index, value(wave));
+    for_each_term(wave, veil, [&](const auto& term) HWY_ATTR { totals_.add(index, value(term)); });
   }
 
  private:
@@ -206,7 +206,7 @@ void receive_patch(const PatchAdjointWork& work, int64_t unit, Operands operands
   for (uint32_t n = 0; n < job.count; ++n) {
     const uint32_t index = sources[n];
     const Wave source = Pass::receiving(work.pass.waves[index]);
-    receiver.receive(see_from_patch(source, work.pass.space, tile), source, index);
+    receiver.receive(see_from_patch(source, work.pass.space, tile), work.pass.veil(index, source, tile), source, index);
   }
 }
 
@@ -244,8 +244,9 @@ void receive_envelope(const EnvelopeAdjointWork& work, int64_t unit, Operands op
   for (uint32_t index = chunk.first; index < chunk.first + chunk.count; ++index) {
     const Wave source = Pass::receiving(work.pass.waves[index]);
     const EnvelopeWave wave = see_from_cell(source, work.pass.space, tile, cell);
-    receiver.receive(wave, source, index);
-    expected.add(wave, wave.amplitude / source.amplitude, work.interpolator->probe);
+    const Veil veil = work.pass.veil(index, source, tile);
+    receiver.receive(wave, veil, source, index);
+    expected.add(wave, wave.amplitude / source.amplitude, work.interpolator->probe, veil);
   }
   work.watch->add_received(power, expected, unit);
 }

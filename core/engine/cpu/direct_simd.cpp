@@ -21,13 +21,14 @@ struct alignas(64) AxisTerms {
   int begin, end;
 
   /// The gain leaves out the window unless `kWindowed`.
-  template <bool kWindowed = true>
-  HWY_INLINE void fill(const DirectWave& wave, int axis, float amplitude, const Pass& pass, int tile) {
+  template <bool kWindowed = true, class AnyWave>
+  HWY_INLINE void fill(const AnyWave& wave, int axis, float amplitude, const Pass& pass, int tile) {
     for (int i = 0; i < kDirectTile; ++i) {
       const float offset = static_cast<float>(i) - kDirectTile / 2.0F;
       high[i] = wave.squares[axis].high(offset);
       low[i] = wave.squares[axis].low(offset);
       gain[i] = amplitude * (1 + wave.fading * high[i]) * (kWindowed ? wave.window[axis].weight(offset) : 1);
+      if constexpr (kIsTerm<AnyWave>) gain[i] *= wave.term.weight(axis, offset * (2.0F / kDirectTile));
     }
     const int first = pass.tiling[axis].first_texel(tile);
     begin = std::max(0, -first);
@@ -79,22 +80,24 @@ HWY_INLINE void visit_terms(const DirectWave& wave, const AxisTerms& x, const Ax
 
 void sum_directly(const DirectWork& work, int64_t unit) {
   const TileJob& job = work.jobs[unit];
-  double middle[2];
-  work.find_middle(job, middle);
+  const TileExtent tile = work.about_middle(job);
   JobSources sources(work, job);
   const Gauge gauge = *work.pass.gauge;
   TileValues sums{};
   AxisTerms x;
   AxisTerms y;
   for (uint32_t n = 0; n < job.count; ++n) {
-    const DirectWave wave =
-        see_directly(Pass::emitting(work.pass.waves[sources[n]], gauge.scale), work.pass.space, middle, 1);
+    const uint32_t index = sources[n];
+    const Wave source = Pass::emitting(work.pass.waves[index], gauge.scale);
+    const DirectWave wave = see_directly(source, work.pass.space, tile.centre, 1);
     if (wave.form == DirectWave::kUnlit) continue;
-    x.fill(wave, 0, wave.amplitude, work.pass, job.tile[0]);
-    y.fill(wave, 1, 1, work.pass, job.tile[1]);
-    visit_terms(wave, x, y, [&](int i, int j, Vec gain, Phasors turn) HWY_ATTR {
-      hn::Store(hn::MulAdd(gain, turn.re, hn::Load(kFloats, &sums.re[j][i])), kFloats, &sums.re[j][i]);
-      hn::Store(hn::MulAdd(gain, turn.im, hn::Load(kFloats, &sums.im[j][i])), kFloats, &sums.im[j][i]);
+    for_each_term(wave, work.pass.veil(index, source, tile), [&](const auto& term) HWY_ATTR {
+      x.fill(term, 0, term.amplitude, work.pass, job.tile[0]);
+      y.fill(term, 1, 1, work.pass, job.tile[1]);
+      visit_terms(wave, x, y, [&](int i, int j, Vec gain, Phasors turn) HWY_ATTR {
+        hn::Store(hn::MulAdd(gain, turn.re, hn::Load(kFloats, &sums.re[j][i])), kFloats, &sums.re[j][i]);
+        hn::Store(hn::MulAdd(gain, turn.im, hn::Load(kFloats, &sums.im[j][i])), kFloats, &sums.im[j][i]);
+      });
     });
   }
   for (int j = 0; j < kDirectTile; ++j) {
@@ -147,8 +150,7 @@ Received<true> receive_slopes(const DirectWave& wave, const AxisTerms& x, const 
 
 void receive_directly(const DirectAdjointWork& work, int64_t unit) {
   const TileJob& job = work.jobs[unit];
-  double middle[2];
-  work.find_middle(job, middle);
+  const TileExtent tile = work.about_middle(job);
   const float scale = work.pass.gauge->scale;
   TileValues field;
   for (int j = 0; j < kDirectTile; ++j) {
@@ -164,16 +166,18 @@ void receive_directly(const DirectAdjointWork& work, int64_t unit) {
   for (uint32_t n = 0; n < job.count; ++n) {
     const uint32_t index = sources[n];
     const Wave source = Pass::receiving(work.pass.waves[index]);
-    const DirectWave wave = see_directly(source, work.pass.space, middle, 1);
+    const DirectWave wave = see_directly(source, work.pass.space, tile.centre, 1);
     if (wave.form == DirectWave::kUnlit) continue;
     if (work.totals.slopes) {
       x.fill<false>(wave, 0, wave.amplitude, work.pass, job.tile[0]);
       y.fill<false>(wave, 1, 1, work.pass, job.tile[1]);
-      work.totals.add(index, receive_slopes(wave, x, y, field, bearing_of(source, middle), work.pass.space));
+      work.totals.add(index, receive_slopes(wave, x, y, field, bearing_of(source, tile.centre), work.pass.space));
     } else {
-      x.fill(wave, 0, wave.amplitude, work.pass, job.tile[0]);
-      y.fill(wave, 1, 1, work.pass, job.tile[1]);
-      work.totals.add(index, receive_value(wave, x, y, field));
+      for_each_term(wave, work.pass.veil(index, source, tile), [&](const auto& term) HWY_ATTR {
+        x.fill(term, 0, term.amplitude, work.pass, job.tile[0]);
+        y.fill(term, 1, 1, work.pass, job.tile[1]);
+        work.totals.add(index, receive_value(wave, x, y, field));
+      });
     }
   }
 }

@@ -18,6 +18,11 @@ class NodeSum {
   explicit NodeSum(Operands operands) : operands_(operands) {}
 
   template <class NodeWave>
+  HWY_INLINE void add(const NodeWave& wave, const Veil& veil, const float (&nodes)[kNodes]) {
+    for_each_term(wave, veil, [&](const auto& term) HWY_ATTR { add(term, nodes); });
+  }
+
+  template <class NodeWave>
   HWY_INLINE void add(const NodeWave& wave, const float (&nodes)[kNodes]) {
     NodeValues x;
     NodeValues y;
@@ -93,9 +98,10 @@ void sum_patch(const PatchWork& work, int64_t unit, Operands operands) {
   NodeSum sum(operands);
   const Gauge gauge = *work.pass.gauge;
   for (uint32_t n = 0; n < job.count; ++n) {
-    const PatchWave wave =
-        see_from_patch(Pass::emitting(work.pass.waves[sources[n]], gauge.scale), work.pass.space, tile);
-    if (wave.window[0].lit() && wave.window[1].lit()) sum.add(wave, nodes);
+    const uint32_t index = sources[n];
+    const Wave source = Pass::emitting(work.pass.waves[index], gauge.scale);
+    const PatchWave wave = see_from_patch(source, work.pass.space, tile);
+    if (wave.window[0].lit() && wave.window[1].lit()) sum.add(wave, work.pass.veil(index, source, tile), nodes);
   }
   Block block;
   sum.finish(block);
@@ -113,12 +119,13 @@ void sum_envelope(const EnvelopeWork& work, int64_t unit, Operands operands) {
   NodeSum sum(operands);
   const Gauge gauge = *work.pass.gauge;
   ExpectedPower expected{};
-  for (uint32_t n = 0; n < chunk.count; ++n) {
-    const EnvelopeWave wave =
-        see_from_cell(Pass::emitting(work.pass.waves[chunk.first + n], gauge.scale), work.pass.space, tile, cell);
+  for (uint32_t index = chunk.first; index < chunk.first + chunk.count; ++index) {
+    const Wave source = Pass::emitting(work.pass.waves[index], gauge.scale);
+    const EnvelopeWave wave = see_from_cell(source, work.pass.space, tile, cell);
     if (!wave.window[0].lit() || !wave.window[1].lit()) continue;
-    sum.add(wave, nodes);
-    expected.add(wave, wave.amplitude, work.interpolator->probe);
+    const Veil veil = work.pass.veil(index, source, tile);
+    sum.add(wave, veil, nodes);
+    expected.add(wave, wave.amplitude, work.interpolator->probe, veil);
   }
   Block& block = reinterpret_cast<Block*>(work.envelopes)[unit];
   sum.finish(block);

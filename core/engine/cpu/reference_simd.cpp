@@ -20,14 +20,17 @@ void sum_exactly(const ReferenceWork& shared, int64_t unit) {
     x[i] = work.position(0, part.first_texel + i);
     y[i] = work.position(1, part.first_texel + i);
   }
+  float seen[kLanes];
   double re[kLanes]{}, im[kLanes]{}, power[kLanes]{};
   ReferenceWork::Total* const totals = work.totals + part.first_total;
   for (int64_t n = part.first_source; n < part.end_source; ++n) {
     const Source source = work.sources[n];
     if (!work.counts(source)) continue;
+    const bool veiled = work.space.visibility.veils(n);
+    for (int i = 0; i < part.texels; ++i) seen[i] = veiled ? work.seen(n, x[i], y[i]) : 1;
     for (int i = 0; i < part.texels; ++i) {
       ReferenceWork::Total total{re[i], im[i], power[i]};
-      total.add(work.term(source, x[i], y[i]));
+      total.add(work.term(source, x[i], y[i]).times(seen[i]));
       re[i] = total.re, im[i] = total.im, power[i] = total.power;
     }
   }

@@ -42,6 +42,7 @@ struct Space {
   Axis axis[2];
   double left, top, per_metre;  ///< Texel (0, 0) in metres, and wavelengths per metre.
   double near_z;                ///< In metres: closer sources are near, or refused if there is no band limit.
+  Visibility visibility;
 
   [[nodiscard]] HOLOSUM_HD Wave wave(const Source& source) const {
     Wave out{{(source.x - left) * per_metre, (top - source.y) * per_metre}, std::abs(source.z) * per_metre};
@@ -72,7 +73,8 @@ inline Space make_space(const Sum& sum) {
           grid.x(0),
           grid.y(0),
           1 / sum.wavelength,
-          near_z > 0 ? near_z : sum.wavelength};
+          near_z > 0 ? near_z : sum.wavelength,
+          sum.visibility};
 }
 
 /// Equal tiles along one axis. What they overhang the grid by is shared between its two ends, since every

@@ -43,6 +43,9 @@ constexpr double kDepthShare = 0.36;
 // at most as the root of that, which leaves the depth to the power of 0.5 / 2.35 - 1.
 constexpr double kReliefPower = -0.78;
 
+// Where two steps in a row of weights go the same way, their jumps in curvature add, which doubles the error's energy.
+constexpr double kShadowMargin = 2;
+
 double remaining(double total, double spent2) { return std::sqrt(std::max(0.0, square(total) - spent2)); }
 
 /// The integral of the squared weight (3 q^2 - 2 q^3)^2, from a footprint's rim to `edges` edge widths inside it.
@@ -89,6 +92,7 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
   if (swarm.grade == kGrades - 1 || int64_t{space.axis[0].texels} * space.axis[1].texels < kFewestTexels) {
     patch_budget_ = envelope_budget_ = 0;
   }
+  if (space.visibility.entries != nullptr) shadows_ = kShadowMargin * space.visibility.roughness.edges;
   if (std::min(space.axis[0].texels, space.axis[1].texels) < kNodes) envelope_budget_ = 0;
   for (int a = 0; a < 2; ++a) {
     const Axis& axis = space.axis[a];
@@ -110,7 +114,8 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     const Axis& axis = space.axis[a];
     const double one_edge_a_tile = kOneEdgeATile * swarm.depth.low * axis.tangent / axis.step;
     const double lost = cycles_lost(a, envelope_budget_ / std::numbers::sqrt2, 0);
-    largest_[a] = one_edge_[a] == 0 ? kUnlimited : std::min(one_edge_a_tile, (kEdgeCycles - kFewestCycles) / lost);
+    largest_[a] = has_edges(a) ? (kEdgeCycles - kFewestCycles) / lost : kUnlimited;
+    if (one_edge_[a] > 0) largest_[a] = std::min(one_edge_a_tile, largest_[a]);
   }
 }
 
@@ -139,8 +144,10 @@ bool Accuracy::holds_patches() const {
 }
 
 double Accuracy::cycles_lost(int axis, double error, double far_edge) const {
-  const double edge = swarm_.depth.low * space_.axis[axis].tangent / kEdgesPerReach;
-  const double exposure = std::sqrt(std::max(one_edge_[axis], two_edges_[axis] * (1 + far_edge)));
+  const double tangent = space_.axis[axis].tangent / kEdgesPerReach, edge = swarm_.depth.low * tangent;
+  const double shadows =
+      shadows_ > 0 ? shadows_ * std::pow(tangent / space_.visibility.views.spacing[axis], 2 * kEdgePower) : 0;
+  const double exposure = std::sqrt(std::max(one_edge_[axis], two_edges_[axis] * (1 + far_edge)) + shadows);
   return std::pow(kEdgeError * exposure / error, 1 / kEdgePower) / edge * space_.axis[axis].step;
 }
 
@@ -237,7 +244,7 @@ Scheme Accuracy::widened(const Trial& trial, const std::array<double, 2>& cycles
 
 std::optional<Scheme> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tiling) const {
   if (tiling[0].size > largest_[0] || tiling[1].size > largest_[1]) return std::nullopt;
-  const int edges = (one_edge_[0] > 0 ? 1 : 0) + (one_edge_[1] > 0 ? 1 : 0);
+  const int edges = (has_edges(0) ? 1 : 0) + (has_edges(1) ? 1 : 0);
   double edge_budget = edges == 0 ? 0 : 0.98 * envelope_budget_;
   double most_cycles = kMostCycles;
   std::array far_edge = {0.15, 0.15};
@@ -247,7 +254,7 @@ std::optional<Scheme> Accuracy::coarsest_cells(const std::array<Tiling, 2>& tili
     std::array cycles = {most_cycles, most_cycles};
     std::array<double, 2> lost{};
     for (int a = 0; a < 2; ++a) {
-      if (one_edge_[a] > 0) lost[a] = tiling[a].size * cycles_lost(a, edge_budget / std::sqrt(edges), far_edge[a]);
+      if (has_edges(a)) lost[a] = tiling[a].size * cycles_lost(a, edge_budget / std::sqrt(edges), far_edge[a]);
       if (kEdgeCycles - lost[a] < kFewestCycles) return std::nullopt;
       cycles[a] = std::min(most_cycles, kEdgeCycles - lost[a]);
     }

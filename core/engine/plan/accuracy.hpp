@@ -14,7 +14,8 @@ double chirp_depth2(const Swarm& swarm, const Space& space, const Scheme& scheme
 inline double middle_depth(const Layer& layer) { return 2 / (1 / layer.front + 1 / layer.back); }
 
 /// Which schemes hold a tolerance for a swarm. Each bound is on the error of one source at the worst place, relative
-/// to that source's own field, so it holds for any arrangement of the swarm's sources.
+/// to that source's own field, so it holds for any arrangement of the swarm's sources. Only the edges of shadows are
+/// weighed against the light of all the sources, since a source may be hidden but for a fringe.
 class Accuracy {
  public:
   Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding, Use use);
@@ -30,6 +31,7 @@ class Accuracy {
  private:
   struct Trial;
 
+  [[nodiscard]] bool has_edges(int axis) const { return one_edge_[axis] > 0 || shadows_ > 0; }
   /// Per texel of a tile, to keep the edges' error to `error`. `far_edge` is a second edge's share of the first's
   /// energy.
   [[nodiscard]] double cycles_lost(int axis, double error, double far_edge) const;
@@ -44,6 +46,7 @@ class Accuracy {
   // An edge's width over the least length that a source lights, if one edge of its footprint is on the grid, and if
   // both are. 0 where that cannot happen.
   std::array<double, 2> one_edge_{}, two_edges_{};
+  double shadows_ = 0;  ///< The same for the edges of shadows, which are a view wide, over all the sources.
   std::array<double, 2> largest_{};
   double rim_factor_ = 1;  ///< For sources that may light only a tile's rim.
 };

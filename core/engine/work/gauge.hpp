@@ -80,6 +80,7 @@ struct GatherScan : SortedWaves {
   CellFinder finder;
   const uint32_t* cell_starts;
   Crowds crowds;
+  uint32_t* entries;  ///< Of the visibility, if there is any.
 
   HOLOSUM_HD int operator()(int64_t i) const {
     if (i >= *lit) return kNotCounted;
@@ -89,6 +90,7 @@ struct GatherScan : SortedWaves {
     crowds.add(wave, start[0], start[1]);
     origins[i] = Origin::of(order[i], source.z > 0);
     waves[i] = wave;
+    if (entries != nullptr) entries[i] = space.visibility.entries[order[i]];
     return brightness(wave);
   }
 };

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/engine/maths/node_wave.hpp"
+#include "core/engine/maths/veil.hpp"
 #include "core/engine/work/gauge.hpp"
 
 namespace holosum::engine {
 
 /// One slab's pass over the field.
 struct Pass {
-  Space space;
+  Space space;  ///< Its visibility is that of the sorted waves.
   Tiling tiling[2];
   const Wave* waves;  ///< Sorted by cell.
   Complex* field;
@@ -32,6 +32,12 @@ struct Pass {
     const double step[2] = {space.axis[0].step, space.axis[1].step};
     return {{tiling[0].centre(tile[0]) * step[0], tiling[1].centre(tile[1]) * step[1]},
             {static_cast<float>(0.5 * tiling[0].size * step[0]), static_cast<float>(0.5 * tiling[1].size * step[1])}};
+  }
+
+  [[nodiscard]] HOLOSUM_HD bool has_veils() const { return space.visibility.entries != nullptr; }
+  /// `wave` is waves[index].
+  [[nodiscard]] HOLOSUM_HD Veil veil(uint32_t index, const Wave& wave, const TileExtent& tile) const {
+    return {space.visibility, index, wave, tile, side};
   }
 
   /// Texel (i, j) of a tile, or null where the tile overhangs the grid.

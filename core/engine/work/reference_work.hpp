@@ -13,6 +13,8 @@ struct ReferenceWork {
   struct Term {
     double amplitude;
     Complex turn;
+
+    [[nodiscard]] HOLOSUM_HD Term times(float weight) const { return {amplitude * weight, turn}; }
   };
 
   struct Total {
@@ -71,6 +73,18 @@ struct ReferenceWork {
         small_phasor(static_cast<float>(kTwoPi * (turns - 0.5 * halves)))};
   }
 
+  /// What the term of a source that has weights is multiplied by.
+  [[nodiscard]] HOLOSUM_HD float seen(int64_t index, double x, double y) const {
+    const Visibility& visibility = space.visibility;
+    const Wave wave = space.wave(sources[index]);
+    const double per_depth = std::copysign(1 / wave.depth, -sources[index].z);
+    const auto pair = [&](int a, double tangent) {
+      return ViewPair(visibility.views.place(a, static_cast<float>(tangent)), visibility.views.count);
+    };
+    return view_weight(visibility.weights_of(index), visibility.views.count, pair(0, (x - wave.at[0]) * per_depth),
+                       pair(1, (wave.at[1] - y) * per_depth));
+  }
+
   /// exp(i angle) within a quarter turn of 0, by Taylor's series: to a float's rounding, which the engines' sines are
   /// not.
   HOLOSUM_HD static Complex small_phasor(float angle) {
@@ -88,7 +102,7 @@ struct ReferenceWork {
     Total total = totals[part.first_total + lane];
     for (int64_t i = part.first_source; i < part.end_source; ++i) {
       if (!counts(sources[i])) continue;
-      total.add(term(sources[i], x, y));
+      total.add(term(sources[i], x, y).times(space.visibility.veils(i) ? seen(i, x, y) : 1));
     }
     totals[part.first_total + lane] = total;
   }
@@ -106,7 +120,8 @@ struct ReferenceAdjointWork {
   ReferenceWork::Total* totals;  ///< [chosen source][slice][lane]
 
   HOLOSUM_HD void operator()(int64_t unit, int lane) const {
-    Source source = definition.sources[chosen[unit / slices]];
+    const int64_t index = chosen[unit / slices];
+    Source source = definition.sources[index];
     if (!definition.counts(source)) return;
     source.amplitude = 1;
     source.phase = 0;
@@ -124,8 +139,10 @@ struct ReferenceAdjointWork {
     ReferenceWork::Total& total = totals[unit * kLanes + lane];
     for (int64_t i = begin + lane; i < std::min(begin + kSliceTexels, length[0] * length[1]); i += kLanes) {
       const int64_t column = first[0] + i % length[0], row = first[1] + i / length[0];
+      const double x = static_cast<double>(column) * axes[0].step, y = static_cast<double>(row) * axes[1].step;
       const ReferenceWork::Term term =
-          definition.term(source, static_cast<double>(column) * axes[0].step, static_cast<double>(row) * axes[1].step);
+          definition.term(source, x, y)
+              .times(definition.space.visibility.veils(index) ? definition.seen(index, x, y) : 1);
       const Complex value = field[row * axes[0].texels + column];
       const double re = term.amplitude * value.re, im = term.amplitude * value.im;
       total = {total.re + re * term.turn.re + im * term.turn.im, total.im + im * term.turn.re - re * term.turn.im,

@@ -20,11 +20,13 @@ struct TileWork {
   uint32_t row_cells;
   Complex* slots;
 
-  /// Of a direct tile.
-  HOLOSUM_HD void find_middle(const TileJob& job, double (&middle)[2]) const {
+  /// A direct tile, about its middle texel.
+  [[nodiscard]] HOLOSUM_HD TileExtent about_middle(const TileJob& job) const {
+    TileExtent tile = pass.extent(job.tile);
     for (int a = 0; a < 2; ++a) {
-      middle[a] = (pass.tiling[a].first_texel(job.tile[a]) + 0.5 * kDirectTile) * pass.space.axis[a].step;
+      tile.centre[a] = (pass.tiling[a].first_texel(job.tile[a]) + 0.5 * kDirectTile) * pass.space.axis[a].step;
     }
+    return tile;
   }
 
   /// Where a job's sum for texel (i, j) goes.

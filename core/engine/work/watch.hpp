@@ -6,6 +6,7 @@
 
 #include "core/base/random.hpp"
 #include "core/engine/maths/interpolator.hpp"
+#include "core/engine/maths/veil.hpp"
 
 namespace holosum::engine {
 
@@ -58,6 +59,18 @@ struct ExpectedPower {
     };
     unwindowed += square(amplitude);
     windowed += square(amplitude) * (kWindowX ? mean(wave.window[0]) : 1) * (kWindowY ? mean(wave.window[1]) : 1);
+  }
+
+  HOLOSUM_HD void add(const EnvelopeWave& wave, float amplitude, const Interpolator::Probe& probe, const Veil& veil) {
+    if (!veil.has_terms()) return add(wave, amplitude * veil.level(), probe);
+    unwindowed += square(amplitude * veil.most());
+    for (int j = -1; j <= 1; ++j) {
+      for (int i = -1; i <= 1; ++i) {
+        const float t = static_cast<float>(i) * probe.at, s = static_cast<float>(j) * probe.at;
+        windowed += (i == 0 ? probe.middle : probe.side) * (j == 0 ? probe.middle : probe.side) *
+                    square(wave.window[0].weight(t, amplitude) * wave.window[1].weight(s) * veil.weight(t, s));
+      }
+    }
   }
 };
 
