@@ -38,7 +38,7 @@ void bench_file(const Arguments& arguments, Resolved resolved, Console& console)
   RunReport report;
   for (int channel = 0; channel < std::ssize(settings.hologram.wavelengths); ++channel) {
     const Measurement measured =
-        Benchmark(backend->engine(), backend->sums(), pipeline.sources(channel), pipeline.modulation().sum(channel))
+        Benchmark(backend->engine(), backend->sums(), pipeline.sources(channel), pipeline.sum(channel))
             .measure(settings.engine);
     total = {total.median_ms + measured.median_ms, std::max(total.error, measured.error), measured.sources};
     report.add(measured.evaluation);

@@ -41,9 +41,18 @@ Report Workplace::plan(Input points, const Settings& settings, Planned& planned,
   for (int channel = 0; Planned::Colour& colour : planned.colours) {
     pipeline_.require_reach(channel);
     const DeviceSpan<const Source> sources = pipeline_.sources(channel);
-    colour.sum = modulation.sum(channel++);
-    colour.sources.resize(sources.size());
-    memory_.copy(colour.sources.data(), sources.data(), sources.size_bytes());
+    colour.sum = pipeline_.sum(channel++);
+    colour.sources.copy(sources);
+    if (Visibility& seen = colour.sum.visibility; seen.entries != nullptr) {
+      colour.entries.copy({seen.entries, sources.size()});
+      colour.view_weights.copy({seen.weights, static_cast<size_t>(seen.entry_count * seen.views.nodes())});
+      // Any of the sources may be the bright ones, so the plan is for the worst shadows.
+      seen = {seen.views,
+              colour.entries.data(),
+              colour.view_weights.data(),
+              seen.entry_count,
+              {.share = seen.roughness.share}};
+    }
     add_evaluation(colour.sums.set_points(colour.sources.span(), colour.sum, planned.options), report);
   }
   return report;

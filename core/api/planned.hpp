@@ -10,10 +10,15 @@ namespace holosum::api {
 struct Planned {
   struct Colour {
     explicit Colour(Backend& backend)
-        : sources(backend.memory()), sums(backend.engine(), backend.propagator(), backend.make_lens_sum()) {}
+        : sources(backend.memory()),
+          entries(backend.memory()),
+          view_weights(backend.memory()),
+          sums(backend.engine(), backend.propagator(), backend.make_lens_sum()) {}
 
     Sum sum;
     Buffer<Source> sources;
+    Buffer<uint32_t> entries;  ///< These two are the sum's visibility.
+    Buffer<uint8_t> view_weights;
     Operator sums;
   };
 

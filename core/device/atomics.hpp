@@ -24,12 +24,13 @@ HOLOSUM_HD void raise_shared(T& target, T value) {
 #endif
 }
 
+/// Returns what was there.
 template <class T>
-HOLOSUM_HD void add_shared(T& target, T value) {
+HOLOSUM_HD T add_shared(T& target, T value) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(reinterpret_cast<CudaWord<T>*>(&target), CudaWord<T>{value});
+  return static_cast<T>(atomicAdd(reinterpret_cast<CudaWord<T>*>(&target), static_cast<CudaWord<T>>(value)));
 #else
-  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
 #endif
 }
 

@@ -98,6 +98,10 @@ class Buffer {
     resize(host.size());
     memory_->upload(data_, host.data(), host.size_bytes());
   }
+  void copy(DeviceSpan<const T> from) {
+    resize(from.size());
+    memory_->copy(data_, from.data(), from.size_bytes());
+  }
   void zero() { clear(*memory_, span()); }
   [[nodiscard]] std::vector<T> to_host() const { return download(*memory_, span()); }
 

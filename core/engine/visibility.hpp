@@ -50,6 +50,7 @@ struct Visibility {
   ViewLattice views;
   const uint32_t* entries = nullptr;  ///< For each source: its place among the weights, or kClear.
   const uint8_t* weights = nullptr;   ///< [entry][row][column], where kFull stands for m = 1. There is one at least.
+  int64_t entry_count = 0;
   Roughness roughness;
 
   [[nodiscard]] HOLOSUM_HD bool veils(int64_t source) const { return entries != nullptr && entries[source] != kClear; }
@@ -58,7 +59,7 @@ struct Visibility {
   }
   /// For the sources from `first` on.
   [[nodiscard]] Visibility from(size_t first) const {
-    return {views, entries != nullptr ? entries + first : nullptr, weights, roughness};
+    return {views, entries != nullptr ? entries + first : nullptr, weights, entry_count, roughness};
   }
   bool operator==(const Visibility&) const = default;
 };

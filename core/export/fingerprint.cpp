@@ -30,6 +30,17 @@ uint32_t build_checksum() {
   return sum;
 }
 
+/// In the order of the sources, since that of the entries differs from run to run.
+uint32_t weights_checksum(uint32_t sum, Memory& memory, const Visibility& visibility, size_t sources) {
+  if (visibility.entries == nullptr) return sum;
+  const size_t each = visibility.views.nodes();
+  const auto weights = download(memory, DeviceSpan(visibility.weights, visibility.entry_count * each));
+  for (const uint32_t entry : download(memory, DeviceSpan(visibility.entries, sources))) {
+    if (entry != Visibility::kClear) sum = checksum(sum, std::span(weights).subspan(entry * each, each));
+  }
+  return sum;
+}
+
 uint32_t sources_checksum(Pipeline& pipeline, int64_t number) {
   constexpr size_t kPiece = kPieceBytes / sizeof(Source);
   uint32_t sum = 0;
@@ -39,6 +50,7 @@ uint32_t sources_checksum(Pipeline& pipeline, int64_t number) {
       const auto piece = sources.subspan(first, std::min(kPiece, sources.size() - first));
       sum = checksum(sum, download(pipeline.backend().memory(), piece));
     }
+    sum = weights_checksum(sum, pipeline.backend().memory(), pipeline.sum(channel, number).visibility, sources.size());
   }
   return sum;
 }

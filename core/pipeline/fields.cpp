@@ -55,9 +55,9 @@ Evaluation Pipeline::sum_piece(const Piece& piece, DeviceSpan<Complex> to, const
   if (s.start_field) {
     s.backend.memory().upload(to.data(), &s.start_field->values[s.first_texel_of(piece)], to.size_bytes());
   }
-  Evaluation evaluation = s.backend.sums().evaluate(
-      sources(piece.channel, piece.number), band_sum(s.sums[piece.channel], s.bands, piece.band), to, s.settings.engine,
-      s.start_field ? Start::kFromField : Start::kFromZero, monitor);
+  const Sum part = band_sum(sum(piece.channel, piece.number), s.bands, piece.band);
+  Evaluation evaluation = s.backend.sums().evaluate(sources(piece.channel, piece.number), part, to, s.settings.engine,
+                                                    s.start_field ? Start::kFromField : Start::kFromZero, monitor);
   s.has_near_sources |= evaluation.near_sources > 0;
   return evaluation;
 }
@@ -153,15 +153,15 @@ DeviceSpan<const Complex> Pipeline::field_in_progress() const {
 Misfit Pipeline::piece_misfit(const Piece& piece) {
   Stages& s = *stages_;
   prepare_sum(piece.number);
-  const Sum sum = band_sum(s.sums[piece.channel], s.bands, piece.band);
   // What was added to would drown the sum's error in its own rounding.
   const Buffer<Complex> bare(s.backend.memory(), s.start_field ? s.texels_of(piece) : 0);
   const DeviceSpan<const Complex> result = s.start_field ? bare.span() : piece_field(piece).field;
+  const Sum part = band_sum(sum(piece.channel, piece.number), s.bands, piece.band);
   const DeviceSpan<const Source> summed = sources(piece.channel, piece.number);
   if (s.start_field) {
-    s.backend.sums().evaluate(summed, sum, bare.span(), s.settings.engine, Start::kFromZero, {.stop = s.monitor.stop});
+    s.backend.sums().evaluate(summed, part, bare.span(), s.settings.engine, Start::kFromZero, {.stop = s.monitor.stop});
   }
-  return s.backend.sums().verify(summed, sum, result, s.settings.engine, s.monitor.stop);
+  return s.backend.sums().verify(summed, part, result, s.settings.engine, s.monitor.stop);
 }
 
 double Pipeline::verify(int64_t number) {

@@ -5,6 +5,14 @@
 #include "core/scene/picking.hpp"
 
 namespace holosum {
+namespace {
+
+/// Whether the sources hold light that the middle view does not see. A picture has nothing behind it.
+bool has_side_views(const SceneSettings& settings, const Scene& scene, bool smooth) {
+  return settings.hide && settings.views > 1 && !smooth && !scene.cloud().from_picture;
+}
+
+}  // namespace
 
 void Pipeline::set_picture_watch(PictureWatch watch) { stages_->picture_watch = std::move(watch); }
 
@@ -54,9 +62,14 @@ void Pipeline::optimise(const FrameGroup& group) {
                                    if (watcher.on_step) watcher.on_step(channel, scores);
                                  }};
     const Pair aperture = given_aperture(s.settings).value_or(s.modulation.channels[channel].passband);
-    const PictureJob job{s.modulation,   *s.calibration, channel,
-                         sight(channel), aperture,       steps(),
-                         s.smooth,       seed,           s.settings.engine.launch_budget};
+    PictureJob job{s.modulation,   *s.calibration, channel,
+                   sight(channel), aperture,       steps(),
+                   s.smooth,       seed,           s.settings.engine.launch_budget};
+    if (has_side_views(s.settings.scene, *scene(), s.smooth) && !getenv("NOFIRST")) {
+      job.first_field = [&](int frame, DeviceSpan<Complex> field) {
+        sum_piece({group.first + frame, 0, channel}, field, {.stop = s.monitor.stop});
+      };
+    }
     s.pictures.push_back(s.backend.picture_optimiser().optimise(job, frames, monitor));
   }
   s.times.optimise_ms = s.lap_ms(watch);

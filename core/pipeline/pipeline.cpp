@@ -214,9 +214,16 @@ DeviceSpan<const Source> Pipeline::sources(int channel, int64_t number) {
   if (s.emitted == wanted) return s.sources.span();
   s.emitted.reset();
   s.sources.resize(count);
-  s.active_emitter().emit(channel, number, s.sources.span());
+  s.visibility = s.active_emitter().emit(channel, number, s.sources.span(), s.monitor.stop);
   s.emitted = wanted;
   return s.sources.span();
+}
+
+Sum Pipeline::sum(int channel, int64_t number) {
+  sources(channel, number);
+  Sum whole = stages_->sums[channel];
+  whole.visibility = stages_->visibility;
+  return whole;
 }
 
 std::vector<PreviewPoint> Pipeline::preview(int64_t most, int64_t number) {

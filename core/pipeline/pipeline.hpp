@@ -108,6 +108,8 @@ class Pipeline {
   /// In the receiving plane's own axes. All channels share one buffer. Arrays are not refused for being dark, and
   /// are not waited for.
   DeviceSpan<const Source> sources(int channel, int64_t number = 0);
+  /// The sum of those sources, with their visibility, which lasts as long as they do.
+  Sum sum(int channel, int64_t number = 0);
   /// At most `most` of the points, evenly picked. It also works where nothing would light the hologram.
   std::vector<PreviewPoint> preview(int64_t most, int64_t number = 0);
 

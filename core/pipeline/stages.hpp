@@ -141,6 +141,7 @@ struct Pipeline::Stages {
   Placement placement;
   std::optional<std::pair<int, int64_t>> emitted;  ///< The channel and the frame.
   Buffer<Source> sources{backend.memory()};
+  Visibility visibility;
   Buffer<PreviewPoint> preview{backend.memory()};
 
   std::optional<int64_t> summed_frame;  ///< That `field` holds whole. Otherwise it holds the pieces that are kept.

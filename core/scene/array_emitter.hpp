@@ -71,11 +71,14 @@ class ArrayEmitterOn final : public ArrayEmitter {
 
   [[nodiscard]] bool is_coloured() const override { return colours_.size() > 0 && arrays_.amplitudes.empty(); }
 
-  void emit(int channel, int64_t frame, DeviceSpan<Source> sources) override {
+  Visibility emit(int channel, int64_t frame, DeviceSpan<Source> sources, const std::stop_token& /*stop*/) override {
     const ListedSources<ArrayList> listed = *listed_;
     const Tint tint = tint_of(staging_.channels, channel);
     const uint64_t seed = phase_seed(staging_.scene.seed, frame);
-    if (counted_) return emit_list(executor_, listed, tint, seed, sources);
+    if (counted_) {
+      emit_list(executor_, listed, tint, seed, sources);
+      return {};
+    }
     const auto emit_and_count = [=] HOLOSUM_HD(int64_t i) {
       const dvec3 at = listed.position(i);
       sources[i] = listed.source(i, at, tint, seed);
@@ -83,6 +86,7 @@ class ArrayEmitterOn final : public ArrayEmitter {
     };
     executor_.reduce_to_parts("emit arrays", arrays_.count, Census{}, emit_and_count, Add{}, census_);
     counted_ = true;
+    return {};
   }
 
   Placement place(const Staging& /*staging*/, int64_t /*frame*/, const std::stop_token& /*stop*/) override {

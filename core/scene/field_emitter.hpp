@@ -55,7 +55,8 @@ class FieldEmitter final : public Emitter {
     return placement;
   }
 
-  void emit(int channel, int64_t /*frame*/, DeviceSpan<Source> sources) override {
+  Visibility emit(int channel, int64_t /*frame*/, DeviceSpan<Source> sources,
+                  const std::stop_token& /*stop*/) override {
     const FieldSources field = field_;
     const auto scale = static_cast<float>(field.grid.pitch_x * field.grid.pitch_y / channels_[channel].wavelength);
     executor_.for_each("emit field", std::ssize(sources), [=] HOLOSUM_HD(int64_t i) {
@@ -63,6 +64,7 @@ class FieldEmitter final : public Emitter {
       const Complex wave = field.value(i, channel) * Complex{0, -1};
       sources[i] = {at.x, at.y, at.z, scale * hypotf(wave.re, wave.im), atan2f(wave.im, wave.re)};
     });
+    return {};
   }
 
   void preview(DeviceSpan<PreviewPoint> points) override {

@@ -80,6 +80,20 @@ struct Aperture {
   }
 };
 
+/// Makes a model's sources.
+struct Lamp {
+  Aperture aperture;
+  bool compensate;
+  float power;  ///< That compensation brings each source to.
+
+  [[nodiscard]] HOLOSUM_HD Source source(const dvec3& position, float amplitude, float phase) const {
+    const vec3 at(position);
+    if (!aperture.is_lit_by(at)) amplitude = 0;
+    if (compensate && amplitude != 0) amplitude *= aperture.compensation(at, power);
+    return {position.x, position.y, position.z, amplitude, phase};
+  }
+};
+
 Aperture aperture_of(const Sum& channel);
 /// With each axis's widest cone among the channels.
 Aperture widest_aperture(std::span<const Sum> channels);

@@ -73,8 +73,9 @@ class ListEmitter final : public Emitter {
     return view().as_physical(take_census(executor_, scene_->cloud().size(), view()));
   }
 
-  void emit(int channel, int64_t frame, DeviceSpan<Source> sources) override {
+  Visibility emit(int channel, int64_t frame, DeviceSpan<Source> sources, const std::stop_token& /*stop*/) override {
     emit_list(executor_, view(), tint_of(staging_.channels, channel), phase_seed(staging_.scene.seed, frame), sources);
+    return {};
   }
 
   void preview(DeviceSpan<PreviewPoint> points) override {

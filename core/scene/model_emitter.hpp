@@ -1,6 +1,7 @@
 // A model: fitted to the hologram, and made to look solid.
 //
 // Placing takes three passes over the points (their bounds, their discs, their states), and each channel takes one.
+// That is all from the middle view: the other views are left until sources are wanted.
 #pragma once
 
 #include <optional>
@@ -11,10 +12,11 @@
 #include "core/scene/onlooker.hpp"
 #include "core/scene/outline.hpp"
 #include "core/scene/preparer.hpp"
+#include "core/scene/side_views.hpp"
 
 namespace holosum {
 
-/// `Shape` is a RawCloud or a SampledMesh.
+/// `Shape` is a RawCloud, a SampledMesh or a SplatCloud.
 template <class Executor, class Shape>
 class ModelEmitter final : public Emitter {
  public:
@@ -29,7 +31,7 @@ class ModelEmitter final : public Emitter {
     Box<float> bounds = outline_bounds(executor_, shape_.outline(), settings);
     double pixel = 0;  // In local units. A picture reaches beyond the centres of its pixels.
     bool by_columns = settings.source_phase == SourcePhase::kSmooth;
-    if constexpr (!Shape::kSampled) {
+    if constexpr (Shape::kForm == Form::kPoints) {
       const bool resampled = shape_.cloud().from_picture && settings.resample;
       if (resampled || shape_.cloud().picture_depth > 0) bounds = framed(bounds, space, shape_.cloud(), settings);
       if (resampled) {
@@ -61,54 +63,72 @@ class ModelEmitter final : public Emitter {
 
     Placement placement = take_census(executor_, count, model_);
     placement.metres_per_unit = fit.scale.x / space.unit;
-    placement.sampled = Shape::kSampled;
+    placement.sampled = Shape::kForm == Form::kMesh;
     placement.squash = fit.squash;
     placement.focus = pose.centre_depth;
+    if constexpr (Shape::kForm == Form::kSplats) shape_.stand(pose, fit, staging, placement);
     columns_.reset();
     const double margin = 0.5 * pixel * std::max(std::abs(fit.scale.x), std::abs(fit.scale.y));
     if (by_columns && placement.lit() > 0) columns_ = columns_over(placement, margin, staging);
-    placement.columns = columns_ ? columns_->texels() : 0;
+    if (columns_) placement.stand_ins = columns_->texels();
+
+    const dvec3 scale = glm::abs(fit.scale);
+    shears_ = {view_lattice(settings.hide ? static_cast<int>(settings.views) : 1, staging.channels),
+               vec2(scale.z / glm::max(dvec2(scale), 1e-6 * largest(scale) + 1e-30))};
+    side_views_.start(shears_, views_reaching(placement, model_.aperture.half_size, shears_.views));
+    depths_seen_ = {placement.min[2], placement.max[2]};
+    // A picture's pixels do not cover each other from the front, and do from the side.
+    side_spacing_ = points.usual_spacing;
+    if constexpr (Shape::kForm == Form::kPoints) {
+      if (shape_.cloud().from_picture && bounds.size().z > 0)
+        side_spacing_ = static_cast<float>(std::sqrt(2) / space.unit);
+    }
     return placement;
   }
 
-  void emit(int channel, int64_t frame, DeviceSpan<Source> sources) override {
-    const PlacedModel model = model_;
-    const Aperture aperture = aperture_of(staging_.channels[channel]);
+  Visibility emit(int channel, int64_t frame, DeviceSpan<Source> sources, const std::stop_token& stop) override {
+    const Sum& sum = staging_.channels[channel];
     const Tint tint = tint_of(staging_.channels, channel);
     const uint64_t seed = phase_seed(staging_.scene.seed, frame);
-    const bool compensate = staging_.scene.compensate;
+    const bool smooth = staging_.scene.source_phase == SourcePhase::kSmooth;
+    // Smooth sources send their light straight on, so none of it misses, and no other view sees it.
+    const bool by_direction = shears_.views.count > 1 && !smooth;
+    const PlacedModel model = model_;
     // One power for all channels, or the wider cone of red light would tint the picture.
-    const float power = model.aperture.coverage({0, 0, static_cast<float>(model.pose.centre_depth)});
+    const Lamp lamp{aperture_of(sum), staging_.scene.compensate && !(smooth && columns_),
+                    model.aperture.coverage({0, 0, static_cast<float>(model.pose.centre_depth)})};
     if (columns_) {
       const Grid grid = *columns_;
       sight_.resize(grid.texels());
-      look_at(grid, channel, sight_.span(), {});
+      look_at(grid, channel, sight_.span(), stop);
       const Seen* const sight = sight_.data();
-      const bool smooth = staging_.scene.source_phase == SourcePhase::kSmooth;
-      const double per_wavelength = 1 / staging_.channels[channel].wavelength;
+      const double per_wavelength = 1 / sum.wavelength;
       executor_.for_each("emit columns", grid.width, grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
         const int64_t i = row * grid.width + column;
         const dvec3 position(grid.x(column), grid.y(row),
                              sight[i].is_something() ? sight[i].z : model.pose.centre_depth);
-        const vec3 at(position);
-        float amplitude = aperture.is_lit_by(at) ? sqrtf(sight[i].light) : 0;
-        // Smooth sources send their light straight on, so none of it misses.
-        if (amplitude > 0 && compensate && !smooth) amplitude *= aperture.compensation(at, power);
         const float turns = smooth ? fraction_of_turn(position.z * per_wavelength) : random_unit(seed, i);
-        sources[i] = {position.x, position.y, position.z, amplitude, static_cast<float>(kTwoPi) * turns};
+        sources[i] = lamp.source(position, sqrtf(sight[i].light), static_cast<float>(kTwoPi) * turns);
       });
-      return;
+      return by_direction ? side_views_.veil_columns(grid, sight, depths_seen_, sources, sum, stop) : Visibility{};
     }
+
+    DeviceSpan<const vec3> positions = model.points.positions;
+    if constexpr (Shape::kForm == Form::kSplats) {
+      positions = shape_.sample(std::ssize(sources), surface_seed(staging_.scene.seed, frame), shears_.views,
+                                staging_.scene.hide, stop);
+    }
+    const bool own_paint = Shape::kForm != Form::kSplats, from_side = by_direction && side_spacing_ > 0;
     executor_.for_each("emit model", std::ssize(sources), [=] HOLOSUM_HD(int64_t i) {
-      const dvec3 position = model.pose.position(model.points.positions[i]);
-      const vec3 at(position);
-      float amplitude = 0;
-      if (model.lights[i] > 0 && aperture.is_lit_by(at)) {
-        amplitude = model.lights[i] * model.points.paint.amplitude(i, tint);
-        if (compensate) amplitude *= aperture.compensation(at, power);
-      }
-      sources[i] = {position.x, position.y, position.z, amplitude, model.points.paint.phase(i, seed)};
+      float amplitude = own_paint && !from_side ? model.lights[i] : 1;
+      if (own_paint && amplitude > 0) amplitude *= model.points.paint.amplitude(i, tint);
+      sources[i] = lamp.source(model.pose.position(positions[i]), amplitude, model.points.paint.phase(i, seed));
     });
+    if constexpr (Shape::kForm == Form::kSplats) {
+      return shape_.veil(shears_, tint, sources, sum, stop);
+    } else {
+      return from_side ? side_views_.veil_points(model, side_spacing_, sources, sum, stop) : Visibility{};
+    }
   }
 
   void preview(DeviceSpan<PreviewPoint> points) override {
@@ -124,7 +144,9 @@ class ModelEmitter final : public Emitter {
 
   void look_at(const Grid& grid, int channel, DeviceSpan<Seen> sight, const std::stop_token& stop) {
     const Look look{model_, Screen(model_.pose, grid), tint_of(staging_.channels, channel), sight.data()};
-    if constexpr (Shape::kSampled) {
+    if constexpr (Shape::kForm == Form::kSplats) {
+      shape_.see(grid, look.tint, sight, stop);
+    } else if constexpr (Shape::kForm == Form::kMesh) {
       onlooker_.see_mesh(look, shape_.faces(), stop);
     } else if (shape_.cloud().from_picture && staging_.scene.resample && look.screen.faces_picture()) {
       onlooker_.see_picture(look, shape_.cloud().picture_size, shape_.space());
@@ -144,6 +166,10 @@ class ModelEmitter final : public Emitter {
   Buffer<Seen> sight_{executor_.memory()};
   Staging staging_;
   PlacedModel model_{};
+  Shears shears_{};
+  SideViews<Executor> side_views_{executor_};
+  Pair depths_seen_{};
+  float side_spacing_ = 0;
 };
 
 }  // namespace holosum

@@ -6,6 +6,8 @@
 
 namespace holosum {
 
+enum class Form { kPoints, kMesh, kSplats };
+
 /// In local coordinates.
 struct ModelPoints {
   DeviceSpan<const vec3> positions;

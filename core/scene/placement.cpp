@@ -138,7 +138,9 @@ Reading read_as(const Scene& scene, const SceneSettings& settings) {
   }
   const bool has_sources = !cloud.sources_if_physical && (!cloud.amplitudes.empty() || !cloud.phases.empty());
   const bool vertices_are_sources = has_sources || !cloud.wavelengths.empty();
-  return {.kind = Kind::kModel, .surface = settings.surface && !cloud.triangles.empty() && !vertices_are_sources};
+  return {.kind = Kind::kModel,
+          .surface = settings.surface && !cloud.triangles.empty() && !vertices_are_sources,
+          .splats = settings.surface && settings.resample && !cloud.splats.empty() && !vertices_are_sources};
 }
 
 }  // namespace holosum

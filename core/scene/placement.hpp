@@ -21,15 +21,16 @@ struct Placement {
   bool sampled = false;        ///< The points are samples of a mesh's surface.
   int64_t points = 0;
   int64_t outside = 0;  ///< Far outliers, which a model is fitted and lit without.
-  int64_t hidden = 0;
+  int64_t hidden = 0;   ///< From the middle view.
   int64_t missing = 0;  ///< Neither of those, but their light misses the hologram at every wavelength.
   int64_t black = 0;    ///< Of the rest, those with no amplitude at any wavelength.
-  int64_t columns = 0;  ///< If not 0, the sources are not the points but this many, one to a texel's column.
-  double squash = 1;    ///< Under 1 where a model was too deep, and its depth was scaled by this.
+  /// If not 0, the sources are not the points but this many: one to a texel's column, or samples of splats.
+  int64_t stand_ins = 0;
+  double squash = 1;  ///< Under 1 where a model was too deep, and its depth was scaled by this.
 
   bool about_focus = false;  ///< Lengths are from a Fourier lens's back focus.
 
-  [[nodiscard]] int64_t sources() const { return columns > 0 ? columns : points; }
+  [[nodiscard]] int64_t sources() const { return stand_ins > 0 ? stand_ins : points; }
   [[nodiscard]] int64_t lit() const { return points - outside - hidden - missing; }
   [[nodiscard]] double size(int axis) const { return max[axis] - min[axis]; }
   [[nodiscard]] double centre(int axis) const { return 0.5 * (min[axis] + max[axis]); }
@@ -55,6 +56,7 @@ struct Reading {
   Placement::Kind kind = Placement::Kind::kModel;
   double metres_per_unit = 1;  ///< Of a physical scene.
   bool surface = false;        ///< Of a model: it has faces, and they are to be sampled.
+  bool splats = false;         ///< Of a model: it has Gaussians, and they are to be drawn.
   bool operator==(const Reading&) const = default;
 };
 

@@ -32,8 +32,9 @@ class Emitter {
   /// Places, hides and shades. Only a sampled surface depends on `frame`. Throws InputError or Cancelled, after which
   /// the other two may not be called until this has succeeded.
   virtual Placement place(const Staging& staging, int64_t frame, const std::stop_token& stop) = 0;
-  /// The latest placement's sources(). Those that are not lit have an amplitude of 0.
-  virtual void emit(int channel, int64_t frame, DeviceSpan<Source> sources) = 0;
+  /// The latest placement's sources(). Those that are not lit have an amplitude of 0. Their visibility lasts until the
+  /// next call. Throws Cancelled.
+  virtual Visibility emit(int channel, int64_t frame, DeviceSpan<Source> sources, const std::stop_token& stop) = 0;
   /// Fills `points`, of which there are no more than the placement's, with an even pick of those.
   virtual void preview(DeviceSpan<PreviewPoint> points) = 0;
   /// What each of the hologram's texels has in its column. Only a model can be looked at.

@@ -7,6 +7,7 @@
 #include "core/scene/model_emitter.hpp"
 #include "core/scene/raw_cloud.hpp"
 #include "core/scene/sampled_mesh.hpp"
+#include "core/scene/splat_cloud.hpp"
 
 namespace holosum {
 
@@ -21,6 +22,10 @@ class PreparerOn final : public Preparer {
     }
     if (reading.kind == Placement::Kind::kPhysical) {
       return std::make_unique<ListEmitter<Executor>>(executor_, std::move(scene), reading.metres_per_unit);
+    }
+    if (reading.splats) {
+      return std::make_unique<ModelEmitter<Executor, SplatCloud<Executor>>>(executor_, scene->cloud(),
+                                                                            measure_gaussians(*scene));
     }
     if (reading.surface) {
       if (const Surface surface = measure_surface(scene->cloud()); !surface.areas.empty()) {

@@ -24,7 +24,7 @@ inline float usual_value(std::span<const float> values) {
 template <class Executor>
 class RawCloud {
  public:
-  static constexpr bool kSampled = false;
+  static constexpr Form kForm = Form::kPoints;
 
   RawCloud(const Executor& executor, std::shared_ptr<const Scene> scene)
       : executor_(executor),

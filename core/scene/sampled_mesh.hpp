@@ -61,7 +61,7 @@ struct Mesh {
 template <class Executor>
 class SampledMesh {
  public:
-  static constexpr bool kSampled = true;
+  static constexpr Form kForm = Form::kMesh;
 
   SampledMesh(const Executor& executor, const Cloud& cloud, const Surface& surface)
       : executor_(executor),

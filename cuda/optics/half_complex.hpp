@@ -11,12 +11,12 @@ struct alignas(4) HalfComplex {
   HalfComplex() = default;
   HOLOSUM_HD explicit HalfComplex(Complex value) : bits(__floats2half2_rn(value.re, value.im)) {}
 
-  HOLOSUM_HD explicit operator Complex() const {
-    const float2 parts = __half22float2(bits);
-    return {parts.x, parts.y};
-  }
-
   __half2_raw bits;
 };
+
+HOLOSUM_HD inline Complex in_float(HalfComplex value) {
+  const float2 parts = __half22float2(value.bits);
+  return {parts.x, parts.y};
+}
 
 }  // namespace holosum::cuda

@@ -40,9 +40,12 @@ HOLOSUM_HD inline float view_weight(const uint8_t* weights, int count, const Vie
 struct ViewRange {
   int first, last;
 
+  ViewRange() = default;
   HOLOSUM_HD ViewRange(float low, float high, int count)
       : first(static_cast<int>(std::min(std::max(low, 0.0F), count - 1.0F))),
         last(static_cast<int>(ceilf(std::min(std::max(high, 0.0F), count - 1.0F)))) {}
+
+  [[nodiscard]] HOLOSUM_HD int nearest(int view) const { return std::min(std::max(view, first), last); }
 };
 
 struct VeilTerm {

@@ -34,7 +34,7 @@ struct Totals {
     return Complex{re, im} * (1 / steps);
   }
 
-  HOLOSUM_HD void add(int64_t& to, float value) const { add_atomically<int64_t>(to, llrintf(value * steps)); }
+  HOLOSUM_HD void add(int64_t& to, float value) const { add_shared<int64_t>(to, llrintf(value * steps)); }
 };
 
 /// Takes the totals back to SI units and the caller's order.

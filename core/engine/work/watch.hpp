@@ -1,25 +1,14 @@
 // What a run notes down about its sources acting together. core/solve/guarded_sum.hpp says what becomes of it.
 #pragma once
 
-#include <atomic>
 #include <bit>
 
 #include "core/base/random.hpp"
+#include "core/device/atomics.hpp"
 #include "core/engine/maths/interpolator.hpp"
 #include "core/engine/maths/veil.hpp"
 
 namespace holosum::engine {
-
-/// Returns what was there. Whole numbers add up to the same in any order.
-template <class Whole>
-HOLOSUM_HD Whole add_atomically(Whole& to, Whole value) {
-#ifdef __CUDA_ARCH__
-  using Unsigned = std::conditional_t<sizeof(Whole) == 8, unsigned long long, unsigned>;
-  return static_cast<Whole>(atomicAdd(reinterpret_cast<Unsigned*>(&to), static_cast<Unsigned>(value)));
-#else
-  return std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed);
-#endif
-}
 
 /// A sum of floats that are not negative, with no rounding, so that threads may add to it in any order.
 struct ExactSum {
@@ -31,8 +20,8 @@ struct ExactSum {
     const auto bits = std::bit_cast<uint32_t>(value);
     const uint32_t exponent = bits >> 23 & 0xFF;
     if (exponent == 0) return;
-    add_atomically(mantissas[who % kShards][exponent / kOctaves],
-                   uint64_t{(bits & 0x7FFFFF) | 0x800000} << exponent % kOctaves);
+    add_shared(mantissas[who % kShards][exponent / kOctaves],
+               uint64_t{(bits & 0x7FFFFF) | 0x800000} << exponent % kOctaves);
   }
 
   [[nodiscard]] double total() const {
@@ -140,7 +129,7 @@ struct Crowds {
     };
     const uint64_t hash = random_bits(random_bits(place(wave.at[0]), place(wave.at[1])), place(wave.depth));
     const uint64_t entry = (first * share + (hash >> 32) * ((end - first) * share >> 32)) >> 32;
-    if (add_atomically(counts[entry], 1U) + 1 == limit) add_atomically(*crowded, 1U);
+    if (add_shared(counts[entry], 1U) + 1 == limit) add_shared(*crowded, 1U);
   }
 };
 

@@ -104,9 +104,11 @@ int64_t format_of(const toml::table& root, const fs::path& file) {
   return kFormat;
 }
 
-/// What format 1 took for granted: plain phase frames, from a random source for each point or pixel.
+/// What format 1 took for granted: plain phase frames, from a random source for each point or pixel that the middle
+/// view sees.
 void assume_format_1(Settings& settings) {
   settings.scene.resample = false;
+  settings.scene.views = 1;
   settings.scene.source_phase = SourcePhase::kRandom;
   settings.encoding.optimise = 0;
   if (!settings.encoding.encoding) settings.encoding.encoding = Encoding::kPhase;

@@ -17,6 +17,9 @@ struct Strip {
   int index;  ///< Of its first sample, in the array of squares.
 };
 
+/// A back end whose tiles are not in float has an overload beside their type.
+HOLOSUM_HD inline Complex in_float(Complex value) { return value; }
+
 using Values = std::array<Complex, Strip::kRows>;
 using Reals = std::array<float, Strip::kRows>;
 
@@ -55,7 +58,7 @@ struct BatchView {
   /// The mean intensity over a job's frames, from its first frame's sample.
   [[nodiscard]] HOLOSUM_HD float power(int first) const {
     float sum = 0;
-    for (int frame = 0; frame < frames; ++frame) sum += intensity(Complex(light[first + frame * side * side]));
+    for (int frame = 0; frame < frames; ++frame) sum += intensity(in_float(light[first + frame * side * side]));
     return sum * (1.0F / frames);
   }
 
@@ -65,7 +68,7 @@ struct BatchView {
       Value* const own = light + index(strip.item, frame, strip.x, strip.y);
       Values scaled{};
       for (int i = 0; i < Strip::kRows; ++i) {
-        if (factors[i] != 0) scaled[i] = Complex(own[i * side]) * factors[i];
+        if (factors[i] != 0) scaled[i] = in_float(own[i * side]) * factors[i];
       }
       store(scaled, own);
     }
@@ -73,7 +76,7 @@ struct BatchView {
 
   [[nodiscard]] HOLOSUM_HD Values load(const Value* first) const {
     Values values;
-    for (int i = 0; i < Strip::kRows; ++i) values[i] = Complex(first[i * side]);
+    for (int i = 0; i < Strip::kRows; ++i) values[i] = in_float(first[i * side]);
     return values;
   }
 

@@ -28,6 +28,8 @@ struct PictureJob {
   bool smooth = false;
   uint64_t seed = 0;         ///< Of the random phases.
   double launch_budget = 1;  ///< In seconds.
+  /// Sums the field that a frame starts from. Without it, that is the light of a source on each texel of the sight.
+  std::function<void(int frame, DeviceSpan<Complex>)> first_field;
 };
 
 /// How well frames show their target, with each texel's column in focus. All 0 where the target is black.

@@ -37,7 +37,7 @@ class OptimiserOn final : public PictureOptimiser {
       keep();
       return {};
     }
-    start(job);
+    job.first_field ? start_from_fields(job) : start_from_sight(job);
 
     PictureResult result;
     const auto record = [&](const PictureScore& score) {
@@ -135,7 +135,7 @@ class OptimiserOn final : public PictureOptimiser {
     seen_.resize(square(samples_per_texel(beam)) * beam.grid.texels());
 
     work_done_ = 0;
-    work_ = 3 * work_of(focus_) + 2 * job.steps * work_of(all());
+    work_ = (job.first_field ? 2 : 3) * work_of(focus_) + 2 * job.steps * work_of(all());
     return true;
   }
 
@@ -152,8 +152,15 @@ class OptimiserOn final : public PictureOptimiser {
     loss_.blurred = static_cast<float>(shared / std::max(stacked, 1.0) / total);
   }
 
+  void start_from_fields(const PictureJob& job) {
+    for (int frame = 0; frame < frames_; ++frame) {
+      job.first_field(frame, field_.span());
+      drive_.start(frame, field_.span(), unknowns_of(unknowns_, frame));
+    }
+  }
+
   /// The plain encoding, of a source on each texel.
-  void start(const PictureJob& job) {
+  void start_from_sight(const PictureJob& job) {
     const int64_t texels = std::ssize(field_);
     // The frames' fields are added up in the room of the samples, which has no use yet.
     const DeviceSpan<Complex> fields(reinterpret_cast<Complex*>(samples_.data()), frames_ * texels);

@@ -60,7 +60,7 @@ HOLOSUM_HD Reals compare_strip(const BatchView<Value>& view, const Strip& strip,
   } else if (powers != nullptr) {
     values = view.pixels([&](int offset) { return powers[strip.index + offset]; });
   } else {
-    values = view.pixels([&](int offset) { return intensity(Complex(view.light[strip.index + offset])); });
+    values = view.pixels([&](int offset) { return intensity(in_float(view.light[strip.index + offset])); });
   }
   Reals slopes{};
   for (int i = 0; i < Strip::kRows; ++i) {
