@@ -66,6 +66,11 @@ void Pipeline::optimise(const FrameGroup& group) {
                    sight(channel), aperture,       steps(),
                    s.smooth,       seed,           s.settings.engine.launch_budget};
     if (has_side_views(s.settings.scene, *scene(), s.smooth) && !getenv("NOFIRST")) {
+      if (const Visibility visibility = sum(channel).visibility; visibility.entries != nullptr) {
+        s.behind.resize(job.sight.size());
+        s.emitter->look_behind(channel, sources(channel), visibility, job.sight, s.behind.span(), s.monitor.stop);
+        job.behind = s.behind.span();
+      }
       job.first_field = [&](int frame, DeviceSpan<Complex> field) {
         sum_piece({group.first + frame, 0, channel}, field, {.stop = s.monitor.stop});
       };

@@ -160,7 +160,7 @@ struct Pipeline::Stages {
 
   std::optional<Steps> steps;
   std::optional<FrameGroup> optimised;
-  Buffer<Seen> sight{backend.memory()};
+  Buffer<Seen> sight{backend.memory()}, behind{backend.memory()};
   std::vector<DeviceFrame> group_frames;
   std::vector<PictureResult> pictures;
 

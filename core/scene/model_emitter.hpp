@@ -139,6 +139,32 @@ class ModelEmitter final : public Emitter {
     look_at(staging_.channels[channel].grid, channel, sight, stop);
   }
 
+  void look_behind(int channel, DeviceSpan<const Source> sources, const Visibility& visibility,
+                   DeviceSpan<const Seen> sight, DeviceSpan<Seen> behind, const std::stop_token& stop) override {
+    constexpr float kLeastSlide = 2;  // Texels. Anything closer behind is the same surface's rim.
+    const Sum& sum = staging_.channels[channel];
+    const Tint tint = tint_of(staging_.channels, channel);
+    PlacedModel model = model_;
+    if constexpr (Shape::kForm == Form::kSplats) model.points = shape_.solid_samples();
+    side_lights_.resize(sources.size());
+    model.lights = side_lights_.data();
+    executor_.for_each("find side lights", std::ssize(sources), [=] HOLOSUM_HD(int64_t i) {
+      const int middle = visibility.views.count / 2 * (visibility.views.count + 1);
+      const bool aside = visibility.veils(i) && visibility.weights_of(i)[middle] < Visibility::kFull / 3;
+      model.lights[i] = aside && sources[i].amplitude != 0 && model.points.paint.amplitude(i, tint) > 0 ? 1 : 0;
+    });
+    const Look look{model, Screen(model.pose, sum.grid), tint, behind.data(), -1};
+    Discs discs = closing_discs(model.points.usual_spacing, look.screen);
+    if constexpr (Shape::kForm == Form::kPoints)
+      discs = discs_for(model, look.screen, shape_.cloud(), shape_.space(), sum, staging_.scene);
+    onlooker_.see_points(look, discs, stop);
+    const auto least_gap =
+        static_cast<float>(kLeastSlide * sum.grid.pitch_x / visibility.views.tangent(0, visibility.views.count - 1));
+    executor_.for_each("keep what is behind", std::ssize(behind), [=] HOLOSUM_HD(int64_t i) {
+      if (!sight[i].is_something() || sight[i].z - behind[i].z < least_gap) behind[i] = {};
+    });
+  }
+
  private:
   static constexpr int64_t kDiscsPerLaunch = 1 << 21;
 
@@ -160,7 +186,7 @@ class ModelEmitter final : public Emitter {
   Executor executor_;
   Shape shape_;
   Buffer<uint32_t> depths_{executor_.memory()};
-  Buffer<float> lights_{executor_.memory()};
+  Buffer<float> lights_{executor_.memory()}, side_lights_{executor_.memory()};
   Onlooker<Executor> onlooker_{executor_};
   std::optional<Grid> columns_;
   Buffer<Seen> sight_{executor_.memory()};

@@ -15,6 +15,11 @@ namespace holosum {
 
 inline constexpr int kNeighbours = 8;
 
+/// The radius of a disc that holds kNeighbours of the samples of a surface.
+inline float spacing_on(double area, int64_t samples) {
+  return static_cast<float>(std::sqrt(kNeighbours * area / (kPi * static_cast<double>(samples))));
+}
+
 namespace neighbours {
 
 inline constexpr int kAxisBits = 20;

@@ -14,6 +14,7 @@ struct Look {
   Screen screen;
   Tint tint;
   Seen* sight;
+  float nearness = 1;  ///< With -1, a texel goes to the farthest of the points.
 
   [[nodiscard]] HOLOSUM_HD float light_of(int64_t point) const {
     return square(model.points.paint.amplitude(point, tint));
@@ -171,7 +172,7 @@ class Onlooker {
       if (look.model.lights[i] == 0) return;
       const vec3 centre = look.place_of(i);
       const float radius = discs.radius(look.model.points.spacing(i));
-      const float z = (look.model.pose.view * look.model.points.positions[i]).z;
+      const float z = look.nearness * (look.model.pose.view * look.model.points.positions[i]).z;
       const float fall = kSlope * radius / screen.texels_per_unit;
       look.over_disc(centre, radius,
                      [&](int64_t texel, float share) { nearest.offer(texel, z - fall * sqrtf(share), i); });

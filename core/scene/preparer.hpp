@@ -41,6 +41,13 @@ class Emitter {
   virtual void look(int /*channel*/, DeviceSpan<Seen> /*sight*/, const std::stop_token& /*stop*/) {
     throw std::logic_error("this scene is no model");
   }
+  /// What each column has behind its `sight` that only side views see: the farthest such thing. The sources and their
+  /// visibility are the latest emit()'s, and are no picture's.
+  virtual void look_behind(int /*channel*/, DeviceSpan<const Source> /*sources*/, const Visibility& /*visibility*/,
+                           DeviceSpan<const Seen> /*sight*/, DeviceSpan<Seen> /*behind*/,
+                           const std::stop_token& /*stop*/) {
+    throw std::logic_error("this scene is no model");
+  }
 };
 
 /// Emits from arrays in physical units, and copies none but their colours. Counting the points takes no pass of its own

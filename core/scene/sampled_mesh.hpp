@@ -99,9 +99,8 @@ class SampledMesh {
     const double distance = receiving_plane(staging.hologram).own({0, 0, centre_depth(staging.scene)}).z;
     const int64_t count = staging.scene.samples.value_or(suitable_samples(area, distance, staging.channels));
     sample(count, surface_seed(staging.scene.seed, frame));
-    // The radius of a disc that holds kNeighbours of the samples.
-    const auto spacing = static_cast<float>(std::sqrt(kNeighbours * local_area_ / (kPi * count)));
-    return {positions_.span(), faces_.span(), normals_.span(), {}, spacing, {.colours = colours_.span()}};
+    return {positions_.span(),           faces_.span(), normals_.span(), {}, spacing_on(local_area_, count),
+            {.colours = colours_.span()}};
   }
 
   void sample(int64_t count, uint64_t seed) {

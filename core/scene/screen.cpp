@@ -7,6 +7,17 @@
 
 namespace holosum {
 
+namespace {
+
+constexpr float kClosing = 0.75F;  // Of a lattice's step: no point of its plane is further from a node.
+constexpr float kWidest = 48;
+
+Discs spaced_discs(float usual, float per_spacing, float least, bool opaque) {
+  return {least, std::clamp(2 * per_spacing * usual, least, kWidest), per_spacing, opaque};
+}
+
+}  // namespace
+
 Screen::Screen(const Pose& pose, const Grid& grid)
     : width(static_cast<int>(grid.width)),
       height(static_cast<int>(grid.height)),
@@ -21,11 +32,13 @@ bool Screen::faces_picture() const {
   return linear[2].x == 0 && linear[2].y == 0 && linear[0].x * linear[1].y != linear[0].y * linear[1].x;
 }
 
+Discs closing_discs(float spacing, const Screen& screen) {
+  return spaced_discs(spacing, 0.6F * screen.texels_per_unit, kClosing, true);
+}
+
 Discs discs_for(const PlacedModel& model, const Screen& screen, const Cloud& cloud, const LocalSpace& space,
                 const Sum& channel, const SceneSettings& settings) {
-  constexpr float kClosing = 0.75F;  // Of a lattice's step: no point of its plane is further from a node.
   constexpr float kSparse = 0.015F;  // A spacing over this share of the model's size is no surface's.
-  constexpr float kWidest = 48;
   if (cloud.from_picture && settings.resample) {
     const float radius = kClosing * std::clamp(screen.texels_per_unit / static_cast<float>(space.unit), 1.0F, kWidest);
     return {radius, radius, 0, true};
@@ -38,9 +51,7 @@ Discs discs_for(const PlacedModel& model, const Screen& screen, const Cloud& clo
 
   // With neither colours nor shading, only the points' density shows a shape.
   const bool opaque = !cloud.colours.empty() || (model.shade && !cloud.normals.empty());
-  const float per_spacing = (opaque ? 0.6F : 1.2F) * screen.texels_per_unit;
-  const float least = opaque ? kClosing : dot;
-  return {least, std::clamp(2 * per_spacing * usual, least, kWidest), per_spacing, opaque};
+  return opaque ? closing_discs(usual, screen) : spaced_discs(usual, 1.2F * screen.texels_per_unit, dot, false);
 }
 
 std::optional<Grid> columns_over(const Placement& placement, double margin, const Staging& staging) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/scene/neighbours.hpp"
 #include "core/scene/outline.hpp"
 #include "core/scene/picking.hpp"
 #include "core/scene/splat_blend.hpp"
@@ -83,7 +84,7 @@ class SplatCloud {
     if (blended_ != grid) {
       blended_.reset();
       const Screen screen(pose_, grid);
-      blend_.draw(project(screen), splat_order_, layers_, screen, stop);
+      blend_.draw(project(screen), splat_order_.in_bins(0, kDepthBins), screen, stop);
       blended_ = grid;
     }
     blend_.see(tint.response, sight);
@@ -151,18 +152,35 @@ class SplatCloud {
     return table_.veil(sources, sum);
   }
 
+  /// sample()'s as points with colours, without those of faint splats.
+  ModelPoints solid_samples() {
+    constexpr float kSolid = 0.3F;
+    sample_colours_.resize(positions_.size());
+    vec3* const to = sample_colours_.data();
+    const SplatColours colours = this->colours();
+    const Bins bins = bins_;
+    const uint32_t* const owners = owners_.data();
+    executor_.for_each("colour samples", std::ssize(positions_), [=] HOLOSUM_HD(int64_t i) {
+      to[i] = bins.shapes[owners[i]].opacity < kSolid ? vec3(0)
+                                                      : linear_light(colours.along(owners[i], -bins.toward_viewer));
+    });
+    return {.positions = positions_.span(),
+            .usual_spacing = spacing_on(area_, std::ssize(positions_)),
+            .paint = {.colours = sample_colours_.span()}};
+  }
+
   // These two are public only because CUDA allows no device lambda in a private function, nor a private type in one.
 
-  /// Each splat's bin of depth, from the front.
+  /// Each splat's depth, in bins from the front.
   struct Bins {
     const Gaussian* shapes;
     const vec3* centres;
     vec3 toward_viewer;
     float front, per_depth;
 
-    HOLOSUM_HD int operator()(int64_t i) const {
+    HOLOSUM_HD float operator()(int64_t i) const {
       const float bin = (front - glm::dot(toward_viewer, centres[i])) * per_depth;
-      return shapes[i].opacity > 0 ? static_cast<int>(smaller(larger(bin, 0), kDepthBins - 1)) : +kDepthBins;
+      return shapes[i].opacity > 0 ? smaller(larger(bin, 0), kDepthBins - 0.001F) : kDepthBins;
     }
   };
 
@@ -199,7 +217,7 @@ class SplatCloud {
   SplatBlend<Executor> blend_{executor_};
 
   std::optional<uint64_t> sampled_;  ///< The seed of the samples below.
-  Buffer<vec3> positions_{executor_.memory()};
+  Buffer<vec3> positions_{executor_.memory()}, sample_colours_{executor_.memory()};
   Buffer<uint32_t> owners_{executor_.memory()};
   SplatHaze<Executor> haze_{executor_};
   const uint8_t* passed_ = nullptr;

@@ -1,15 +1,42 @@
 // How much of each sample's light gets through the splats before it, in every view.
 //
 // A layer is so thin that a view only slides it sideways. So it is drawn once, on a coarse screen, and then dims each
-// view's picture of what is still clear.
+// view's picture of what is still clear. Within it the splats' optical depths add, so their order plays no part.
 #pragma once
 
 #include <span>
 
-#include "core/scene/splat_layers.hpp"
+#include "core/scene/batches.hpp"
+#include "core/scene/footprints.hpp"
 #include "core/scene/views.hpp"
 
 namespace holosum {
+
+struct SplatLayer {
+  int first_bin, end_bin;
+  double z;  ///< Of its middle, in metres.
+};
+
+/// Each is thin, and holds few of the splats. The first bin begins at z = `front`, and the last ends at `back`.
+std::vector<SplatLayer> cut_layers(std::span<const uint32_t> starts, double front, double back);
+
+/// A pixel of one layer. Its two sums share a word, so that one atomic addition serves both.
+struct Film {
+  static constexpr float kOne = 65536;
+  uint64_t sums;  ///< Of its splats' optical depths, above that of their opacities.
+
+  HOLOSUM_HD void add(float opacity) {
+    const auto whole = [](float value) -> uint64_t { return static_cast<uint32_t>(value * kOne + 0.5F); };
+    add_shared(sums, whole(-logf(1 - opacity)) << 32 | whole(opacity));
+  }
+  [[nodiscard]] HOLOSUM_HD float opacity() const {
+    return 1 - expf(-static_cast<float>(static_cast<uint32_t>(sums >> 32)) / kOne);
+  }
+  /// What its splats leave of each other's light.
+  [[nodiscard]] HOLOSUM_HD float share() const {
+    return sums == 0 ? 1 : smaller(kOne * opacity() / static_cast<float>(static_cast<uint32_t>(sums)), 1);
+  }
+};
 
 /// Where the views have a layer's pixels.
 struct Slider {
@@ -66,8 +93,21 @@ class SplatHaze {
     const double middle = 0.5 * (layers.front().z + layers.back().z);
     for (const SplatLayer& layer : layers) {
       films_.zero();
-      draw_splats(executor_, footprints, splats.in_bins(layer.first_bin, layer.end_bin), screen, stop,
-                  [=] HOLOSUM_HD(const Footprint& splat, int64_t at, float squared) { films[at].add(splat, squared); });
+      // A splat's rows are dealt among several threads, so that a large one holds up none for long.
+      const DeviceSpan<const uint32_t> drawn = splats.in_bins(layer.first_bin, layer.end_bin);
+      const auto hands = static_cast<int>(std::clamp<int64_t>((1 << 17) / std::ssize(drawn), 4, height + 4));
+      for_each_in_batches(executor_, "draw layer", std::ssize(drawn) * hands, 1 << 21, stop, [=] HOLOSUM_HD(int64_t i) {
+        const Footprint splat = footprints[drawn[i / hands]];
+        const vec2 reach = splat.reach();
+        const glm::ivec2 rows = Screen::between(splat.centre.y - reach.y, splat.centre.y + reach.y, height);
+        const glm::ivec2 columns = Screen::between(splat.centre.x - reach.x, splat.centre.x + reach.x, width);
+        for (int row = rows[0] + static_cast<int>(i % hands); row < rows[1]; row += hands) {
+          for (int column = columns[0]; column < columns[1]; ++column) {
+            if (const float opacity = splat.opacity_at(column, row); opacity > 0)
+              films[row * width + column].add(opacity);
+          }
+        }
+      });
       const auto rise = static_cast<float>((layer.z - middle) / pitch);
       const Slider slider{covers, views, width, height, rise};
       const DeviceSpan<const uint32_t> own = samples.in_bins(layer.first_bin, layer.end_bin);
@@ -83,8 +123,8 @@ class SplatHaze {
       });
       executor_.for_each("dim views", width, height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
         const Film film = films[row * width + column];
-        if (film.word == 0) return;
-        const float opacity = 1 - film.transmittance();
+        if (film.sums == 0) return;
+        const float opacity = film.opacity();
         slider.each_view(static_cast<int>(column), static_cast<int>(row), [&](int /*view*/, float* cover) {
           if (cover != nullptr) *cover += (1 - *cover) * opacity;
         });

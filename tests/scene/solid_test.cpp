@@ -33,10 +33,19 @@ class Solid : public Staged {
  protected:
   static constexpr double kRadius = 0.4 * 1080 * 8e-6;
 
+  /// Of a single view, and of a lattice of them.
+  std::array<std::vector<Source>, 2> middle_views() {
+    settings.scene.views = 1;
+    const std::vector<Source> alone = sources();
+    settings.scene.views = 9;
+    return {alone, sources_in_view(4, 4)};
+  }
+
   void expect_only_the_front_of_a_sphere(double most_leak) {
-    const auto placed = sources();
-    EXPECT_LT(lit_share(placed, [](const Source& s) { return s.z < -0.2 - 0.2 * kRadius; }), most_leak);
-    EXPECT_GT(lit_share(placed, [](const Source& s) { return s.z > -0.2 + 0.3 * kRadius; }), 0.995);
+    for (const auto& placed : middle_views()) {
+      EXPECT_LT(lit_share(placed, [](const Source& s) { return s.z < -0.2 - 0.2 * kRadius; }), most_leak);
+      EXPECT_GT(lit_share(placed, [](const Source& s) { return s.z > -0.2 + 0.3 * kRadius; }), 0.995);
+    }
   }
 };
 
@@ -94,9 +103,10 @@ TEST_P(Solid, ASparseSurfaceHidesADenseOneAndOnlyWhereItCoversIt) {
   const Cloud screen = scattered(1000, [](double u, double v, double) { return Cloud::Position{(u - 1) / 2, v, 2}; });
   cloud.positions.insert(cloud.positions.end(), screen.positions.begin(), screen.positions.end());
   stage(cloud);
-  const auto placed = sources();
-  EXPECT_LT(lit_share(placed, [](const Source& s) { return s.z < -0.2 && s.x < -0.1 * kRadius; }), 0.08);
-  EXPECT_EQ(lit_share(placed, [](const Source& s) { return s.z > -0.2 || s.x > 0.2 * kRadius; }), 1);
+  for (const auto& placed : middle_views()) {
+    EXPECT_LT(lit_share(placed, [](const Source& s) { return s.z < -0.2 && s.x < -0.1 * kRadius; }), 0.08);
+    EXPECT_EQ(lit_share(placed, [](const Source& s) { return s.z > -0.2 || s.x > 0.2 * kRadius; }), 1);
+  }
 }
 
 TEST_P(Solid, DepthScaleDoesNotChangeWhatIsHidden) {
@@ -143,7 +153,8 @@ TEST_P(Solid, ThinTrianglesLeaveNoGaps) {
   fan.triangles.push_back({behind, behind + 1, behind + 2});
   stage(fan);
   settings.scene.samples = 100000;
-  EXPECT_LT(lit_share(sources(), [](const Source& s) { return s.z < -0.2; }), 0.002);
+  for (const auto& placed : middle_views())
+    EXPECT_LT(lit_share(placed, [](const Source& s) { return s.z < -0.2; }), 0.002);
 }
 
 TEST_P(Solid, TheNumberOfSamplesSuitsTheHologram) {
@@ -245,7 +256,7 @@ TEST_P(Solid, ThePreviewShowsTheSources) {
   ball.colours.assign(3000, {1, 0.6F, 0});
   stage(ball);
   const auto all = pipeline().preview(1'000'000);
-  const auto placed = sources();
+  const auto placed = middle_views().front();
   ASSERT_EQ(all.size(), 3000);
   for (size_t i = 0; i < all.size(); ++i) {
     ASSERT_EQ(all[i].z, static_cast<float>(placed[i].z));

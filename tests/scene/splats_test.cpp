@@ -89,24 +89,16 @@ class Splats : public Staged {
 
   /// The power that the sources behind this z send into one view.
   double power_behind(double z, int column, int row) {
-    const std::vector<Source> all = sources();
-    const Visibility seen = pipeline().sum(0).visibility;
-    const size_t nodes = seen.views.nodes();
-    const auto entries =
-        download(backend().memory(), DeviceSpan(seen.entries, seen.entries != nullptr ? all.size() : 0));
-    const auto weights = download(backend().memory(), DeviceSpan(seen.weights, seen.entry_count * nodes));
+    const std::vector<Source> all = sources_in_view(column, row);
     double power = 0;
-    for (size_t i = 0; i < all.size(); ++i) {
-      const bool veiled = !entries.empty() && entries[i] != Visibility::kClear;
-      const double weight = veiled ? weights[entries[i] * nodes + row * seen.views.count + column] / 255.0 : 1;
-      if (all[i].z < z) power += square(all[i].amplitude * weight);
-    }
+    for (const Source& source : all) power += source.z < z ? square(source.amplitude) : 0;
     return power / static_cast<double>(all.size());
   }
 };
 
 TEST_P(Splats, LookLikeAPlainAlphaBlendedRendering) {
   stage(striped_globe());
+  settings.scene.depth_scale = 0.1;  // All in one depth of focus.
   const std::vector<double> wanted = blended(scene->cloud());
   std::vector<double> target;
   for (const Seen& seen : download(backend().memory(), pipeline().sight(0))) target.push_back(seen.light);

@@ -32,6 +32,20 @@ class Staged : public OnEachBackend {
   std::vector<Source> sources(int channel = 0, int64_t frame = 0) {
     return download(backend().memory(), pipeline().sources(channel, frame));
   }
+  /// With the amplitudes that one view has.
+  std::vector<Source> sources_in_view(int column, int row) {
+    std::vector<Source> all = sources();
+    const Visibility seen = pipeline().sum(0).visibility;
+    if (seen.entries == nullptr) return all;
+    const size_t nodes = seen.views.nodes();
+    const auto entries = download(backend().memory(), DeviceSpan(seen.entries, all.size()));
+    const auto weights = download(backend().memory(), DeviceSpan(seen.weights, seen.entry_count * nodes));
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (entries[i] != Visibility::kClear)
+        all[i].amplitude *= weights[entries[i] * nodes + row * seen.views.count + column] / 255.0F;
+    }
+    return all;
+  }
   std::vector<Complex> field(int64_t frame = 0) { return download(backend().memory(), pipeline().field(frame)); }
 
   /// Leaves each amplitude as the file gives it.

@@ -26,8 +26,9 @@ struct PictureJob {
   Pair aperture = kNoAperture;   ///< Its half-widths about the carrier, in cycles per texel.
   int steps = 10;
   bool smooth = false;
-  uint64_t seed = 0;         ///< Of the random phases.
-  double launch_budget = 1;  ///< In seconds.
+  uint64_t seed = 0;              ///< Of the random phases.
+  double launch_budget = 1;       ///< In seconds.
+  DeviceSpan<const Seen> behind;  ///< Empty, or what side views see behind the sight.
   /// Sums the field that a frame starts from. Without it, that is the light of a source on each texel of the sight.
   std::function<void(int frame, DeviceSpan<Complex>)> first_field;
 };

@@ -74,7 +74,7 @@ class OptimiserOn final : public PictureOptimiser {
     const int width = target.width << target.shift;
     const auto residue_of = [=] HOLOSUM_HD(int64_t i) {
       const int row = static_cast<int>(i) / width;
-      const float wanted = target.amplitude(static_cast<int>(i) - row * width, row, -1),
+      const float wanted = target.amplitude(static_cast<int>(i) - row * width, row, TargetView::kInFocus),
                   error = seen[i] - held * wanted;
       return Residue{error * error, error * wanted, wanted * wanted};
     };
@@ -105,7 +105,7 @@ class OptimiserOn final : public PictureOptimiser {
     drive_.plan(job, frames_);
     field_.resize(job.sight.size());
     unknowns_.resize(frames_ * drive_.unknowns_per_frame());
-    const Extent extent = target_.measure(job.sight);
+    const Extent extent = target_.measure({job.sight, job.behind});
     brightest_ = extent.brightest;
     if (brightest_ == 0) return false;
 
@@ -116,8 +116,8 @@ class OptimiserOn final : public PictureOptimiser {
                       std::min({beam.passband[1], job.aperture[1], limit.y / 2})};
     const bool alone = frames_ == 1 && job.modulation.encoding == Encoding::kPhase;
     const Freedom freedom = job.smooth ? Freedom::kSmooth : alone ? Freedom::kOneRandomFrame : Freedom::kRandom;
-    target_.survey(job.sight, extent, beam, freedom);
-    target_.lay_up(job.sight, cone_, monitor_->stop);
+    target_.survey({job.sight, job.behind}, extent, beam, freedom);
+    target_.lay_up({job.sight, job.behind}, cone_, monitor_->stop);
 
     const Planes& planes = target_.planes();
     slabs_ = cut_slabs(planes, beam);

@@ -2,6 +2,7 @@
 //
 // The columns of one plane form a layer. Seen with another plane in focus, its light and its cover are both blurred by
 // the aperture, a box. The layers are laid over one another from the back, and the light is divided by the total cover.
+// What a side view sees behind a column is part of its own layer, and is looked at in its own plane too.
 // A table of running sums gives a box of any size at the same cost.
 #pragma once
 
@@ -85,7 +86,11 @@ struct TargetView {
   int width, height;
   int shift;              ///< From samples to texels: 0 or 1.
   const uint8_t* planes;  ///< Of each texel.
-  const Shade* images;    ///< Each texel in its own plane; then each plane of the stack.
+  const uint8_t* behind;  ///< Null, or the plane of what lies behind each. Where nothing does, it is the texel's own.
+  const Shade* images;    ///< Each plane of the stack. Before them is each texel in its own plane, and before that, in
+                          ///< the one behind.
+
+  static constexpr int kInFocus = -1, kBehind = -2;
 
   [[nodiscard]] HOLOSUM_HD bool holds(int column, int row) const {
     return column < width << shift && row < height << shift;
@@ -94,14 +99,22 @@ struct TargetView {
     return int64_t{row >> shift} * width + (column >> shift);
   }
 
-  /// At a sample, in a plane of the stack or, with -1, in its own. Samples between texels lie on straight lines.
+  /// At a sample, in a plane of the stack, or kInFocus or kBehind. Samples between texels lie on straight lines.
   [[nodiscard]] HOLOSUM_HD float amplitude(int column, int row, int stack) const {
-    const Shade* const own = images + (stack + 1) * int64_t{width} * height + texel(column, row);
+    const Shade* const own = images + stack * int64_t{width} * height + texel(column, row);
     if (shift == 0) return sqrtf(own->intensity());
     const int right = (column >> 1) + 1 < width ? column & 1 : 0,
               below = (row >> 1) + 1 < height ? (row & 1) * width : 0;
     return 0.5F *
            sqrtf(own[0].intensity() + own[right].intensity() + own[below].intensity() + own[below + right].intensity());
+  }
+};
+
+struct Sights {
+  DeviceSpan<const Seen> front, behind;
+
+  [[nodiscard]] HOLOSUM_HD bool has_behind(int64_t texel) const {
+    return !behind.empty() && behind[texel].is_something();
   }
 };
 
@@ -118,24 +131,30 @@ class Target {
  public:
   explicit Target(const Executor& executor) : executor_(executor) {}
 
-  Extent measure(DeviceSpan<const Seen> sight) {
+  Extent measure(const Sights& sights) {
+    const DeviceSpan<const Seen> sight = sights.front;
     const auto extent_of = [=] HOLOSUM_HD(int64_t i) {
-      return sight[i].is_something() ? Extent{sight[i].z, sight[i].z, sight[i].light} : Extent{};
+      return sight[i].is_something()
+                 ? Extent{(sights.has_behind(i) ? sights.behind : sight)[i].z, sight[i].z, sight[i].light}
+                 : Extent{};
     };
     return executor_.reduce("survey sight", std::ssize(sight), Extent{}, extent_of, std::plus{});
   }
 
   /// Finds the planes. The sight must not be black.
-  void survey(DeviceSpan<const Seen> sight, const Extent& extent, const Beam& beam, Freedom freedom) {
+  void survey(const Sights& sights, const Extent& extent, const Beam& beam, Freedom freedom) {
+    const int64_t texels = std::ssize(sights.front);
     brightest_ = extent.brightest;
     const float depth = extent.front - extent.back, per_metre = depth > 0 ? (kBins - 1) / depth : 0;
     // Black surroundings lie in the farthest plane.
-    const auto bin_of = [=] HOLOSUM_HD(int64_t i) {
-      return sight[i].is_something() ? nearest_whole((sight[i].z - extent.back) * per_metre) : 0;
+    const auto bin_of = [=] HOLOSUM_HD(const Seen& seen) {
+      return seen.is_something() ? nearest_whole((seen.z - extent.back) * per_metre) : 0;
     };
     uint32_t* marks = cleared_marks(kBins);
-    executor_.for_each("mark depths", std::ssize(sight),
-                       [=] HOLOSUM_HD(int64_t i) { raise_shared(marks[bin_of(i)], 1U); });
+    executor_.for_each("mark depths", texels, [=] HOLOSUM_HD(int64_t i) {
+      raise_shared(marks[bin_of(sights.front[i])], 1U);
+      if (sights.has_behind(i)) raise_shared(marks[bin_of(sights.behind[i])], 1U);
+    });
     planes_ = choose_planes(marks_.to_host(), extent.back, double{depth} / (kBins - 1), beam, freedom);
 
     const int64_t width = beam.grid.width, cell_columns = ceil_div<int64_t>(width, kCell);
@@ -143,21 +162,27 @@ class Target {
     cells_.assign(cell_columns * ceil_div<int64_t>(beam.grid.height, kCell), {});
     marks = cleared_marks(count * cells_.size());
     of_bin_.assign(planes_.of_bin);
-    of_texel_.resize(sight.size());
+    of_texel_.resize(texels + sights.behind.size());
     uint8_t *const of_bin = of_bin_.data(), *const of_texel = of_texel_.data();
     executor_.for_each("mark planes", width, beam.grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const int plane = of_texel[row * width + column] = of_bin[bin_of(row * width + column)];
-      raise_shared(marks[(row / kCell * cell_columns + column / kCell) * count + plane], 1U);
+      const int64_t i = row * width + column;
+      uint32_t* const cell = marks + (row / kCell * cell_columns + column / kCell) * count;
+      raise_shared(cell[of_texel[i] = of_bin[bin_of(sights.front[i])]], 1U);
+      if (sights.behind.empty()) return;
+      raise_shared(cell[of_texel[texels + i] = sights.has_behind(i) ? of_bin[bin_of(sights.behind[i])] : of_texel[i]],
+                   1U);
     });
     const std::vector<uint32_t> found = marks_.to_host();
     for (size_t cell = 0; cell < cells_.size(); ++cell) {
       for (int64_t plane = 0; plane < count; ++plane) cells_[cell][plane] = found[cell * count + plane] != 0;
     }
-    view_ = {static_cast<int>(width), static_cast<int>(beam.grid.height), samples_per_texel(beam) - 1, of_texel};
+    view_ = {static_cast<int>(width), static_cast<int>(beam.grid.height), samples_per_texel(beam) - 1, of_texel,
+             sights.behind.empty() ? nullptr : of_texel + texels};
   }
 
   /// After survey(). `cone` is the beam of one source. Throws Cancelled.
-  void lay_up(DeviceSpan<const Seen> sight, const Beam& cone, const std::stop_token& stop) {
+  void lay_up(const Sights& sights, const Beam& cone, const std::stop_token& stop) {
+    const int64_t texels = std::ssize(sights.front), focused = texels + std::ssize(sights.behind);
     const int count = static_cast<int>(planes_.z.size()), stacked = static_cast<int>(planes_.stack.size());
     std::vector<Blur> table;
     for (const double layer : planes_.z) {
@@ -169,30 +194,33 @@ class Target {
       for (const int plane : planes_.stack) add(planes_.z[plane]);
     }
     blurs_.assign(table);
-    images_.resize((stacked + 1) * sight.size());
+    images_.resize(focused + stacked * texels);
     images_.zero();
     sums_.resize(int64_t{view_.width + 1} * (view_.height + 1));
     sums_.zero();
-    Shade* const images = images_.data();
+    Shade* const images = images_.data() + focused;
     const TargetView view = view_;
     const LayerSums sums{sums_.data(), view.width, view.height};
     for (int layer = 0; layer < count; ++layer) {
-      add_up(sight, layer, sums);
+      add_up(sights, layer, sums);
       const Blur* const blurs = blurs_.data() + int64_t{layer} * (count + stacked);
       executor_.for_each("lay layer", view.width, view.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
         const int64_t texel = row * view.width + column;
-        if (const int own = view.planes[texel]; own <= layer) sums.lay_over(images[texel], column, row, blurs[own]);
+        if (const int own = view.planes[texel]; own <= layer)
+          sums.lay_over(images[texel - texels], column, row, blurs[own]);
+        if (view.behind != nullptr && view.behind[texel] <= layer)
+          sums.lay_over(images[texel - 2 * texels], column, row, blurs[view.behind[texel]]);
         if (stacked == 0) return;
         const Blur first = blurs[count], last = blurs[count + stacked - 1];
         if (sums.box(column, row, std::max(first.across.radius, last.across.radius) + 1,
                      std::max(first.down.radius, last.down.radius) + 1) == 0)
           return;
-        for (int i = 0; i < stacked; ++i)
-          sums.lay_over(images[(i + 1) * sight.size() + texel], column, row, blurs[count + i]);
+        for (int i = 0; i < stacked; ++i) sums.lay_over(images[i * texels + texel], column, row, blurs[count + i]);
       });
       if (stop.stop_requested()) throw Cancelled();
     }
-    executor_.for_each("finish target", std::ssize(images_), [=] HOLOSUM_HD(int64_t i) { images[i].finish(); });
+    executor_.for_each("finish target", std::ssize(images_),
+                       [=] HOLOSUM_HD(int64_t i) { images[i - focused].finish(); });
     view_.images = images;
   }
 
@@ -202,13 +230,15 @@ class Target {
 
   // These two are public only because CUDA allows no device lambda in a private function.
 
-  void add_up(DeviceSpan<const Seen> sight, int layer, const LayerSums& sums) {
-    const uint8_t* const planes = view_.planes;
+  void add_up(const Sights& sights, int layer, const LayerSums& sums) {
+    const uint8_t *const planes = view_.planes, *const behind = view_.behind;
     const float per_light = Shade::kWhite / brightest_;
     const auto own = [=] HOLOSUM_HD(int column, int row) -> uint64_t {
       const int64_t texel = int64_t{row} * sums.width + column;
-      const auto light = nearest_whole(sight[texel].light * per_light);
-      return planes[texel] == layer ? (1ULL << LayerSums::kLightBits) + light : 0;
+      const bool in_front = planes[texel] == layer;
+      if (!in_front && (behind == nullptr || behind[texel] != layer)) return 0;
+      const float light = std::min((in_front ? sights.front : sights.behind)[texel].light * per_light, +Shade::kWhite);
+      return (1ULL << LayerSums::kLightBits) + nearest_whole(light);
     };
     const auto down = [=] HOLOSUM_HD(int column, int row) { return &sums.at(column + 1, row + 1); };
     const auto across = [=] HOLOSUM_HD(int row, int column) { return &sums.at(column + 1, row + 1); };

@@ -48,11 +48,14 @@ HOLOSUM_HD Reals compare_strip(const BatchView<Value>& view, const Strip& strip,
   const int across = view.tiles[job.tile].column + strip.x - view.margin,
             top = view.tiles[job.tile].row + strip.y - view.margin;
   if (!target.holds(across, top)) return {};
-  unsigned focused = 0;
+  unsigned focused = 0, behind = 0;
   for (int i = 0; i < Strip::kRows; ++i) {
-    if (target.holds(across, top + i) && target.planes[target.texel(across, top + i)] == job.plane) focused |= 1U << i;
+    if (!target.holds(across, top + i)) continue;
+    const int64_t texel = target.texel(across, top + i);
+    focused |= target.planes[texel] == job.plane ? 1U << i : 0;
+    behind |= target.behind != nullptr && target.behind[texel] == job.plane ? 1U << i : 0;
   }
-  if (focused == 0 && job.stack < 0) return {};
+  if ((focused | behind) == 0 && job.stack < 0) return {};
 
   Reals values;
   if (target.shift == 0) {
@@ -64,11 +67,14 @@ HOLOSUM_HD Reals compare_strip(const BatchView<Value>& view, const Strip& strip,
   }
   Reals slopes{};
   for (int i = 0; i < Strip::kRows; ++i) {
-    const bool own = (focused >> i & 1) != 0;
+    const bool own = ((focused | behind) >> i & 1) != 0;
+    const int image = !own || job.stack >= 0    ? job.stack
+                      : (focused >> i & 1) != 0 ? TargetView::kInFocus
+                                                : TargetView::kBehind;
     if (!own && (job.stack < 0 || !target.holds(across, top + i))) continue;
     values[i] = sqrtf(values[i] + kDark);
     slopes[i] = kReturning * (own ? loss.focused : loss.blurred) *
-                (1 - loss.gain * target.amplitude(across, top + i, job.stack) / values[i]);
+                (1 - loss.gain * target.amplitude(across, top + i, image) / values[i]);
   }
   for (int i = 0; i < Strip::kRows; ++i) {
     if ((focused >> i & 1) != 0) seen[int64_t{top + i} * (target.width << target.shift) + across] = values[i];

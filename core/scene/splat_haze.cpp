@@ -1,4 +1,4 @@
-#include "core/scene/splat_layers.hpp"
+#include "core/scene/splat_haze.hpp"
 
 namespace holosum {
 
