@@ -3,16 +3,9 @@
 
 #include "core/pipeline/stages.hpp"
 #include "core/scene/picking.hpp"
+#include "core/scene/views.hpp"
 
 namespace holosum {
-namespace {
-
-/// Whether the sources hold light that the middle view does not see. A picture has nothing behind it.
-bool has_side_views(const SceneSettings& settings, const Scene& scene, bool smooth) {
-  return settings.hide && settings.views > 1 && !smooth && !scene.cloud().from_picture;
-}
-
-}  // namespace
 
 void Pipeline::set_picture_watch(PictureWatch watch) { stages_->picture_watch = std::move(watch); }
 
@@ -65,7 +58,9 @@ void Pipeline::optimise(const FrameGroup& group) {
     PictureJob job{s.modulation,   *s.calibration, channel,
                    sight(channel), aperture,       steps(),
                    s.smooth,       seed,           s.settings.engine.launch_budget};
-    if (has_side_views(s.settings.scene, *scene(), s.smooth) && !getenv("NOFIRST")) {
+    // The sources may hold light that the middle view does not see. A picture has nothing behind it.
+    if (view_lattice(s.settings.scene, s.sums).count > 1 && !s.smooth && !scene()->cloud().from_picture &&
+        !getenv("NOFIRST")) {
       if (const Visibility visibility = sum(channel).visibility; visibility.entries != nullptr) {
         s.behind.resize(job.sight.size());
         s.emitter->look_behind(channel, sources(channel), visibility, job.sight, s.behind.span(), s.monitor.stop);

@@ -73,7 +73,7 @@ class ModelEmitter final : public Emitter {
     if (columns_) placement.stand_ins = columns_->texels();
 
     const dvec3 scale = glm::abs(fit.scale);
-    shears_ = {view_lattice(settings.hide ? static_cast<int>(settings.views) : 1, staging.channels),
+    shears_ = {view_lattice(settings, staging.channels),
                vec2(scale.z / glm::max(dvec2(scale), 1e-6 * largest(scale) + 1e-30))};
     side_views_.start(shears_, views_reaching(placement, model_.aperture.half_size, shears_.views));
     depths_seen_ = {placement.min[2], placement.max[2]};

@@ -2,7 +2,8 @@
 
 namespace holosum {
 
-ViewLattice view_lattice(int views, std::span<const Sum> channels) {
+ViewLattice view_lattice(const SceneSettings& settings, std::span<const Sum> channels) {
+  const int views = settings.hide && !channels.front().fourier_lens ? static_cast<int>(settings.views) : 1;
   constexpr double kFlatShare = 0.8, kSteepest = 1;
   dvec2 reach(0);
   for (const Sum& channel : channels) {

@@ -10,8 +10,8 @@
 namespace holosum {
 
 /// One lattice serves all channels. Its outermost views are where the widest cone begins to fade, so that nine of them
-/// lie one edge of a footprint apart.
-ViewLattice view_lattice(int views, std::span<const Sum> channels);
+/// lie one edge of a footprint apart. Behind a Fourier lens, and where nothing hides, there is one view.
+ViewLattice view_lattice(const SceneSettings& settings, std::span<const Sum> channels);
 
 /// Some columns and rows of the lattice.
 struct ViewBox {
