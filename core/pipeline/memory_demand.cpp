@@ -66,6 +66,8 @@ double point_bytes(const Settings& settings, const Scene* scene, int64_t count) 
       count = cloud.field ? cloud.field->width * cloud.field->height : cloud.size();
       each += cloud.field ? sizeof(Complex) : kVector + sizeof(float) + (cloud.colours.empty() ? 0 : kVector);
     }
+    // A bit for each view, and an entry. Those at the edges of shadows take a byte for each view too.
+    if (settings.scene.hide && settings.scene.views > 1) each += 16 + square<double>(settings.scene.views) / 8;
   }
   // The engine sorts a copy of the sources, as many at a time as fit in half of its workspace.
   const auto points = static_cast<double>(count);

@@ -59,8 +59,7 @@ void Pipeline::optimise(const FrameGroup& group) {
                    sight(channel), aperture,       steps(),
                    s.smooth,       seed,           s.settings.engine.launch_budget};
     // The sources may hold light that the middle view does not see. A picture has nothing behind it.
-    if (view_lattice(s.settings.scene, s.sums).count > 1 && !s.smooth && !scene()->cloud().from_picture &&
-        !getenv("NOFIRST")) {
+    if (view_lattice(s.settings.scene, s.sums).count > 1 && !s.smooth && !scene()->cloud().from_picture) {
       if (const Visibility visibility = sum(channel).visibility; visibility.entries != nullptr) {
         s.behind.resize(job.sight.size());
         s.emitter->look_behind(channel, sources(channel), visibility, job.sight, s.behind.span(), s.monitor.stop);

@@ -52,7 +52,7 @@ class DepthOrder {
 
 /// A splat on a screen. In each row it is a Gaussian about a sliding centre.
 struct alignas(16) Footprint {
-  static constexpr float kReach = 3;  ///< In standard deviations.
+  static constexpr float kReach = 3.33F;  ///< In standard deviations: it has faded to 1/255, where viewers drop it.
 
   vec3 centre;                        ///< Its column, row and z.
   float slide, per_across, per_down;  ///< The last two are one over a variance.
@@ -61,7 +61,7 @@ struct alignas(16) Footprint {
 
   /// It is widened to cover a pixel, and is as much fainter.
   HOLOSUM_HD static Footprint of(const Gaussian& shape, const vec3& centre, const Screen& screen, const vec3& colour) {
-    constexpr float kPixel = 0.1F;
+    constexpr float kPixel = 1.0F / 12;  // A pixel's variance.
     const mat3 rows = glm::transpose(screen.linear * shape.axes);
     const float xx = glm::dot(rows[0], rows[0]), xy = glm::dot(rows[0], rows[1]), yy = glm::dot(rows[1], rows[1]);
     const vec3 normal = glm::cross(rows[0], rows[1]);

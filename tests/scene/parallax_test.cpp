@@ -1,6 +1,4 @@
 // What an eye sees from the side, measured on the hologram with no code of the reconstructor's.
-#include <fmt/format.h>
-
 #include <complex>
 
 #include "core/scene/space.hpp"
@@ -83,7 +81,6 @@ class Parallax : public Staged {
         found.uncovered += seen(light, side * kSide, side * 0.1, side * 0.19, z);
       }
     }
-    fmt::print("through {:.3f} uncovered {:.3f}\n", found.through / open, found.uncovered / open);
     return {found.through / open, found.uncovered / open};
   }
 

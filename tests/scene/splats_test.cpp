@@ -1,6 +1,4 @@
 // Gaussian splats, against a plain rendering that sorts them and blends one over another.
-#include <fmt/format.h>
-
 #include <glm/gtc/quaternion.hpp>
 #include <numeric>
 
@@ -36,25 +34,28 @@ Cloud striped_globe() {
   return cloud;
 }
 
-/// Linear light, seen along -z.
+/// Linear light, seen along -z. Each pixel is the mean of four rays.
 std::vector<double> blended(const Cloud& cloud) {
   std::vector<int64_t> order(cloud.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int64_t i) { return cloud.positions[i][2]; });
-  std::vector<double> image(kWidth * kHeight);
+  std::vector<double> rays(4 * kWidth * kHeight);
   for (const int64_t i : order) {
     const auto& [radii, rotation, opacity] = cloud.splats[i];
     if (opacity < 1.0 / 255) continue;
     mat3 axes = glm::mat3_cast(glm::quat(rotation[0], rotation[1], rotation[2], rotation[3]));
     for (int a = 0; a < 3; ++a) axes[a] *= radii[a];
     const glm::mat2 inverse = glm::inverse(glm::mat2(axes * glm::transpose(axes)));
-    for (int64_t pixel = 0; pixel < std::ssize(image); ++pixel) {
-      const int64_t row = pixel / kWidth;
-      const vec2 away(pixel % kWidth - 95.5 - cloud.positions[i][0], 63.5 - row - cloud.positions[i][1]);
+    for (int64_t ray = 0; ray < std::ssize(rays); ++ray) {
+      const int64_t column = ray / 4 % kWidth, row = ray / 4 / kWidth;
+      const vec2 within = (vec2(ray & 1, ray >> 1 & 1) - 0.5F) / std::numbers::sqrt3_v<float>;  // Gauss's points.
+      const vec2 away = vec2(column - 95.5 - cloud.positions[i][0], 63.5 - row - cloud.positions[i][1]) + within;
       if (const float squared = glm::dot(away, inverse * away); squared < 16)
-        image[pixel] = std::lerp(image[pixel], cloud.colours[i][0], opacity * std::exp(-0.5 * squared));
+        rays[ray] = std::lerp(rays[ray], cloud.colours[i][0], opacity * std::exp(-0.5 * squared));
     }
   }
+  std::vector<double> image(kWidth * kHeight);
+  for (size_t ray = 0; ray < rays.size(); ++ray) image[ray / 4] += rays[ray] / 4;
   for (double& level : image) level = linear_light(static_cast<float>(level));
   return image;
 }
@@ -68,9 +69,7 @@ double psnr(const std::vector<double>& seen, const std::vector<double>& wanted, 
   }
   double aa = 0, at = 0, tt = 0;
   for (const auto& [a, t] : binned) aa += a, at += std::sqrt(a * t), tt += t;
-  const double decibels = -10 * std::log10((tt - at * at / aa) / static_cast<double>(binned.size()));
-  fmt::print("{:.1f} dB\n", decibels);
-  return decibels;
+  return -10 * std::log10((tt - at * at / aa) / static_cast<double>(binned.size()));
 }
 
 class Splats : public Staged {
@@ -102,7 +101,7 @@ TEST_P(Splats, LookLikeAPlainAlphaBlendedRendering) {
   const std::vector<double> wanted = blended(scene->cloud());
   std::vector<double> target;
   for (const Seen& seen : download(backend().memory(), pipeline().sight(0))) target.push_back(seen.light);
-  EXPECT_GT(psnr(target, wanted), 38);
+  EXPECT_GT(psnr(target, wanted), 36);  // Splats seen edge on are averaged over a pixel before they blend, not after.
   EXPECT_GT(psnr(image(1, Lit::kFrame), wanted), 27);
   settings.scene.samples = 100'000;
   const double from_samples = psnr(image(12, Lit::kField), wanted, 4);
