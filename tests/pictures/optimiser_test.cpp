@@ -208,7 +208,11 @@ TEST_P(Optimised, IsOnlyForWhatHasAPicture) {
     set(name, value);
     EXPECT_EQ(pipeline().steps(), 0) << name;
     settings.encoding.optimise = 3;
-    EXPECT_THAT([&] { pipeline().steps(); }, refused_with("Leave --optimise out")) << name;
+    if (std::string_view(name) == "units") {
+      EXPECT_EQ(pipeline().steps(), 3);  // Of the spot solver.
+    } else {
+      EXPECT_THAT([&] { pipeline().steps(); }, refused_with("Leave --optimise out")) << name;
+    }
   }
   settings = usual;
   settings.scene.fill = 1.3;

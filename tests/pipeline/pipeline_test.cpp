@@ -95,15 +95,24 @@ TEST_P(Stages, AChangeRecomputesTheStagesAfterItAndNoOthers) {
 
 TEST_P(Stages, DraggingAllocatesNothingAndKeepsTheNeighbours) {
   stage(scattered(3000, [](double u, double v, double w) { return Cloud::Position{u, 0.1 * v, 3 * w}; }));
+  const auto drag = [&](auto check) {
+    for (int step = 1; step < 8; ++step) {
+      settings.scene.rotate = {0.3 * step, 0.2 * step, 0};
+      settings.hologram.wavelengths[0] = 532e-9 + step * 10e-9;
+      sources();
+      check(backend().memory().bytes_in_use());
+    }
+  };
+  settings.scene.views = 1;
   sources();
   const auto spacing = scene->spacing();
-  const size_t bytes = backend().memory().bytes_in_use();
-  for (int step = 1; step < 8; ++step) {
-    settings.scene.rotate = {0.3 * step, 0.2 * step, 0};
-    settings.hologram.wavelengths[0] += 10e-9;
-    sources();
-    EXPECT_EQ(backend().memory().bytes_in_use(), bytes);
-  }
+  size_t bytes = backend().memory().bytes_in_use();
+  drag([&](size_t now) { EXPECT_EQ(now, bytes); });
+
+  // The views' memory grows with the shadows, and is kept.
+  settings.scene.views = 9;
+  drag([&](size_t now) { bytes = now; });
+  drag([&](size_t now) { EXPECT_EQ(now, bytes); });
   EXPECT_EQ(scene->spacing(), spacing);
 }
 
