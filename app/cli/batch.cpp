@@ -15,7 +15,7 @@ namespace holosum::cli {
 namespace {
 
 DeviceChoice own_device(DeviceChoice choice, int rank_on_machine) {
-  if (rank_on_machine == 0 || choice.kind == DeviceChoice::Kind::kCpu || choice.index != 0) return choice;
+  if (rank_on_machine == 0 || choice.kind == DeviceChoice::Kind::kCpu || choice.numbered) return choice;
   try {
     choice.index = rank_on_machine % std::max(1, count_gpus());
   } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): open_backend() meets it again, and reports it.

@@ -112,10 +112,21 @@ std::vector<StoredFiles> frames_to_average(const Paths& named, const Settings& r
   return frames;
 }
 
-std::array<int64_t, 2> size_of(const StoredHologram& hologram) {
-  if (const auto* frame = std::get_if<Frame>(&hologram)) return {frame->shape.width, frame->shape.height};
-  const auto& field = std::get<ComplexArray>(hologram);
-  return {field.width, field.height};
+/// An eye looks at a print a glimpse at a time, which a field of view asks for.
+void frame_large_view(Settings& settings) {
+  constexpr int64_t kMostTexelsAtOnce = int64_t{1} << 26;
+  const auto [width, height] = settings.hologram.size;
+  ReconstructionSettings& view = settings.reconstruction;
+  if (width * height <= kMostTexelsAtOnce || settings.hologram.fourier_lens || settings.hologram.plane.corners) return;
+  if (view.has_eye() && !view.eyepiece) {
+    const Pair& pitch = settings.hologram.pitch;
+    if (!view.field_of_view) view.field_of_view = {width * pitch[0], height * pitch[1]};
+  } else if (width * height > kMostPixels) {
+    throw InputError(fmt::format(
+        "{}x{} texels are too many to reconstruct whole. Look at them with an eye, such as --pupil 3mm --eye "
+        "0mm,0mm,100mm, and no --eyepiece",
+        width, height));
+  }
 }
 
 }  // namespace
@@ -146,7 +157,11 @@ void run_reconstruct(const Arguments& given) {
     throw InputError(fmt::format("--wavelength: the hologram has {}", rendered.hologram.wavelengths.size()));
   }
   const std::vector<StoredFiles> frames = frames_to_average(arguments.holograms, rendered, settings.hologram.frames);
-  if (!described) settings.hologram.size = size_of(read_stored(settings, frames.front()));
+  if (!described) {
+    const FrameShape shape = open_stored(settings, frames.front()).shape;
+    settings.hologram.size = {shape.width, shape.height};
+  }
+  frame_large_view(settings);
 
   Batch batch(arguments, settings,
               {.product = Product::kReconstruction, .outputs = arguments.outputs, .stored = frames});

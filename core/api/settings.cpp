@@ -81,16 +81,12 @@ Layout Settings::frames() const {
 }
 
 Layout Settings::image() const {
-  const ReconstructionSettings& views = state_->values.reconstruction;
-  Layout layout = layout_of(state_->values, Type::kFloat32, views.images());
+  Layout layout = layout_of(state_->values, Type::kFloat32, state_->values.reconstruction.images());
   int64_t &height = layout.shape.end()[-2], &width = layout.shape.back();
-  if (state_->values.hologram.fourier_lens) {
-    const Grid window = focal_window(state_->values);
-    height = window.height;
-    width = window.width;
-  }
-  height *= views.oversample;
-  width *= views.oversample;
+  const Views views = plan_views(state_->values, std::nullopt);
+  const Grid window = views.window({width, height});
+  height = window.height * views.oversample;
+  width = window.width * views.oversample;
   return layout;
 }
 

@@ -12,8 +12,9 @@ namespace holosum {
 struct DeviceChoice {
   enum class Kind { kAuto, kCpu, kCuda };
   Kind kind = Kind::kAuto;
-  int index = 0;    ///< Which GPU.
-  int threads = 0;  ///< For the CPU; 0 is all of them.
+  int index = 0;          ///< Which GPU.
+  int threads = 0;        ///< For the CPU; 0 is all of them.
+  bool numbered = false;  ///< The user named the GPU, as in "cuda:0".
   bool operator==(const DeviceChoice&) const = default;
 };
 

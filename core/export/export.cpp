@@ -124,8 +124,8 @@ class Export final : public PendingExport {
 
   void write_reconstructions() {
     const int64_t planes = plan_.back().number + 1;
-    const int64_t plane_bytes = plan_views(settings_, std::nullopt).window(grid()).texels() *
-                                square(settings_.reconstruction.oversample) *
+    const Views views = plan_views(settings_, std::nullopt);
+    const int64_t plane_bytes = views.window(grid()).texels() * square(views.oversample) *
                                 std::ssize(settings_.hologram.wavelengths) * int64_t{sizeof(float)};
     const int64_t batch = planes_per_batch(settings_, plane_bytes);
     const bool pictures = has_images();
@@ -166,6 +166,7 @@ class Export final : public PendingExport {
     const auto colours = static_cast<double>(settings_.hologram.wavelengths.size());
     pipeline_.require_memory({.images = image_bytes(pipeline_.modulation(), views) + (has_images() ? 4 * pixels : 0),
                               .host = pixels * (has_images() ? 10 : colours * sizeof(float))});
+    if (views.pixels && !job_.stored.empty()) return look_at_parts();
     Reconstructor* images = nullptr;
     for (int64_t number = 0; number < holograms(); ++number) {
       images =
@@ -175,8 +176,25 @@ class Export final : public PendingExport {
     return *images;
   }
 
+  Reconstructor& look_at_parts() {
+    const Settings& settings = pipeline_.settings();
+    const Modulation& modulation = pipeline_.modulation();
+    const bool is_field = holds_arrays(job_.stored.front().front().format);
+    if (!glimpsed_) glimpsed_.emplace(pipeline_.backend().optics());
+    glimpsed_->start(modulation, plan_views(settings, is_field ? std::nullopt : modulation.lens));
+    for (const StoredFiles& files : job_.stored) {
+      glimpsed_->add_parts(open_stored(settings, files), is_field ? Calibration{} : pipeline_.calibration(),
+                           settings.recorded.laser_weights, [this](double done) {
+                             check_stop();
+                             report(done);
+                           });
+      step();
+    }
+    return *glimpsed_;
+  }
+
   void write_plane(Reconstructor& images, int plane, double white, int64_t number) {
-    const auto oversample = static_cast<double>(settings_.reconstruction.oversample);
+    const auto oversample = static_cast<double>(images.width()) / static_cast<double>(images.window().width);
     const FrameShape shape{images.width(), images.height(), 3, 8};
     const Pair pitch{images.window().pitch_x / oversample, images.window().pitch_y / oversample};
     for (const PlannedFile& file : files_numbered(number)) {
@@ -260,6 +278,7 @@ class Export final : public PendingExport {
   const Settings settings_;
   const std::vector<PlannedFile> plan_;  ///< In the order of their numbers.
   Team alone_;
+  std::optional<Reconstructor> glimpsed_;
   std::list<FrameStream> streams_;  ///< The first holds the lock on all the drafts until they have their names.
   std::list<OutputFile> files_;
   std::deque<std::future<void>> writers_;  ///< After `files_`, so that they end before their files do.

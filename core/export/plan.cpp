@@ -9,7 +9,7 @@
 #include "core/base/error.hpp"
 #include "core/export/sidecar.hpp"
 #include "core/io/settings/settings_file.hpp"
-#include "core/optics/calibration.hpp"
+#include "core/optics/reconstructor.hpp"
 #include "core/pipeline/bands.hpp"
 #include "core/pipeline/frame_source.hpp"
 #include "core/settings/quantity.hpp"
@@ -46,8 +46,10 @@ FrameShape shape_in(const PlannedFile& file, const Settings& settings, Product p
   const int colours = static_cast<int>(settings.hologram.wavelengths.size());
   const bool is_array = holds_arrays(file.format);
   if (product == Product::kReconstruction) {
-    const int64_t oversample = settings.reconstruction.oversample;
-    return {width * oversample, height * oversample, is_array ? colours : 3, is_array ? 32 : 8};
+    const Views views = plan_views(settings, std::nullopt);
+    const Grid window = views.window({width, height});
+    return {window.width * views.oversample, window.height * views.oversample, is_array ? colours : 3,
+            is_array ? 32 : 8};
   }
   if (is_array) return {width, height, colours, 64};
   return {width, height, static_cast<int>(file.channels.size()), frame_bits(settings)};

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/error.hpp"
 #include "core/io/read/arrays.hpp"
 #include "core/io/read/level_table.hpp"
+#include "core/io/read/parts.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/pipeline/pipeline.hpp"
 
@@ -59,7 +62,75 @@ void read_channels(Frame& frame, const PlannedFile& file) {
   });
 }
 
+/// Writes the samples of one channel of a region, row after row.
+using ReadPart = std::function<void(const Region&, int channel, std::span<std::byte>)>;
+
+HologramParts parts_of(const FrameShape& shape, bool is_field, const ReadPart& read) {
+  HologramParts parts{shape};
+  if (is_field) {
+    parts.field = [read](const Region& region, int channel) {
+      std::vector<Complex> field(region.width * region.height);
+      read(region, channel, std::as_writable_bytes(std::span(field)));
+      if (!std::ranges::all_of(field, [](Complex u) { return std::isfinite(u.re) && std::isfinite(u.im); })) {
+        throw InputError("the field has a texel that is not finite");
+      }
+      return field;
+    };
+  } else {
+    parts.levels = [read, bits = shape.bits](const Region& region, int channel) {
+      Frame frame{{region.width, region.height, 1, bits}};
+      frame.bytes.resize(frame.shape.bytes());
+      read(region, channel, std::as_writable_bytes(std::span(frame.bytes)));
+      return frame;
+    };
+  }
+  return parts;
+}
+
+HologramParts parts_in_memory(StoredHologram hologram) {
+  const auto held = std::make_shared<const StoredHologram>(std::move(hologram));
+  const auto* const field = std::get_if<ComplexArray>(held.get());
+  const auto* const frame = std::get_if<Frame>(held.get());
+  const FrameShape shape =
+      frame != nullptr ? frame->shape : FrameShape{field->width, field->height, static_cast<int>(field->channels)};
+  const auto bytes =
+      frame != nullptr ? std::as_bytes(std::span(frame->bytes)) : std::as_bytes(std::span(field->values));
+  const size_t size = frame != nullptr ? shape.texel_bytes() : sizeof(Complex);
+  return parts_of(shape, field != nullptr,
+                  [held, shape, bytes, size](const Region& region, int channel, std::span<std::byte> to) {
+                    for (int64_t row = 0; row < region.height; ++row) {
+                      const int64_t first = (channel * shape.height + region.row + row) * shape.width + region.column;
+                      std::copy_n(&bytes[first * size], region.width * size, &to[row * region.width * size]);
+                    }
+                  });
+}
+
+/// Nothing unless every file can be read in parts, and is just what the settings describe.
+std::optional<HologramParts> parts_in_files(const Settings& settings, const StoredFiles& files) {
+  FrameShape shape{.channels = static_cast<int>(settings.hologram.wavelengths.size()), .bits = frame_bits(settings)};
+  const bool is_field = holds_arrays(files.front().format);
+  std::vector<std::pair<std::shared_ptr<FileParts>, int>> channels(shape.channels);
+  for (const PlannedFile& file : files) {
+    std::optional<FileParts> opened = FileParts::open(file.path);
+    if (!opened) return std::nullopt;
+    const FrameShape own = opened->shape();
+    if (&file == &files.front()) shape = {own.width, own.height, shape.channels, shape.bits};
+    const int count = is_field ? shape.channels : static_cast<int>(file.channels.size());
+    if (own != FrameShape{shape.width, shape.height, count, is_field ? 64 : stored_bits(shape)}) return std::nullopt;
+    const auto shared = std::make_shared<FileParts>(std::move(*opened));
+    for (int index = 0; index < count; ++index) channels[is_field ? index : file.channels[index]] = {shared, index};
+  }
+  return parts_of(shape, is_field, [channels](const Region& region, int channel, std::span<std::byte> to) {
+    channels[channel].first->read(region, channels[channel].second, to);
+  });
+}
+
 }  // namespace
+
+HologramParts open_stored(const Settings& settings, const StoredFiles& files) {
+  std::optional<HologramParts> in_files = parts_in_files(settings, files);
+  return in_files ? std::move(*in_files) : parts_in_memory(read_stored(settings, files));
+}
 
 std::vector<StoredFiles> stored_frames(const Settings& settings, const std::filesystem::path& output) {
   std::vector<StoredFiles> frames(settings.hologram.frames);

@@ -10,6 +10,7 @@ namespace holosum {
 
 class Pipeline;
 class Reconstructor;
+struct HologramParts;
 
 /// A frame or a raw field: one file, or one per channel.
 using StoredFiles = std::vector<PlannedFile>;
@@ -22,6 +23,9 @@ Paths paths_of(const std::vector<StoredFiles>& holograms);
 
 /// Its width and height are the files' own. Throws InputError if they do not hold the settings' channels and bits.
 StoredHologram read_stored(const Settings& settings, const StoredFiles& files);
+
+/// The same, a region at a time. A file that must be decoded whole is, on the host.
+HologramParts open_stored(const Settings& settings, const StoredFiles& files);
 
 /// read_stored(), then Pipeline::reconstruct_stored().
 Reconstructor& add_stored(Pipeline& pipeline, const StoredFiles& files);

@@ -52,6 +52,20 @@ struct Transfer {
   }
 };
 
+/// Along one axis of a hop, the light of each entry of a spectrum as a ray.
+struct Rays {
+  int64_t length;
+  float sine_per_entry, margins_per_tangent, middle, reach;  ///< The last two are of the rays that hit, in margins.
+
+  [[nodiscard]] HOLOSUM_HD float sine(int64_t index) const {
+    return static_cast<float>(2 * index < length ? index : index - length) * sine_per_entry;
+  }
+  [[nodiscard]] HOLOSUM_HD float weight(float tangent) const {
+    const float inside = std::max(0.0F, std::min(1.0F, reach - fabsf(tangent * margins_per_tangent - middle)));
+    return inside * inside * (3 - 2 * inside);
+  }
+};
+
 /// Works on the caller's arrays, each the size of the period, with its window at the top left. `Transform` is the back
 /// end's Fourier transform. It is not normalised, so that each direction is the other's adjoint.
 template <class Executor, class Transform>
@@ -64,9 +78,14 @@ class AngularSpectrum {
 
   /// The transform of a field that is padded with zeros.
   void analyse(const Complex* field, const Grid& grid, Period period, Complex* spectrum) {
+    analyse(field, grid.width, grid, period, spectrum);
+  }
+
+  /// The same of one whose rows start `stride` apart.
+  void analyse(const Complex* field, int64_t stride, const Grid& grid, Period period, Complex* spectrum) {
     const int64_t width = grid.width;
     executor_.for_each("pad", period.width, grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      spectrum[row * period.width + column] = column < width ? field[row * width + column] : Complex{0, 0};
+      spectrum[row * period.width + column] = column < width ? field[row * stride + column] : Complex{0, 0};
     });
     to_spectrum(spectrum, period, grid.height);
   }
@@ -132,6 +151,23 @@ class AngularSpectrum {
                                    square((from_zero(row, period.height) - centre_row) * step_y));
       spectrum[row * period.width + column] =
           spectrum[row * period.width + column] * std::max(0.0F, std::min(1.0F, rim - distance));
+    });
+  }
+
+  /// Fades out the rays that reach only the outer `margin` texels of the hop's second window. The hop drops those that
+  /// miss it, and if that edge were sharp its fringes would spread over the whole window.
+  void fade_margin(const Hop& hop, Period period, double margin, Complex* spectrum) {
+    const auto rays = [&](const HopAxis& axis, int64_t length) {
+      return Rays{length, static_cast<float>(hop.wavelength / axis.pitch / length),
+                  static_cast<float>(hop.distance / axis.pitch / margin),
+                  static_cast<float>((axis.offset + 0.5 * (axis.to - axis.from)) / margin),
+                  static_cast<float>(0.5 * (axis.to + axis.from) / margin)};
+    };
+    const Rays across = rays(hop.axes[0], period.width), down = rays(hop.axes[1], period.height);
+    executor_.for_each("fade_margin", period.width, period.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const float x = across.sine(column), y = down.sine(row), secant = 1 / sqrtf(std::max(1e-12F, 1 - x * x - y * y));
+      Complex& wave = spectrum[row * period.width + column];
+      wave = wave * (across.weight(x * secant) * down.weight(y * secant));
     });
   }
 

@@ -41,6 +41,15 @@ std::vector<std::shared_ptr<const Response>> load_responses(const std::filesyste
   return shared;
 }
 
+int phase_levels(int64_t wanted, Encoding encoding, const Calibration& calibration) {
+  if (!modulates_phase(encoding)) refuse("--levels are steps of phase, and an amplitude frame has none: leave it out");
+  if (wanted > 1 << calibration.bits) refuse("--levels {} needs more than --bits {}", wanted, calibration.bits);
+  for (const ChannelCalibration& channel : calibration.channels) {
+    if (channel.two_pi < wanted) refuse("--levels {} needs a --two-pi of at least as much", wanted);
+  }
+  return static_cast<int>(wanted);
+}
+
 }  // namespace
 
 void require_one_each(size_t items, size_t channels, std::string_view what) {
@@ -69,6 +78,7 @@ Calibration load_calibration(const Settings& settings) {
     }
     deal_out(wanted.two_pi, &ChannelCalibration::two_pi, "--two-pi", calibration);
   }
+  if (wanted.levels) calibration.phase_levels = phase_levels(*wanted.levels, encoding, calibration);
   if (!wanted.lut.empty()) {
     deal_out(load_responses(wanted.lut, encoding, calibration.bits), &ChannelCalibration::response,
              "look-up table " + path_text(wanted.lut), calibration);

@@ -41,6 +41,7 @@ struct Calibration {
   std::vector<ChannelCalibration> channels;
   std::vector<std::string> notes;  ///< For the user: what was assumed of the files.
   std::shared_ptr<const MeasuredBeam> beam;
+  int phase_levels = 0;  ///< With 0, there is one for each grey level.
 };
 
 /// Of the light on the modulator, over its texels.

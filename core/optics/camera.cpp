@@ -48,7 +48,7 @@ std::vector<Samples> pixel_samples(int64_t oversample) {
   return each;
 }
 
-Camera plan_camera(const Beam& beam, const Views& views) {
+Camera plan_camera(const Beam& beam, const Views& views, const Grid& window) {
   Camera camera;
   Beam seen = beam;
   const double seen_at = views.pupil ? views.pupil->centre[2] : 0;
@@ -60,7 +60,7 @@ Camera plan_camera(const Beam& beam, const Views& views) {
     fit_period(camera.eye->hop, camera.period);
   }
   for (const double focus : views.focus) {
-    Hop hop = hop_between(seen, beam.grid, focus - seen_at);
+    Hop hop = hop_between(seen, window, focus - seen_at);
     fit_period(hop, camera.period);
     for (HopAxis& axis : hop.axes) {
       axis.offset -= 1;

@@ -47,7 +47,8 @@ struct Camera {
   std::vector<FocalPlane> planes;
 };
 
-/// Throws InputError if no light reaches the pupil, or if the transforms would be too large.
-Camera plan_camera(const Beam& beam, const Views& views);
+/// For images of the texels of `window`. Throws InputError if no light reaches the pupil, or if the transforms would be
+/// too large.
+Camera plan_camera(const Beam& beam, const Views& views, const Grid& window);
 
 }  // namespace holosum

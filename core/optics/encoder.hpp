@@ -67,8 +67,8 @@ class Encoder {
   virtual void draw_pattern(Pattern pattern, const Modulation& modulation, const Calibration& calibration, int channel,
                             DeviceFrame& frame, const Band& band = {}) = 0;
 
-  /// The light that leaves one channel of a whole frame under the modulation's beam, with the calibration and the
-  /// carrier taken out, and an amplitude frame's mean too if the channel's passband blocks it.
+  /// The light that leaves one channel of a whole frame under the modulation's beam, with the calibration, the
+  /// carrier and the lamp's wave taken out, and an amplitude frame's mean too if the channel's passband blocks it.
   virtual void decode(const DeviceFrame& frame, const Modulation& modulation, const Calibration& calibration,
                       int channel, DeviceSpan<Complex> field, DigitalLens lens = DigitalLens::kStays) = 0;
 

@@ -22,7 +22,11 @@ template <class Executor, class Diffuser>
 class EncoderOn final : public Encoder {
  public:
   explicit EncoderOn(const Executor& executor)
-      : executor_(executor), tables_(executor.memory()), axes_(executor.memory()), errors_(executor.memory()) {}
+      : executor_(executor),
+        tables_(executor.memory()),
+        axes_(executor.memory()),
+        lamp_(executor.memory()),
+        errors_(executor.memory()) {}
 
   FieldSums add_up(DeviceSpan<const Complex> field) override {
     const Complex* const u = field.data();
@@ -145,10 +149,23 @@ class EncoderOn final : public Encoder {
     const Overlay band = overlay;
     executor_.for_each("deflection_axes", std::ssize(axes_), [=] HOLOSUM_HD(int64_t i) {
       const bool across = i < grid.width;
-      const double texels = across ? band.hologram_column(i) - 0.5 * (grid.width - 1)
-                                   : 0.5 * (grid.height - 1) - band.hologram_row(i - grid.width);
+      const double texels =
+          across ? band.hologram_column(i) - grid.column(0) : grid.row(0) - band.hologram_row(i - grid.width);
       const double slope = texels * (across ? grid.pitch_x : grid.pitch_y) * power;
       axes[i] = sphere_axis(slope * slope, scale, texels * (across ? carrier_x : carrier_y));
+    });
+  }
+
+  void tabulate_lamp(const Grid grid, const Triple& place, double wavelength, Overlay& overlay) {
+    lamp_.resize(overlay.width + overlay.rows);
+    SquaredReach* const lamp = lamp_.data();
+    overlay.lamp = lamp;
+    const Overlay band = overlay;
+    const double x = place[0], y = place[1], z = place[2];
+    executor_.for_each("lamp_axes", std::ssize(lamp_), [=] HOLOSUM_HD(int64_t i) {
+      const double squared = i < grid.width ? square(grid.x(band.hologram_column(i)) - x) + square(z)
+                                            : square(grid.y(band.hologram_row(i - grid.width)) - y);
+      lamp[i] = squared_reach(squared / square(wavelength));
     });
   }
 
@@ -172,6 +189,7 @@ class EncoderOn final : public Encoder {
         {grid.width, grid.height, band.first_row, shape.height, calibration.flip_x, calibration.flip_y},
         {modulates_phase(modulation.encoding), calibration.invert, shape.max_level(), static_cast<float>(own.two_pi)},
         frame.channel(channel)};
+    target.scale.phase_levels = static_cast<float>(calibration.phase_levels);
     tables_.drop_unused();
     if (own.correction) aim_correction(own, target);
     if (own.response) {
@@ -181,6 +199,7 @@ class EncoderOn final : public Encoder {
     }
     const Channel& light = modulation.channels.at(channel);
     if (modulation.lens || light.carrier != Pair{}) tabulate_deflection(modulation, light, target.overlay);
+    if (modulation.reference) tabulate_lamp(grid, *modulation.reference, light.wavelength, target.overlay);
     return target;
   }
 
@@ -193,7 +212,8 @@ class EncoderOn final : public Encoder {
       return;
     }
     target.scale.correction_turns = own.response && own.response->falls ? -turns : turns;
-    if (!own.response && two_pi == own.two_pi && two_pi == std::floor(two_pi) && two_pi <= target.scale.max_level + 1) {
+    if (own.response || target.scale.phase_levels > 0) return;
+    if (two_pi == own.two_pi && two_pi == std::floor(two_pi) && two_pi <= target.scale.max_level + 1) {
       target.scale.correction_period = static_cast<int>(two_pi);
     }
   }
@@ -216,6 +236,7 @@ class EncoderOn final : public Encoder {
   Executor executor_;
   TableCache tables_;
   Buffer<SphereAxis> axes_;
+  Buffer<SquaredReach> lamp_;
   Buffer<float> errors_;
 };
 

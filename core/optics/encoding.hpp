@@ -44,12 +44,14 @@ struct GreyScale {
   const float* values = nullptr;
   float correction_turns = 0;  ///< What each level of the correction adds, the way that raises the grey level.
   int correction_period = 0;   ///< If it is in the modulator's own levels, which add exactly: where both wrap.
+  float phase_levels = 0;      ///< If there are only so many, the phase goes to the nearest, with its correction.
 
   /// The correction is the modulator's own, so no inversion applies to it.
   [[nodiscard]] HOLOSUM_HD int phase_grey(float turns, int correction) const {
     if (invert) turns = -turns;
     if (correction_period > 0) return (nearest_grey(turns) + correction) % correction_period;
-    return nearest_grey(turns + correction * correction_turns);
+    turns += correction * correction_turns;
+    return nearest_grey(phase_levels > 0 ? rintf(turns * phase_levels) / phase_levels : turns);
   }
 
   [[nodiscard]] HOLOSUM_HD int transmission_grey(float transmission) const {
@@ -85,14 +87,14 @@ struct GreyScale {
 struct Site {
   int64_t column, row;  ///< In the whole hologram, before any flip.
   int64_t field_texel;  ///< In the band's field.
-  float deflection;     ///< Of the carrier and the lens, in turns.
+  float deflection;     ///< Of the carrier and the lens, less the lamp's own phase, in turns.
   float bend;           ///< Of an amplitude frame's fringes, by the correction, in turns.
   int correction;       ///< In its own levels.
 
   [[nodiscard]] HOLOSUM_HD bool odd() const { return ((column + row) & 1) != 0; }
 };
 
-/// Lays the hologram, the carrier, the lens and the correction over a band of a frame.
+/// Lays the hologram, the carrier, the lens, the lamp and the correction over a band of a frame.
 struct Overlay {
   int64_t width, height, first_row, rows;
   bool flip_x, flip_y;
@@ -100,6 +102,7 @@ struct Overlay {
   float lens_scale = 0;
   const uint16_t* correction = nullptr;  ///< The whole frame's: it belongs to the modulator, so it is never flipped.
   float bend_per_level = 0;
+  const SquaredReach* lamp = nullptr;  ///< To the columns, then to the band's rows. Null under a plane wave.
 
   [[nodiscard]] HOLOSUM_HD int64_t hologram_column(int64_t column) const {
     return flip_x ? width - 1 - column : column;
@@ -115,6 +118,7 @@ struct Overlay {
       const SphereAxis x = axes[column], y = axes[width + row];
       at.deflection = sphere_turns(x, y, sqrtf(sphere_radius_squared(x, y)), lens_scale);
     }
+    if (lamp != nullptr) at.deflection -= distance_turns(lamp[column], lamp[width + row]);
     if (correction != nullptr) {
       at.correction = correction[(first_row + row) * width + column];
       at.bend = at.correction * bend_per_level;

@@ -38,17 +38,16 @@ EncodingDefaults defaults_of(Encoding encoding) {
 
 std::string length_text(double length) { return describe_quantity(length, Quantity::kLength); }
 
-/// What the carrier and the lens take up at one wavelength, per axis.
-struct Deflection {
-  double wavelength;
-  Pair carrier{};
+/// What the carrier, the lamp and the lens take up at one wavelength, per axis.
+struct Deflection : Channel {
   Pair spread{};  ///< The lens's frequency at the hologram's edge.
 
   /// The highest cutoff that stays on the grid.
-  [[nodiscard]] double room(int axis) const { return kNyquist - std::abs(carrier[axis]) - spread[axis]; }
+  [[nodiscard]] double room(int axis) const { return kNyquist - most_tilt(axis) - spread[axis]; }
   /// The highest cutoff that stays off the zero order.
-  [[nodiscard]] double gap(int axis) const { return std::abs(carrier[axis]) - spread[axis]; }
+  [[nodiscard]] double gap(int axis) const { return least_tilt(axis) - spread[axis]; }
   [[nodiscard]] bool has_carrier() const { return carrier != Pair{}; }
+  [[nodiscard]] bool has_lamp() const { return lamp != std::array<Pair, 2>{}; }
 };
 
 Pair lens_spread(const Grid& grid, double wavelength, double focal_length) {
@@ -68,19 +67,53 @@ Pair tilt_frequency(const Pair& angles, const Grid& grid, double wavelength) {
   return {std::sin(angles[0]) * grid.pitch_x / wavelength, std::sin(angles[1]) * grid.pitch_y / wavelength};
 }
 
-void require_room(const Deflection& deflection, const Grid& grid, double cutoff) {
+/// The sine of a lamp's light along one axis is extreme at the hologram's ends along it: in its corners, or where the
+/// edge passes closest to the lamp.
+std::array<Pair, 2> lamp_frequencies(const Triple& lamp, const Grid& grid, double wavelength) {
+  const Pair half{grid.x(grid.width - 1.0), grid.y(0)}, pitch{grid.pitch_x, grid.pitch_y};
+  std::array<Pair, 2> ranges{Pair{1e300, -1e300}, Pair{1e300, -1e300}};
+  for (const int axis : {0, 1}) {
+    const double aside = std::abs(lamp[1 - axis]), reach = half[1 - axis];
+    for (const double along : {lamp[axis] - half[axis], lamp[axis] + half[axis]}) {
+      for (const double across : {std::max(0.0, aside - reach), aside + reach}) {
+        const double frequency = along / std::hypot(along, across, lamp[2]) * pitch[axis] / wavelength;
+        ranges[axis] = {std::min(ranges[axis][0], frequency), std::max(ranges[axis][1], frequency)};
+      }
+    }
+  }
+  return ranges;
+}
+
+/// At this pitch the shortest wavelength's fringes are four texels long. That leaves the scene the most room between
+/// the zero order and the grid's highest frequency.
+double pitch_that_works(const Deflection& deflection, const Grid& grid, double shortest) {
+  double pitch = std::min(grid.pitch_x, grid.pitch_y);
+  for (const int axis : {0, 1}) {
+    const double sine = sine_of_frequency(kNyquist - deflection.room(axis), axis == 0 ? grid.pitch_x : grid.pitch_y,
+                                          deflection.wavelength);
+    if (4 * sine * pitch > shortest) pitch = shortest / (4 * sine);
+  }
+  const double second_digit = std::pow(10, std::floor(std::log10(pitch)) - 1);
+  return std::floor(pitch / second_digit + kRounding) * second_digit;
+}
+
+void require_room(const Deflection& deflection, const Grid& grid, double cutoff, double shortest) {
   for (const int axis : {0, 1}) {
     if (deflection.room(axis) >= cutoff - kRounding) continue;
     const std::string light = length_text(deflection.wavelength);
-    if (deflection.spread[axis] > std::abs(deflection.carrier[axis])) {
+    if (deflection.spread[axis] > deflection.most_tilt(axis)) {
       throw InputError(fmt::format("--lens would alias at {}: this grid needs a focal length well over {}", light,
                                    length_text(shortest_lens(grid, deflection.wavelength))));
     }
     const double pitch = axis == 0 ? grid.pitch_x : grid.pitch_y;
     const double steepest = angle_of_frequency(kNyquist, pitch, deflection.wavelength);
-    throw InputError(fmt::format("--carrier would alias at {}: in {} it must stay well under {}{}", light, "xy"[axis],
-                                 describe_quantity(steepest, Quantity::kAngle),
-                                 deflection.spread[axis] > 0 ? ", less what --lens takes" : ""));
+    const bool lamp = deflection.has_lamp();
+    throw InputError(fmt::format(
+        "{} would alias at {}: in {} {} must stay well under {}{}{}. A --pitch of {} works at this angle",
+        lamp ? "--reference" : "--carrier", light, "xy"[axis], lamp ? "the angle of its light" : "it",
+        describe_quantity(steepest, Quantity::kAngle), deflection.spread[axis] > 0 ? ", less what --lens takes" : "",
+        lamp && deflection.has_carrier() ? ", with the carrier's" : "",
+        length_text(pitch_that_works(deflection, grid, shortest))));
   }
 }
 
@@ -100,6 +133,12 @@ Pair narrowed_cutoff(Encoding encoding, const Deflection& deflection) {
 
   const int axis = deflection.gap(0) / cutoff[0] > deflection.gap(1) / cutoff[1] ? 0 : 1;
   const double clear = kClearance * deflection.gap(axis);
+  if (clear < kLowestCutoff && deflection.has_lamp()) {
+    throw InputError(fmt::format(
+        "the lamp of --reference would shine into the image at {}: put it further to one side, beyond the hologram's "
+        "edge",
+        length_text(deflection.wavelength)));
+  }
   if (clear < kLowestCutoff) {
     throw InputError(fmt::format("--carrier is too small to clear the zero order at {}: give a steeper one{}{}",
                                  length_text(deflection.wavelength),
@@ -117,7 +156,8 @@ bool clears_zero_order(const Pair& cutoff, const Deflection& deflection) {
 /// Why the user's own cutoff cannot be encoded, or null if it can.
 const char* objection(const Pair& cutoff, Encoding encoding, const Deflection& deflection) {
   if (cutoff[0] > deflection.room(0) + kRounding || cutoff[1] > deflection.room(1) + kRounding) {
-    return "with the carrier and the lens, it would alias";
+    return deflection.has_lamp() ? "with the reference, it would alias"
+                                 : "with the carrier and the lens, it would alias";
   }
   if (encoding == Encoding::kDoublePhase &&
       std::min(cutoff[0] + deflection.spread[0], cutoff[1] + deflection.spread[1]) > kDoublePhaseCutoff + kRounding) {
@@ -135,8 +175,8 @@ Pair choose_cutoff(const BandLimitSetting& wanted, Encoding encoding, const Defl
   if (wanted.kind == BandLimitSetting::Kind::kFromEncoding) {
     const Pair cutoff = narrowed_cutoff(encoding, deflection);
     if (BandLimit{2 * cutoff[0], 2 * cutoff[1]} != defaults_of(encoding).band_limit) {
-      notes.push_back(fmt::format("The band limit at {} is narrowed to {:.3g},{:.3g} to fit the carrier and the lens.",
-                                  light, 2 * cutoff[0], 2 * cutoff[1]));
+      notes.push_back(fmt::format("The band limit at {} is narrowed to {:.3g},{:.3g} to fit {}.", light, 2 * cutoff[0],
+                                  2 * cutoff[1], deflection.has_lamp() ? "the reference" : "the carrier and the lens"));
     }
     return cutoff;
   }
@@ -148,7 +188,7 @@ Pair choose_cutoff(const BandLimitSetting& wanted, Encoding encoding, const Defl
     throw InputError(fmt::format("--band-limit is too wide at {}: {}. Leave it out, or give {},{}", light, reason,
                                  spell(fits[0]), spell(fits[1])));
   }
-  if (deflection.has_carrier() && !clears_zero_order(cutoff, deflection)) {
+  if (deflection.has_carrier() && !deflection.has_lamp() && !clears_zero_order(cutoff, deflection)) {
     notes.push_back(fmt::format("At {}, the carrier leaves the zero order inside the band limit.", light));
   }
   return cutoff;
@@ -160,7 +200,7 @@ Pair passband_for(const Pair& cutoff, Encoding encoding, const Deflection& defle
   if (encoding == Encoding::kPhase) return kNoAperture;
   const double share = modulates_phase(encoding) ? 0.96 : 1;
   const auto along = [&](int axis) {
-    return std::min(cutoff[axis] + deflection.spread[axis], share * (kNyquist - std::abs(deflection.carrier[axis])));
+    return std::min(cutoff[axis] + deflection.spread[axis], share * (kNyquist - deflection.most_tilt(axis)));
   };
   return {along(0), along(1)};
 }
@@ -185,9 +225,10 @@ std::optional<double> choose_lens(const Settings& settings, const Grid& grid) {
                   shortest_lens(grid, std::ranges::min(settings.hologram.wavelengths)));
 }
 
-Pair default_carrier(Pattern pattern, Encoding encoding) {
-  if (pattern == Pattern::kGrating) return {kGratingCarrier, 0};
-  return {0, pattern == Pattern::kNone ? defaults_of(encoding).carrier_y : 0};
+/// A lamp brings its own angle.
+Pair default_carrier(const EncodingSettings& wanted, Encoding encoding) {
+  if (wanted.pattern == Pattern::kGrating) return {kGratingCarrier, 0};
+  return {0, wanted.pattern == Pattern::kNone && !wanted.reference ? defaults_of(encoding).carrier_y : 0};
 }
 
 }  // namespace
@@ -199,18 +240,27 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
                   .encoding = encoding,
                   .lens = choose_lens(settings, grid),
                   .fourier_lens = settings.hologram.fourier_lens,
-                  .illumination = illuminate(grid, settings.encoding.beam)};
+                  .illumination = illuminate(grid, settings.encoding.beam),
+                  .reference = wanted.reference};
+  if (wanted.reference && (*wanted.reference)[2] == 0) {
+    throw InputError("--reference lies in the hologram's own plane: give it a z other than 0");
+  }
   for (const double wavelength : settings.hologram.wavelengths) {
-    Deflection deflection{wavelength, default_carrier(wanted.pattern, encoding)};
+    Deflection deflection{{.wavelength = wavelength, .carrier = default_carrier(wanted, encoding)}};
     if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);
     if (plan.lens) deflection.spread = lens_spread(grid, wavelength, *plan.lens);
-    Channel& channel = plan.channels.emplace_back(Channel{.wavelength = wavelength, .carrier = deflection.carrier});
+    if (plan.reference) deflection.lamp = lamp_frequencies(*plan.reference, grid, wavelength);
+    Channel& channel = plan.channels.emplace_back(deflection);
 
     const bool is_pattern = wanted.pattern != Pattern::kNone;
-    require_room(deflection, grid, is_pattern ? 0 : kLowestCutoff);
+    require_room(deflection, grid, is_pattern ? 0 : kLowestCutoff, std::ranges::min(settings.hologram.wavelengths));
     if (is_pattern) continue;
 
     const Pair cutoff = choose_cutoff(settings.hologram.band_limit, encoding, deflection, plan.notes);
+    if (plan.reference && !clears_zero_order(cutoff, deflection)) {
+      plan.notes.push_back(fmt::format(
+          "At {}, the lamp lies within the scene's angles, and its zero order will be seen.", length_text(wavelength)));
+    }
     channel.band_limit = BandLimit{2 * cutoff[0], 2 * cutoff[1]};
     channel.passband = passband_for(cutoff, encoding, deflection);
     if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel = {wavelength, std::nullopt};

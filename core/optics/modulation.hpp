@@ -1,4 +1,4 @@
-// How an encoding, a carrier and a lens share out the frequencies that a texel grid can hold.
+// How an encoding, a carrier, a lens and a lamp share out the frequencies that a texel grid can hold.
 #pragma once
 
 #include <optional>
@@ -18,10 +18,17 @@ struct Channel {
   std::optional<BandLimit> band_limit = BandLimit{};  ///< For the sum.
   Pair carrier{};
   Pair passband = kNoAperture;  ///< The half-widths, about the carrier, of the aperture that the encoding needs.
+  /// The least and the greatest frequency, in x and in y, with which the frame undoes a lamp's wave.
+  std::array<Pair, 2> lamp{};
 
-  [[nodiscard]] bool blocks_zero_order() const {
-    return std::abs(carrier[0]) > passband[0] || std::abs(carrier[1]) > passband[1];
+  /// How near to the zero order the scene's axis comes anywhere on the hologram, and how far from it.
+  [[nodiscard]] double least_tilt(int axis) const {
+    return std::max({0.0, carrier[axis] + lamp[axis][0], -carrier[axis] - lamp[axis][1]});
   }
+  [[nodiscard]] double most_tilt(int axis) const {
+    return std::max(carrier[axis] + lamp[axis][1], -carrier[axis] - lamp[axis][0]);
+  }
+  [[nodiscard]] bool blocks_zero_order() const { return least_tilt(0) > passband[0] || least_tilt(1) > passband[1]; }
   bool operator==(const Channel&) const = default;
 };
 
@@ -47,7 +54,8 @@ struct Modulation {
   std::optional<double> fourier_lens;
   Illumination illumination;
   std::vector<Channel> channels;
-  std::vector<std::string> notes;  ///< For the user: what was narrowed, and why.
+  std::vector<std::string> notes;   ///< For the user: what was narrowed, and why.
+  std::optional<Triple> reference;  ///< The point source that lights the frame, if no plane wave does.
 
   [[nodiscard]] Sum sum(int channel) const {
     Sum own{grid, channels[channel].wavelength, channels[channel].band_limit};
@@ -61,10 +69,10 @@ struct Modulation {
   return encoding == Encoding::kPhase || encoding == Encoding::kDoublePhase;
 }
 
-/// Narrows the encoding's own band limit to make room for the user's carrier and lens. Throws InputError where they
-/// cannot fit, or where a band limit that the user gave would alias. Reads no file, and takes microseconds.
-/// `grid` is the receiving plane's, whose pitch is not the settings' if its corners were given. An encoding
-/// that is still to be chosen counts as phase.
+/// Narrows the encoding's own band limit to make room for the user's carrier, lens and lamp. Throws InputError where
+/// they cannot fit, or where a band limit that the user gave would alias. Reads no file, and takes microseconds. `grid`
+/// is the receiving plane's, whose pitch is not the settings' if its corners were given. An encoding that is still to
+/// be chosen counts as phase.
 Modulation plan_modulation(const Settings& settings, const Grid& grid);
 
 }  // namespace holosum

@@ -44,15 +44,26 @@ struct Views {
   /// Of an aperture on the bench, for a Reconstructor. It takes the place of the one that a frame's encoding needs.
   std::optional<Pair> passband;
   std::optional<FocalView> focal;
+  /// Of an eye's view that is put together from glimpses. Each is a whole number of texels wide, and as many high.
+  std::optional<Grid> pixels;
+  int64_t glimpse_side = 4096;  ///< In texels, at most.
 
   /// The pixels of an image of a hologram on this grid, before `oversample`.
-  [[nodiscard]] Grid window(const Grid& hologram) const { return focal ? focal->window : hologram; }
+  [[nodiscard]] Grid window(const Grid& hologram) const { return focal ? focal->window : pixels.value_or(hologram); }
   bool operator==(const Views&) const = default;
 };
 
 /// image = keep * image + gain * intensity. With a `keep` of 0, the image may be uninitialised.
 struct Blend {
   float keep = 0, gain = 1;
+};
+
+/// A tile of an eye's view, and the part of the hologram that the eye sees it through.
+struct Glimpse {
+  size_t plane = 0;  ///< Of focus.
+  Region texels, pixels;
+  Grid window;         ///< The texels of the plane of focus that lie under those pixels, and a margin all round.
+  int64_t margin = 0;  ///< In texels.
 };
 
 /// Every span is in the back end's memory. Only the calls that return a value wait for the device.
@@ -64,6 +75,11 @@ class Propagator {
   virtual void reconstruct(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
                            std::span<const DeviceSpan<float>> images, Blend blend = {},
                            const std::stop_token& stop = {}) = 0;
+
+  /// Fills the glimpse's pixels of an image, each with the mean over its texels. The beam is the light of the glimpse's
+  /// texels alone, whose rows start `stride` apart in `field`.
+  virtual void glimpse(DeviceSpan<const Complex> field, int64_t stride, const Beam& beam, const Views& views,
+                       const Glimpse& glimpse, DeviceSpan<float> image, Blend blend) = 0;
 
   /// From dL/d(image) for each of reconstruct()'s images, writes dL/d(re) + i dL/d(im) for each texel of the field.
   virtual void pull_back(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,

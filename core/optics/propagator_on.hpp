@@ -61,6 +61,28 @@ class PropagatorOn final : public Propagator {
     });
   }
 
+  void glimpse(DeviceSpan<const Complex> field, int64_t stride, const Beam& beam, const Views& views,
+               const Glimpse& glimpse, DeviceSpan<float> image, Blend blend) override {
+    const Grid& all = views.pixels.value();
+    if (std::ssize(field) < (beam.grid.height - 1) * stride + beam.grid.width || std::ssize(image) != all.texels()) {
+      throw std::invalid_argument("a glimpse's field or image has the wrong size");
+    }
+    const Camera camera =
+        plan_camera(beam, {.focus = {views.focus.at(glimpse.plane)}, .pupil = views.pupil}, glimpse.window);
+    pass_eye(camera, field.data(), stride, beam.grid);
+    waves_.fade_margin(camera.planes[0].hop, camera.period, glimpse.margin, spectrum_.data());
+    const Region& tile = glimpse.pixels;
+    const int64_t bin = (glimpse.window.width - 2 * glimpse.margin) / tile.width;
+    for_each_row_set(camera, {}, [&](size_t /*plane*/, const Samples& down, const Hop& /*hop*/, Complex* rows) {
+      for (const Samples& across : camera.planes[0].across) {
+        const Complex* const light = sample(rows, camera.period, camera.planes[0], across);
+        detect_binned(light + glimpse.margin * (camera.period.width + 1), camera.period, bin,
+                      {tile.width, tile.height, 1, across, down}, image.data() + tile.row * all.width + tile.column,
+                      all.width, {across.first && down.first ? blend.keep : 1, blend.gain / square(bin)});
+      }
+    });
+  }
+
   // The light is made again rather than kept, so that a focal stack needs no memory for its planes.
   void pull_back(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
                  std::span<const DeviceSpan<const float>> image_gradients, DeviceSpan<Complex> field_gradient,
@@ -122,7 +144,7 @@ class PropagatorOn final : public Propagator {
     }
   }
 
-  // These two are public only because CUDA allows no device lambda in a private function.
+  // These are public only because CUDA allows no device lambda in a private function.
 
   void detect(const Complex* light, Period period, const Pixels& pixels, float* image, Blend blend) {
     executor_.for_each("detect", pixels.width, pixels.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
@@ -131,6 +153,22 @@ class PropagatorOn final : public Propagator {
           blend.gain * pixels.weigh([&](int i, int j) { return intensity(corner[j * period.width + i]); });
       float& pixel = image[pixels.index(column, row)];
       pixel = blend.keep == 0 ? added : blend.keep * pixel + added;
+    });
+  }
+
+  /// Each pixel takes the sum over `bin` by `bin` texels. The image's rows start `stride` apart.
+  void detect_binned(const Complex* light, Period period, int64_t bin, const Pixels& pixels, float* image,
+                     int64_t stride, Blend blend) {
+    executor_.for_each("detect_binned", pixels.width, pixels.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      float sum = 0;
+      for (int64_t down = 0; down < bin; ++down) {
+        const Complex* const line = light + (row * bin + down) * period.width + column * bin;
+        for (int64_t across = 0; across < bin; ++across) {
+          sum += pixels.weigh([&](int i, int j) { return intensity(line[j * period.width + across + i]); });
+        }
+      }
+      float& pixel = image[row * stride + column];
+      pixel = blend.keep * pixel + blend.gain * sum;
     });
   }
 
@@ -223,14 +261,21 @@ class PropagatorOn final : public Propagator {
 
   /// Leaves in spectrum_ the light that the camera's hops start from.
   Camera look_at(DeviceSpan<const Complex> field, const Beam& beam, const Views& views) {
-    Camera camera = plan_camera(beam, views);
-    Complex* const light = take_spectrum(field, beam.grid, camera.period);
+    require_texels(field, beam.grid);
+    Camera camera = plan_camera(beam, views, beam.grid);
+    pass_eye(camera, field.data(), beam.grid.width, beam.grid);
+    return camera;
+  }
+
+  void pass_eye(const Camera& camera, const Complex* field, int64_t stride, const Grid& grid) {
+    spectrum_.resize(camera.period.texels());
+    Complex* const light = spectrum_.data();
+    waves_.analyse(field, stride, grid, camera.period, light);
     if (camera.iris) waves_.pass_iris(*camera.iris, camera.period, light);
     if (camera.eye) {
       waves_.carry(camera.eye->hop, camera.period, light, light);
       waves_.pass_pupil(*camera.eye, camera.period, light);
     }
-    return camera;
   }
 
   /// Calls visit(plane, down, hop, rows) for each plane and each set of samples down it. `rows` holds the spectrum of

@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/optics/focal.hpp"
+#include "core/optics/glimpses.hpp"
 
 namespace holosum {
 namespace {
@@ -84,13 +85,14 @@ std::optional<Pair> given_aperture(const Settings& settings) {
 Views plan_views(const Settings& settings, std::optional<double> lens) {
   if (settings.hologram.fourier_lens) return plan_focal_views(settings, lens);
   const ReconstructionSettings& wanted = settings.reconstruction;
-  if (wanted.field_of_view || wanted.look_at != Pair{}) {
+  const bool framed = wanted.field_of_view || wanted.look_at != Pair{};
+  if (framed && (!wanted.has_eye() || wanted.eyepiece)) {
     throw InputError(
-        "--field-of-view and --look-at are for a plane behind --fourier-lens; without one, an image is as large as the "
-        "hologram");
+        "--field-of-view and --look-at are for a plane behind --fourier-lens, or for a --pupil with no --eyepiece; any "
+        "other image is as large as the hologram");
   }
   const double toward_side = settings.scene.side == Side::kBehind ? -1 : 1;
-  Views views{.oversample = wanted.oversample};
+  Views views = framed ? Views{.pixels = eye_pixels(settings)} : Views{.oversample = wanted.oversample};
   for (const double focus : wanted.focus) views.focus.push_back(toward_side * focus);
   if (views.focus.empty()) {
     const double centre = settings.recorded.scene_centre.value_or(toward_side * settings.scene.centre_distance());
@@ -125,7 +127,7 @@ Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count)
       std::ranges::max_element(views.focus, {}, [&](double z) { return std::abs(z - eye); }) - views.focus.begin();
   Settings batch = settings;
   batch.reconstruction.focus.assign(all.begin() + first, all.begin() + std::min(first + count, std::ssize(all)));
-  if (!views.focal && (farthest < first || farthest >= first + count))
+  if (!views.focal && !views.pixels && (farthest < first || farthest >= first + count))
     batch.reconstruction.focus.push_back(all[farthest]);
   return batch;
 }
@@ -141,6 +143,7 @@ void Reconstructor::start(const Modulation& modulation, const Views& views) {
   }
   holograms_ = 0;
   images_.resize(static_cast<size_t>(samples));
+  if (views.pixels) images_.zero();  // No glimpse fills what no light reaches.
   modulation_ = modulation;
   views_ = views;
   wavelengths_.clear();
@@ -159,9 +162,9 @@ void Reconstructor::add_field(DeviceSpan<const Complex> field, const std::stop_t
   ++holograms_;
 }
 
-void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calibration,
-                              std::span<const double> laser_weights, const std::stop_token& stop) {
-  const FrameShape given = frame.shape(), expected = frame_shape(modulation_, calibration);
+void Reconstructor::require_frame(const FrameShape& given, const Calibration& calibration,
+                                  std::span<const double> laser_weights) const {
+  const FrameShape expected = frame_shape(modulation_, calibration);
   if (given != expected) {
     const auto describe = [](const FrameShape& shape) {
       return fmt::format("{}x{} with {} channel(s) of {} bits", shape.width, shape.height, shape.channels, shape.bits);
@@ -172,10 +175,15 @@ void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calib
     throw InputError(
         fmt::format("there are {} laser weights for {} wavelength(s)", laser_weights.size(), wavelengths_.size()));
   }
+}
+
+void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calibration,
+                              std::span<const double> laser_weights, const std::stop_token& stop) {
+  require_frame(frame.shape(), calibration, laser_weights);
   light_.resize(modulation_.grid.texels());
   // Behind a lens, a perfect single spot has a peak of 1 under any beam.
   const double gain = views_.focal ? 1 / square(mean_amplitude(modulation_, calibration)) : 1;
-  for (int channel = 0; channel < given.channels; ++channel) {
+  for (int channel = 0; channel < frame.shape().channels; ++channel) {
     optics_->encoder->decode(frame, modulation_, calibration, channel, light_.span());
     add_channel(light_.span(), channel, modulation_.channels[channel].passband,
                 gain * (laser_weights.empty() ? 1 : laser_weights[channel]), stop);
@@ -183,12 +191,67 @@ void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calib
   ++holograms_;
 }
 
+void Reconstructor::add_parts(const HologramParts& parts, const Calibration& calibration,
+                              std::span<const double> laser_weights, const std::function<void(double)>& on_progress) {
+  const FrameShape& shape = parts.shape;
+  if (parts.levels) {
+    require_frame(shape, calibration, laser_weights);
+  } else if (shape != frame_shape(modulation_, {.bits = shape.bits})) {
+    throw InputError(fmt::format("the field is {}x{} with {} channel(s), which the settings do not describe",
+                                 shape.width, shape.height, shape.channels));
+  }
+  DeviceFrame levels(*optics_->memory);
+  for (int channel = 0; channel < shape.channels; ++channel) {
+    std::optional<Region> held;
+    const auto light_of = [&](const Region& texels, double done) {
+      on_progress((channel + done) / shape.channels);
+      if (std::exchange(held, texels) == texels) return PartLight{light_.span(), texels.width};
+      if (parts.levels) {
+        const FramePart part = part_of(modulation_, calibration, channel, texels);
+        levels.assign(parts.levels(part.in_frame, channel));
+        light_.resize(texels.width * texels.height);
+        optics_->encoder->decode(levels, part.modulation, part.calibration, 0, light_.span());
+      } else {
+        light_.assign(parts.field(texels, channel));
+      }
+      return PartLight{light_.span(), texels.width};
+    };
+    add_glimpses(channel, parts.levels ? modulation_.channels[channel].passband : views_.passband.value_or(kNoAperture),
+                 parts.levels && !laser_weights.empty() ? laser_weights[channel] : 1, light_of);
+  }
+  ++holograms_;
+}
+
+Blend Reconstructor::blend(double power) const {
+  const double share = 1.0 / (holograms_ + 1);
+  return {static_cast<float>(1 - share), static_cast<float>(share * power)};
+}
+
+void Reconstructor::add_glimpses(int channel, Pair passband, double power,
+                                 const std::function<PartLight(const Region&, double)>& light_of) {
+  const auto images = images_of(images_.span(), views_.focus.size(), wavelengths_.size(), channel);
+  const std::vector<Glimpse> glimpses = plan_glimpses({modulation_.grid, wavelengths_[channel], passband}, views_);
+  for (size_t i = 0; i < glimpses.size(); ++i) {
+    const Glimpse& glimpse = glimpses[i];
+    const auto [light, stride] = light_of(glimpse.texels, static_cast<double>(i) / glimpses.size());
+    optics_->propagator->glimpse(light, stride,
+                                 {part_of(modulation_.grid, glimpse.texels), wavelengths_[channel], passband}, views_,
+                                 glimpse, images[glimpse.plane], blend(power));
+  }
+}
+
 void Reconstructor::add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power,
                                 const std::stop_token& stop) {
+  if (views_.pixels) {
+    return add_glimpses(channel, passband, power, [&](const Region& texels, double /*done*/) {
+      if (stop.stop_requested()) throw Cancelled();
+      const int64_t stride = modulation_.grid.width, first = texels.row * stride + texels.column;
+      return PartLight{field.subspan(first, field.size() - first), stride};
+    });
+  }
   const auto images = images_of(images_.span(), views_.focus.size(), wavelengths_.size(), channel);
-  const double share = 1.0 / (holograms_ + 1);
   optics_->propagator->reconstruct(field, Beam{modulation_.grid, wavelengths_[channel], passband}, views_, images,
-                                   Blend{static_cast<float>(1 - share), static_cast<float>(share * power)}, stop);
+                                   blend(power), stop);
 }
 
 void Reconstructor::pull_back(const Modulation& modulation, const Views& views, DeviceSpan<const Complex> field,
@@ -196,6 +259,7 @@ void Reconstructor::pull_back(const Modulation& modulation, const Views& views, 
                               const std::stop_token& stop) {
   require_field(field, modulation);
   require_field(field_gradient, modulation);
+  if (views.pixels) throw InputError("an eye's view has no gradient with --field-of-view or --look-at: leave them out");
   const size_t texels = modulation.grid.texels(), channels = modulation.channels.size(), planes = views.focus.size();
   if (const size_t samples = views.window(modulation.grid).texels() * channels * square(views.oversample) * planes;
       image_gradient.size() != samples) {

@@ -1,6 +1,7 @@
 // Field or Frame -> Image: what a hologram shows when it is lit.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -33,6 +34,13 @@ inline int64_t planes_per_batch(const Settings& settings, int64_t plane_bytes) {
 /// of them, since it sets the padding: so no image depends on how the stack is cut.
 Settings batch_of_planes(const Settings& settings, int64_t first, int64_t count);
 
+/// A hologram that need never be whole in memory. It has one of the two readers, which give one channel of a region.
+struct HologramParts {
+  FrameShape shape;  ///< Its bits count only for a frame.
+  std::function<Frame(const Region&, int channel)> levels;
+  std::function<std::vector<Complex>(const Region&, int channel)> field;
+};
+
 /// Averages the images of any number of holograms. It holds 4 bytes per sample, channel and plane of focus on the
 /// device, so a long focal stack is best taken a few planes at a time.
 class Reconstructor {
@@ -42,12 +50,16 @@ class Reconstructor {
   /// Forgets the holograms so far, and keeps the allocations. Throws InputError if the images would be too large.
   void start(const Modulation& modulation, const Views& views);
 
-  // After either of these throws Cancelled, start again.
+  // After any of these throws Cancelled, start again.
   /// A raw field, channel after channel. Only the views' own aperture filters it, and the lens plays no part.
   void add_field(DeviceSpan<const Complex> field, const std::stop_token& stop = {});
   /// A frame as it was exported, lit by lasers of these relative powers; all 1 if none are given.
   void add_frame(const DeviceFrame& frame, const Calibration& calibration, std::span<const double> laser_weights = {},
                  const std::stop_token& stop = {});
+  /// Either of those, for views that have their own `pixels`. It reads only what the pupil sees, and calls
+  /// `on_progress` before each glimpse, which may throw.
+  void add_parts(const HologramParts& parts, const Calibration& calibration, std::span<const double> laser_weights,
+                 const std::function<void(double done)>& on_progress);
 
   /// The gradient of add_field() alone, which needs no start() and leaves the images as they are. `image_gradient` is
   /// dL/d(intensity), plane after plane and channel after channel within each. `field_gradient` gets dL/d(re) +
@@ -73,6 +85,13 @@ class Reconstructor {
  private:
   void add_channel(DeviceSpan<const Complex> field, int channel, Pair passband, double power,
                    const std::stop_token& stop);
+  /// The light of some texels, and how far apart its rows start.
+  using PartLight = std::pair<DeviceSpan<const Complex>, int64_t>;
+  void add_glimpses(int channel, Pair passband, double power,
+                    const std::function<PartLight(const Region&, double done)>& light_of);
+  [[nodiscard]] Blend blend(double power) const;
+  void require_frame(const FrameShape& given, const Calibration& calibration,
+                     std::span<const double> laser_weights) const;
 
   Optics* optics_;
   Modulation modulation_;

@@ -56,7 +56,7 @@ bool is_for_looking_at(const Scene& scene, const SceneSettings& settings) {
 
 bool suits_double_phase(const Settings& settings, const Grid& grid) {
   if (settings.encoding.encoding || settings.encoding.pattern != Pattern::kNone || frame_bits(settings) == 1 ||
-      grid.texels() >= kMostPictureTexels || !is_close(settings, grid)) {
+      settings.calibration.levels == 2 || grid.texels() >= kMostPictureTexels || !is_close(settings, grid)) {
     return false;
   }
   // The user's band limit, carrier or lens may leave it no room.

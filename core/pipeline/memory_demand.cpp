@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/device/host_memory.hpp"
+#include "core/optics/glimpses.hpp"
 #include "core/optics/hop.hpp"
 #include "core/pipeline/bands.hpp"
 #include "core/settings/quantity.hpp"
@@ -100,6 +101,11 @@ double image_bytes(const Modulation& modulation, const Views& views) {
   const Grid& grid = modulation.grid;
   Period period{grid.width, grid.height};
   const Grid window = views.window(grid);
+  if (views.pixels) {
+    const Beam beam{grid, std::ranges::max(modulation.channels, {}, &Channel::wavelength).wavelength};
+    return static_cast<double>(views.focus.size() * modulation.channels.size() * window.texels()) * sizeof(float) +
+           glimpse_bytes(beam, views);
+  }
   if (views.focal) {
     period = {grid.width + window.width, std::max(grid.height, window.height)};
   } else if (!views.pupil) {

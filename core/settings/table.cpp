@@ -102,9 +102,9 @@ Setting::Storage device() {
           {"auto", "cpu", "cuda", "cuda:1"},
           {},
           [](const Settings& settings) -> SettingValue {
-            const auto& [kind, index, threads] = settings.device;
+            const auto& [kind, index, threads, numbered] = settings.device;
             if (kind != Kind::kCuda) return {.text = kind == Kind::kCpu ? "cpu" : "auto"};
-            return {.text = index == 0 ? "cuda" : "cuda:" + std::to_string(index)};
+            return {.text = index == 0 && !numbered ? "cuda" : "cuda:" + std::to_string(index)};
           },
           [](Settings& settings, const SettingValue& value) {
             const std::string word = typed::keyword(value.text);
@@ -117,9 +117,11 @@ Setting::Storage device() {
             }
             settings.device.kind = word == "auto" ? Kind::kAuto : word == "cpu" ? Kind::kCpu : Kind::kCuda;
             settings.device.index = index;
+            settings.device.numbered = numbered;
           },
           [](const Settings& a, const Settings& b) {
-            return a.device.kind == b.device.kind && a.device.index == b.device.index;
+            return a.device.kind == b.device.kind && a.device.index == b.device.index &&
+                   a.device.numbered == b.device.numbered;
           }};
 }
 
@@ -269,6 +271,10 @@ std::vector<Setting> declare_settings() {
      "encoding's.", kRare},
     {"lens", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::lens>({"none"}), kLength, "mm", kOnTheBench,
      "500mm", "The focal length of a digital lens. A positive one converges.", kRare},
+    {"reference", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::reference>({"none"}), kLength, "mm",
+     kOnTheBench, "0mm,5mm,-500mm",
+     "The place of a lamp, or of any point source, that will light the hologram instead of a plane wave. It is "
+     "measured from the hologram's centre, on either side.", kRare},
     {"beam", kEncoding, kCalibrate, beam(), kLength, "mm", {1e-4, 10},
      "6mm", "The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity; or a picture "
      "of the intensity there. Frames are optimised for it, and reconstructed with it.", kRare},
@@ -286,6 +292,9 @@ std::vector<Setting> declare_settings() {
     {"two-pi", kCalibration, kCalibrate,
      numbers<&S::calibration, &Calibration::two_pi>({"auto", false, kMostWavelengths}), kNone,
      "", {1, 65536}, "212", "The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits."},
+    {"levels", kCalibration, kCalibrate, choice<&S::calibration, &Calibration::levels>(
+         {"auto", "2", "4", "8", "16"}, {std::nullopt, 2, 4, 8, 16}), kNone, "", {}, "4",
+     "How many equal steps of phase a print or an etched element has. With auto, one for each grey level.", kRare},
     {"lut", kCalibration, kCalibrate, text<&S::calibration, &Calibration::lut>(), kNone, "", {}, "lut.csv",
      "A look-up table from the ideal grey level to the one that is written.", kRare},
     {"correction", kCalibration, kCalibrate, text<&S::calibration, &Calibration::correction>(), kNone, "", {},
@@ -317,7 +326,8 @@ std::vector<Setting> declare_settings() {
     {"engine", kEngine, kSum, choice<&S::engine, &EngineOptions::engine>({"auto", "direct", "envelope"}), kNone, "", {},
      "direct", "How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster."},
     {"device", kEngine, kLaunch, device(), kNone, "", {}, "cpu",
-     "Where the work is done. With auto, on the first GPU, or on the CPU where there is no usable one."},
+     "Where the work is done. With auto, on the first GPU, or on the CPU where there is no usable one. Ranks take "
+     "their machine's GPUs in turn, unless one is named by its number."},
     {"tolerance", kEngine, kSum, numbers<&S::engine, &EngineOptions::tolerance>(), kNone, "", {1e-4, 1e-1}, "0.01",
      "The largest relative error of the field. Rounding phase to 8 bits alone costs 0.007."},
     {"launch-budget", kEngine, kLaunch, numbers<&S::engine, &EngineOptions::launch_budget>(), kTime, "ms", {1e-5, 3600},
@@ -343,8 +353,8 @@ std::vector<Setting> declare_settings() {
      "that they sample it."},
     {"field-of-view", kReconstruction, kReconstruct,
      numbers<&S::reconstruction, &Reconstruction::field_of_view>({"auto", true}), kLength, "um", {1e-8, 1e3}, "200um",
-     "Behind a Fourier lens: the side of the part that is shown, or its width and height. With auto, all that light "
-     "can reach."},
+     "Behind a Fourier lens, or for an eye: the side of the part that is shown, or its width and height. With auto, all "
+     "that light can reach, or the hologram's own."},
     {"look-at", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::look_at>(), kLength, "mm",
      kOnTheBench, "2mm,2mm", "The centre of that part."},
     {"aperture", kReconstruction, kModulate, band_limit<&S::reconstruction, &Reconstruction::aperture>(), kNone, "",

@@ -73,19 +73,23 @@ class Options(TypedDict, total=False):
     steady: bool | None
     """Fit a model's bounding sphere, so that it keeps its size and centre while it turns. Default: false."""
     surface: bool | None
-    """Sample a mesh's faces, instead of taking its vertices. Default: true."""
+    """Sample a mesh's faces or a scene's splats, instead of taking their vertices or centres. Default: true."""
     resample: bool | None
-    """Take a picture for a surface, with a source for each texel that it covers, instead of one for each pixel.
-    Default: true."""
+    """Take a picture for a surface, with a source for each texel that it covers, instead of one for each pixel; and
+    splats for Gaussians, instead of points. Default: true."""
     source_phase: Literal["auto", "random", "smooth"] | None
     """Random sources can be seen from every side. Smooth ones have no speckle, and little parallax. With auto,
     smooth for a single double-phase frame of a model that is close. Default: auto."""
     samples: int | str | None
-    """How many points a mesh is sampled at. With auto, as many as suit the hologram. Default: auto."""
+    """How many points a mesh or a scene of splats is sampled at. With auto, as many as suit the hologram. Default:
+    auto."""
     shade: bool | None
     """Light a model's surface. Default: true."""
     hide: bool | None
-    """Remove the points of a model that others cover. Default: true."""
+    """Let a model's points cover one another, as each direction sees them. Default: true."""
+    views: int | str | None
+    """How many directions along each axis hiding decides for. More give sharper shadows, and take longer. With 1,
+    every eye sees what the middle view does. Default: 9."""
     compensate: bool | None
     """Brighten the points of a model whose light partly misses the hologram. Default: true."""
     field_pitch: float | Sequence[float] | str | None
@@ -119,6 +123,9 @@ class Options(TypedDict, total=False):
     encoding's. Default: auto."""
     lens: float | str | None
     """The focal length of a digital lens. A positive one converges. Default: none."""
+    reference: float | Sequence[float] | str | None
+    """The place of a lamp, or of any point source, that will light the hologram instead of a plane wave. It is
+    measured from the hologram's centre, on either side. Default: none."""
     beam: float | File | None
     """The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity; or a picture
     of the intensity there. Frames are optimised for it, and reconstructed with it. Default: even."""
@@ -131,6 +138,9 @@ class Options(TypedDict, total=False):
     """Bits per texel of the frame. With auto, 8, or 1 for binary amplitude. Default: auto."""
     two_pi: float | Sequence[float] | str | None
     """The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits. Default: auto."""
+    levels: Literal["auto", 2, 4, 8, 16] | None
+    """How many equal steps of phase a print or an etched element has. With auto, one for each grey level. Default:
+    auto."""
     lut: File | None
     """A look-up table from the ideal grey level to the one that is written."""
     correction: File | None
@@ -155,8 +165,8 @@ class Options(TypedDict, total=False):
     engine: Literal["auto", "direct", "envelope"] | None
     """How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster. Default: auto."""
     device: str | None
-    """Where the work is done. With auto, on the first GPU, or on the CPU where there is no usable one. Default:
-    auto."""
+    """Where the work is done. With auto, on the first GPU, or on the CPU where there is no usable one. Ranks take
+    their machine's GPUs in turn, unless one is named by its number. Default: auto."""
     tolerance: float | str | None
     """The largest relative error of the field. Rounding phase to 8 bits alone costs 0.007. Default: 0.001."""
     launch_budget: float | str | None
@@ -179,8 +189,8 @@ class Options(TypedDict, total=False):
     """Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above
     that they sample it. Default: 1."""
     field_of_view: float | Sequence[float] | str | None
-    """Behind a Fourier lens: the side of the part that is shown, or its width and height. With auto, all that light
-    can reach. Default: auto."""
+    """Behind a Fourier lens, or for an eye: the side of the part that is shown, or its width and height. With auto,
+    all that light can reach, or the hologram's own. Default: auto."""
     look_at: float | Sequence[float] | str | None
     """The centre of that part. Default: 0mm,0mm."""
     aperture: float | Sequence[float] | str | None

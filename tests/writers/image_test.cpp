@@ -6,6 +6,7 @@
 
 #include "core/base/random.hpp"
 #include "core/io/read/npy.hpp"
+#include "core/io/read/parts.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/io/write/npy_writer.hpp"
 #include "core/io/write/tiff.hpp"
@@ -127,13 +128,27 @@ TEST(Tiff, HasThePitchAsItsResolution) {
   EXPECT_FLOAT_EQ(y, 1250);
 }
 
+void expect_holds_part(const std::filesystem::path& file, const Frame& frame, const Region& region) {
+  std::optional<FileParts> parts = FileParts::open(file);
+  ASSERT_TRUE(parts);
+  ASSERT_EQ(parts->shape(), frame.shape);
+  Frame part{{region.width, region.height, 1, frame.shape.bits}};
+  part.bytes.resize(part.shape.bytes());
+  const int channel = frame.shape.channels - 1;
+  parts->read(region, channel, std::as_writable_bytes(std::span(part.bytes)));
+  for (int64_t i = 0; i < region.width * region.height; ++i) {
+    const int64_t column = i % region.width, row = i / region.width;
+    ASSERT_EQ(part.level(0, column, row), frame.level(channel, region.column + column, region.row + row));
+  }
+}
+
 TEST(Tiff, TakesBandsInAnyOrder) {
   const Scratch folder;
-  for (const auto tile : {std::optional(TiffWriter::kTileSide), std::optional<int64_t>()}) {
+  for (const auto layout : {TiffWriter::Layout::kTiles, TiffWriter::Layout::kBySize}) {
     for (const FrameShape shape :
          {FrameShape{531, 600, 1, 1}, {17'003, 600, 1, 1}, {2531, 600, 1, 8}, {300, 600, 3, 16}}) {
       const Frame frame = noise(shape);
-      const TiffWriter writer(shape, kPitch, tile);
+      const TiffWriter writer(shape, kPitch, TiffWriter::kTileSide, layout);
       OutputFile file(folder / "a.tif");
       for (const int64_t first : {512, 0, 256}) {
         Raster band = whole(frame);
@@ -145,8 +160,25 @@ TEST(Tiff, TakesBandsInAnyOrder) {
       file.commit();
       EXPECT_EQ(file_size(folder / "a.tif"), writer.file_bytes());
       const Tiff tiff = open_tiff(folder / "a.tif");
-      EXPECT_EQ(TIFFIsTiled(tiff.get()) && TIFFIsBigTIFF(tiff.get()), tile.has_value());
+      EXPECT_EQ(TIFFIsTiled(tiff.get()) && TIFFIsBigTIFF(tiff.get()), layout == TiffWriter::Layout::kTiles);
       expect_holds(folder / "a.tif", frame);
+      expect_holds_part(folder / "a.tif", frame, {251, 3, 41, 590});
+    }
+  }
+}
+
+TEST(Tiff, IsClassicWithStripsUnderFourGigabytes) {
+  const Scratch folder;
+  for (const int64_t height : {65'400, 65'536}) {
+    const TiffWriter writer({65'536, height, 1, 8}, kPitch);
+    OutputFile file(folder / "a.tif");
+    writer.write_header(file);
+    file.commit();
+    std::filesystem::resize_file(folder / "a.tif", writer.file_bytes());
+    const Tiff tiff = open_tiff(folder / "a.tif");
+    EXPECT_EQ(TIFFIsTiled(tiff.get()) || TIFFIsBigTIFF(tiff.get()), height == 65'536);
+    if (height < 65'536) {
+      EXPECT_EQ(TIFFGetStrileOffset(tiff.get(), height - 1), writer.file_bytes() - 65'536);
     }
   }
 }

@@ -7,31 +7,33 @@
 #include <vector>
 
 #include "core/io/read/input.hpp"
+#include "core/io/read/parts.hpp"
 #include "core/io/read/picture_codecs.hpp"
 #include "core/io/read/scalar.hpp"
 
 namespace holosum {
 namespace {
 
-/// A file in memory, and the last error about it, as libtiff's callbacks see them.
-struct Source {
-  std::string_view bytes;
+/// A file, and the last error about it, as libtiff's callbacks see them.
+struct Input {
+  toff_t size = 0;
+  std::function<size_t(char* to, size_t count, toff_t position)> copy;
   toff_t position = 0;
   std::array<char, 256> error{"the data is truncated or damaged"};
 
-  static Source& of(void* handle) { return *static_cast<Source*>(handle); }
+  static Input& of(void* handle) { return *static_cast<Input*>(handle); }
 
   static tmsize_t read(thandle_t handle, void* to, tmsize_t count) {
-    Source& source = of(handle);
-    if (source.position >= source.bytes.size()) return 0;
-    const size_t copied = source.bytes.copy(static_cast<char*>(to), count, source.position);
+    Input& source = of(handle);
+    if (source.position >= source.size) return 0;
+    const size_t copied = source.copy(static_cast<char*>(to), count, source.position);
     source.position += copied;
     return static_cast<tmsize_t>(copied);
   }
 
   static toff_t seek(thandle_t handle, toff_t offset, int from) {
-    Source& source = of(handle);
-    return source.position = offset + (from == SEEK_SET ? 0 : from == SEEK_CUR ? source.position : source.bytes.size());
+    Input& source = of(handle);
+    return source.position = offset + (from == SEEK_SET ? 0 : from == SEEK_CUR ? source.position : source.size);
   }
 
   static int on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/, const char* format, va_list arguments) {
@@ -42,16 +44,20 @@ struct Source {
 
 class TiffReader {
  public:
-  explicit TiffReader(std::string_view bytes) : source_{bytes} {
+  explicit TiffReader(std::string_view bytes)
+      : TiffReader(
+            Input{bytes.size(), [bytes](char* to, size_t count, toff_t at) { return bytes.copy(to, count, at); }}) {}
+
+  explicit TiffReader(Input source) : source_(std::move(source)) {
     const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                                TIFFOpenOptionsFree);
-    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), Source::on_error, &source_);
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), Input::on_error, &source_);
     TIFFOpenOptionsSetWarningHandlerExtR(
         options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
     tiff_.reset(TIFFClientOpenExt(
-        "TIFF", "rm", &source_, Source::read, [](thandle_t, void*, tmsize_t) { return tmsize_t{0}; }, Source::seek,
-        [](thandle_t) { return 0; }, [](thandle_t handle) { return toff_t{Source::of(handle).bytes.size()}; }, nullptr,
-        nullptr, options.get()));
+        "TIFF", "rm", &source_, Input::read, [](thandle_t, void*, tmsize_t) { return tmsize_t{0}; }, Input::seek,
+        [](thandle_t) { return 0; }, [](thandle_t handle) { return Input::of(handle).size; }, nullptr, nullptr,
+        options.get()));
     if (!tiff_) fail();
   }
 
@@ -72,6 +78,31 @@ class TiffReader {
     }
     if (plain) orient(picture, field<uint16_t>(TIFFTAG_ORIENTATION));
     return picture;
+  }
+
+  [[nodiscard]] std::optional<BlockLayout> layout() const {
+    TIFF* const tiff = tiff_.get();
+    const FrameShape shape{field<uint32_t>(TIFFTAG_IMAGEWIDTH), field<uint32_t>(TIFFTAG_IMAGELENGTH),
+                           field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL), field<uint16_t>(TIFFTAG_BITSPERSAMPLE)};
+    const int model = field<uint16_t>(TIFFTAG_PHOTOMETRIC);
+    const bool levels =
+        model == PHOTOMETRIC_RGB ? shape.channels == 3 : model == PHOTOMETRIC_MINISBLACK && shape.channels == 1;
+    if (!levels || (shape.bits != 1 && shape.bits != 8 && shape.bits != 16) || has_numbers() || is_signed() ||
+        (shape.bits > 8 && TIFFIsByteSwapped(tiff) != 0) || field<uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE ||
+        field<uint16_t>(TIFFTAG_PLANARCONFIG) != PLANARCONFIG_CONTIG ||
+        field<uint16_t>(TIFFTAG_FILLORDER) != FILLORDER_MSB2LSB ||
+        field<uint16_t>(TIFFTAG_ORIENTATION) != ORIENTATION_TOPLEFT) {
+      return std::nullopt;
+    }
+    const auto [width, height] = block_size(shape.width, shape.height);
+    if (width < 1 || height < 1) fail();
+    BlockLayout blocks{shape, width, height};
+    for (int64_t i = 0; i < ceil_div(shape.width, width) * ceil_div(shape.height, height); ++i) {
+      const uint64_t offset = TIFFGetStrileOffset(tiff, static_cast<uint32_t>(i));
+      if (offset == 0 || offset >= source_.size) fail();
+      blocks.offsets.push_back(static_cast<int64_t>(offset));
+    }
+    return blocks;
   }
 
   /// Its samples are not the levels of a picture.
@@ -105,14 +136,16 @@ class TiffReader {
   }
 
  private:
-  /// Samples as they are, from tiles or from strips, which are tiles as wide as the picture.
+  /// Of its tiles or its strips, which are tiles as wide as the picture.
+  [[nodiscard]] std::array<int64_t, 2> block_size(int64_t width, int64_t height) const {
+    if (TIFFIsTiled(tiff_.get()) != 0) return {field<uint32_t>(TIFFTAG_TILEWIDTH), field<uint32_t>(TIFFTAG_TILELENGTH)};
+    return {width, std::min<int64_t>(field<uint32_t>(TIFFTAG_ROWSPERSTRIP), height)};
+  }
+
+  /// Samples as they are.
   template <typename AnyPicture>
   void read_blocks(AnyPicture& picture, int channels, int bits) {
-    TIFF* const tiff = tiff_.get();
-    const bool tiled = TIFFIsTiled(tiff) != 0;
-    const int64_t width = tiled ? field<uint32_t>(TIFFTAG_TILEWIDTH) : picture.width;
-    const int64_t height = tiled ? field<uint32_t>(TIFFTAG_TILELENGTH)
-                                 : std::min<int64_t>(field<uint32_t>(TIFFTAG_ROWSPERSTRIP), picture.height);
+    const auto [width, height] = block_size(picture.width, picture.height);
     check_picture_size(width, height);
     const int planes = field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
     const int64_t row_bytes = (width * (channels / planes) * bits + 7) / 8;
@@ -175,7 +208,7 @@ class TiffReader {
 
   [[noreturn]] void fail() const { refuse("the TIFF cannot be read: {}", source_.error.data()); }
 
-  Source source_;
+  Input source_;
   Scalar type_ = Scalar::kFloat;  ///< Of samples that are numbers.
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };
@@ -183,6 +216,16 @@ class TiffReader {
 }  // namespace
 
 Picture decode_tiff(std::string_view bytes) { return TiffReader(bytes).read(); }
+
+std::optional<BlockLayout> tiff_layout(std::istream& file) {
+  const auto copy = [&](char* to, size_t count, toff_t at) {
+    const std::streamsize copied =
+        file.seekg(static_cast<std::streamoff>(at)).read(to, static_cast<std::streamsize>(count)).gcount();
+    file.clear();
+    return static_cast<size_t>(copied);
+  };
+  return TiffReader(Input{static_cast<toff_t>(file.seekg(0, std::ios::end).tellg()), copy}).layout();
+}
 
 std::optional<FloatPicture> decode_float_tiff(std::string_view bytes) {
   TiffReader reader(bytes);

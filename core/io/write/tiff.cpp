@@ -11,7 +11,8 @@
 namespace holosum {
 namespace {
 
-constexpr int64_t kLargestClassicBytes = int64_t{1} << 28;
+/// With the list of its strips, it stays within a classic TIFF's offsets of 32 bits.
+constexpr int64_t kLargestClassicBytes = (int64_t{1} << 32) - (1 << 22);
 constexpr int64_t kStripBytes = 1 << 16;
 /// In a wider image, low tiles are made wide, or their list would run to gigabytes.
 constexpr int64_t kWidestWithSmallTiles = 1 << 18;
@@ -95,13 +96,13 @@ Raster part_of_row(Raster raster, int64_t row, int64_t first_column, int64_t col
 
 }  // namespace
 
-TiffWriter::TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, std::optional<int64_t> tile_rows)
+TiffWriter::TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, int64_t tile_rows, Layout layout)
     : shape_(shape),
       pitch_(pitch),
-      tiled_(tile_rows || packed_row_bytes(shape) * shape.height >= kLargestClassicBytes),
+      tiled_(layout == Layout::kTiles || packed_row_bytes(shape) * shape.height >= kLargestClassicBytes),
       block_(shape) {
   if (tiled_) {
-    block_.height = tile_rows.value_or(kTileSide);
+    block_.height = tile_rows;
     block_.width = shape.width > kWidestWithSmallTiles ? square(kTileSide) / block_.height : kTileSide;
   } else {
     block_.height = std::clamp<int64_t>(kStripBytes / packed_row_bytes(shape), 1, shape.height);

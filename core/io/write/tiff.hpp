@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <string>
 
 #include "core/io/write/output_file.hpp"
@@ -15,9 +14,12 @@ class TiffWriter {
  public:
   static constexpr int64_t kTileSide = 256;
 
-  /// With `tile_rows`, which is kTileSide or divides it and is at least 16, it is a tiled BigTIFF. Without, it has
-  /// strips in a classic TIFF, which every program opens, below 256 MiB, and square tiles from there on.
-  TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, std::optional<int64_t> tile_rows = {});
+  enum class Layout { kBySize, kTiles };
+
+  /// Under 4 GiB it has strips in a classic TIFF, which every program opens. From there on it is a BigTIFF with tiles
+  /// of `tile_rows`, which is kTileSide or divides it and is at least 16.
+  TiffWriter(const FrameShape& shape, std::array<double, 2> pitch, int64_t tile_rows = kTileSide,
+             Layout layout = Layout::kBySize);
 
   /// Where the band that starts at `row` lies in the file.
   [[nodiscard]] int64_t offset_of(int64_t row) const;

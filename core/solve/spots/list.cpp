@@ -152,7 +152,7 @@ std::vector<std::string> notes_on(const SpotList& list, const Modulation& modula
         fmt::format("Spots {} and {} overlap, and others may: a spot measures {} by {} from its peak to its edge.",
                     pair->first + 1, pair->second + 1, length(size[0]), length(size[1])));
   }
-  if (!sum.fourier_lens) return notes;
+  if (!sum.fourier_lens || modulation.reference) return notes;  // A lamp's zero order has no focus here.
   // A digital lens moves the spots, and leaves the zero order where it is.
   const Pair zero = zero_order(sum, modulation.channels[channel].carrier);
   const double depth = modulation.lens ? square(*sum.fourier_lens) / *modulation.lens : 0;
