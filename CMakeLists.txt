@@ -51,8 +51,9 @@ list(APPEND layers $<TARGET_NAME_IF_EXISTS:holosum_cuda>)
 add_library(holosum_library STATIC)
 target_link_libraries(holosum_library PUBLIC ${layers})
 
-# What is installed goes on using the libraries that it was built with, which lie beside FFTW.
-cmake_path(GET FFTW_FLOAT_LIBRARY PARENT_PATH dependencies)
+# What is installed goes on using the libraries that it was built with, which lie beside Highway.
+find_library(hwy_LIBRARY hwy REQUIRED)
+cmake_path(GET hwy_LIBRARY PARENT_PATH dependencies)
 set(CMAKE_INSTALL_RPATH ${dependencies} CACHE STRING "Where installed files look for libraries")
 include(GNUInstallDirs)
 include(Library)

@@ -1,4 +1,4 @@
-# Everything that holosum builds, tests and lints with, except stb and the tests' X server (see ./dev).
+# Everything that holosum builds, tests and lints with, except stb, ducc and the tests' X server (see ./dev).
 name: holosum
 channels:
   - conda-forge
@@ -20,7 +20,6 @@ dependencies:
   - fast_float=8.1.0
   - glm=1.0.3
   - libhwy=1.4.0
-  - fftw=3.3.11
   - nanoflann=1.6.1
   - tomlplusplus=3.3.0
   - nlohmann_json=3.12.0

@@ -1,5 +1,5 @@
 #include "core/device/cpu_executor.hpp"
-#include "core/optics/fftw_transform.hpp"
+#include "core/optics/cpu_transform.hpp"
 #include "core/optics/optics_on.hpp"
 
 namespace holosum {
@@ -27,6 +27,6 @@ struct RowByRowDiffuser {
 
 }  // namespace
 
-Optics make_cpu_optics(const CpuExecutor& executor) { return optics_on<FftwTransform, RowByRowDiffuser>(executor); }
+Optics make_cpu_optics(const CpuExecutor& executor) { return optics_on<CpuTransform, RowByRowDiffuser>(executor); }
 
 }  // namespace holosum

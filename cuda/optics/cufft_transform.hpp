@@ -8,7 +8,7 @@
 
 namespace holosum::cuda {
 
-/// FftwTransform's twin: see there. It keeps its latest plans, which share one work area.
+/// CpuTransform's twin: see there. It keeps its latest plans, which share one work area.
 class CufftTransform {
  public:
   /// Tiles are bound by the memory's bandwidth, and half precision errs by 55 dB under the light.

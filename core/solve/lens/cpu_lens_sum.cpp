@@ -1,7 +1,7 @@
 #include <array>
 #include <vector>
 
-#include "core/optics/fftw_transform.hpp"
+#include "core/optics/cpu_transform.hpp"
 #include "core/solve/lens/lens_sum_on.hpp"
 
 namespace holosum {
@@ -85,7 +85,7 @@ void CpuLoops::gather(const CpuExecutor& executor, const Sheet& sheet, int64_t f
 }  // namespace lens
 
 std::unique_ptr<LensSum> make_cpu_lens_sum(const CpuExecutor& executor) {
-  return std::make_unique<lens::LensSumOn<CpuExecutor, FftwTransform, lens::CpuLoops>>(executor);
+  return std::make_unique<lens::LensSumOn<CpuExecutor, CpuTransform, lens::CpuLoops>>(executor);
 }
 
 }  // namespace holosum

@@ -1,5 +1,5 @@
 #include "core/device/cpu_executor.hpp"
-#include "core/optics/fftw_transform.hpp"
+#include "core/optics/cpu_transform.hpp"
 #include "core/solve/picture/optimiser_on.hpp"
 
 namespace holosum {
@@ -7,7 +7,7 @@ namespace holosum {
 std::unique_ptr<PictureOptimiser> make_cpu_picture_optimiser(const CpuExecutor& executor, Optics& optics) {
   // Batches decide where sums are rounded, so their size does not follow the number of threads.
   constexpr picture::Appetite kAppetite{1 << 20, std::numeric_limits<double>::infinity()};
-  return std::make_unique<picture::OptimiserOn<CpuExecutor, FftwTransform>>(executor, optics, kAppetite);
+  return std::make_unique<picture::OptimiserOn<CpuExecutor, CpuTransform>>(executor, optics, kAppetite);
 }
 
 }  // namespace holosum

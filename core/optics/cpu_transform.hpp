@@ -2,22 +2,20 @@
 
 #include <map>
 #include <memory>
-#include <utility>
 
 #include "core/device/cpu_executor.hpp"
 #include "core/optics/hop.hpp"
-
-struct fftwf_plan_s;
+#include "core/optics/line_transform.hpp"
 
 namespace holosum {
 
 /// Unnormalised transforms in place, of an array's rows or of its columns, shared among the pool's threads.
 /// The result does not depend on the number of threads.
-class FftwTransform {
+class CpuTransform {
  public:
   using TileValue = Complex;
 
-  explicit FftwTransform(const CpuExecutor& executor) : pool_(&executor.pool()) {}
+  explicit CpuTransform(const CpuExecutor& executor) : pool_(&executor.pool()) {}
 
   void rows(Complex* data, int64_t width, int64_t count, Direction direction);
   /// Beyond the first `rows` rows, a forward transform's input counts as zero and an inverse's output is not wanted.
@@ -28,14 +26,11 @@ class FftwTransform {
   void release() { plans_.clear(); }
 
  private:
-  struct DestroyPlan {
-    void operator()(fftwf_plan_s* plan) const;
-  };
-
-  fftwf_plan_s* plan(int64_t length, Direction direction);
+  const LineTransform& plan(int64_t length);
+  void run(const LineTransform::Lines& lines, int64_t length, Direction direction);
 
   ThreadPool* pool_;
-  std::map<std::pair<int64_t, Direction>, std::unique_ptr<fftwf_plan_s, DestroyPlan>> plans_;
+  std::map<int64_t, std::unique_ptr<LineTransform>> plans_;
 };
 
 }  // namespace holosum
