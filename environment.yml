@@ -47,6 +47,7 @@ dependencies:
   - openmpi=5.0.10
   - python=3.12.15
   - numpy=2.5.4
+  - typing_extensions=4.16.0
   - nanobind=2.12.0
   - scikit-build-core=1.1.1
   - pip=26.2.1

@@ -21,7 +21,7 @@ LOADED_BY_NAME = ["libSDL3.so.0", "libmatio.so.14"]
 COMPILED_IN = ["cli11", "fast_float", "font-inter", "font-ttf-dejavu", "glm", "nlohmann_json", "tomlplusplus"]
 COMPILED_IN_WITH_CUDA = ["cuda-cccl_linux-64", "cuda-cudart-static_linux-64"]
 
-type Package = dict[str, Any]
+Package = dict[str, Any]
 
 
 def run(*command: str | Path) -> str:

@@ -11,7 +11,8 @@ spots behind a lens. Settings declares the keywords.
 """
 
 import os
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from . import _native
 from ._evaluator import Evaluator

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ._native import InputError
 
-type Array = Any
+Array: TypeAlias = Any
 
 _NO_ORDERING = -1  # As DLPack's stream.
 

@@ -3,13 +3,13 @@
 import functools
 from collections.abc import Callable, Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 from ._arrays import Array, Home
 from ._native import InputError
 
 # From the result's gradient, and which of the inputs need theirs, to those gradients.
-type PullBack = Callable[[Array, Sequence[bool]], Sequence[Array]]
+PullBack: TypeAlias = Callable[[Array, Sequence[bool]], Sequence[Array]]
 
 
 @functools.cache

@@ -1,6 +1,8 @@
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Self, Unpack
+from typing import Any, TypeAlias
+
+from typing_extensions import Self, Unpack
 
 from . import _native
 from ._arrays import Array, Home, home_of
@@ -12,8 +14,8 @@ from ._session import Session, follow_arrays
 from ._settings import overridden
 from ._spots import SpotSolver, as_rows, is_by_columns
 
-type Points = Array | Scene | str | os.PathLike[str]
-type Lengths = float | Sequence[float] | str | None
+Points: TypeAlias = Array | Scene | str | os.PathLike[str]
+Lengths: TypeAlias = float | Sequence[float] | str | None
 
 _Native = _native.Evaluator
 

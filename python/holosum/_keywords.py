@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
-type File = str | PathLike[str]
+File: TypeAlias = str | PathLike[str]
 
 
 class Options(TypedDict, total=False):

@@ -1,6 +1,7 @@
 import math
 from collections.abc import Sequence
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from . import _native
 from ._arrays import Array, Home, home_of

@@ -1,15 +1,19 @@
 """The native evaluator behind an Evaluator and its plans, and the one way that calls reach it."""
 
 import os
+import sys
 import threading
 import warnings
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from . import _native
 from ._arrays import Home
 from ._native import InputError, Report
+
+Answer = TypeVar("Answer")
+Native = TypeVar("Native", _native.Plan, _native.SpotSolver)
 
 _sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
 _kept: "weakref.WeakSet[Kept[Any]]" = weakref.WeakSet()
@@ -17,6 +21,14 @@ _kept: "weakref.WeakSet[Kept[Any]]" = weakref.WeakSet()
 
 class Note(UserWarning):
     """Something that holosum did and that the user may not expect, such as leaving out rows of a file."""
+
+
+def _level_of_the_caller() -> int:
+    """The stacklevel at which a warning names the first line outside this package."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
+        level, frame = level + 1, frame.f_back
+    return level
 
 
 class Session:
@@ -40,9 +52,9 @@ class Session:
             report = work(self.native, *map(home.export, arguments), home.stream())
         self._latest.report = report
         for note in report.notes:
-            warnings.warn(note, Note, skip_file_prefixes=(os.path.dirname(__file__),))
+            warnings.warn(note, Note, stacklevel=_level_of_the_caller())
 
-    def ask[Answer](self, work: Callable[[], Answer]) -> Answer:
+    def ask(self, work: Callable[[], Answer]) -> Answer:
         """work(), in this thread's turn."""
         with self._lock:
             return work()
@@ -54,7 +66,7 @@ class Session:
         self._lock = threading.Lock()
 
 
-class Kept[Native: (_native.Plan, _native.SpotSolver)]:
+class Kept(Generic[Native]):
     """A native plan or solver, which make(the native evaluator, *arguments, the current stream) gives."""
 
     def __init__(self, session: Session, home: Home, make: Callable[..., Native], *arguments: object) -> None:

@@ -1,8 +1,9 @@
 import os
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
 from . import _native
 from ._arrays import Array, Home, home_of
@@ -11,7 +12,7 @@ from ._native import InputError, Report, Scene
 from ._session import SHARED, Kept, Session, follow_arrays
 from ._settings import overridden
 
-type Spots = Array | Scene | str | os.PathLike[str]
+Spots: TypeAlias = Array | Scene | str | os.PathLike[str]
 
 _METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6}
 

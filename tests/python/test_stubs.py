@@ -17,9 +17,9 @@ OPENING = '''\
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, TypeAlias
 
-type File = str | PathLike[str]
+File: TypeAlias = str | PathLike[str]
 
 
 class Options(TypedDict, total=False):
