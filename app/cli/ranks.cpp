@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "core/base/error.hpp"
+
 #ifndef _WIN32
 #include <dlfcn.h>
 #endif
@@ -20,14 +22,25 @@ enum Request : char { kTake = 't', kPost = 'p', kRead = 'r', kLeave = 'l' };
 
 void pause() { std::this_thread::sleep_for(std::chrono::microseconds(500)); }
 
+std::optional<int> number_in(const char* variable) {
+  const char* const text = std::getenv(variable);
+  return text != nullptr ? std::optional(static_cast<int>(std::strtol(text, nullptr, 10))) : std::nullopt;
+}
+
 int launched_ranks() {
-  // Slurm's count means MPI only where it also offers PMIx.
-  const char* const slurm = std::getenv("PMIX_RANK") != nullptr ? std::getenv("SLURM_STEP_NUM_TASKS") : nullptr;
-  for (const char* count :
-       std::initializer_list<const char*>{std::getenv("OMPI_COMM_WORLD_SIZE"), std::getenv("PMI_SIZE"), slurm}) {
-    if (count != nullptr) return static_cast<int>(std::strtol(count, nullptr, 10));
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const std::optional<int> count = number_in(variable)) return *count;
   }
-  return 1;
+  // What is typed into the shell of srun --pty runs once, whatever the step's count.
+  const int tasks = number_in("SLURM_PTY_PORT") ? 1 : number_in("SLURM_STEP_NUM_TASKS").value_or(1);
+  if (tasks > 1 && !number_in("PMIX_RANK")) {
+    throw InputError(fmt::format(
+        "srun started {} tasks without MPI, so each would render everything. To share the work, use \"srun --mpi=pmix "
+        "holosum ...\" or \"mpirun holosum ...\". If each task has a render of its own, start it as \"env -u "
+        "SLURM_STEP_NUM_TASKS holosum ...\"",
+        tasks));
+  }
+  return tasks;
 }
 
 Messenger* start_mpi() {

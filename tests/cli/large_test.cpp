@@ -96,6 +96,17 @@ TEST_F(Large, LooksAtTheDiskFirst) {
   EXPECT_THAT(outcome.err, HasSubstr("the output needs"));
 }
 
+TEST_F(Large, PlainSrunIsToldTheRightCommand) {
+  const std::string small = " holosum render model.xyz --size 32x32 -o a.png";
+  const test::Outcome refused = run("SLURM_STEP_NUM_TASKS=4" + small);
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("srun --mpi=pmix"));
+  EXPECT_FALSE(exists("a.png"));
+  for (const char* alone : {"SLURM_STEP_NUM_TASKS=1", "SLURM_NTASKS=4", "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=4000"}) {
+    succeed(alone + small);
+  }
+}
+
 /// Moves this process into a network that has only a loopback. mpirun listens on every interface that it can see.
 bool leave_the_network() {
   if (unshare(CLONE_NEWNET) != 0 && unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) return false;

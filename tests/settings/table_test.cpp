@@ -75,6 +75,8 @@ TEST(Setting, ReachesItsOwnMember) {
   EXPECT_EQ(with("units", "mm").scene.units, Units::kMillimetre);
   EXPECT_EQ(with("up", "-z").scene.up, UpAxis::kMinusZ);
   EXPECT_EQ(with("device", "cuda:3").device, (DeviceChoice{DeviceChoice::Kind::kCuda, 3, 0, true}));
+  EXPECT_TRUE(with("device", "cuda:0").device.numbered);
+  EXPECT_FALSE(with("device", "cuda").device.numbered);
   EXPECT_EQ(with("samples", "1e6").scene.samples, 1'000'000);
   EXPECT_EQ(with("bits", "10").calibration.bits, 10);
   EXPECT_FALSE(with("hide", "off").scene.hide);
