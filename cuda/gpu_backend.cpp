@@ -5,6 +5,7 @@
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
 #include "cuda/engine/gpu_kernels.hpp"
+#include "cuda/optics/cufft_library.hpp"
 #include "cuda/stages.hpp"
 
 namespace holosum {
@@ -44,8 +45,9 @@ int count_gpus() {
   cuda::check(cudaDriverGetVersion(&driver), "asking for the driver");
   if (driver == 0) throw DeviceError("no NVIDIA driver is installed");
   if (driver / 1000 < CUDART_VERSION / 1000) {
-    throw DeviceError(fmt::format("the NVIDIA driver is for CUDA {}.{}, and holosum needs one for CUDA {}",
-                                  driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000));
+    throw DeviceError(
+        fmt::format("the NVIDIA driver is for CUDA {}.{}, and holosum needs one for CUDA {}: R580 or later",
+                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000));
   }
   int count = 0;
   cuda::check(cudaGetDeviceCount(&count), "looking for a card");
@@ -57,6 +59,7 @@ std::unique_ptr<Backend> open_gpu(int index) {
     throw DeviceError(
         fmt::format("there is no cuda:{}; this machine has {} NVIDIA cards, numbered from 0", index, count));
   }
+  cuda::Cufft::library();
   return std::make_unique<GpuBackend>(index);
 }
 

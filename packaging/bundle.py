@@ -16,7 +16,7 @@ ENVIRONMENT = Path(sys.base_prefix).resolve()
 HERE = Path(__file__).parent
 
 # ImGui links SDL2, which loads SDL3 as it starts. holosum loads libmatio for its first MAT file.
-LOADED_BY_NAME = ["libSDL3.so.0", "libmatio.so.14"]
+LOADED_BY_NAME = ["libSDL3.so.0", "libmatio.so.14", "libcufft.so.12"]
 # These leave no library behind, because they are compiled in.
 COMPILED_IN = ["cli11", "fast_float", "font-inter", "font-ttf-dejavu", "glm", "nlohmann_json", "tomlplusplus"]
 COMPILED_IN_WITH_CUDA = ["cuda-cccl_linux-64", "cuda-cudart-static_linux-64"]

@@ -1,12 +1,11 @@
 #include "cuda/optics/cufft_transform.hpp"
 
-#include <cufftXt.h>
-
 #include <algorithm>
 #include <array>
 #include <string>
 
 #include "core/base/error.hpp"
+#include "cuda/optics/cufft_library.hpp"
 #include "cuda/runtime/check.hpp"
 
 namespace holosum::cuda {
@@ -24,20 +23,21 @@ void check_cufft(cufftResult status, const std::string& doing) {
 }  // namespace
 
 CufftTransform::Plan::Plan(const Lines& given) : lines(given) {
-  check_cufft(cufftCreate(&handle), "planning a Fourier transform");
+  check_cufft(Cufft::library().cufftCreate(&handle), "planning a Fourier transform");
   std::array<long long, 2> shape{lines.length, lines.length};
-  cufftResult status = cufftSetAutoAllocation(handle, 0);
+  cufftResult status = Cufft::library().cufftSetAutoAllocation(handle, 0);
   if (status == CUFFT_SUCCESS) {
     const cudaDataType type = lines.rank == 2 ? CUDA_C_16F : CUDA_C_32F;
-    status =
-        cufftXtMakePlanMany(handle, lines.rank, shape.data(), shape.data(), lines.value_step, lines.line_step, type,
-                            shape.data(), lines.value_step, lines.line_step, type, lines.count, &work_bytes, type);
+    status = Cufft::library().cufftXtMakePlanMany(handle, lines.rank, shape.data(), shape.data(), lines.value_step,
+                                                  lines.line_step, type, shape.data(), lines.value_step,
+                                                  lines.line_step, type, lines.count, &work_bytes, type);
   }
-  if (status != CUFFT_SUCCESS) cufftDestroy(handle);
+  if (status != CUFFT_SUCCESS) Cufft::library().cufftDestroy(handle);
   check_cufft(status, "planning a Fourier transform");
 }
 
-CufftTransform::Plan::~Plan() { cufftDestroy(handle); }
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the library.
+CufftTransform::Plan::~Plan() { Cufft::library().cufftDestroy(handle); }
 
 const CufftTransform::Plan& CufftTransform::plan(const Lines& lines) {
   const auto found = std::ranges::find(plans_, lines, &Plan::lines);
@@ -73,10 +73,10 @@ void CufftTransform::run(void* data, const Lines& lines, Direction direction) {
   const Plan& chosen = plan(lines);
   work_area_.resize(chosen.work_bytes);
   const std::string doing = "running a Fourier transform";
-  check_cufft(cufftSetStream(chosen.handle, stream), doing);
-  if (chosen.work_bytes > 0) check_cufft(cufftSetWorkArea(chosen.handle, work_area_.data()), doing);
+  check_cufft(Cufft::library().cufftSetStream(chosen.handle, stream), doing);
+  if (chosen.work_bytes > 0) check_cufft(Cufft::library().cufftSetWorkArea(chosen.handle, work_area_.data()), doing);
   const int sign = direction == Direction::kForward ? CUFFT_FORWARD : CUFFT_INVERSE;
-  check_cufft(cufftXtExec(chosen.handle, data, data, sign), doing);
+  check_cufft(Cufft::library().cufftXtExec(chosen.handle, data, data, sign), doing);
 }
 
 void CufftTransform::release() {
