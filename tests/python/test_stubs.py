@@ -17,7 +17,7 @@ OPENING = '''\
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, TypedDict, TypeAlias
+from typing import Literal, TypeAlias, TypedDict
 
 File: TypeAlias = str | PathLike[str]
 
