@@ -51,6 +51,10 @@ TEST(Picture, TurnsAPhotographUpright) {
   ASSERT_EQ(picture.height, 16);
   EXPECT_GT(picture.at(0, 0), 250);
   EXPECT_LT(picture.at(0, 15), 5);
+  EXPECT_EQ(decode_picture(std::string(jpeg).insert(jpeg.find("\xFF\xC4"), "stray")).samples, picture.samples);
+  EXPECT_THROW(decode_picture(jpeg.substr(0, jpeg.size() - 6)), InputError);
+  // A Huffman table with more codes than there are bytes.
+  EXPECT_THROW(decode_picture(jpeg.replace(jpeg.find("\xFF\xC4") + 5, 16, 16, '\xFE')), InputError);
 }
 
 /// 20 x 17 pixels, in blocks of which every byte is its block's number from 1.

@@ -2,6 +2,7 @@ find_package(FastFloat REQUIRED)
 find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(LASzip REQUIRED)
+find_package(libjpeg-turbo 3 REQUIRED)
 find_package(liblzf REQUIRED)
 if(TARGET liblzf::embed)
   # It lists sources that conda-forge leaves out, which is an error to tools that read the project, such as pip.
@@ -19,4 +20,5 @@ find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
 set(reader_libraries FastFloat::fast_float assimp::assimp draco::draco LASzip::LASzip liblzf::liblzf Matio::Lazy
                      meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXRCore PNG::PNG
-                     pugixml::pugixml Stb::Stb TIFF::TIFF ZLIB::ZLIB zstd::libzstd_shared)
+                     pugixml::pugixml Stb::Stb TIFF::TIFF ZLIB::ZLIB zstd::libzstd_shared
+                     libjpeg-turbo::turbojpeg)

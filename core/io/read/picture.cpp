@@ -14,7 +14,8 @@ using Codec = Picture (*)(std::string_view bytes);
 
 Codec codec_of(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return decode_png;
-  if (bytes.starts_with("BM") || bytes.starts_with("\xFF\xD8")) return decode_bmp_or_jpeg;
+  if (bytes.starts_with("BM")) return decode_bmp;
+  if (bytes.starts_with("\xFF\xD8")) return decode_jpeg;
   return is_tiff(bytes) ? decode_tiff : nullptr;
 }
 

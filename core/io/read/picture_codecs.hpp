@@ -11,7 +11,8 @@ namespace holosum {
 
 Picture decode_png(std::string_view bytes);
 Picture decode_tiff(std::string_view bytes);
-Picture decode_bmp_or_jpeg(std::string_view bytes);
+Picture decode_bmp(std::string_view bytes);
+Picture decode_jpeg(std::string_view bytes);
 
 bool is_tiff(std::string_view bytes);
 /// Nothing for a TIFF of unsigned levels, up to 16 bits.
