@@ -1,4 +1,4 @@
-# Everything that holosum builds, tests and lints with, except stb, ducc and the tests' X server (see ./dev).
+# Everything that holosum builds, tests and lints with. ./dev adds stb, ducc, older Pythons, mingw-w64, Wine and an X server.
 name: holosum
 channels:
   - conda-forge
@@ -28,6 +28,7 @@ dependencies:
   - laszip=3.4.3
   - liblzf=3.6
   - pugixml=1.15
+  - libjpeg-turbo=3.2.0
   - libpng=1.6.59
   - libtiff=4.7.2
   - libdeflate=1.25
@@ -51,6 +52,7 @@ dependencies:
   - nanobind=2.12.0
   - scikit-build-core=1.1.1
   - pip=26.2.1
+  - wheel=0.48.0
   - gtest=1.17.0
   - pytest=9.1.1
   - pytorch=2.8.0=cpu_generic*

@@ -14,4 +14,9 @@ if(EXISTS ${gnu}-g++)
   foreach(flags CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS)
     unset(ENV{${flags}})
   endforeach()
+elseif(NOT DEFINED ENV{CMAKE_PREFIX_PATH})
+  message(FATAL_ERROR "This Python lacks what holosum is compiled with: a C++20 compiler, CUDA 13 and the libraries of "
+                      "environment.yml. Either install a wheel, which needs nothing but pip: \"./dev package\" makes "
+                      "them in dist/. Or make and activate that conda environment, and run pip in it. If you have "
+                      "those libraries elsewhere, name their folder in the variable CMAKE_PREFIX_PATH.")
 endif()

@@ -1,15 +1,19 @@
-find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module GLOBAL)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module GLOBAL)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 2.5 CONFIG REQUIRED)
 
 nanobind_add_module(holosum_python NB_SUPPRESS_WARNINGS arrays.cpp calls.cpp module.cpp)
 target_compile_options(nanobind-static PRIVATE -w)  # Its warnings are not ours to mend.
-target_link_libraries(holosum_python PRIVATE holosum_library)
-target_compile_definitions(holosum_python PRIVATE HOLOSUM_VERSION="${PROJECT_VERSION}")
+
+add_library(holosum_module INTERFACE)
+target_link_libraries(holosum_module INTERFACE holosum_library)
+target_compile_definitions(holosum_module INTERFACE HOLOSUM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(holosum_python PRIVATE holosum_module)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # The CUDA runtime inside must not meet PyTorch's or CuPy's.
-  target_link_options(holosum_python PRIVATE LINKER:--exclude-libs,ALL)
+  target_link_options(holosum_module INTERFACE LINKER:--exclude-libs,ALL)
+  include(wheels.cmake)
 endif()
 
 # The package is put together in this folder of the build, for PYTHONPATH. Once it is installed, an environment's

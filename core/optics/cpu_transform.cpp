@@ -7,7 +7,7 @@
 namespace holosum {
 
 const LineTransform& CpuTransform::plan(int64_t length) {
-  static const bool has_avx2 = (hwy::SupportedTargets() & HWY_AVX2) != 0;
+  static const bool has_avx2 = (HWY_SUPPORTED_TARGETS & HWY_AVX2) != 0;
   std::unique_ptr<LineTransform>& cached = plans_[length];
   if (!cached) cached = has_avx2 ? make_avx2_line_transform(length) : make_portable_line_transform(length);
   return *cached;

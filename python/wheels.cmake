@@ -1,0 +1,20 @@
+# The same module for each wheel of ./dev package, which puts the older Pythons into pythons/ in the build. From 3.12 on,
+# the stable ABI serves them all.
+get_target_property(module_sources holosum_python SOURCES)
+add_custom_target(holosum_wheel_modules)
+foreach(version 3.10 3.11 3.12)
+  set(target holosum_python_${version})
+  add_library(${target} MODULE EXCLUDE_FROM_ALL ${module_sources} ${NB_DIR}/src/nb_combined.cpp)
+  add_dependencies(holosum_wheel_modules ${target})
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${version} LIBRARY_OUTPUT_DIRECTORY wheels
+                                             CXX_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(${target} PRIVATE holosum_module)
+  target_compile_options(${target} PRIVATE -Os -w -fno-strict-aliasing)
+  target_include_directories(${target} SYSTEM PRIVATE ${NB_DIR}/include ${NB_DIR}/ext/robin_map/include)
+  if(version VERSION_LESS 3.12)
+    target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/pythons/${version}/include/python${version})
+  else()
+    target_include_directories(${target} SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+    target_compile_definitions(${target} PRIVATE Py_LIMITED_API=0x030C0000)
+  endif()
+endforeach()
