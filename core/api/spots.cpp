@@ -21,8 +21,9 @@ SpotBench Workplace::spot_bench(const Settings& settings, std::vector<std::strin
   if (!frame_source(values).has_scene) refuse("pattern: a SpotSolver makes its own frames");
   if (!values.encoding.moved_from.empty()) refuse("moved-from: a SpotSolver starts from that list itself, and moves");
   if (values.encoding.optimise == 0) refuse("optimise: a SpotSolver takes at least one step");
-  if (const char* const reason = obstacle(values, pipeline_.modulation().grid, nullptr))
+  if (const char* const reason = obstacle(values, pipeline_.modulation().grid, nullptr)) {
     refuse("the spots cannot be solved: {}", reason);
+  }
   pipeline_.require_memory({.frame = solver_bytes(pipeline_.modulation())});
   pipeline_.reload(Stage::kCalibrate);  // Its files may have changed.
   SpotBench bench(pipeline_.modulation(), pipeline_.calibration(), 0, values.engine);
@@ -49,7 +50,9 @@ struct SpotSolver::State {
     if (spots.intensities.count != 0 && spots.intensities.count != count) {
       refuse("there are {} spots but {} intensities", count, spots.intensities.count);
     }
-    const std::vector<double> points = workplace->read_reals(spots.points, "points");
+    const bool as_given = spots.points.type == Type::kFloat64 && !spots.points.gpu;
+    const std::vector<double> copied = workplace->read_reals(as_given ? Input{} : spots.points, "points");
+    const double* const points = as_given ? static_cast<const double*>(spots.points.data) : copied.data();
     const std::vector<double> intensities = workplace->read_reals(spots.intensities, "intensities");
     const ReceivingPlane plane = receiving_plane(values.hologram);
     SpotList list{.name = "the spots"};
@@ -127,11 +130,13 @@ Report SpotSolver::frame(Output frame, const Control& control) {
 
 Report SpotSolver::move(const Spots& spots, Output frame, const MoveGoal& goal, const Control& control) {
   State& s = *state_;
-  if (goal.steps < 1 || std::isnan(goal.uniformity))
+  if (goal.steps < 1 || std::isnan(goal.uniformity)) {
     refuse("a move takes at least one step, toward a uniformity that is a number");
+  }
+  if (!(goal.slack >= 0 && goal.slack <= 1)) refuse("the slack is {}; it must be from 0 to 1 radian", goal.slack);
   return s.report = s.run(frame, control, [&] {
-    s.score =
-        s.solver->move(s.read(spots, s.solver->list().spots), {goal.steps, goal.uniformity}, spot_monitor(control));
+    s.score = s.solver->move(s.read(spots, s.solver->list().spots), {goal.steps, goal.uniformity, goal.slack},
+                             spot_monitor(control));
   });
 }
 

@@ -192,7 +192,7 @@ const Calibration& Pipeline::calibration() {
 Figures Pipeline::figures(int channel) {
   const Sum sum = modulation().sum(channel);
   const Stages& s = *stages_;
-  if (sum.fourier_lens) return derive_figures(scene_sum(sum), 0);
+  if (sum.fourier_lens) return focal_figures(sum);
   return derive_figures(sum, s.placed_frame ? s.placement.focus : s.settings.scene.distance);
 }
 

@@ -6,6 +6,19 @@
 #include "core/solve/spots/list.hpp"
 
 namespace holosum {
+namespace {
+
+/// It holds the phases exactly if that leaves the spots even. A lattice that is stretched needs some slack.
+SpotScore move_from(const SpotMemory& first, const SpotList& list, int steps, SpotSolver& solver,
+                    const SpotMonitor& monitor) {
+  constexpr double kEven = 0.99, kSlack = 0.1;
+  solver.recall(first);
+  if (const SpotScore score = solver.move(list, {steps}, monitor); score.uniformity >= kEven) return score;
+  solver.recall(first);
+  return solver.move(list, {.steps = steps, .slack = kSlack}, {monitor.stop});
+}
+
+}  // namespace
 
 bool Pipeline::has_spots() {
   Stages& s = *stages_;
@@ -60,10 +73,10 @@ void Pipeline::solve_spots(int64_t number) {
   s.spot_scores.clear();
   s.spot_notes.clear();
   for (int channel = 0; channel < s.channels(); ++channel) {
-    const SpotMonitor monitor{s.monitor.stop, [&](double done) {
-                                if (s.picture_watch.on_progress)
-                                  s.picture_watch.on_progress((channel + done) / s.channels(), 1);
-                              }};
+    const auto on_step = [&](double done) {
+      if (s.picture_watch.on_progress) s.picture_watch.on_progress((channel + done) / s.channels(), 1);
+    };
+    const SpotMonitor monitor{s.monitor.stop, on_step};
     SpotList list = spot_list(channel, number);
     double power = 0;
     for (const Source& spot : list.spots) power += square<double>(spot.amplitude);
@@ -76,8 +89,7 @@ void Pipeline::solve_spots(int64_t number) {
     const SpotMemory* const first =
         s.settings.encoding.moved_from.empty() ? nullptr : &spots_moved_from(channel, number);
     SpotSolver& solver = spot_solver(channel);
-    if (first != nullptr) solver.recall(*first);
-    const SpotScore score = first != nullptr ? solver.move(std::move(list), {steps()}, monitor)
+    const SpotScore score = first != nullptr ? move_from(*first, list, steps(), solver, monitor)
                                              : solver.solve(std::move(list), steps(),
                                                             phase_seed(s.settings.scene.seed, number), number, monitor);
     s.spot_scores.push_back({score, power / score.efficiency});

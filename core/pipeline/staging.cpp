@@ -39,6 +39,16 @@ Grid fitting_grid(const Modulation& modulation) {
   return grid;
 }
 
+Figures focal_figures(const Sum& sum) {
+  const Grid focal = focal_grid(sum.grid, sum.wavelength, sum.fourier_lens.value());
+  Figures figures = derive_figures(sum, *sum.fourier_lens);
+  figures.footprint = figures.hologram_size;
+  figures.resolution = {focal.pitch_x, focal.pitch_y};
+  figures.depth_of_field = 4 * square(std::min(focal.pitch_x, focal.pitch_y)) / sum.wavelength;
+  figures.near_depth = 0;
+  return figures;
+}
+
 Staging plan_staging(const Settings& settings, const Modulation& modulation, const Scene* scene) {
   Staging staging{scene != nullptr ? settled_for(scene->cloud(), settings.scene) : settings.scene, settings.hologram};
   for (int channel = 0; channel < std::ssize(modulation.channels); ++channel) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/optics/modulation.hpp"
+#include "core/scene/figures.hpp"
 #include "core/scene/preparer.hpp"
 
 namespace holosum {
@@ -11,6 +12,9 @@ Sum scene_sum(const Sum& sum);
 
 /// The outline that a model is fitted to: the hologram's or, behind a lens, what the light of every channel can reach.
 Grid fitting_grid(const Modulation& modulation);
+
+/// Of a sum behind a Fourier lens, under an even beam.
+Figures focal_figures(const Sum& sum);
 
 /// `scene` is null for arrays. Throws InputError for a list of spots that has no unit.
 Staging plan_staging(const Settings& settings, const Modulation& modulation, const Scene* scene);

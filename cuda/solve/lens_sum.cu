@@ -15,7 +15,7 @@ using lens::wrapped;
 
 constexpr int kLanes = 32;
 constexpr unsigned kAllLanes = 0xFFFFFFFF;
-constexpr int kProductWarps = 4, kSheetWarps = 8;
+constexpr int kProductWarps = 4, kSheetWarps = 8, kManyLines = 32;
 static_assert(kTile == kLanes);
 
 /// sum += a b, in four fused operations.
@@ -23,29 +23,35 @@ __device__ void multiply_add(Complex& sum, Complex a, Complex b) {
   sum = {fmaf(-a.im, b.im, fmaf(a.re, b.re, sum.re)), fmaf(a.im, b.re, fmaf(a.re, b.im, sum.im))};
 }
 
-/// A thread takes kRowGrain rows of two columns. A warp reads the same values of `left`, and a block those of `right`.
+/// A thread takes kRowGrain rows of kColumns columns. A warp reads the same values of `left`, and a block those of
+/// `right`. Four columns make the most of each value that is read, and two give a small product more threads.
+template <int kColumns>
 __global__ void __launch_bounds__(kLanes* kProductWarps) multiply_lines(Product product) {
   constexpr int kRows = Product::kRowGrain;
-  const int64_t strips = ceil_div<int64_t>(product.columns, 2 * kLanes);
+  const int64_t strips = ceil_div<int64_t>(product.columns, kColumns * kLanes);
   const int64_t groups = ceil_div<int64_t>(product.rows, kRows);
   const int64_t unit = blockIdx.x / strips * blockDim.y + threadIdx.y, slice = unit / groups;
-  const int64_t column = blockIdx.x % strips * 2 * kLanes + threadIdx.x, row = unit % groups * kRows;
+  const int64_t column = blockIdx.x % strips * kColumns * kLanes + threadIdx.x, row = unit % groups * kRows;
   if (slice >= product.slices() || column >= product.columns) return;
-  const int second = column + kLanes < product.columns ? kLanes : 0;
   const int64_t first = slice * product.slice_depth, stride = Product::padded(product.rows);
   const auto depth = static_cast<int>(std::min(product.slice_depth, product.depth - first));
+  int beside[kColumns];  // Those past the edge repeat the first.
+#pragma unroll
+  for (int c = 0; c < kColumns; ++c) beside[c] = column + c * kLanes < product.columns ? c * kLanes : 0;
 
   const auto* left = reinterpret_cast<const float4*>(product.left + first * stride + row);
   const auto* right = reinterpret_cast<const float2*>(product.right + first * product.columns + column);
-  Complex sums[kRows][2] = {};
-#pragma unroll 4
+  Complex sums[kRows][kColumns] = {};
+#pragma unroll(8 / kColumns)
   for (int k = 0; k < depth; ++k, left += stride / 2, right += product.columns) {
-    const float2 own[2] = {__ldg(right), __ldg(right + second)};
+    float2 own[kColumns];
+#pragma unroll
+    for (int c = 0; c < kColumns; ++c) own[c] = __ldg(right + beside[c]);
 #pragma unroll
     for (int r = 0; r < kRows; r += 2) {
       const float4 pair = __ldg(left + r / 2);
 #pragma unroll
-      for (int c = 0; c < 2; ++c) {
+      for (int c = 0; c < kColumns; ++c) {
         multiply_add(sums[r][c], {pair.x, pair.y}, {own[c].x, own[c].y});
         multiply_add(sums[r + 1][c], {pair.z, pair.w}, {own[c].x, own[c].y});
       }
@@ -55,8 +61,10 @@ __global__ void __launch_bounds__(kLanes* kProductWarps) multiply_lines(Product 
   for (int r = 0; r < kRows; ++r) {
     if (row + r >= product.rows) break;
     Complex* const to = product.to + (slice * product.rows + row + r) * product.columns + column;
-    to[0] = product.add ? to[0] + sums[r][0] : sums[r][0];
-    if (second != 0) to[second] = product.add ? to[second] + sums[r][1] : sums[r][1];
+#pragma unroll
+    for (int c = 0; c < kColumns; ++c) {
+      if (c == 0 || beside[c] != 0) to[c * kLanes] = product.add ? to[c * kLanes] + sums[r][c] : sums[r][c];
+    }
   }
 }
 
@@ -129,12 +137,14 @@ __global__ void __launch_bounds__(kLanes* kSheetWarps)
 
 /// lens::CpuLoops's twin: see there.
 struct LensLoops {
-  static constexpr lens::Costs kCosts{.phasor = 6, .transform = 300, .cell = 3, .padding = 48};
+  static constexpr lens::Costs kCosts{.phasor = 5, .transform = 160, .cell = 1.5, .padding = 48};
 
   static void multiply(const Executor& executor, const Product& product) {
     const int64_t units = product.slices() * ceil_div<int64_t>(product.rows, Product::kRowGrain);
-    const int64_t blocks = ceil_div<int64_t>(product.columns, 2 * kLanes) * ceil_div<int64_t>(units, kProductWarps);
-    multiply_lines<<<blocks, dim3(kLanes, kProductWarps), 0, executor.context().stream()>>>(product);
+    const int64_t columns = std::min(product.rows, product.depth) >= kManyLines ? 4 : 2;
+    const int64_t blocks = ceil_div(product.columns, columns * kLanes) * ceil_div<int64_t>(units, kProductWarps);
+    const auto kernel = columns == 4 ? multiply_lines<4> : multiply_lines<2>;
+    kernel<<<blocks, dim3(kLanes, kProductWarps), 0, executor.context().stream()>>>(product);
     check(cudaGetLastError(), "multiplying lines");
   }
 

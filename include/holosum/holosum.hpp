@@ -250,6 +250,9 @@ struct Ghost {
 struct MoveGoal {
   double uniformity = 0.96;
   int steps = 10;
+  /// How far each spot's phase may stray, in radians, before it is pulled back. With none, a move takes more steps, and
+  /// a large lattice that is stretched cannot be evened out.
+  double slack = 0.1;
 };
 
 /// Makes the frame for a list of spots of one wavelength, and lives on to move them and to follow a camera. It shares

@@ -93,11 +93,19 @@ class SpotSolver:
         return Ghost(intensity, tuple(position))
 
     def move(
-        self, points: Spots, intensity: Array = None, *, uniformity: float = 0.96, steps: int = 10, out: Array = None
+        self,
+        points: Spots,
+        intensity: Array = None,
+        *,
+        uniformity: float = 0.96,
+        steps: int = 10,
+        slack: float = 0.1,
+        out: Array = None,
     ) -> Array:
         """The frame for the same spots in other places. Each keeps its phase and, by default, its intensity.
 
-        It ends at its first frame of that `uniformity`, or with the most even one of so many `steps`.
+        It ends at its first frame of that `uniformity`, or with the most even one of so many `steps`. A phase may stray
+        by `slack` radians before it is pulled back.
         """
         if isinstance(points, str | os.PathLike):
             points = _native.load(overridden(self._settings, {}, points))
@@ -107,7 +115,7 @@ class SpotSolver:
             # The solver plans on the host, so points that are there stay there.
             theirs = home_of(points, intensity)
             spots = self._read(home if theirs.gpu is not None else theirs, points, intensity)
-            self._kept.call(home, _native.SpotSolver.move, *spots, uniformity, steps, frame)
+            self._kept.call(home, _native.SpotSolver.move, *spots, uniformity, steps, slack, frame)
         return frame
 
     def correct(self, measured: Array, *, gain: float = 0.8, out: Array = None) -> Array:

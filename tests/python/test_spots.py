@@ -86,17 +86,42 @@ def test_spots_that_move_keep_their_phases_and_stay_even(device):
     steps = np.random.default_rng(2).uniform(-2e-6, 2e-6, spots.shape)
     for _ in range(20):
         spots = spots + steps
-        values = ideal(solver.move(spots), spots)
+        values = ideal(solver.move(spots, slack=0), spots)
         assert uniformity(abs(values) ** 2) >= 0.96
         assert abs(np.angle(values / first)).max() < 0.05
 
     on = np.arange(64) % 5 > 0
-    values = ideal(solver.move(spots, on * 1.0), spots)
+    values = ideal(solver.move(spots, on * 1.0, slack=0), spots)
     assert uniformity(abs(values[on]) ** 2) >= 0.96
     assert (abs(values[~on]) ** 2).max() < 0.1 * (abs(values[on]) ** 2).mean()
-    values = ideal(solver.move(spots, 1), spots)
+    values = ideal(solver.move(spots, 1, slack=0), spots)
     assert uniformity(abs(values) ** 2) >= 0.96
     assert abs(np.angle(values / first)).max() < 0.05
+
+
+def test_a_steady_move_is_even_after_one_step(device):
+    spots = lattice(20, 75e-6)
+    solver = holosum.SpotSolver(spots, device=device, **BENCH)
+    first = before = ideal(solver.frame, spots)
+    angles = np.random.default_rng(4).uniform(0, 2 * np.pi, len(spots))
+    for _ in range(25):
+        spots = spots + 0.35e-6 * np.c_[np.cos(angles), np.sin(angles)]
+        values = ideal(solver.move(spots, steps=1), spots)
+        assert uniformity(abs(values) ** 2) > 0.96
+        assert abs(np.angle(values / before)).max() < 0.05
+        assert abs(np.angle(values / first)).max() < 0.15
+        before = values
+
+
+def test_a_large_lattice_stays_even_while_it_is_stretched(device):
+    spots = lattice(24, 75e-6)
+    solver = holosum.SpotSolver(spots, device=device, **BENCH)
+    first = ideal(solver.frame, spots)
+    for _ in range(25):
+        spots = spots * 1.001
+        values = ideal(solver.move(spots), spots)
+        assert uniformity(abs(values) ** 2) > 0.96
+        assert abs(np.angle(values / first)).max() < 0.2
 
 
 def test_bad_input_is_named_and_leaves_the_solver_as_it_was(device):
@@ -110,6 +135,8 @@ def test_bad_input_is_named_and_leaves_the_solver_as_it_was(device):
         (lambda: solver.move(spots[:5]), "there are 5 spots, and there were 9"),
         (lambda: solver.move(spots, -np.ones(9)), "spot 1 has a negative intensity"),
         (lambda: solver.move(np.ones((9, 4))), "shape"),
+        (lambda: solver.move(spots * np.nan), "spot 1 .* not a finite number"),
+        (lambda: solver.move(spots, slack=-1), "slack"),
         (lambda: solver.correct(np.ones(8)), "9 spots but 8 measured"),
         (lambda: solver.correct(np.zeros(9)), "dark"),
         (lambda: solver.correct(np.ones(9), gain=2), "gain"),
@@ -137,13 +164,26 @@ def test_a_plan_behind_a_lens_is_verified_both_ways(device):
 @pytest.mark.skipif("HOLOSUM_PROGRAM" not in os.environ, reason="the program is not built")
 def test_numbered_lists_on_the_command_line_keep_their_phases(device, tmp_path):
     def run(*arguments):
-        return subprocess.run([os.environ["HOLOSUM_PROGRAM"], *arguments], cwd=tmp_path, check=True, capture_output=True, text=True)
+        return subprocess.run(
+            [os.environ["HOLOSUM_PROGRAM"], *arguments], cwd=tmp_path, check=True, capture_output=True, text=True
+        )
 
     lists = [lattice(4) + np.random.default_rng(i).uniform(0, 20e-6, (16, 2)) for i in range(3)]
     for number, spots in enumerate(lists):
         table = np.c_[spots * 1e6, np.arange(1, 17)]
         np.savetxt(tmp_path / f"traps{number}.csv", table, delimiter=",", header="x_um,y_um,intensity", comments="")
-    bench = ["--size", "320x256", "--pitch", "20um", "--wavelength", "1um", "--fourier-lens", "100mm", "--beam", "2.2mm"]
+    bench = [
+        "--size",
+        "320x256",
+        "--pitch",
+        "20um",
+        "--wavelength",
+        "1um",
+        "--fourier-lens",
+        "100mm",
+        "--beam",
+        "2.2mm",
+    ]
     bench += ["--device", device]
     assert "uniformity" in run("render", "traps0.csv", "--sequence", "-o", "f.csv", "--report", "r.json", *bench).stderr
     values = [ideal(np.loadtxt(tmp_path / f"f-{i}.csv", delimiter=","), lists[i]) for i in range(3)]

@@ -57,7 +57,8 @@ void narrow(SheetAxis& sheet, double least, double most) {
 /// The tile that holds the cell just before the widest patch about a frequency.
 uint32_t home_tile(const SheetAxis& sheet, double per_period, double frequency) {
   const double turns = frequency - (sheet.first + sheet.radius + 1) * per_period;
-  const auto tile = static_cast<int>((turns - std::floor(turns)) * (sheet.period / kTile));
+  const double part = turns - static_cast<double>(static_cast<int64_t>(turns));  // std::floor takes far longer.
+  const int tiles = sheet.period / kTile, tile = static_cast<int>((part < 0 ? part + 1 : part) * tiles);
   return std::min(tile, sheet.tiles() - 1);
 }
 

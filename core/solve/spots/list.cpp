@@ -200,6 +200,25 @@ std::vector<double> planes_of(std::span<const Source> spots, int most) {
   return planes;
 }
 
+Motion compare_lists(std::span<const Source> from, std::span<const Source> to, std::span<const Stride> earlier,
+                     std::vector<Stride>& strides) {
+  constexpr float kMostOnward = 1.25F;
+  Motion motion;
+  float along = 0, before = 0;
+  strides.resize(to.size());
+  for (size_t i = 0; i < to.size(); ++i) {
+    motion.amplitudes_change |= to[i].amplitude != from[i].amplitude;
+    const auto x = static_cast<float>(to[i].x - from[i].x), y = static_cast<float>(to[i].y - from[i].y),
+               z = static_cast<float>(to[i].z - from[i].z);
+    strides[i] = {x, y, z};
+    if (earlier.empty() || !is_on(to[i])) continue;
+    along += x * earlier[i][0] + y * earlier[i][1] + z * earlier[i][2];
+    before += square(earlier[i][0]) + square(earlier[i][1]) + square(earlier[i][2]);
+  }
+  if (along > 0 && before > 0) motion.onward = std::min(along / before, kMostOnward);
+  return motion;
+}
+
 void trim_by(std::span<const double> measured, double gain, const SpotList& list, std::span<float> trims) {
   constexpr double kWidest = 4;  // A spot that is further off than this factor was more likely measured badly.
   if (measured.size() != list.spots.size()) {
@@ -217,8 +236,8 @@ void trim_by(std::span<const double> measured, double gain, const SpotList& list
   std::ranges::nth_element(shares, middle);
   if (shares.empty() || *middle <= 0) refuse("most of the spots were measured as dark, or none was measured");
   for (size_t i = 0; i < measured.size(); ++i) {
-    if (counts(i))
-      trims[i] *= static_cast<float>(std::pow(std::clamp(share(i) / *middle, 1 / kWidest, kWidest), -gain / 2));
+    if (!counts(i)) continue;
+    trims[i] *= static_cast<float>(std::pow(std::clamp(share(i) / *middle, 1 / kWidest, kWidest), -gain / 2));
   }
 }
 

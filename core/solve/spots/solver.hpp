@@ -54,6 +54,7 @@ struct Ghost {
 struct SpotGoal {
   int steps = kUsualSpotSteps;
   double uniformity = 2;
+  double slack = 0;  ///< Of a move: how far each phase may stray, in radians, before it is pulled back.
 };
 
 struct SpotMonitor {

@@ -4,67 +4,20 @@
 // magnitude makes up for some of the spot's shortfall. While it *settles*, each weight is moved by what its spot lacks,
 // and Anderson mixing makes that converge. Adding to a weight, unlike scaling it, can also cancel a ghost that falls on
 // a weak spot, and can hold a spot's phase.
+//
+// Spots that *move* only settle. Their weights have a drift, which is learnt from the corrections, so that the first
+// frame of a move that goes on as the last one did is already even.
 #pragma once
 
 #include <algorithm>
-#include <limits>
 
 #include "core/io/read/input.hpp"
 #include "core/optics/encoding.hpp"
 #include "core/solve/spots/anderson.hpp"
 #include "core/solve/spots/ghost.hpp"
+#include "core/solve/spots/tally.hpp"
 
 namespace holosum::spots {
-
-/// The arrays with a value for each spot.
-struct SpotsView {
-  const float *aims, *responses;  ///< The amplitude that it should have; and see Bench.
-  Complex *weights, *values;
-  Complex* phases;  ///< As phasors: those of the step before, or those to hold.
-  float per_value;
-  bool holding;
-
-  [[nodiscard]] HOLOSUM_HD Complex value(int64_t i) const { return values[i] * per_value; }
-  [[nodiscard]] HOLOSUM_HD float response(int64_t i) const { return responses != nullptr ? responses[i] : 1; }
-  /// Of the spot's value, or the one that it had if it is dark.
-  [[nodiscard]] HOLOSUM_HD Complex own_phase(int64_t i) const {
-    const float magnitude = sqrtf(intensity(value(i)));
-    return magnitude > 0 ? value(i) * (1 / magnitude) : phases[i];
-  }
-  [[nodiscard]] HOLOSUM_HD Complex wanted_phase(int64_t i) const { return holding ? phases[i] : own_phase(i); }
-  /// In nepers of amplitude.
-  [[nodiscard]] HOLOSUM_HD float shortfall(int64_t i) const {
-    return -0.5F * logf(intensity(value(i)) / square(aims[i]) + 1e-30F);
-  }
-};
-
-/// Over the spots that are on.
-struct Tally {
-  float least = std::numeric_limits<float>::max(), most = 0;  ///< Of intensity over aim^2.
-  float count = 0, light = 0, shortfall = 0;
-  float weights = 0, pulls = 0;  ///< Of the squares of each weight, and of each value over its response.
-  float along = 0, aims = 0;     ///< Of aim times the value's part along its wanted phase, and of aim^2.
-
-  HOLOSUM_HD static Tally of(const SpotsView& spots, int64_t i) {
-    const float aim = spots.aims[i], seen = intensity(spots.value(i)), response = spots.response(i);
-    if (aim == 0) return {};
-    return {seen / square(aim),
-            seen / square(aim),
-            1,
-            seen / response,
-            spots.shortfall(i),
-            intensity(spots.weights[i]),
-            seen / square(response),
-            aim * (spots.value(i) * conjugate(spots.wanted_phase(i))).re,
-            square(aim)};
-  }
-  HOLOSUM_HD Tally operator+(const Tally& other) const {
-    return {std::min(least, other.least), std::max(most, other.most),  count + other.count,
-            light + other.light,          shortfall + other.shortfall, weights + other.weights,
-            pulls + other.pulls,          along + other.along,         aims + other.aims};
-  }
-  [[nodiscard]] SpotScore score() const { return {most > 0 ? 2.0 * least / (double{least} + most) : 0, light}; }
-};
 
 struct Products {
   PerGuess with{};
@@ -114,28 +67,36 @@ class SolverOn final : public SpotSolver {
           "intensity of 0",
           list.name, list.spots.size(), list_.spots.size());
     }
-    require_spots(list);
-    // The host looks for spots that coincide while the device works on the first frame.
-    const std::vector<float> aims = aims_of(list);
+    // The host checks the list while the device works on its first frame.
     try {
       bench_.set_points(list.spots);
-      if (aims != host_aims_) {
+      const Motion motion = compare_lists(list_.spots, list.spots, stride_, next_stride_);
+      if (motion.amplitudes_change) {
+        require_spots(list);
         require_apart(list, bench_.sum());
-        change_aims(aims);
+        change_aims(aims_of(list));
       }
-      bench_.show(weights_.span(), &trial_, values_.span(), monitor.stop);
+      onward_ = motion.amplitudes_change ? 0 : motion.onward;
+      foresee_weights();
+      bench_.show(foreseen_.span(), &trial_, values_.span(), monitor.stop);
+      require_spots(list);
       require_apart(list, bench_.sum());
     } catch (const InputError&) {
       bench_.set_points(list_.spots);
+      require_spots(list);
       throw;
     }
     list_ = std::move(list);
-    return settle(goal, true, monitor);
+    std::swap(stride_, next_stride_);
+    weights_.copy(foreseen_.span());
+    const SpotScore score = settle(goal, true, monitor);
+    learn_drift();
+    return score;
   }
 
   SpotScore correct(std::span<const double> measured, double gain, int steps, const SpotMonitor& monitor) override {
     trim_by(measured, gain, list_, trims_);
-    copy(weights_, kept_weights_);
+    weights_.copy(kept_weights_.span());
     change_aims(aims_of(list_));
     return settle({steps}, false, monitor);
   }
@@ -148,7 +109,7 @@ class SolverOn final : public SpotSolver {
     weights_.zero();
     phases_.zero();
     bench_.adjoint(bench_.light_of(frame_), values_.span(), {});
-    copy(kept_values_, values_);
+    kept_values_.copy(values_.span());
     return tally(view(false)).score();
   }
 
@@ -176,7 +137,7 @@ class SolverOn final : public SpotSolver {
     double total = 0;
     for (const Complex value : values()) total += intensity(value);
     Ghost ghost = find_ghost(executor_, bench_, list_, frame_, stop);
-    ghost.intensity *= static_cast<double>(count() - std::ranges::count(host_aims_, 0.0F)) / total;
+    ghost.intensity *= static_cast<double>(count() - std::ranges::count(list_.spots, 0.0F, &Source::amplitude)) / total;
     return ghost;
   }
 
@@ -206,7 +167,8 @@ class SolverOn final : public SpotSolver {
 
   /// `holding` the phases, the first frame has been shown already. `done` is the progress so far.
   SpotScore settle(const SpotGoal& goal, bool holding, const SpotMonitor& monitor, double done = 0) {
-    const SpotsView spots = view(holding);
+    SpotsView spots = view(holding);
+    spots.slack = static_cast<float>(goal.slack);
     guesses_.resize(2 * kGuesses * count());
     Anderson anderson;
     SpotScore best{.uniformity = -1};
@@ -219,35 +181,42 @@ class SolverOn final : public SpotSolver {
         best = all.score();
         weight_per_aim_ = std::sqrt(all.weights / all.aims);
         std::swap(frame_, trial_);
-        copy(kept_weights_, weights_);
-        copy(kept_values_, values_);
+        kept_weights_.copy(weights_.span());
+        kept_values_.copy(values_.span());
       }
       if (step == 0) scale = all.pulls > 0 ? std::sqrt(all.weights / all.pulls) : 0;
       const bool last = step + 1 >= goal.steps || best.uniformity >= goal.uniformity;
       // Spots that move go on from weights that have learnt from this frame too.
-      if (!last || (holding && better)) improve(spots, all.along / all.aims, scale, anderson);
+      if (!last || (holding && better)) improve(spots, all.along / all.aims, scale, anderson, last);
       if (monitor.on_step) monitor.on_step(std::lerp(done, 1.0, (step + 1.0) / std::max(goal.steps, 1)));
       if (!last) continue;
-      if (!better) copy(weights_, kept_weights_);
+      if (!better) weights_.copy(kept_weights_.span());
       if (!holding) hold_phases();
       return best;
     }
   }
 
   /// Each value should be `level` times its aim. `scale` turns values into weights.
-  void improve(const SpotsView& spots, float level, float scale, Anderson& anderson) {
+  void improve(const SpotsView& spots, float level, float scale, Anderson& anderson, bool last) {
     const float stride = (spots.holding ? 1.0F : 1.2F) * scale;
     const int64_t length = count();
     const int place = anderson.next_place(), guesses = anderson.guesses();
+    const auto next_weight = [=] HOLOSUM_HD(int64_t i) {
+      return spots.weights[i] + spots.lack(i, level) * (stride / spots.response(i));
+    };
+    if (last && guesses == 1) {  // There is nothing to mix, and so nothing to wait for.
+      executor_.for_each("correct weights", length, [=] HOLOSUM_HD(int64_t i) { spots.weights[i] = next_weight(i); });
+      return;
+    }
     Complex *const misses = guesses_.data(), *const nexts = misses + kGuesses * length;
     const auto record = [=] HOLOSUM_HD(int64_t i) {
-      const float aim = spots.aims[i];
-      const Complex lack = aim > 0 ? spots.wanted_phase(i) * (level * aim) - spots.value(i) : Complex{};
-      const Complex miss = misses[place * length + i] = aim > 0 ? lack * (1 / (level * aim)) : lack;
-      nexts[place * length + i] = spots.weights[i] + lack * (stride / spots.response(i));
+      const Complex miss = spots.lack(i, level) * (spots.aims[i] > 0 ? 1 / (level * spots.aims[i]) : 0);
+      misses[place * length + i] = miss;
+      nexts[place * length + i] = next_weight(i);
       Products products;
-      for (int k = 0; k < kGuesses; ++k)
+      for (int k = 0; k < kGuesses; ++k) {
         products.with[k] = k < guesses ? (miss * conjugate(misses[k * length + i])).re : 0;
+      }
       return products;
     };
     const PerGuess shares = anderson.take(executor_.reduce("misses", length, Products{}, record, std::plus{}).with);
@@ -255,6 +224,26 @@ class SolverOn final : public SpotSolver {
       Complex weight{};
       for (int k = 0; k < kGuesses; ++k) weight = k < guesses ? weight + nexts[k * length + i] * shares[k] : weight;
       spots.weights[i] = weight;
+    });
+  }
+
+  void foresee_weights() {
+    const SpotsView spots = view(true);
+    const float *const drifts = drifts_.data(), onward = onward_;
+    Complex* const foreseen = foreseen_.data();
+    executor_.for_each("foresee weights", count(), [=] HOLOSUM_HD(int64_t i) {
+      foreseen[i] = spots.weights[i] + spots.phases[i] * (onward * drifts[i]);
+    });
+  }
+
+  void learn_drift() {
+    constexpr float kLearning = 0.6F;
+    const SpotsView spots = view(true);
+    const Complex* const foreseen = foreseen_.data();
+    float* const drifts = drifts_.data();
+    const float onward = onward_;
+    executor_.for_each("learn drift", count(), [=] HOLOSUM_HD(int64_t i) {
+      drifts[i] = onward * drifts[i] + kLearning * ((spots.weights[i] - foreseen[i]) * conjugate(spots.phases[i])).re;
     });
   }
 
@@ -275,7 +264,6 @@ class SolverOn final : public SpotSolver {
                                     : spots.phases[i] * (wanted[i] * per_aim / spots.response(i));
     });
     std::swap(aims_, new_aims_);
-    host_aims_ = aims;
   }
 
  private:
@@ -286,13 +274,10 @@ class SolverOn final : public SpotSolver {
             phases_.data(), bench_.per_value(), holding};
   }
 
-  void copy(Buffer<Complex>& to, const Buffer<Complex>& from) {
-    executor_.memory().copy(to.data(), from.data(), from.span().size_bytes());
-  }
-
   void require_spots(const SpotList& list) const {
-    if (std::ssize(list.spots) > kMostSpots)
+    if (std::ssize(list.spots) > kMostSpots) {
       refuse("{}: {} spots are over the limit of {}", list.name, list.spots.size(), kMostSpots);
+    }
     require_reach(list, bench_.sum());
     if (std::ranges::all_of(list.spots, [](const Source& spot) { return spot.amplitude == 0; })) {
       refuse("{}: every spot has an intensity of 0", list.name);
@@ -317,21 +302,29 @@ class SolverOn final : public SpotSolver {
     list_ = std::move(list);
     bench_.set_points(list_.spots);
     trims_.assign(count(), 1);
-    host_aims_ = aims_of(list_);
-    aims_.assign(host_aims_);
-    for (Buffer<Complex>* array : {&weights_, &values_, &phases_, &kept_weights_, &kept_values_})
+    aims_.assign(aims_of(list_));
+    for (Buffer<Complex>* array : {&weights_, &values_, &phases_, &foreseen_, &kept_weights_, &kept_values_}) {
       array->resize(count());
+    }
+    stride_.clear();
+    drifts_.resize(count());
+    drifts_.zero();
   }
 
   Executor executor_;
   Bench<Executor> bench_;
   SpotList list_;
-  std::vector<float> trims_, host_aims_;  ///< What a camera has corrected each amplitude by, and the outcome.
+  std::vector<float> trims_;  ///< What a camera has corrected each amplitude by.
   float weight_per_aim_ = 1;
   Buffer<float> aims_{executor_.memory()}, new_aims_{executor_.memory()};
   Buffer<Complex> weights_{executor_.memory()}, values_{executor_.memory()}, phases_{executor_.memory()};
-  Buffer<Complex> guesses_{
-      executor_.memory()};  ///< Anderson's: each one's relative misses, then each one's next weights.
+  /// Anderson's: each one's relative misses, then each one's next weights.
+  Buffer<Complex> guesses_{executor_.memory()};
+  // Of spots that move.
+  std::vector<Stride> stride_, next_stride_;
+  float onward_ = 0;
+  Buffer<float> drifts_{executor_.memory()};  ///< Of each weight along its spot's phase, over a stride.
+  Buffer<Complex> foreseen_{executor_.memory()};
   DeviceFrame trial_{executor_.memory()};
   // Of the best frame.
   DeviceFrame frame_{executor_.memory()};

@@ -72,6 +72,7 @@ int main(int argc, char** argv) try {
 
   fmt::print("\n{:34} {:>9} {:>11} {:>11} {:>7}\n", "a move of 100 x 100", "ms", "uniformity", "efficiency", "phase");
   using Step = std::array<double, 2> (*)(const double* spot, int number);
+  const Step shift = [](const double*, int) { return std::array{1e-6, 0.0}; };
   const Step spread = [](const double* spot, int) {
     return std::array{(spot[0] - 3.6e-3) / 3e3, (spot[1] - 3.6e-3) / 3e3};
   };
@@ -80,7 +81,8 @@ int main(int argc, char** argv) try {
     return std::array{0.3e-6 * std::cos(angle), 0.3e-6 * std::sin(angle)};
   };
   const Step sort = [](const double*, int number) { return std::array{random_unit(3, number) < 0.1F ? 1e-6 : 0, 0.0}; };
-  for (const auto& [name, step] : {std::pair{"spreading, by 1 um at the edge", spread},
+  for (const auto& [name, step] : {std::pair{"all together, by 1 um", shift},
+                                   {"spreading, by 1 um at the edge", spread},
                                    {"a tenth of them by 1 um", sort},
                                    {"each its own way, by 0.3 um", wander}}) {
     for (const int most_steps : {1, api::MoveGoal{}.steps}) {
@@ -98,8 +100,9 @@ int main(int argc, char** argv) try {
         const holosum::Stopwatch watch;
         uniformity = std::min(uniformity, solver.move({points}, {}, {.steps = most_steps}).uniformity.value());
         times.push_back(watch.elapsed_ms());
-        for (size_t i = 0; const std::complex<float> value : solver.values())
+        for (size_t i = 0; const std::complex<float> value : solver.values()) {
           phase = std::max<double>(phase, std::abs(std::arg(value / first[i++])));
+        }
       }
       fmt::print("{:34} {:9.2f} {:11.4f} {:11.3f} {:7.3f}\n",
                  most_steps == 1 ? fmt::format("{}:", name) : "  until it is even", median(times), uniformity,

@@ -1,0 +1,69 @@
+// What the solver knows of each spot, and of them all.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "core/solve/spots/solver.hpp"
+
+namespace holosum::spots {
+
+/// The arrays with a value for each spot.
+struct SpotsView {
+  const float *aims, *responses;  ///< The amplitude that it should have; and see Bench.
+  Complex *weights, *values;
+  Complex* phases;  ///< As phasors: those of the step before, or those to hold.
+  float per_value;
+  bool holding;
+  float slack = 0;  ///< Of the phases that are held, in radians.
+
+  [[nodiscard]] HOLOSUM_HD Complex value(int64_t i) const { return values[i] * per_value; }
+  [[nodiscard]] HOLOSUM_HD float response(int64_t i) const { return responses != nullptr ? responses[i] : 1; }
+  /// Of the spot's value, or the one that it had if it is dark.
+  [[nodiscard]] HOLOSUM_HD Complex own_phase(int64_t i) const {
+    const float magnitude = sqrtf(intensity(value(i)));
+    return magnitude > 0 ? value(i) * (1 / magnitude) : phases[i];
+  }
+  /// What the spot's value lacks, where it should be `level` times its aim.
+  ///
+  /// The sum of a lattice's waves repeats, and one period of a phase frame has only one free number for each spot. It
+  /// cannot set both their magnitudes and their phases, and weights that try grow without end. So a phase that is held
+  /// may have some slack, and is pulled back gently.
+  [[nodiscard]] HOLOSUM_HD Complex lack(int64_t i, float level) const {
+    constexpr float kPull = 0.7F;
+    if (aims[i] == 0) return {};
+    const float wanted = level * aims[i];
+    if (!holding) return own_phase(i) * wanted - value(i);
+    const Complex seen = value(i) * conjugate(phases[i]);
+    const float astray = seen.im - std::min(slack * wanted, std::max(-slack * wanted, seen.im));
+    return phases[i] * Complex{wanted - copysignf(sqrtf(intensity(seen)), seen.re), -kPull * astray};
+  }
+  /// In nepers of amplitude.
+  [[nodiscard]] HOLOSUM_HD float shortfall(int64_t i) const {
+    return -0.5F * logf(intensity(value(i)) / square(aims[i]) + 1e-30F);
+  }
+};
+
+/// Over the spots that are on.
+struct Tally {
+  float least = std::numeric_limits<float>::max(), most = 0;  ///< Of intensity over aim^2.
+  float count = 0, light = 0, shortfall = 0;
+  float weights = 0, pulls = 0;  ///< Of the squares of each weight, and of each value over its response.
+  float along = 0, aims = 0;     ///< Of aim times the value's magnitude, and of aim^2.
+
+  HOLOSUM_HD static Tally of(const SpotsView& spots, int64_t i) {
+    const float aim = spots.aims[i], seen = intensity(spots.value(i)), response = spots.response(i);
+    if (aim == 0) return {};
+    return {seen / square(aim),      seen / square(aim), 1,
+            seen / response,         spots.shortfall(i), intensity(spots.weights[i]),
+            seen / square(response), aim * sqrtf(seen),  square(aim)};
+  }
+  HOLOSUM_HD Tally operator+(const Tally& other) const {
+    return {std::min(least, other.least), std::max(most, other.most),  count + other.count,
+            light + other.light,          shortfall + other.shortfall, weights + other.weights,
+            pulls + other.pulls,          along + other.along,         aims + other.aims};
+  }
+  [[nodiscard]] SpotScore score() const { return {most > 0 ? 2.0 * least / (double{least} + most) : 0, light}; }
+};
+
+}  // namespace holosum::spots
