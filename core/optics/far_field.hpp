@@ -1,8 +1,11 @@
 // Light from the modulator through a Fourier lens, to any window of a plane about its back focus; and back.
 //
-// Along one axis, sample j of the window is  the sum over the texels n of  light conj(chirp(n)) exp(-2 pi i step j n) /
-// N. Where 1 / step is a whole number that is a Fourier transform. Otherwise it is Bluestein's convolution, by 2 j n =
-// j^2 + n^2 - (j - n)^2.  Phases that depend on j alone are left out, since only the intensity is looked at.
+// Along one axis, sample j of the window is the mean over the texels n of
+//
+//     light conj(chirp(n)) exp(-2 pi i step j n)
+//
+// Where 1 / step is a whole number that is a Fourier transform. Otherwise it is Bluestein's convolution, by
+// 2 j n = j^2 + n^2 - (j - n)^2.  Phases that depend on j alone are left out, since a camera sees only the intensity.
 #pragma once
 
 #include <algorithm>
@@ -32,6 +35,12 @@ struct Zoom {
   [[nodiscard]] HOLOSUM_HD float gain(int64_t sample) const {
     const auto at = static_cast<float>(sample);
     return at < least || at > most ? 0 : 1.0F / texels / (convolves ? length : 1);
+  }
+
+  /// The phase that each sample lacks of the light there, by its number.
+  [[nodiscard]] Chirp left_out() const {
+    const double centre = 0.5 * static_cast<double>(texels - 1);
+    return convolves ? Chirp{0, step * (centre - static_cast<double>(middle)), -step / 2} : Chirp{0, step * centre, 0};
   }
 
   int64_t texels, middle, samples;

@@ -58,8 +58,10 @@ void Pipeline::optimise(const FrameGroup& group) {
     PictureJob job{s.modulation,   *s.calibration, channel,
                    sight(channel), aperture,       steps(),
                    s.smooth,       seed,           s.settings.engine.launch_budget};
-    // The sources may hold light that the middle view does not see. A picture has nothing behind it.
-    if (view_lattice(s.settings.scene, s.sums).count > 1 && !s.smooth && !scene()->cloud().from_picture) {
+    if (s.modulation.fourier_lens) {
+      job.smooth = false;  // Smooth light would all have to come from the modulator's centre.
+    } else if (view_lattice(s.settings.scene, s.sums).count > 1 && !s.smooth && !scene()->cloud().from_picture) {
+      // The sources may hold light that the middle view does not see. A picture has nothing behind it.
       if (const Visibility visibility = sum(channel).visibility; visibility.entries != nullptr) {
         s.behind.resize(job.sight.size());
         s.emitter->look_behind(channel, sources(channel), visibility, job.sight, s.behind.span(), s.monitor.stop);

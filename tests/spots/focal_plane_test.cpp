@@ -1,4 +1,7 @@
 // What is seen behind a lens, and what Zernike terms do to a frame.
+#include "core/io/read/load.hpp"
+#include "core/io/read/samples.hpp"
+#include "core/pipeline/staging.hpp"
 #include "tests/spots/lens_bench.hpp"
 
 namespace holosum::test {
@@ -114,6 +117,37 @@ TEST_P(FocalPlanes, GetZernikeTermsOnTheHologramsOwnAxes) {
     // They stand for the bench's own aberration, so the spot is sharp.
     EXPECT_NEAR(pipeline().spot_figures(0).score.efficiency, 1, 1e-3);
   }
+}
+
+// Each sampled texel of the sight is judged by the formula, at its own place and depth.
+TEST_P(FocalPlanes, ShowAModelWithLessSpeckleOnceItIsOptimised) {
+  stage(load_cloud({.scene = kSampleScene}));
+  settings.hologram.wavelengths = {1e-6, 0.8e-6};
+  settings.hologram.frames = 2;
+  settings.scene.depth_scale = 4;
+  const auto mismatch = [&] {
+    std::vector<std::vector<Wave>> lights;
+    for (const int number : {0, 1}) lights.push_back(light_of(pipeline().frame(number).to_host()));
+    const Sum sum = pipeline().modulation().sum(0);
+    const Grid grid = scene_sum(sum).grid;
+    const std::vector<Seen> sight = download(backend().memory(), pipeline().sight(0));
+    double both = 0, seen = 0, wanted = 0;
+    for (int64_t i = 0; i < grid.texels(); i += 31) {
+      if (!sight[i].is_something()) continue;
+      const int64_t row = i / kWidth;
+      double power = 0;
+      for (const auto& light : lights)
+        power += std::norm(received(sum, {grid.x(i % kWidth), grid.y(row), sight[i].z}, light));
+      both += std::sqrt(power * sight[i].light);
+      seen += power;
+      wanted += sight[i].light;
+    }
+    return 1 - square(both) / (seen * wanted);
+  };
+  const double optimised = mismatch();
+  EXPECT_THAT(pipeline().pictures().front().best.light, testing::AllOf(testing::Gt(0.7), testing::Lt(1)));
+  settings.encoding.optimise = 0;
+  EXPECT_LT(optimised, 0.6 * mismatch());
 }
 
 HOLOSUM_ON_EACH_BACKEND(FocalPlanes);

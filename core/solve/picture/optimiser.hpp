@@ -22,7 +22,7 @@ struct PictureJob {
   const Modulation& modulation;
   const Calibration& calibration;
   int channel = 0;
-  DeviceSpan<const Seen> sight;  ///< On the hologram's grid.
+  DeviceSpan<const Seen> sight;  ///< On the hologram's grid, or behind a Fourier lens on its focal grid.
   Pair aperture = kNoAperture;   ///< Its half-widths about the carrier, in cycles per texel.
   int steps = 10;
   bool smooth = false;

@@ -1,0 +1,89 @@
+// SlabHop's twin behind a Fourier lens: light from the modulator to the middle of a slab about the back focus; and
+// back.
+//
+// There the picture lies on the focal grid, and the light that leaves the modulator at x travels at a sine of x / f. So
+// it is a beam like any other, whose passband is the modulator's outline, and the tiles take it on as in free space.
+#pragma once
+
+#include "core/optics/far_field.hpp"
+#include "core/optics/focal.hpp"
+#include "core/solve/picture/slab_hop.hpp"
+
+namespace holosum::picture {
+
+/// The modulator's light, on the grid that a sight has there.
+inline Beam focal_beam(const Beam& modulator, double focal_length) {
+  return {focal_grid(modulator.grid, modulator.wavelength, focal_length), modulator.wavelength};
+}
+
+template <class Executor, class Transform>
+class FocalHop {
+ public:
+  FocalHop(const Executor& executor, Transform& transform) : executor_(executor), far_field_(executor, transform) {}
+
+  void plan(const Beam& modulator, double focal_length) {
+    modulator_ = modulator;
+    axes_ = {modulator.grid, modulator.wavelength, focal_length};
+    picture_ = focal_beam(modulator, focal_length);
+    const SlabWindow window = window_ = SlabWindow::of(picture_);
+    half_way_.resize(window.width * modulator.grid.height);
+    light_.resize(window.samples());
+
+    // The factors put back the phases that the far field leaves out, and keep the light's power as a hop does.
+    factors_.resize(window.width + window.height);
+    Complex* const factors = factors_.data();
+    for (const int axis : {0, 1}) {
+      const Zoom zoom = zoom_along(axis, 0);
+      const ExactChirp phase(zoom.left_out());
+      const auto gain = static_cast<float>(std::sqrt(zoom.texels));
+      const int64_t first = axis * window.width;
+      executor_.for_each("focal factors", zoom.samples,
+                         [=] HOLOSUM_HD(int64_t i) { factors[first + i] = phase.at(i) * gain; });
+    }
+  }
+
+  /// About what either way reads and writes.
+  [[nodiscard]] double bytes() const { return 20.0 * light_.span().size_bytes(); }
+
+  void forward(const Complex* light, double z, BriefComplex* samples) {
+    const SlabWindow window = window_;
+    const Complex *const factors = factors_.data(), *const focal = light_.data();
+    far_field_.forward(zoom_along(0, z), modulator_.grid.height, light, half_way_.data());
+    far_field_.forward(zoom_along(1, z), window.width, half_way_.data(), light_.data());
+    executor_.for_each("keep focal slab", window.width, window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const int64_t i = row * window.width + column;
+      samples[i] = BriefComplex::of(focal[i] * factors[column] * factors[window.width + row]);
+    });
+  }
+
+  /// The adjoint of forward(), added to `light`.
+  void back(const BriefComplex* samples, double z, Complex* light) {
+    const SlabWindow window = window_;
+    Complex *const factors = factors_.data(), *const focal = light_.data();
+    executor_.for_each("fetch focal slab", window.width, window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const int64_t i = row * window.width + column;
+      focal[i] = samples[i].value() * conjugate(factors[column] * factors[window.width + row]);
+    });
+    half_way_.zero();
+    far_field_.back(zoom_along(1, z), window.width, focal, half_way_.data());
+    far_field_.back(zoom_along(0, z), modulator_.grid.height, half_way_.data(), light);
+  }
+
+ private:
+  [[nodiscard]] Zoom zoom_along(int axis, double z) const {
+    const Grid& grid = picture_.grid;
+    const double fine = samples_per_texel(picture_), aperture = modulator_.passband[axis];
+    return axis == 0 ? Zoom(axes_.x, grid.x(-kMargin), grid.pitch_x / fine, window_.width, z, aperture)
+                     : Zoom(axes_.y, grid.y(-kMargin), -grid.pitch_y / fine, window_.height, z, aperture);
+  }
+
+  Executor executor_;
+  FarField<Executor, Transform> far_field_;
+  Beam modulator_, picture_;
+  LensAxes axes_;
+  SlabWindow window_{};
+  Buffer<Complex> factors_{executor_.memory()};  ///< The columns', then the rows'.
+  Buffer<Complex> half_way_{executor_.memory()}, light_{executor_.memory()};
+};
+
+}  // namespace holosum::picture
