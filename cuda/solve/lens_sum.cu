@@ -26,7 +26,7 @@ __device__ void multiply_add(Complex& sum, Complex a, Complex b) {
 /// A thread takes kRowGrain rows of kColumns columns. A warp reads the same values of `left`, and a block those of
 /// `right`. Four columns make the most of each value that is read, and two give a small product more threads.
 template <int kColumns>
-__global__ void __launch_bounds__(kLanes* kProductWarps) multiply_lines(Product product) {
+__global__ void __launch_bounds__(kLanes* kProductWarps, kColumns == 4 ? 5 : 4) multiply_lines(Product product) {
   constexpr int kRows = Product::kRowGrain;
   const int64_t strips = ceil_div<int64_t>(product.columns, kColumns * kLanes);
   const int64_t groups = ceil_div<int64_t>(product.rows, kRows);
@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kLanes* kProductWarps) multiply_lines(Product 
   const auto* left = reinterpret_cast<const float4*>(product.left + first * stride + row);
   const auto* right = reinterpret_cast<const float2*>(product.right + first * product.columns + column);
   Complex sums[kRows][kColumns] = {};
-#pragma unroll(8 / kColumns)
+#pragma unroll(kColumns == 4 ? 1 : 4)
   for (int k = 0; k < depth; ++k, left += stride / 2, right += product.columns) {
     float2 own[kColumns];
 #pragma unroll

@@ -163,6 +163,27 @@ TEST_P(Api, ReportsProgressAndStops) {
   EXPECT_THROW(evaluator.evaluate(Sources{points}, settings, field, 0, {stop.get_token()}), Cancelled);
 }
 
+TEST_P(Api, SolvesCorrectsAndMovesSpots) {
+  settings.set("fourier-lens", 0.2);
+  std::vector<double> spots{1e-3, 1e-3, 0, 3e-3, -2e-3, 0, -2.5e-3, 0.5e-3, 0};
+  const std::vector<float> wanted{1, 2, 4}, measured{2, 2, 4};
+  SpotSolver solver(evaluator, {spots, wanted}, settings);
+  const auto over_the_second = [&](int spot) { return std::norm(solver.values()[spot] / solver.values()[1]); };
+  EXPECT_NEAR(over_the_second(2), 2, 0.01);
+
+  std::vector<std::uint8_t> first(settings.frame().count()), later(first.size());
+  solver.frame(first);
+  solver.correct(measured, later, 1);
+  EXPECT_NE(first, later);
+  EXPECT_NEAR(over_the_second(0), 0.25, 0.005);
+
+  const std::complex<float> before = solver.values()[0];
+  spots[0] += 20e-6;
+  EXPECT_GT(solver.move({spots}, later, {.uniformity = 0.99}).uniformity.value_or(0), 0.99);
+  EXPECT_NEAR(over_the_second(0), 0.25, 0.01);
+  EXPECT_LT(std::abs(std::arg(solver.values()[0] / before)), 0.15);
+}
+
 INSTANTIATE_TEST_SUITE_P(, Api, testing::Values("cpu", "gpu"), [](const auto& test) { return test.param; });
 
 TEST(ApiSettings, AreValuesThatAFailedChangeLeavesAlone) {

@@ -198,7 +198,8 @@ class SolverOn final : public SpotSolver {
 
   /// Each value should be `level` times its aim. `scale` turns values into weights.
   void improve(const SpotsView& spots, float level, float scale, Anderson& anderson, bool last) {
-    const float stride = (spots.holding ? 1.0F : 1.2F) * scale;
+    // The last correction of a move is not tried out, and the drift repeats it: a whole one would overshoot.
+    const float stride = (last ? 0.7F : spots.holding ? 1.0F : 1.2F) * scale;
     const int64_t length = count();
     const int place = anderson.next_place(), guesses = anderson.guesses();
     const auto next_weight = [=] HOLOSUM_HD(int64_t i) {
@@ -237,7 +238,7 @@ class SolverOn final : public SpotSolver {
   }
 
   void learn_drift() {
-    constexpr float kLearning = 0.6F;
+    constexpr float kLearning = 0.9F;
     const SpotsView spots = view(true);
     const Complex* const foreseen = foreseen_.data();
     float* const drifts = drifts_.data();
