@@ -80,19 +80,6 @@ fs::path find_hologram(fs::path name, Console& console) {
   return first;
 }
 
-/// The frames of the render that `file` came from, its own first. A file that was renamed stands alone.
-std::vector<StoredFiles> frames_around(Settings rendered, const fs::path& file) {
-  std::vector<StoredFiles> frames = stored_frames(rendered, output_behind(rendered, file));
-  const auto own = std::ranges::find_if(
-      frames, [&](const StoredFiles& files) { return std::ranges::count(files, file, &PlannedFile::path) > 0; });
-  if (own != frames.end()) {
-    std::rotate(frames.begin(), own, frames.end());
-    return frames;
-  }
-  rendered.hologram.frames = 1;
-  return stored_frames(rendered, output_behind(rendered, file));
-}
-
 std::vector<StoredFiles> frames_to_average(const Paths& named, const Settings& rendered, int64_t most) {
   std::vector<StoredFiles> frames;
   if (named.size() == 1) {

@@ -244,7 +244,7 @@ class Export final : public PendingExport {
 
   void describe(const PlannedFile& file, const Settings& settings) {
     write_later({settings_file_beside(file.path)},
-                [text = sidecar_text(settings, file.path)](OutputFile& output) { output.write(text); });
+                [text = sidecar_text(settings, file.path, job_.product)](OutputFile& output) { output.write(text); });
   }
 
   void release_pipeline() {

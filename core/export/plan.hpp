@@ -21,6 +21,7 @@ struct PlannedFile {
   FileFormat format = FileFormat::kPng;
   int64_t number = 0;         ///< Of the frame, or of the plane of focus.
   std::vector<int> channels;  ///< Of a frame: one, or those of red, green and blue.
+  bool operator==(const PlannedFile&) const = default;
 };
 
 /// "a-001.png" for "a.png" and "-001".

@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kFirstLine = "# holosum settings";
 constexpr std::string_view kMark = "# An export wrote this file, and the next one to the same name replaces it.";
+constexpr std::string_view kOfReconstruction = "# It lies beside a reconstruction.\n";
 
 std::string text_of(const fs::path& file) {
   std::error_code absent;
@@ -32,8 +33,9 @@ std::string seal_opening(const fs::path& output) {
 
 }  // namespace
 
-std::string sidecar_text(const Settings& settings, const fs::path& output) {
-  return fmt::format("{}\n{}\n", format_settings(settings, settings_file_beside(output)), kMark);
+std::string sidecar_text(const Settings& settings, const fs::path& output, Product product) {
+  return fmt::format("{}\n{}\n{}", format_settings(settings, settings_file_beside(output)), kMark,
+                     product == Product::kReconstruction ? kOfReconstruction : "");
 }
 
 // Format 1 does not require the mark. Without it, a sidecar has what a render found, or the file that it describes.
@@ -51,6 +53,11 @@ bool is_sidecar(const fs::path& file) {
   } catch (const InputError&) {
     return false;
   }
+}
+
+bool is_exported_hologram(const fs::path& output) {
+  const fs::path file = settings_file_beside(output);
+  return is_sidecar(file) && text_of(file).find(kOfReconstruction) == std::string::npos;
 }
 
 std::optional<Settings> read_sidecar(const fs::path& output) {

@@ -5,15 +5,20 @@
 #include <optional>
 #include <string>
 
+#include "core/export/plan.hpp"
 #include "core/settings/settings.hpp"
 
 namespace holosum {
 
 /// The contents of the one beside `output`.
-std::string sidecar_text(const Settings& settings, const std::filesystem::path& output);
+std::string sidecar_text(const Settings& settings, const std::filesystem::path& output,
+                         Product product = Product::kHologram);
 
 /// Whether an export wrote this settings file, even if it has been edited since. A user's own is not one.
 bool is_sidecar(const std::filesystem::path& file);
+
+/// Whether the one beside `output` is an export's, and of a hologram.
+bool is_exported_hologram(const std::filesystem::path& output);
 
 /// What the one beside `output` says, if it is there and can be read.
 std::optional<Settings> read_sidecar(const std::filesystem::path& output);

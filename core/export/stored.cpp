@@ -139,6 +139,18 @@ std::vector<StoredFiles> stored_frames(const Settings& settings, const std::file
   return frames;
 }
 
+std::vector<StoredFiles> frames_around(Settings rendered, const std::filesystem::path& file) {
+  std::vector<StoredFiles> frames = stored_frames(rendered, output_behind(rendered, file));
+  const auto own = std::ranges::find_if(
+      frames, [&](const StoredFiles& files) { return std::ranges::count(files, file, &PlannedFile::path) > 0; });
+  if (own != frames.end()) {
+    std::rotate(frames.begin(), own, frames.end());
+    return frames;
+  }
+  rendered.hologram.frames = 1;
+  return stored_frames(rendered, output_behind(rendered, file));
+}
+
 Paths paths_of(const std::vector<StoredFiles>& holograms) {
   Paths paths;
   for (const StoredFiles& files : holograms) {

@@ -19,6 +19,9 @@ using StoredHologram = std::variant<Frame, ComplexArray>;
 /// The files of every frame that a render with these settings wrote for `output`.
 std::vector<StoredFiles> stored_frames(const Settings& settings, const std::filesystem::path& output);
 
+/// The frames of the render that `file` came from, its own first. A file that was renamed stands alone.
+std::vector<StoredFiles> frames_around(Settings rendered, const std::filesystem::path& file);
+
 Paths paths_of(const std::vector<StoredFiles>& holograms);
 
 /// Its width and height are the files' own. Throws InputError if they do not hold the settings' channels and bits.
