@@ -13,6 +13,7 @@ uniform float stride;  // Texels per pixel.
 uniform int first;     // The picture's row or column at the target's first, along the other axis.
 uniform bool decode;   // The picture holds light in sRGB, and is to be averaged as light.
 uniform bool encode;
+uniform bool peaks;    // It holds points of light, which a mean would dim to nothing: a pixel takes the brightest.
 
 out vec4 colour;
 
@@ -33,16 +34,20 @@ void main() {
   float reach = (stride > 1.0 ? 3.0 * kSigma : 0.5) * stride;
   int last = min(int(centre + reach), int(size[axis]) - 1);
   // One linearly filtered read gives the weighted mean of two texels, unless each has to be decoded first.
-  bool in_pairs = stride > 1.0 && !decode;
+  bool in_pairs = stride > 1.0 && !decode && !peaks;
   vec3 sum = vec3(0.0);
   float total = 0.0;
+  vec3 peak = vec3(0.0);
   for (int i = max(int(centre - reach), 0); i <= last; i += in_pairs ? 2 : 1) {
     float second = in_pairs && i < last ? weight(i + 1, centre) : 0.0;
     float both = weight(i, centre) + second;
     at[axis] = float(i) + 0.5 + (in_pairs ? second / both : 0.0);
     vec3 value = in_pairs ? textureLod(picture, at / size, 0.0).rgb : texelFetch(picture, ivec2(at), 0).rgb;
-    sum += both * (decode ? value * value : value);  // A gamma of 2 is close enough, as it is undone below.
+    vec3 weighed = both * (decode ? value * value : value);  // A gamma of 2 is close enough, as it is undone below.
+    sum += weighed;
+    peak = max(peak, weighed);
     total += both;
   }
-  colour = vec4(encode ? sqrt(sum / total) : sum / total, 1.0);
+  vec3 shown = peaks && stride > 1.0 ? peak : sum / total;
+  colour = vec4(encode ? sqrt(shown) : shown, 1.0);
 }

@@ -1,6 +1,8 @@
 // The real window, with real mouse and key events, and the pixels that the X server holds.
 #include "tests/viewer/window_test.hpp"
 
+#include <numeric>
+
 #include "core/io/settings/presets.hpp"
 #include "core/io/settings/settings_file.hpp"
 
@@ -128,6 +130,104 @@ TEST_F(WindowTest, ThePupilFollowsTheMouse) {
   user.wait_until_idle();
   EXPECT_THAT(user.settings().reconstruction.eye.value_or(Triple{}), ElementsAre(testing::Gt(0), testing::Gt(0), 0));
   EXPECT_EQ(user.results().reconstruction_error, "");
+}
+
+// A dark card hides a bright patch from the middle, and not from the side.
+TEST_F(WindowTest, DraggingTheEyeLooksRoundThings) {
+  std::string ply =
+      "ply\nformat ascii 1.0\nelement vertex 8\nproperty float x\nproperty float y\nproperty float z\n"
+      "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+      "element face 4\nproperty list uchar int vertex_indices\nend_header\n";
+  for (const auto& [half, z, level] : {std::tuple{0.02, -0.25, 255}, {0.04, 0.25, 15}}) {
+    for (const int corner : {0, 1, 2, 3}) {
+      ply +=
+          fmt::format("{0} {1} {2} {3} {3} {3}\n", corner % 2 == 0 ? -half : half, corner < 2 ? -half : half, z, level);
+    }
+  }
+  ply += "3 0 1 2\n3 2 1 3\n3 4 5 6\n3 6 5 7\n";
+  User& user = start([&](Settings& settings) {
+    settings.file.scene = scratch.write("card.ply", ply);
+    settings.hologram = {.size = {512, 256}, .pitch = {1e-6, 1e-6}};
+    settings.scene = {.distance = 0.5e-3, .scale = Triple{1e-3, 1e-3, 1e-3}, .samples = 3000, .shade = false};
+    settings.encoding = {.encoding = Encoding::kOffAxisAmplitude, .optimise = 0};
+    settings.reconstruction = {.focus = {0.75e-3}, .pupil = 1e-3, .eyepiece = 0.02};
+  });
+  const auto backend = open_backend({}).backend;
+  const auto light = [&] {
+    Pipeline seen(*backend, user.workbench().wanted.settings);
+    const std::vector<float> image = download(backend->memory(), seen.reconstruction().intensity());
+    return std::reduce(image.begin(), image.end());
+  };
+  const float from_the_middle = light();
+  const Shot before = user.look_at(user.find("reconstruction"));
+  const int64_t holograms = user.results().holograms;
+  user.drag("pupil pad", {20, 0});
+  user.wait_until_idle();
+  EXPECT_GT(light(), 10 * from_the_middle);
+  EXPECT_TRUE(user.look_at(user.find("reconstruction")) != before);
+  EXPECT_EQ(user.results().holograms, holograms);
+}
+
+TEST_F(WindowTest, ZoomsInOnOneSpotAndMovesTheArray) {
+  User& user = start([](Settings& settings) {
+    settings.file = {.scene = "array:square", .spots = {3}, .spacing = 300e-6};
+    settings.hologram.fourier_lens = 0.1;
+  });
+  const viewer::ui::PictureView& view = user.application().panels().reconstruction();
+  const auto spot = [&] {
+    const Triple& at = user.results().spots->spots[4].position;
+    return view.to_screen(view.to_texel({at[0], at[1]}));
+  };
+  const auto brightest_at = [&](ImVec2 at) {
+    return green_range(user.look_at({at - ImVec2(2, 2), at + ImVec2(2, 2)})).second;
+  };
+  const ImVec2 first = spot();
+  for (int notch = 0; notch < 9; ++notch) user.click(first, 4);
+  user.wait_until_idle();
+  EXPECT_LT(view.texture().pitch()[0], 3e-6);
+  EXPECT_NEAR(spot().x, first.x, 30);
+  EXPECT_GT(brightest_at(spot()), 240);
+  const ImVec2 to_first_zero(0, user.results().sketch->figures.resolution[1] / view.texture().pitch()[1] * view.zoom());
+  EXPECT_GT(to_first_zero.y, 40);
+  EXPECT_GT(brightest_at(spot() + to_first_zero / 2), 150);
+  EXPECT_LT(brightest_at(spot() + to_first_zero), 70);
+  user.click("Field");
+  EXPECT_FALSE(user.settings().reconstruction.field_of_view);
+
+  user.wait_until_idle();
+  const double height = user.results().spots->spots[4].position[1];
+  user.click("Move");
+  user.drag("scene view", {0, -10});
+  user.wait_until_idle();
+  EXPECT_GT(user.results().spots->spots[4].position[1], height);
+  EXPECT_GT(user.results().spots->score.uniformity, 0.999);
+}
+
+TEST_F(WindowTest, ASmallWindowKeepsItsControlsAndShowsPointsBrightly) {
+  User& user = start([&](Settings& settings) {
+    settings.file.scene = scratch.write("point.csv", "x_mm,y_mm,z_mm\n0.004,-0.004,-100\n");
+    settings.hologram.size = {1920, 1080};
+  });
+  glfwSetWindowSize(user.application().window(), 1024, 600);
+  user.point_at({3, 3});
+  user.wait_until_idle();
+  for (const char* control : {"Reset", "To scale", "Fit", "Centre", "Examples", "Export…"}) {
+    EXPECT_TRUE(user.sees(control)) << control;
+  }
+  EXPECT_GT(user.find("reconstruction").size().y, 400);
+  const viewer::ui::PictureView& view = user.application().panels().reconstruction();
+  EXPECT_GT(green_range(user.look_at(texels(view, {900, 500}, {1020, 580}))).second, 180);
+}
+
+TEST_F(WindowTest, OffersToSaveOnQuitting) {
+  User& user = start();
+  user.enter("wavelength 0", "633");
+  user.press("ctrl+q");
+  user.click("Save");
+  EXPECT_FALSE(user.workbench().has_quit());
+  user.choose_file("ctrl+a", scratch / "bench");
+  EXPECT_TRUE(user.workbench().has_quit());
+  EXPECT_THAT(read_settings_file(scratch / "bench.toml").hologram.wavelengths, ElementsAre(633e-9));
 }
 
 TEST_F(WindowTest, ShowsTheTargetBesideTheResultAndEscStopsTheOptimiser) {

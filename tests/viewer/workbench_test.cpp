@@ -1,6 +1,7 @@
 // The workbench and its threads, without a window.
 #include <gmock/gmock.h>
 
+#include "app/viewer/model/relevance.hpp"
 #include "app/viewer/viewer.hpp"
 #include "core/backends/open.hpp"
 #include "core/export/sidecar.hpp"
@@ -263,6 +264,129 @@ TEST_F(WorkbenchTest, ShowsTheSampleInColourButNotTheFirstSceneAfterIt) {
   EXPECT_EQ(workbench->settings().hologram.wavelengths.size(), 3);
   workbench->open(scene);
   EXPECT_EQ(workbench->settings(), Settings{.file = {scene}});
+}
+
+TEST_F(WorkbenchTest, MeasuresSpotsAndGivesTheModulatorTheirSolvedFrame) {
+  start();
+  workbench->slm.on = workbench->wanted.target = true;
+  workbench->edit([](Settings& settings) { settings.hologram.fourier_lens = 0.05; });
+  workbench->open(scratch.write("traps.csv", "x_um,y_um,intensity\n200,300,1\n-500,100,3\n0,-400,0\n700,-600,2\n"));
+  finish();
+  ASSERT_NE(results().spots, nullptr);
+  const SpotSurvey& survey = *results().spots;
+  EXPECT_GT(survey.score.uniformity, 0.999);
+  ASSERT_EQ(survey.spots.size(), 3);
+  EXPECT_NEAR(survey.spots[1].intensity / survey.spots[0].intensity, 3, 0.01);
+  EXPECT_EQ(survey.nearest({690e-6, -610e-6}, 0, 20e-6)->number, 4);
+  EXPECT_FALSE(results().has_target);
+  const auto backend = open_backend({}).backend;
+  ASSERT_EQ(results().slm_images.size(), 1);
+  EXPECT_TRUE(*results().slm_images[0].frame == Pipeline(*backend, workbench->settings()).frame().to_host());
+
+  workbench->open(scratch.write("twice.csv", "x_um,y_um\n200,300\n500,100\n200,300\n"));
+  finish();
+  EXPECT_THAT(results().error, HasSubstr("spots 1 and 3 coincide"));
+}
+
+TEST_F(WorkbenchTest, ShowsAnExportedHologramWithoutItsScene) {
+  start();
+  workbench->edit([](Settings& settings) { settings.hologram.frames = 2; });
+  workbench->export_to(Product::kHologram, scratch / "out.png");
+  finish();
+  workbench->export_to(Product::kReconstruction, scratch / "seen.png");
+  finish();
+  std::filesystem::remove(scene);
+
+  workbench.emplace(Startup{.settings = {.file = {scratch / "out-001.png"}}}, [] {});
+  finish();
+  EXPECT_EQ(results().error + results().reconstruction_error, "");
+  EXPECT_EQ(results().averaged_frames, 2);
+  workbench->export_to(Product::kReconstruction, scratch / "again.png");
+  finish();
+  EXPECT_TRUE(scratch.read("again.png") == scratch.read("seen.png"));
+
+  workbench->edit([](Settings& settings) { settings.reconstruction.focus = {0.03}; });
+  EXPECT_TRUE(workbench->shows_exported());
+  workbench->history.commit();
+  set_wavelength(633e-9);
+  finish();
+  EXPECT_THAT(results().error, HasSubstr("helix.csv"));
+  workbench->history.undo();
+  finish();
+  EXPECT_EQ(results().error, "");
+
+  workbench->open(scratch / "seen.png");
+  EXPECT_EQ(workbench->settings().file.scene, scratch / "seen.png");
+}
+
+TEST_F(WorkbenchTest, AsksOnQuittingOnlyIfSettingsWouldBeLost) {
+  start();
+  const auto quits = [&] {
+    workbench->quit();
+    EXPECT_NE(workbench->has_quit(), workbench->question.has_value());
+    workbench->answer(false);
+    return workbench->has_quit();
+  };
+  workbench->edit([](Settings& settings) { settings.reconstruction.focus = {0.03}; });
+  workbench->open(scratch.write("other.csv", test::helix(20)));
+  EXPECT_TRUE(quits());
+  set_wavelength(633e-9);
+  EXPECT_FALSE(quits());
+  workbench->export_to(Product::kHologram, scratch / "out.png");
+  finish();
+  EXPECT_TRUE(quits());
+  set_wavelength(650e-9);
+  EXPECT_FALSE(quits());
+  workbench->save_settings(scratch / "bench.toml", true);
+  EXPECT_TRUE(workbench->has_quit());
+}
+
+TEST_F(WorkbenchTest, HidesForOneViewOnlyWhileTheSceneIsDragged) {
+  start();
+  finish();
+  const auto views_after = [&](const std::function<void(Settings&)>& change) {
+    workbench->edit(change);
+    workbench->advance();
+    return workbench->wanted.settings.scene.views;
+  };
+  const int64_t all = workbench->settings().scene.views;
+  workbench->dragging = true;
+  EXPECT_EQ(views_after([](Settings& settings) { settings.reconstruction.eye = Triple{1e-4, 0, 0}; }), all);
+  EXPECT_EQ(views_after([](Settings& settings) { settings.scene.rotate[1] = 0.1; }), 1);
+  workbench->dragging = false;
+  EXPECT_EQ(views_after([](Settings&) {}), all);
+}
+
+TEST_F(WorkbenchTest, KnowsWhichSettingsDoNotApply) {
+  start();
+  const auto unused = [&] {
+    finish();
+    std::vector<std::string_view> names;
+    for (const char* name : {"distance", "rotate", "samples", "spacing", "look-at", "pupil"}) {
+      if (!why_unused(find_setting(name), workbench->settings(), results()).empty()) names.emplace_back(name);
+    }
+    return names;
+  };
+  EXPECT_THAT(unused(), ElementsAre("samples", "spacing", "look-at"));
+  workbench->open("array:ring");
+  EXPECT_THAT(unused(), ElementsAre("rotate", "samples", "look-at"));
+  workbench->edit([](Settings& settings) { settings.hologram.fourier_lens = 0.2; });
+  EXPECT_THAT(unused(), ElementsAre("distance", "rotate", "samples", "pupil"));
+}
+
+TEST_F(WorkbenchTest, OpensEachExample) {
+  start();
+  for (const Example& example : examples()) {
+    workbench->open(example);
+    workbench->wanted.average = false;
+    workbench->edit([](Settings& settings) {
+      settings.hologram.size = {256, 192};
+      settings.scene.samples = 2000;
+    });
+    finish();
+    EXPECT_EQ(workbench->error + results().error + results().reconstruction_error, "") << example.title;
+    EXPECT_LT(results().verified_error.value_or(1), 1e-3) << example.title;
+  }
 }
 
 TEST_F(WorkbenchTest, ACancelledExportLeavesTheOldFile) {

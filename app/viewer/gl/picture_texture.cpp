@@ -16,7 +16,8 @@ void PictureTexture::allocate(const DevicePicture& picture) {
 
 void PictureTexture::upload(const DevicePicture& picture) {
   if (picture.width != shape_.width || picture.height != shape_.height || picture.gpu != shape_.gpu) allocate(picture);
-  shape_ = {picture.width, picture.height, picture.pitch, picture.gpu};
+  shape_ = picture;
+  shape_.pixels = nullptr;
   ++taken_;
 
   used_interop_ = link_ && link_->copy_to_texture(picture);
@@ -33,7 +34,7 @@ void PictureTexture::upload(const DevicePicture& picture) {
 
 // Across first, on only the rows that the view can see, and then down.
 GLuint PictureTexture::render(const PanZoom& pan_zoom, Size view) {
-  const Rendered wanted{taken_, pan_zoom.to_picture({0, 0}), pan_zoom.zoom(), view};
+  const Rendered wanted{taken_, pan_zoom.to_picture({0, 0}), pan_zoom.zoom(), view, holds_};
   if (std::exchange(rendered_, wanted) == wanted) return view_.texture();
 
   const double stride = 1 / wanted.zoom;
@@ -50,12 +51,13 @@ GLuint PictureTexture::render(const PanZoom& pan_zoom, Size view) {
     resample_.set("axis", axis);
     resample_.set("start", start);
     resample_.set("first", first);
-    resample_.set("decode", holds_ == Holds::kLight && axis == 0);
-    resample_.set("encode", holds_ == Holds::kLight && axis == 1);
+    resample_.set("decode", holds_ != Holds::kLevels && axis == 0);
+    resample_.set("encode", holds_ != Holds::kLevels && axis == 1);
     resample_.draw();
   };
   resample_.use();
   resample_.set("stride", stride);
+  resample_.set("peaks", holds_ == Holds::kPoints);
   rows_.begin({view[0], std::max(rows, 1)});
   pass(0, texture_.get(), wanted.corner[0], first_row);
   view_.begin(view);

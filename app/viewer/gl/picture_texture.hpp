@@ -10,9 +10,10 @@ namespace holosum::viewer::gl {
 /// One of the worker's pictures in OpenGL, and the part of it that a view shows.
 class PictureTexture {
  public:
-  /// Light is averaged in linear terms when it is shrunk; a frame's levels as they are.
-  enum class Holds { kLevels, kLight };
+  /// Light is averaged in linear terms when it is shrunk; a frame's levels as they are. Points of light keep their peaks.
+  enum class Holds { kLevels, kLight, kPoints };
   explicit PictureTexture(Holds holds) : holds_(holds) {}
+  void set_holds(Holds holds) { holds_ = holds; }
 
   /// Takes a new picture, if there is one.
   void update(PictureExchange& exchange);
@@ -20,6 +21,7 @@ class PictureTexture {
   [[nodiscard]] bool empty() const { return shape_.width == 0; }
   [[nodiscard]] Pair size() const { return {static_cast<double>(shape_.width), static_cast<double>(shape_.height)}; }
   [[nodiscard]] Pair pitch() const { return shape_.pitch; }
+  [[nodiscard]] Pair centre() const { return shape_.centre; }
   /// Whether the latest picture arrived through CUDA-OpenGL interop.
   [[nodiscard]] bool used_interop() const { return used_interop_; }
   [[nodiscard]] int64_t pictures_taken() const { return taken_; }
@@ -34,6 +36,7 @@ class PictureTexture {
     Pair corner{};
     double zoom = 0;
     Size view{};
+    Holds holds = Holds::kLevels;
     bool operator==(const Rendered&) const = default;
   };
 

@@ -14,6 +14,7 @@ struct ExportOrder {
   Settings settings;
   DeviceChoice device;
   std::shared_ptr<const Scene> scene;  ///< Null if it has not been read yet.
+  std::vector<StoredFiles> stored;     ///< To reconstruct, in place of the scene.
 };
 
 /// Writes what `holosum render` would, on a thread and a back end of its own, so that the window stays live and

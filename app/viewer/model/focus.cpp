@@ -25,15 +25,24 @@ const Placement* placement_of(const Sketch* sketch) {
 std::optional<double> z_in_focus(const Settings& settings, const Sketch* sketch) {
   if (!settings.reconstruction.focus.empty()) return flip_to_side(settings, settings.reconstruction.focus.front());
   const Placement* placement = placement_of(sketch);
-  return image_of(settings, placement != nullptr ? std::optional(placement->focus) : std::nullopt);
+  return image_of(settings, placement != nullptr ? std::optional(placement->focus) : settings.recorded.scene_centre);
 }
 
 Pair focus_range(const Settings& settings, const Sketch* sketch) {
   const Placement* placement = placement_of(sketch);
-  if (placement == nullptr) return {-1, 1};
+  if (placement == nullptr) {
+    constexpr double kLeastMargin = 0.02;
+    const std::optional<double> centre = settings.recorded.scene_centre;
+    if (!centre) return {-1, 1};
+    const double focus = flip_to_side(settings, image_of(settings, centre).value_or(0));
+    const double margin = std::max(kLeastMargin, std::abs(focus) / 4);
+    return {focus - margin, focus + margin};
+  }
   const double margin = std::max(placement->size(2) / 2, 12 * sketch->figures.depth_of_field);
   const double one = flip_to_side(settings, image_of(settings, placement->min[2] - margin).value_or(-1));
   const double other = flip_to_side(settings, image_of(settings, placement->max[2] + margin).value_or(1));
+  // The light of a few sources is worth following all the way from the hologram.
+  if (sketch->is_sparse() && sketch->is_physical() && !sketch->lens) return {std::min({one, other, 0.0}), std::max({one, other, 0.0})};
   return {std::min(one, other), std::max(one, other)};
 }
 
@@ -43,7 +52,7 @@ std::optional<double> focus_at(const Settings& settings, const Sketch& sketch, P
   const std::optional<double> plane = z_in_focus(settings, &sketch);
   if (!plane || !sketch.placement) return std::nullopt;
   const double centre = sketch.placement->focus;
-  const double magnification = centre == 0 ? 1 : image_of(settings, centre).value_or(centre) / centre;
+  const double magnification = centre == 0 || sketch.lens ? 1 : image_of(settings, centre).value_or(centre) / centre;
   const bool through_pupil = settings.reconstruction.has_eye();
   Triple eye = settings.reconstruction.eye.value_or(Triple{});
   if (const std::optional<double> eyepiece = settings.reconstruction.eyepiece) {

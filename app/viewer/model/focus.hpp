@@ -1,4 +1,5 @@
-// Where the reconstruction is in focus. A `focus` is the setting's: from the hologram, on the scene's side.
+// Where the reconstruction is in focus. A `focus` is the setting's: from the hologram, on the scene's side, or
+// from a Fourier lens's back focus.
 #pragma once
 
 #include "app/viewer/model/results.hpp"
@@ -10,7 +11,7 @@ std::optional<double> z_in_focus(const Settings& settings, const Sketch* sketch)
 
 /// Between a z and a focus, either way.
 inline double flip_to_side(const Settings& settings, double length) {
-  return settings.scene.side == Side::kBehind ? -length : length;
+  return settings.scene.side == Side::kBehind && !settings.hologram.fourier_lens ? -length : length;
 }
 
 /// The least and the greatest focus worth a slider: the scene's depth, and enough either side to blur it.

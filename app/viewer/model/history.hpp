@@ -12,6 +12,8 @@ class History {
   explicit History(const Settings& settings) : current_(settings), committed_(settings) {}
 
   [[nodiscard]] const Settings& current() const { return current_; }
+  /// As they were before the edits that are still to be committed.
+  [[nodiscard]] const Settings& committed() const { return committed_; }
   [[nodiscard]] bool can_undo() const { return !earlier_.empty() || current_ != committed_; }
   [[nodiscard]] bool can_redo() const { return !later_.empty() && current_ == committed_; }
 

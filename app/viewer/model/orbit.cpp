@@ -37,7 +37,14 @@ Diorama fit_diorama(const Sketch& sketch, bool true_distance) {
   const double widest_gap = 1.5 * std::max(half_plane.x, half_plane.y);
 
   Diorama diorama;
-  if (!true_distance) {
+  if (sketch.lens) {
+    const glm::dvec3 half_field(sketch.lens->half[0], sketch.lens->half[1], 0);
+    low = glm::min(low, -half_field);
+    high = glm::max(high, half_field);
+    const double gap = std::max(widest_gap, 1.5 * std::max(half_field.x, half_field.y));
+    diorama.squeeze = true_distance ? 1 : gap / std::max(gap, high.z - low.z);
+    diorama.shift = true_distance ? 2 * sketch.lens->focal_length : 2 * gap;
+  } else if (!true_distance) {
     const double deepest = std::max({3 * widest_gap, high.x - low.x, high.y - low.y});
     diorama.squeeze = deepest / std::max(deepest, high.z - low.z);
     diorama.shift =

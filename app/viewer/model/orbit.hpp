@@ -10,7 +10,8 @@
 namespace holosum::viewer {
 
 /// Where things stand in the 3D view. A scene is usually tens of times further from the hologram than it is wide, and
-/// both would be specks, so most of the gap between them is left out, and a very deep scene is squeezed.
+/// both would be specks, so most of the gap between them is left out, and a very deep scene is squeezed. Behind
+/// a Fourier lens, `shift` is where its back focus is drawn.
 struct Diorama {
   double squeeze = 1, shift = 0;
   glm::dvec3 centre{};  ///< Of the hologram and the sources together, as they are drawn.
@@ -18,7 +19,9 @@ struct Diorama {
 
   /// Where a source at `z` is drawn.
   [[nodiscard]] double drawn(double z) const { return squeeze * z + shift; }
-  [[nodiscard]] bool is_to_scale() const { return squeeze == 1 && shift == 0; }
+  [[nodiscard]] bool is_to_scale(const Sketch& sketch) const {
+    return squeeze == 1 && shift == (sketch.lens ? 2 * sketch.lens->focal_length : 0);
+  }
   bool operator==(const Diorama&) const = default;
 };
 

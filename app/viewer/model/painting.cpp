@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
+#include "core/pipeline/staging.hpp"
 
 namespace holosum::viewer {
 namespace {
@@ -17,7 +18,11 @@ FieldPicture field_picture(HologramKind kind) {
   return kind == HologramKind::kMagnitude ? FieldPicture::kMagnitude : FieldPicture::kSpectrum;
 }
 
+/// The first sample stays on the first pixel.
 Grid oversampled(Grid grid, int64_t factor) {
+  const double shift = 0.5 - 0.5 / static_cast<double>(factor);
+  grid.centre_x += shift * grid.pitch_x;
+  grid.centre_y -= shift * grid.pitch_y;
   grid.width *= factor;
   grid.height *= factor;
   grid.pitch_x /= static_cast<double>(factor);
@@ -34,14 +39,13 @@ void check_shown_size(const Settings& settings) {
                                kMostShownPerSide, width, height));
 }
 
-void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchange& to) {
+void paint_hologram(Pipeline& pipeline, const DeviceFrame& frame, const HologramView& view, PictureExchange& to) {
   Backend& backend = pipeline.backend();
   const Grid grid = pipeline.modulation().grid;
   const int channels = static_cast<int>(pipeline.modulation().channels.size());
   const int channel = std::min(view.channel, channels - 1);
 
-  if (view.kind == HologramKind::kFrame || !frame_source(pipeline.settings()).has_field) {
-    const DeviceFrame& frame = pipeline.frame();
+  if (view.kind == HologramKind::kFrame) {
     const auto only = view.all_channels && is_rgb(pipeline.settings()) ? std::nullopt : std::optional(channel);
     to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) { backend.painter().paint_frame(frame, only, picture); });
     return;
@@ -63,13 +67,17 @@ void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to)
   });
 }
 
-void paint_reconstruction(Pipeline& pipeline, int64_t frames, double exposure, PictureExchange& to) {
-  const Grid grid = oversampled(pipeline.modulation().grid, pipeline.settings().reconstruction.oversample);
+void paint_reconstruction(Pipeline& pipeline, const std::function<Reconstructor&()>& reconstruct, double exposure,
+                          PictureExchange& to) {
+  const Settings& settings = pipeline.settings();
+  const Grid& hologram = pipeline.modulation().grid;
+  const Grid grid = oversampled(settings.hologram.fourier_lens ? focal_window(settings) : hologram,
+                                settings.reconstruction.oversample);
   if (grid.texels() > kMostReconstructedPixels || std::max(grid.width, grid.height) > kMostShownPerSide) {
     throw InputError(fmt::format("{} × {} pixels are too many to reconstruct live. Lower the size or the oversampling.",
                                  grid.width, grid.height));
   }
-  Reconstructor& reconstructor = pipeline.reconstruction(frames);
+  Reconstructor& reconstructor = reconstruct();
   const double white = reconstructor.exposure() / std::exp2(exposure);
   to.publish(pipeline.backend(), grid, [&](DeviceSpan<Rgba> picture) { reconstructor.paint(0, white, picture); });
 }
@@ -77,14 +85,26 @@ void paint_reconstruction(Pipeline& pipeline, int64_t frames, double exposure, P
 void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to) {
   Backend& backend = pipeline.backend();
   const std::vector<double>& wavelengths = pipeline.settings().hologram.wavelengths;
+  // Behind a lens, each wavelength's sight has a grid of its own.
+  Settings whole = pipeline.settings();
+  whole.reconstruction = {};
+  const Grid grid = whole.hologram.fourier_lens ? focal_window(whole) : pipeline.modulation().grid;
   std::vector<float> light;
   for (int channel = 0; channel < std::ssize(wavelengths); ++channel) {
-    for (const Seen& seen : download(backend.memory(), pipeline.sight(channel))) light.push_back(seen.light);
+    const std::vector<Seen> sight = download(backend.memory(), pipeline.sight(channel));
+    const Grid own = scene_sum(pipeline.modulation().sum(channel)).grid;
+    for (int64_t i = 0; i < grid.texels(); ++i) {
+      const int64_t down = i / grid.width;
+      const int64_t column = std::llround(own.column(grid.x(i % grid.width))),
+                    row = std::llround(own.row(grid.y(down)));
+      const bool inside = column >= 0 && column < own.width && row >= 0 && row < own.height;
+      light.push_back(inside ? sight[row * own.width + column].light : 0);
+    }
   }
   Buffer<float> image(backend.memory());
   image.assign(light);
   const double white = backend.painter().expose(image.span(), wavelengths) / std::exp2(exposure);
-  to.publish(backend, pipeline.modulation().grid, [&](DeviceSpan<Rgba> picture) {
+  to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) {
     backend.painter().paint_intensity(image.span(), wavelengths, white, picture);
   });
 }

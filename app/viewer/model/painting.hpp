@@ -10,14 +10,14 @@ namespace holosum::viewer {
 /// Throws InputError for a hologram that is too large for the window, before anything is allocated for it.
 void check_shown_size(const Settings& settings);
 
-/// A test pattern has no field, and is always painted as its frame.
-void paint_hologram(Pipeline& pipeline, const HologramView& view, PictureExchange& to);
+/// The frame, or the pipeline's field.
+void paint_hologram(Pipeline& pipeline, const DeviceFrame& frame, const HologramView& view, PictureExchange& to);
 
 /// From Monitor::on_launch: the channel that is being summed, black where nothing has been added yet.
 void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to);
 
-/// The mean over `frames` frames, `exposure` stops brighter than it would be.
-void paint_reconstruction(Pipeline& pipeline, int64_t frames, double exposure, PictureExchange& to);
+/// What `reconstruct` has the pipeline make, `exposure` stops brighter than it would be.
+void paint_reconstruction(Pipeline& pipeline, const std::function<Reconstructor&()>& reconstruct, double exposure, PictureExchange& to);
 
 /// A model as the optimiser aims to show it, with every depth in focus.
 void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to);

@@ -29,6 +29,13 @@ class PanZoom {
 
   void fit() { fitted_ = true; }
 
+  /// In place of the user's panning and zooming, for this frame.
+  void show(Pair centre, double zoom) {
+    fitted_ = true;
+    centre_ = centre;
+    zoom_ = zoom;
+  }
+
   void pan(Pair pixels) {
     fitted_ = false;
     for (const int axis : {0, 1}) centre_[axis] = std::clamp(centre_[axis] - pixels[axis] / zoom_, 0.0, picture_[axis]);

@@ -15,6 +15,7 @@ struct DevicePicture {
   Pair pitch{};            ///< Metres per pixel.
   std::optional<int> gpu;  ///< The card that holds it; none for the host.
   const Rgba* pixels = nullptr;
+  Pair centre{};  ///< Its x and y.
 };
 
 /// Hands pictures from the worker to the window without moving them off their device. There are three buffers, one

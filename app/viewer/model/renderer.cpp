@@ -1,18 +1,29 @@
 #include "app/viewer/model/renderer.hpp"
 
+#include <fmt/format.h>
+
 #include "app/viewer/model/painting.hpp"
 #include "app/viewer/model/performance_log.hpp"
 #include "core/base/error.hpp"
 #include "core/export/plan.hpp"
+#include "core/optics/focal.hpp"
 
 namespace holosum::viewer {
 namespace {
 
 constexpr int64_t kSketchedPoints = 100'000;
 constexpr double kQuietMs = 300;  // A sum this short is not worth watching fill in.
+constexpr double kLiveMs = 50;     // Spots that are solved this quickly are solved during a drag too.
 constexpr int64_t kIdleFrames = 16;
 constexpr double kIdleAveragingMs = 6000;
 constexpr size_t kMostSlmBytes = size_t{2} << 30;
+
+std::optional<FocalField> focal_field(const Modulation& modulation) {
+  if (!modulation.fourier_lens) return std::nullopt;
+  Sum sum = modulation.sum(0);
+  sum.band_limit = sum.band_limit.value_or(BandLimit{});
+  return FocalField{*sum.fourier_lens, reach_of(sum).half, zero_order(sum, modulation.channels.front().carrier)};
+}
 
 }  // namespace
 
@@ -56,6 +67,7 @@ void Renderer::render(const Request& request, const std::stop_token& stop) {
     grid_ = pipeline_.modulation().grid;
     if (new_field) sum();
     finish_frame();
+    if (finish_ == Finish::kPending && solves_spots_ && solve_ms_ < kLiveMs) optimise(stop);
   }
   show_frame(stop);
 }
@@ -64,6 +76,8 @@ void Renderer::render(const Request& request, const std::stop_token& stop) {
 void Renderer::set_settings(bool plain) {
   Settings settings = with_one_image(request_.settings, 0);
   if (plain) settings.encoding.optimise = 0;
+  // A render names any other encoding in its settings file, so the scene has no say.
+  if (is_stored()) settings.encoding.encoding = settings.encoding.encoding.value_or(Encoding::kPhase);
   pipeline_.set_settings(settings);
 }
 
@@ -71,7 +85,9 @@ void Renderer::show_frame(const std::stop_token& stop) {
   const Request& request = request_;
   if (request.hologram &&
       !(painted_ && same_through(Stage::kCalibrate, *painted_, request) && painted_->view == request.view)) {
-    paint_hologram(pipeline_, request.view, board_->hologram);
+    HologramView view = request.view;
+    if (!has_field()) view.kind = HologramKind::kFrame;
+    paint_hologram(pipeline_, *frame_, view, board_->hologram);
     painted_ = request;
   }
   if (request.slm && slm_frames_ == 0 && finish_ != Finish::kPending) add_slm_frame(*frame_);
@@ -80,7 +96,7 @@ void Renderer::show_frame(const std::stop_token& stop) {
     board_->note([](Results& results) { results.slm_images.clear(); });
   }
   if (request.reconstruction) reconstruct(stop);
-  if (request.target && finish_ != Finish::kPlain &&
+  if (request.target && finish_ != Finish::kPlain && !solves_spots_ &&
       !(targeted_ && same_through(Stage::kModulate, *targeted_, request) && targeted_->exposure == request.exposure)) {
     paint_target(pipeline_, request.exposure, board_->target);
     targeted_ = request;
@@ -110,7 +126,7 @@ void Renderer::load_scene() {
 
 // The points are posted even if they light nothing, since seeing where they are is how that gets put right.
 void Renderer::sketch_scene() {
-  Sketch sketch{.points = pipeline_.preview(kSketchedPoints), .grid = grid_};
+  Sketch sketch{.points = pipeline_.preview(kSketchedPoints), .grid = grid_, .lens = focal_field(pipeline_.modulation())};
   const auto post = [&] {
     sketch.figures = pipeline_.figures();
     auto shared = std::make_shared<const Sketch>(std::move(sketch));
@@ -183,22 +199,43 @@ void Renderer::show_progress(const Progress& progress) {
 
 void Renderer::finish_frame() {
   Steps steps;
-  if (has_field())
+  if (has_field()) {
     steps = choose_steps(request_.settings, pipeline_.modulation(), pipeline_.scene().get(), pipeline_.placement());
-  frame_ = &pipeline_.frame();
+  }
+  read_stored_frames();
+  frame_ = is_stored() ? &stored_.front() : &pipeline_.frame();
+  solves_spots_ = steps.count > 0 && steps.of_spots;
+  surveyed_ = !has_scene() || !(solves_spots_ || pipeline_.has_spots());
   framed_ = request_;
   finish_ = steps.count > 0 ? Finish::kPending : Finish::kPlain;
   slm_frames_ = 0;
   std::vector<std::string> notes = pipeline_.notes();
   if (!steps.note.empty()) notes.push_back(steps.note);
   board_->note([&](Results& results) {
-    results.has_target = steps.count > 0;
+    results.has_target = steps.count > 0 && !solves_spots_;
+    results.can_average = frames_to_average(steps.count > 0) > 1;
+    results.has_spots = !surveyed_;
+    results.spots.reset();
     results.psnr_by_step.clear();
     results.score.reset();
     results.notes = std::move(notes);
     results.readout.reset();
     ++results.holograms;
   });
+}
+
+void Renderer::read_stored_frames() {
+  stored_.clear();
+  for (const StoredFiles& files : request_.stored) {
+    const Frame frame = std::get<Frame>(read_stored(pipeline_.settings(), files));
+    const FrameShape shape = frame_shape(pipeline_.modulation(), pipeline_.calibration());
+    if (frame.shape != shape) {
+      throw InputError(fmt::format("{} is {}x{}, but its settings file says {}x{}", files.front().path.string(),
+                                   frame.shape.width, frame.shape.height, shape.width, shape.height));
+    }
+    stored_.emplace_back(backend_->memory()).assign(frame);
+    if (stored_.size() * shape.bytes() > kMostSlmBytes) break;
+  }
 }
 
 void Renderer::optimise(const std::stop_token& stop) {
@@ -222,12 +259,12 @@ void Renderer::optimise(const std::stop_token& stop) {
   finish_ = Finish::kOptimised;
   painted_.reset();
   reconstructed_.reset();
+  if (solves_spots_) solve_ms_ = pipeline_.times().optimise_ms;
   board_->note([&](Results& results) {
+    results.notes = pipeline_.notes();
     if (!pipeline_.pictures().empty()) results.score = overall(pipeline_.pictures());
     results.readout.reset();
   });
-  show_frame(stop);
-  set_activity(Activity::kRefining);
 }
 
 void Renderer::add_slm_frame(const DeviceFrame& frame) {
@@ -255,8 +292,7 @@ void Renderer::reconstruct(const std::stop_token& stop) {
 
   std::string error;
   try {
-    Pipeline& holder = averaged_ > 1 ? further_frames(stop) : pipeline_;
-    paint_reconstruction(holder, averaged_, request_.exposure, board_->reconstruction);
+    paint_mean(averaged_, stop);
     reconstructed_ = request_;
   } catch (const InputError& failure) {
     error = failure.what();
@@ -269,6 +305,18 @@ void Renderer::reconstruct(const std::stop_token& stop) {
   });
 }
 
+void Renderer::paint_mean(int64_t frames, const std::stop_token& stop) {
+  Pipeline& holder = frames > 1 && !is_stored() ? further_frames(stop) : pipeline_;
+  const auto reconstruct = [&]() -> Reconstructor& {
+    if (!is_stored()) return holder.reconstruction(frames);
+    holder.set_monitor({stop});
+    set_settings(true);  // This starts a new mean.
+    for (int64_t number = 1; number < frames; ++number) holder.reconstruct_stored(stored_[number]);
+    return holder.reconstruct_stored(stored_.front());
+  };
+  paint_reconstruction(holder, reconstruct, request_.exposure, board_->reconstruction);
+}
+
 void Renderer::set_activity(Activity activity) {
   board_->post([&](Results& results) { results.activity = activity; });
 }
@@ -277,8 +325,15 @@ bool Renderer::refine(const std::stop_token& stop) {
   if (!framed_) return false;
   if (finish_ == Finish::kPending) {
     optimise(stop);
+    show_frame(stop);
+    set_activity(Activity::kRefining);
   } else if (slm_frames_ < slm_frames_wanted()) {
-    add_slm_frame(further_frames(stop).frame(slm_frames_));
+    add_slm_frame(is_stored() ? stored_[slm_frames_] : further_frames(stop).frame(slm_frames_));
+  } else if (!surveyed_) {
+    pipeline_.set_monitor({stop});
+    auto survey = std::make_shared<const SpotSurvey>(survey_spots(pipeline_));
+    surveyed_ = true;
+    board_->post([&](Results& results) { results.spots = std::move(survey); });
   } else if (!verified_) {
     pipeline_.set_monitor({stop});
     const double error = pipeline_.verify();
@@ -286,8 +341,9 @@ bool Renderer::refine(const std::stop_token& stop) {
     board_->post([&](Results& results) { results.verified_error = error; });
   } else if (wants_averaging()) {
     const Stopwatch clock;
-    paint_reconstruction(further_frames(stop), averaged_ + 1, request_.exposure, board_->reconstruction);
-    ++averaged_;
+    const int64_t frames = is_stored() ? std::ssize(stored_) : averaged_ + 1;
+    paint_mean(frames, stop);
+    averaged_ = frames;
     averaging_ms_ += clock.elapsed_ms();
     board_->post([&](Results& results) { results.averaged_frames = averaged_; });
   } else {
@@ -297,7 +353,7 @@ bool Renderer::refine(const std::stop_token& stop) {
 }
 
 Pipeline& Renderer::further_frames(const std::stop_token& stop) {
-  if (finish_ == Finish::kOptimised) {  // They were all made together.
+  if (finish_ == Finish::kOptimised && !solves_spots_) {  // They were all made together.
     pipeline_.set_monitor({stop});
     return pipeline_;
   }
@@ -312,19 +368,28 @@ Pipeline& Renderer::further_frames(const std::stop_token& stop) {
 }
 
 int64_t Renderer::slm_frames_wanted() const {
-  if (!request_.slm || !has_scene()) return 0;
+  if (!request_.slm) return 0;
+  if (!has_scene()) return std::ssize(stored_);
   return std::min<int64_t>(request_.settings.hologram.frames, kMostSlmBytes / frame_->shape().bytes());
 }
 
 // With several frames set, or optimised ones, the mean is what the modulator will show. Otherwise it is a preview,
-// which a slow device is not kept busy with for long.
+// which a slow device is not kept busy with for long. Sources with phases of their own give the same frame every time.
+int64_t Renderer::frames_to_average(bool optimised) const {
+  if (!has_scene()) return std::ssize(stored_);
+  const int64_t frames = request_.settings.hologram.frames;
+  if (frames > 1 || optimised) return frames;
+  const Cloud& cloud = pipeline_.loaded_scene()->cloud();
+  const bool has_phases = cloud.field || (!cloud.phases.empty() && !cloud.sources_if_physical);
+  return has_phases ? 1 : kIdleFrames;
+}
+
 bool Renderer::wants_averaging() const {
   const bool shown =
       request_.reconstruction && reconstructed_ && same_through(Stage::kWrite, *reconstructed_, request_);
-  if (!shown || !request_.average || !has_scene()) return false;
-  const int64_t frames = request_.settings.hologram.frames;
-  return frames > 1 || finish_ == Finish::kOptimised ? averaged_ < frames
-                                                     : averaged_ < kIdleFrames && averaging_ms_ < kIdleAveragingMs;
+  const bool is_preview = has_scene() && request_.settings.hologram.frames == 1;
+  return shown && request_.average && averaged_ < frames_to_average(finish_ == Finish::kOptimised) &&
+         !(is_preview && averaging_ms_ >= kIdleAveragingMs);
 }
 
 void Renderer::read_out(Texel texel) {

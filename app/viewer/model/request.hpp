@@ -1,6 +1,7 @@
 // What the window asks of the worker.
 #pragma once
 
+#include "core/export/stored.hpp"
 #include "core/settings/stage.hpp"
 
 namespace holosum::viewer {
@@ -23,6 +24,7 @@ inline bool is_rgb(const Settings& settings) {
 /// Pictures that are not wanted are not computed.
 struct Request {
   Settings settings;
+  std::vector<StoredFiles> stored;  ///< Exported frames, which take the place of the scene.
   int64_t reloads = 0;  ///< Counts the times that every file was to be read again.
   bool stopped = false;
 
@@ -35,7 +37,7 @@ struct Request {
 
 /// Whether two requests lead to the same result of a stage.
 inline bool same_through(Stage stage, const Request& a, const Request& b) {
-  return a.reloads == b.reloads && !Changes(a.settings, b.settings).reach(stage);
+  return a.reloads == b.reloads && a.stored == b.stored && !Changes(a.settings, b.settings).reach(stage);
 }
 
 struct Texel {

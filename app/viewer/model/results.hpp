@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "app/viewer/model/request.hpp"
+#include "app/viewer/model/spots.hpp"
 #include "core/pipeline/pipeline.hpp"
 
 namespace holosum::viewer {
@@ -28,14 +29,27 @@ struct LoadedScene {
   std::shared_ptr<const Scene> scene;
 };
 
+/// The back focal plane of a Fourier lens, at the first wavelength.
+struct FocalField {
+  double focal_length = 0;
+  Pair half{};  ///< Of the sides of what light can reach.
+  Pair zero_order{};
+};
+
 /// The sources as the 3D view draws them, and what follows from the settings.
 struct Sketch {
   std::vector<PreviewPoint> points;
   std::optional<Placement> placement;  ///< None if nothing would light the hologram.
   Grid grid;
   Figures figures;
+  std::optional<FocalField> lens;  ///< The points are then measured from its back focus.
 
   [[nodiscard]] bool is_physical() const { return placement && placement->kind != Placement::Kind::kModel; }
+  /// Whether it reconstructs as separate points, and not as a surface.
+  [[nodiscard]] bool is_sparse() const {
+    constexpr int64_t kTexelsEach = 500;
+    return placement && placement->kind != Placement::Kind::kField && kTexelsEach * placement->sources() < grid.texels();
+  }
 };
 
 /// The values at one texel.
@@ -84,7 +98,7 @@ struct Results {
   std::string lost_gpu;  ///< What happened to it.
 
   LoadedScene loaded;
-  std::shared_ptr<const Sketch> sketch;  ///< Null for a test pattern.
+  std::shared_ptr<const Sketch> sketch;  ///< Null for a test pattern or a stored hologram.
   std::vector<std::string> notes;
   std::optional<double> verified_error;
   std::optional<Readout> readout;
@@ -93,6 +107,10 @@ struct Results {
   std::vector<float> psnr_by_step;
   std::optional<PictureScore> score;
   bool has_target = false;
+  bool can_average = false;
+
+  bool has_spots = false;
+  std::shared_ptr<const SpotSurvey> spots;  ///< Of the finished frame, once it has been measured.
 
   std::string reconstruction_error;
   int64_t averaged_frames = 1;

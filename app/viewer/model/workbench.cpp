@@ -29,6 +29,23 @@ Settings first_settings(const Startup& startup) {
   return settings;
 }
 
+/// An eye cannot look behind a Fourier lens, and only the planes there have a field of view.
+void drop_other_geometry(const Settings& before, Settings& after) {
+  if (before.hologram.fourier_lens.has_value() == after.hologram.fourier_lens.has_value() ||
+      before.reconstruction != after.reconstruction) {
+    return;
+  }
+  after.reconstruction = {.oversample = before.reconstruction.oversample, .aperture = before.reconstruction.aperture};
+}
+
+/// But for where they look from and at what.
+bool make_the_same_frames(Settings one, const Settings& other) {
+  const BandLimitSetting aperture = one.reconstruction.aperture;
+  one.reconstruction = other.reconstruction;
+  one.reconstruction.aperture = aperture;
+  return one == other;
+}
+
 std::string name_files(const Paths& files) {
   std::string first = files.front().string();
   if (files.size() == 1) return first;
@@ -47,6 +64,16 @@ Workbench::Workbench(Startup startup, std::function<void()> wake)
       board_(wake_),
       worker_(board_, startup_.open_device) {
   if (!has_chosen_wavelengths(startup_)) unchosen_wavelengths_ = settings().hologram.wavelengths;
+  if (settings().file.scene != startup_.settings.file.scene) example_ = settings();
+  attempt([&] {
+    std::optional<Exported> exported = find_exported(settings().file.scene);
+    if (!exported) return;
+    Settings opened = settings();
+    open_exported(std::move(*exported), opened);
+    if (settings().reconstruction != ReconstructionSettings{}) opened.reconstruction = settings().reconstruction;
+    history = History(opened);
+  });
+  kept_ = settings();
   if (!settings_file_.empty()) preferences.add_recent(fs::absolute(settings_file_));
 }
 
@@ -77,6 +104,7 @@ void Workbench::edit(const std::function<void(Settings&)>& change) {
     notice.clear();
     Settings changed = settings();
     change(changed);
+    drop_other_geometry(settings(), changed);
     history.edit(changed);
   });
 }
@@ -92,11 +120,35 @@ void Workbench::open(const fs::path& file) {
       }
       if (!ignored.empty())
         notice = fmt::format("Ignored in {}: {}", file.filename().string(), fmt::join(ignored, ", "));
+    } else if (std::optional<Exported> exported = find_exported(file)) {
+      open_exported(std::move(*exported), settings);
     } else {
       open_scene(file, settings);
     }
   });
   history.commit();
+}
+
+void Workbench::open(const Example& example) {
+  edit([&](Settings& settings) { example_ = kept_ = settings = example.settings(settings); });
+  history.commit();
+  settings_file_.clear();
+  wanted.average = example.average;
+  wanted.exposure = 0;
+  notice = example.hint;
+}
+
+void Workbench::open_exported(Exported exported, Settings& settings) {
+  Settings opened = exported.settings;
+  opened.device = settings.device;
+  opened.engine.launch_budget = settings.engine.launch_budget;
+  const fs::path file = exported.frames.front().front().path;
+  kept_ = settings = opened;
+  exported_ = std::move(exported);
+  unchosen_wavelengths_.reset();
+  settings_file_ = settings_file_beside(file);
+  preferences.add_recent(file);
+  reload();
 }
 
 void Workbench::open_settings(const fs::path& file, Settings& settings) {
@@ -106,7 +158,8 @@ void Workbench::open_settings(const fs::path& file, Settings& settings) {
   if (opened.file.scene.empty()) opened.file = settings.file;
   unchosen_wavelengths_ = chosen ? std::nullopt : std::optional(opened.hologram.wavelengths);
   if (const auto scene = scene_of(opened)) adopt_wavelengths(*scene, opened);
-  settings = opened;
+  kept_ = settings = opened;
+  exported_.reset();
   settings_file_ = fs::absolute(file);
   preferences.add_recent(settings_file_);
 }
@@ -114,15 +167,17 @@ void Workbench::open_settings(const fs::path& file, Settings& settings) {
 void Workbench::open_scene(const fs::path& file, Settings& settings) {
   const FileSettings opened{.scene = is_built_in(file) ? file : fs::absolute(file)};
   if (opened.scene == settings.file.scene) {
+    exported_.reset();
     reload();
     return;
   }
-  // Colours that only the sample asked for do not carry over to the user's own scene.
-  if (settings == first_settings(startup_)) {
-    settings = startup_.settings;
+  // What only an example asked for does not carry over to the user's own scene.
+  if (example_ && make_the_same_frames(settings, *example_)) {
+    kept_ = settings = startup_.settings;
+    wanted.average = true;
     if (unchosen_wavelengths_) unchosen_wavelengths_ = settings.hologram.wavelengths;
   }
-  settings.file = opened;
+  kept_.file = settings.file = opened;
   settings_file_.clear();
 }
 
@@ -136,8 +191,8 @@ void Workbench::probe(Texel texel) {
   if (std::exchange(probed_, wanted_probe) != wanted_probe) worker_.probe(texel);
 }
 
-void Workbench::save_settings(const fs::path& file) {
-  const auto save = [this, file] {
+void Workbench::save_settings(const fs::path& file, bool then_quit) {
+  const auto save = [this, file, then_quit] {
     // What a render found belongs only beside its hologram.
     Settings saved = settings();
     if (file != settings_file_) saved.recorded = {};
@@ -145,6 +200,8 @@ void Workbench::save_settings(const fs::path& file) {
     settings_file_ = file;
     preferences.add_recent(fs::absolute(file));
     notice = "Saved " + file.string();
+    kept_ = settings();
+    quit_ = then_quit;
   };
   attempt([&] {
     check_targets({file}, inputs());
@@ -166,6 +223,11 @@ void Workbench::start_export(Product product, const fs::path& output, const Sett
   ExportOrder order{product, output, settings, settings.device};
   if (!results_.lost_gpu.empty()) order.device.kind = DeviceChoice::Kind::kCpu;
   order.scene = scene_of(settings);
+  if (product == Product::kReconstruction && shows_exported()) {
+    order.stored = exported_->frames;
+    order.settings.encoding.encoding = settings.encoding.encoding.value_or(Encoding::kPhase);
+  }
+  exporting_ = settings;
   export_ = std::make_unique<BackgroundExport>(std::move(order), startup_.open_device, wake_);
   if (product == Product::kHologram) last_output_ = output;
   notice.clear();
@@ -186,12 +248,16 @@ std::string Workbench::command_line() const {
 }
 
 void Workbench::quit() {
-  if (!export_) {
-    quit_ = true;
-    return;
-  }
+  if (!export_) return confirm_quitting();
   question = {"Quit during an export?", export_->output().string() + " will not be written.", "Quit",
-              [this] { quit_ = true; }};
+              [this] { confirm_quitting(); }};
+}
+
+void Workbench::confirm_quitting() {
+  quit_ = make_the_same_frames(settings(), kept_);
+  if (quit_) return;
+  question = {"Save the settings first?", "They have changed since they were last opened, saved or exported.",
+              "Quit without saving", [this] { quit_ = true; }, true};
 }
 
 void Workbench::answer(bool yes) {
@@ -222,10 +288,17 @@ bool Workbench::watch_files() {
 void Workbench::submit() {
   if (stopped_at_ != settings()) stopped_at_.reset();
   wanted.settings = settings();
+  wanted.stored = shows_exported() ? exported_->frames : std::vector<StoredFiles>();
+  // Hiding for every direction would make a drag several times slower.
+  if (const Settings& before = history.committed();
+      dragging && results_.sketch && !results_.sketch->is_physical() && before.scene.views == settings().scene.views &&
+      Changes(before, settings()).reach(Stage::kSum)) {
+    wanted.settings.scene.views = 1;
+  }
   wanted.stopped = stopped_at_.has_value();
   wanted.slm = slm.on;
   if (wanted == submitted_) return;
-  watch_.follow(inputs());
+  watch_.follow(wanted.stored.empty() ? inputs() : paths_of(wanted.stored));
   submitted_ = wanted;
   submitted_number_ = worker_.submit(wanted);
 }
@@ -249,7 +322,10 @@ void Workbench::welcome(const LoadedScene& loaded) {
   if (!is_built_in(loaded.file.scene)) preferences.add_recent(fs::absolute(loaded.file.scene));
   if (loaded.file != settings().file) return;
   watch_.follow(inputs());
-  if (Settings adopted = settings(); adopt_wavelengths(*loaded.scene, adopted)) history.edit(adopted);
+  if (Settings adopted = settings(); adopt_wavelengths(*loaded.scene, adopted)) {
+    history.edit(adopted);
+    kept_.hologram.wavelengths = adopted.hologram.wavelengths;
+  }
 }
 
 bool Workbench::adopt_wavelengths(const Scene& scene, Settings& settings) {
@@ -264,6 +340,7 @@ bool Workbench::collect_export() {
   const std::unique_ptr<BackgroundExport> ended = std::move(export_);
   try {
     notice = "Wrote " + name_files(ended->result());
+    kept_ = exporting_;
   } catch (const Cancelled&) {
     notice = "The export was cancelled, and nothing was written";
   } catch (const std::exception& failure) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "app/viewer/model/background_export.hpp"
+#include "app/viewer/model/examples.hpp"
+#include "app/viewer/model/exported.hpp"
 #include "app/viewer/model/file_watch.hpp"
 #include "app/viewer/model/history.hpp"
 #include "app/viewer/model/preferences.hpp"
@@ -26,6 +28,7 @@ struct SlmOptions {
 struct Question {
   std::string title, text, yes;
   std::function<void()> act;
+  bool offers_saving = false;  ///< Of the settings, before it.
 };
 
 /// Everything that the window shows and does, without the window. It belongs to one thread.
@@ -47,8 +50,11 @@ class Workbench {
 
   /// `change` may throw InputError.
   void edit(const std::function<void(Settings&)>& change);
-  /// A settings file, Openholo's XML, or a scene to be shown with the settings as they are.
+  /// A settings file, Openholo's XML, an exported frame, or a scene to be shown with the settings as they are.
   void open(const std::filesystem::path& file);
+  void open(const Example& example);
+  /// Whether the frames are read from exported files. They are until a setting that made them is changed.
+  [[nodiscard]] bool shows_exported() const { return exported_ && exported_->is_shown_by(settings()); }
   void reload();
   /// Until the next change or reload.
   void stop() { stopped_at_ = settings(); }
@@ -56,19 +62,20 @@ class Workbench {
 
   [[nodiscard]] const std::filesystem::path& settings_file() const { return settings_file_; }
   /// These two ask before they replace a file, other than the settings file that is open.
-  void save_settings(const std::filesystem::path& file);
+  void save_settings(const std::filesystem::path& file, bool then_quit = false);
   void export_to(Product product, const std::filesystem::path& output);
   /// Null unless one is running.
   [[nodiscard]] BackgroundExport* running_export() const { return export_.get(); }
   [[nodiscard]] std::string command_line() const;
 
-  /// Asks first if an export is running.
+  /// Asks first if an export is running, or if settings would be lost.
   void quit();
   [[nodiscard]] bool has_quit() const { return quit_; }
   void answer(bool yes);
 
   History history;
   Request wanted;  ///< The pictures. advance() fills in the settings.
+  bool dragging = false;  ///< The mouse holds a control.
   SlmOptions slm;
   Preferences preferences;
   std::optional<Question> question;
@@ -79,6 +86,8 @@ class Workbench {
   void attempt(const std::function<void()>& action);
   void open_settings(const std::filesystem::path& file, Settings& settings);
   void open_scene(const std::filesystem::path& file, Settings& settings);
+  void open_exported(Exported exported, Settings& settings);
+  void confirm_quitting();
   void confirm_replacing(const Paths& files, std::function<void()> act);
   void start_export(Product product, const std::filesystem::path& output, const Settings& settings);
   [[nodiscard]] std::shared_ptr<const Scene> scene_of(const Settings& settings) const;
@@ -97,6 +106,9 @@ class Workbench {
   std::filesystem::path settings_file_, last_output_;
   Preferences remembered_;
   std::optional<Settings> stopped_at_;
+  Settings kept_;                    ///< The latest that were given, opened, saved or exported.
+  std::optional<Settings> example_;  ///< The latest example's.
+  std::optional<Exported> exported_;
   bool quit_ = false;
   /// The wavelengths, if nobody chose them: the default, the sample's or a list's. While the settings still have them,
   /// a list of sources that is opened brings its own.
@@ -112,6 +124,7 @@ class Workbench {
   std::optional<std::pair<Texel, int64_t>> probed_;  ///< And in which hologram.
   Worker worker_;
   std::unique_ptr<BackgroundExport> export_;
+  Settings exporting_;
 };
 
 /// How often advance() should be called when nothing else happens, to notice a file that has changed.

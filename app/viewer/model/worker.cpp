@@ -53,6 +53,8 @@ void Worker::serve() {
       } else {
         lose_device(loss.what());
       }
+    } catch (const InputError& refusal) {  // Also of spots that are found to coincide when they are solved.
+      fail(Task::kRender, refusal.what());
     } catch (const std::bad_alloc&) {
       fail(task, "There is not enough memory for these settings. Lower the size, or the number of samples.");
     } catch (const std::exception& failure) {
@@ -130,7 +132,7 @@ void Worker::lose_device(const std::string& what) {
   board_->post([&](Results& results) { results.lost_gpu = what; });
 }
 
-// The hologram is already there when refining fails, most likely for want of memory, so that is only a note.
+// The hologram is already there when refining fails otherwise, most likely for want of memory, so that is only a note.
 void Worker::fail(Task task, const std::string& what) {
   refine_at_.reset();
   board_->post([&](Results& results) {

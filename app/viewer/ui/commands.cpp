@@ -10,25 +10,15 @@ constexpr ImGuiKeyChord kCtrlShift = ImGuiMod_Ctrl | ImGuiMod_Shift;
 
 std::string scene_stem(const Workbench& workbench) {
   const std::filesystem::path& scene = workbench.settings().file.scene;
-  return scene.empty() || scene == kSampleScene ? "sample" : scene.stem().string();
+  if (scene.empty() || scene == kSampleScene) return "sample";
+  return is_built_in(scene) ? scene.string().substr(kArrayPrefix.size()) : scene.stem().string();
 }
 
-void ask_to_save(Workbench& workbench, FileDialog& files) {
+void ask_to_save(Workbench& workbench, FileDialog& files, bool then_quit = false) {
   files.open(
-      {"Save the settings", "Save", true, {".toml"}, scene_stem(workbench) + ".toml", [&workbench](const auto& file) {
-         workbench.save_settings(file);
+      {"Save the settings", "Save", true, {".toml"}, scene_stem(workbench) + ".toml", [&workbench, then_quit](const auto& file) {
+         workbench.save_settings(file, then_quit);
        }});
-}
-
-void save(Workbench& workbench, FileDialog& files) {
-  // The settings file beside an export says how that was made, and is not to be changed in passing.
-  const std::filesystem::path file = workbench.settings_file();
-  std::error_code unreadable;
-  if (file.empty() || std::filesystem::is_regular_file(std::filesystem::path(file).replace_extension(), unreadable)) {
-    ask_to_save(workbench, files);
-  } else {
-    workbench.save_settings(file);
-  }
 }
 
 void copy_command_line(Workbench& workbench) {
@@ -50,6 +40,17 @@ Command flip(const char* label, ImGuiKey key, bool& on, bool starts_group = fals
 
 }  // namespace
 
+void save(Workbench& workbench, FileDialog& files, bool then_quit) {
+  // The settings file beside an export says how that was made, and is not to be changed in passing.
+  const std::filesystem::path file = workbench.settings_file();
+  std::error_code unreadable;
+  if (file.empty() || std::filesystem::is_regular_file(std::filesystem::path(file).replace_extension(), unreadable)) {
+    ask_to_save(workbench, files, then_quit);
+  } else {
+    workbench.save_settings(file, then_quit);
+  }
+}
+
 void ask_to_export(Workbench& workbench, FileDialog& files, Product product) {
   const bool hologram = product == Product::kHologram;
   std::vector<std::string> formats{".png", ".bmp", ".tif", ".npy", ".mat"};
@@ -63,11 +64,10 @@ std::vector<Command> commands(Workbench& workbench, Arrangement& layout, Setting
                               FileDialog& files) {
   History& history = workbench.history;
   const bool can_export = workbench.running_export() == nullptr;
-  return {
+  std::vector<Command> all{
       {"File", "Open…", kCtrl | ImGuiKey_O, [&] { fields.browse_scenes(); }},
-      {"File", "Open the sample", 0, [&] { workbench.open(kSampleScene); }},
       {"File", "Reload", ImGuiKey_F5, [&] { workbench.reload(); }},
-      {"File", "Save settings", kCtrl | ImGuiKey_S, [&] { save(workbench, files); }, true, false, true},
+      {"File", "Save settings", kCtrl | ImGuiKey_S, [&] { save(workbench, files, false); }, true, false, true},
       {"File", "Save settings as…", kCtrlShift | ImGuiKey_S, [&] { ask_to_save(workbench, files); }},
       {"File", "Export hologram…", kCtrl | ImGuiKey_E, [&] { ask_to_export(workbench, files, Product::kHologram); },
        can_export, false, true},
@@ -88,13 +88,17 @@ std::vector<Command> commands(Workbench& workbench, Arrangement& layout, Setting
       show_views(layout, "Hologram only", ImGuiKey_3, ShownPanels::kHologram),
       show_views(layout, "Reconstruction only", ImGuiKey_4, ShownPanels::kReconstruction),
       flip("Reconstruction among all views", ImGuiKey_R, layout.reconstruction, true),
-      flip("Device panel", ImGuiKey_G, layout.device),
+      {"View", "Device panel", ImGuiKey_G, [&] { layout.device = !layout.shows_device(); }, true, layout.shows_device()},
       flip("Tiles on the hologram", ImGuiKey_T, layout.tiles),
       flip("SLM output", ImGuiKey_F11, workbench.slm.on),
       {"View", "Larger interface", kCtrl | ImGuiKey_Equal, [&] { zoom_interface(workbench, 0.125); }, true, false,
        true},
       {"View", "Smaller interface", kCtrl | ImGuiKey_Minus, [&] { zoom_interface(workbench, -0.125); }},
   };
+  for (const Example& example : examples()) {
+    all.push_back({"Examples", example.title, 0, [&] { workbench.open(example); }});
+  }
+  return all;
 }
 
 }  // namespace holosum::viewer::ui

@@ -11,8 +11,10 @@ enum class ShownPanels { kAll, kScene, kHologram, kReconstruction };
 struct Arrangement {
   ShownPanels views = ShownPanels::kAll;
   bool reconstruction = true;  ///< Among all the views.
-  bool device = true;
+  std::optional<bool> device;  ///< Until the user chooses, it shows in a window that has room for it.
   bool tiles = false;
+
+  [[nodiscard]] bool shows_device() const { return device.value_or(ImGui::GetMainViewport()->Size.y >= em(46)); }
 };
 
 struct Command {
@@ -28,6 +30,8 @@ struct Command {
 std::vector<Command> commands(Workbench& workbench, Arrangement& layout, SettingsPanel& settings, SettingFields& fields,
                               FileDialog& files);
 
+/// To the open settings file, or else to one that it asks for.
+void save(Workbench& workbench, FileDialog& files, bool then_quit);
 void ask_to_export(Workbench& workbench, FileDialog& files, Product product);
 
 }  // namespace holosum::viewer::ui

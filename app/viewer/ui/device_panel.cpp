@@ -71,7 +71,7 @@ void draw_stages(const Workbench& workbench) {
   const char* sum = !performance.engine                     ? "Sum"
                     : performance.engine == Engine::kDirect ? "Sum, direct"
                                                             : "Sum, envelope";
-  const bool optimised = workbench.results().score.has_value();
+  const bool optimised = workbench.results().score || (workbench.results().has_spots && times.optimise_ms > 0);
   const double frame_ms = optimised ? times.optimise_ms : times.encode_ms;
   const std::array<std::pair<const char*, double>, 5> stages{{{"Read", times.load_ms},
                                                               {"Prepare", times.prepare_ms},

@@ -40,6 +40,33 @@ void draw_optics(const Figures& figures) {
   fact("Depth of field", length(figures.depth_of_field), "The range of focus over which it keeps 80% of its peak.");
 }
 
+void draw_lens(const FocalField& field, const Figures& figures) {
+  fact("Field", fmt::format("{} × {}", length(2 * field.half[0]), length(2 * field.half[1])),
+       "What light can reach in the lens's back focal plane, at the first wavelength.");
+  fact("Spot size", length(std::max(figures.resolution[0], figures.resolution[1])),
+       "From a spot's peak to its first zero along the coarser axis, under an even beam.");
+  fact("Depth of field", length(figures.depth_of_field), "The range of focus over which it keeps 80% of its peak.");
+}
+
+void draw_spots(const Workbench& workbench, const Placement& placement) {
+  const SpotSurvey* survey = workbench.results().spots.get();
+  const SpotSurvey none;
+  const SpotSurvey& known = survey != nullptr ? *survey : none;
+  const auto figure = [&](const char* name, const std::string& value, const std::string& help) {
+    const char* pending = workbench.is_idle() ? "none" : "measuring…";
+    fact(name, survey != nullptr ? value : pending, help, survey != nullptr ? colour::kAccent : colour::kDim);
+  };
+  fact("Spots", fmt::format("{}", placement.points - placement.black), describe(placement));
+  figure("Uniformity", fmt::format("{:.4f}", known.score.uniformity),
+         "1 - (max - min) / (max + min), of each spot's intensity over the one that it should have, in the quantised "
+         "frame. Point at a spot for its own.");
+  figure("Efficiency", fmt::format("{:.3f}", known.score.efficiency),
+         "The sum of the spots' intensities, where a perfect single spot has 1.");
+  figure("Worst ghost", fmt::format("{:.1f}%", 100 * known.ghost.intensity),
+         fmt::format("The brightest light that is no spot's, over the mean of the spots'. It lies at {}, {}.",
+                     length(known.ghost.position[0]), length(known.ghost.position[1])));
+}
+
 void draw_error(const Workbench& workbench) {
   const std::optional<double>& error = workbench.results().verified_error;
   const double tolerance = workbench.settings().engine.tolerance;
@@ -68,8 +95,9 @@ void draw_figures_panel(const Workbench& workbench, Rect box) {
 
   const Pane list("list", panel.body(), 0, {em(0.6F), 0});
   if (!results.sketch) return;
-  if (results.sketch->placement) draw_placement(*results.sketch->placement);
-  draw_optics(results.sketch->figures);
+  const Sketch& sketch = *results.sketch;
+  if (sketch.placement) results.has_spots ? draw_spots(workbench, *sketch.placement) : draw_placement(*sketch.placement);
+  sketch.lens ? draw_lens(*sketch.lens, sketch.figures) : draw_optics(sketch.figures);
   draw_error(workbench);
 }
 

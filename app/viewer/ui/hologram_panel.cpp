@@ -8,8 +8,12 @@ namespace {
 
 constexpr std::array kKinds{"Frame", "Phase", "Magnitude", "Spectrum"};
 
+bool has_field(const Workbench& workbench) {
+  return frame_source(workbench.settings()).has_field && !workbench.shows_exported();
+}
+
 HologramKind shown_kind(const Workbench& workbench) {
-  return frame_source(workbench.settings()).has_field ? workbench.wanted.view.kind : HologramKind::kFrame;
+  return has_field(workbench) ? workbench.wanted.view.kind : HologramKind::kFrame;
 }
 
 size_t shown_channel(const Workbench& workbench) {
@@ -66,10 +70,10 @@ std::string describe_values(const Workbench& workbench, const Readout& readout) 
 void draw_controls(Workbench& workbench, bool& show_tiles, float width) {
   HologramKind& kind = workbench.wanted.view.kind;
   const bool in_colour = workbench.settings().hologram.wavelengths.size() > 1;
-  ImGui::BeginDisabled(!frame_source(workbench.settings()).has_field);
+  ImGui::BeginDisabled(!has_field(workbench));
   if (width >= em(in_colour ? 29 : 24)) {
     segmented(kKinds, kind);
-  } else if (dropdown("picture", kKinds.at(static_cast<size_t>(kind)), em(6))) {
+  } else if (dropdown("picture", kKinds.at(static_cast<size_t>(kind)), em(in_colour ? 5 : 6))) {
     for (size_t i = 0; i < kKinds.size(); ++i) {
       if (option(kKinds.at(i), kind == static_cast<HologramKind>(i))) kind = static_cast<HologramKind>(i);
     }
@@ -80,6 +84,7 @@ void draw_controls(Workbench& workbench, bool& show_tiles, float width) {
     ImGui::SameLine();
     draw_channel_choice(workbench);
   }
+  if (room_on_line() < button_width("Tiles")) return;
   align_right(button_width("Tiles"));
   show_tiles ^=
       toggle("Tiles", show_tiles, "The engine's tiles, and the part that each of the latest launches summed (T)");

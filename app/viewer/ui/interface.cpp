@@ -28,13 +28,14 @@ void Interface::draw(const std::vector<std::string>& slm_warnings) {
   Rect sidebar = rest.cut_left(em(19.5F), gap);
   draw_figures_panel(workbench, sidebar.cut_bottom(em(11.5F), gap));
   settings_.draw(workbench, fields_, slm_warnings, sidebar);
-  if (layout_.device) device_.draw(workbench, fields_, rest.cut_bottom(bottom_height, gap));
+  if (layout_.shows_device()) device_.draw(workbench, fields_, rest.cut_bottom(bottom_height, gap));
   draw_errors(workbench, rest, gap);
   draw_views(rest, gap);
 
   if (!workbench.question) files_.draw();
-  draw_question(workbench);
+  if (draw_question(workbench)) save(workbench, files_, true);
   ImGui::End();
+  workbench.dragging = ImGui::IsAnyItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
   if (!ImGui::IsAnyItemActive()) workbench.history.commit();
 }
 

@@ -56,7 +56,7 @@ void draw_menu_bar(Workbench& workbench, Arrangement& layout, FileDialog& files,
   bold("holosum", colour::kAccent);
   ImGui::SameLine(0, em());
 
-  constexpr std::array kMenus{"File", "Edit", "View"};
+  constexpr std::array kMenus{"File", "Edit", "View", "Examples"};
   const bool any_open = std::ranges::any_of(kMenus, [](const char* title) { return ImGui::IsPopupOpen(title); });
   for (const char* title : kMenus) {
     draw_menu(workbench, title, any_open, commands);

@@ -4,6 +4,7 @@
 
 #include "app/viewer/model/focus.hpp"
 #include "app/viewer/model/numbers.hpp"
+#include "app/viewer/ui/spot_overlay.hpp"
 
 namespace holosum::viewer::ui {
 namespace {
@@ -42,7 +43,10 @@ void draw_score(const Results& results, Rect canvas) {
 
 void draw_controls(Workbench& workbench) {
   const bool eye = has_eye(workbench);
-  if (toggle("Eye", eye, "Look through a pupil, which can be moved to see parallax")) {
+  const Results& results = workbench.results();
+  const bool behind_lens = workbench.settings().hologram.fourier_lens.has_value();
+  ImGui::BeginDisabled(behind_lens && !eye);
+  if (toggle("Eye", eye, behind_lens ? "An eye does not look behind a Fourier lens" : "Look through a pupil, which can be moved to see parallax")) {
     workbench.edit([&](Settings& settings) {
       settings.reconstruction.pupil = eye ? std::nullopt : std::optional(Pupil{}.diameter);
       settings.reconstruction.eye.reset();
@@ -50,14 +54,21 @@ void draw_controls(Workbench& workbench) {
       settings.reconstruction.eyepiece.reset();
     });
   }
+  ImGui::EndDisabled();
   ImGui::SameLine();
-  workbench.wanted.average ^= toggle("Average", workbench.wanted.average,
+  ImGui::BeginDisabled(!results.can_average);
+  workbench.wanted.average ^= toggle("Average", workbench.wanted.average && results.can_average,
+                                     !results.can_average ? "There is only one frame to show. Set Frames for more." :
                                      "While nothing changes, add frames with new random phases, as a modulator that "
                                      "cycles through them would. Turn it off to see one frame's own speckle.");
+  ImGui::EndDisabled();
   ImGui::SameLine();
-  workbench.wanted.target ^=
-      toggle("Target", workbench.wanted.target, "Show the picture that the optimiser aims for, beside this one");
-  const float width = std::min(em(8), ImGui::GetWindowWidth() - em(19));
+  ImGui::BeginDisabled(!results.has_target);
+  workbench.wanted.target ^= toggle("Target", workbench.wanted.target && results.has_target,
+                                    results.has_target ? "Show the picture that the optimiser aims for, beside this one"
+                                                       : "Only a model that is optimised has a target");
+  ImGui::EndDisabled();
+  const float width = std::min(em(8), room_on_line());
   if (width < em(4)) return;
   constexpr double kDarkest = -4;
   constexpr double kBrightest = 6;
@@ -86,7 +97,8 @@ void draw_focus_slider(Workbench& workbench, Rect box) {
     set_focus(workbench, focus * kMillimetre);
   }
   mark("focus slider");
-  tooltip("The distance in focus, from the hologram. Click the picture to focus on what is there.",
+  tooltip(fmt::format("The distance in focus, from the {}. Click the picture to focus on what is there.",
+                      settings.hologram.fourier_lens ? "lens's back focus" : "hologram"),
           "Ctrl+click to type.");
   ImGui::SameLine();
   if (toggle("Centre", settings.reconstruction.focus.empty(), "Keep the scene's centre in focus")) {
@@ -138,7 +150,7 @@ void ReconstructionPanel::draw(Workbench& workbench, Rect box) {
   draw_controls(workbench);
   Rect canvas = panel.body();
   const Rect footer = canvas.cut_bottom(ImGui::GetFrameHeight() + 2 * em(0.3F));
-  if (workbench.wanted.target) {
+  if (workbench.wanted.target && workbench.results().has_target) {
     const ImVec2 size = canvas.size();
     draw_target(workbench,
                 size.x > 2 * size.y ? canvas.cut_left(size.x / 2, em(0.2F)) : canvas.cut_top(size.y / 2, em(0.2F)));
@@ -149,9 +161,7 @@ void ReconstructionPanel::draw(Workbench& workbench, Rect box) {
 
 void ReconstructionPanel::draw_target(Workbench& workbench, Rect canvas) {
   const Pane region("target canvas", canvas);
-  const bool has_target = workbench.results().has_target;
-  target_.draw("target", workbench.board().target, canvas, !has_target);
-  if (!has_target) draw_message(canvas, "Plain frames have no target");
+  target_.draw("target", workbench.board().target, canvas, false);
   draw_badge(canvas.inset(em(0.4F)).min, {0, 0}, "Target", colour::kDim);
 }
 
@@ -160,7 +170,10 @@ void ReconstructionPanel::draw_picture(Workbench& workbench, Rect canvas) {
   const Results& results = workbench.results();
   const std::string& error = results.reconstruction_error;
   const bool stale = !results.error.empty() || !error.empty() || results.activity == Activity::kStopped;
-  const auto pointer = view_.draw("reconstruction", workbench.board().reconstruction, canvas, stale);
+  using Holds = gl::PictureTexture::Holds;
+  const std::optional<PictureView::Framing> framing = framing_of(workbench.settings(), canvas);
+  view_.set_holds((results.sketch ? results.sketch->is_sparse() : framing.has_value()) ? Holds::kPoints : Holds::kLight);
+  const auto pointer = view_.draw("reconstruction", workbench.board().reconstruction, canvas, stale, framing);
   const gl::PictureTexture& texture = view_.texture();
   if (!error.empty()) {
     draw_message(canvas, error);
@@ -176,6 +189,8 @@ void ReconstructionPanel::draw_picture(Workbench& workbench, Rect canvas) {
   }
   draw_score(results, canvas);
   view_.draw_scale_bar(texture.pitch()[0], Quantity::kLength);
+  draw_spots(workbench, view_, pointer, canvas);
+  if (framing) return follow_framing(workbench, view_, pointer, canvas);
   view_.draw_zoom_buttons();
   if (has_eye(workbench)) {
     Pair box{texture.size()[0] * texture.pitch()[0], texture.size()[1] * texture.pitch()[1]};
@@ -190,10 +205,8 @@ void ReconstructionPanel::draw_picture(Workbench& workbench, Rect canvas) {
 void ReconstructionPanel::focus_on(Workbench& workbench, Pair pixel) const {
   const Sketch* sketch = workbench.results().sketch.get();
   if (sketch == nullptr) return;
-  const Pair size = view_.texture().size();
-  const Pair pitch = view_.texture().pitch();
-  const Pair at{(pixel[0] - size[0] / 2) * pitch[0], (size[1] / 2 - pixel[1]) * pitch[1]};
-  const double reach = pitch[0] * std::max(16.0, em(2) / view_.zoom());
+  const Pair at = view_.to_metres(pixel);
+  const double reach = std::max(view_.texture().pitch()[0] * std::max(16.0, em(2) / view_.zoom()), 2 * sketch->figures.resolution[0]);
   if (const std::optional<double> focus = focus_at(workbench.settings(), *sketch, at, reach)) {
     set_focus(workbench, *focus);
   } else {

@@ -1,5 +1,7 @@
 #include "app/viewer/ui/scene_panel.hpp"
 
+#include <glm/geometric.hpp>
+
 #include "app/viewer/model/focus.hpp"
 #include "app/viewer/ui/picture_view.hpp"
 
@@ -54,10 +56,36 @@ void draw_cone(const Overlay& overlay, const Sketch& sketch, glm::dvec2 half_hol
   overlay.plane(footprint, colour::kAccent, 0.6F, 0.07F);
 }
 
+/// The lens lies halfway to its back focal plane, where the light's reach is outlined and its zero order marked.
+void draw_lens(const Overlay& overlay, const FocalField& field, glm::dvec2 half_hologram, const Diorama& diorama) {
+  constexpr int kCorners = 48;
+  const double radius = glm::length(half_hologram);
+  const auto on_rim = [&](int corner) {
+    const double angle = kTwoPi * corner / kCorners;
+    return glm::dvec3(radius * std::cos(angle), radius * std::sin(angle), diorama.shift / 2);
+  };
+  for (int i = 0; i < kCorners; ++i) overlay.line(on_rim(i), on_rim(i + 1), colour::faded(colour::kText, 0.5F));
+  const glm::dvec2 half(field.half[0], field.half[1]);
+  overlay.plane(rectangle(-half, half, diorama.shift), colour::kAccent, 0.6F, 0.05F);
+  const glm::dvec3 zero(field.zero_order[0], field.zero_order[1], diorama.shift);
+  for (const glm::dvec3& corner : rectangle(-half_hologram, half_hologram, 0)) {
+    const glm::dvec3 at_lens(corner.x, corner.y, diorama.shift / 2);
+    overlay.line(corner, at_lens, colour::faded(colour::kAccent, 0.25F));
+    overlay.line(at_lens, zero, colour::faded(colour::kAccent, 0.25F));
+  }
+}
+
 void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch& sketch, const Diorama& diorama) {
   const glm::dvec2 half(sketch.figures.hologram_size[0] / 2, sketch.figures.hologram_size[1] / 2);
   const double depth = scene_centre(sketch).z;
   const std::optional<double> focus = z_in_focus(workbench.settings(), &sketch);
+  if (sketch.lens) {
+    const glm::dvec2 field(sketch.lens->half[0], sketch.lens->half[1]);
+    overlay.plane(rectangle(-half, half, 0), colour::kSecond, 0.9F, 0.06F);
+    if (focus.value_or(0) != 0) overlay.plane(rectangle(-field, field, diorama.drawn(*focus)), colour::kWarning, 0.35F, 0);
+    draw_lens(overlay, *sketch.lens, half, diorama);
+    return;
+  }
   // A plane of focus in the part of the gap that is left out has no place here.
   if (focus && (diorama.shift == 0 || diorama.drawn(*focus) * depth > 0)) {
     overlay.plane(rectangle(-half, half, diorama.drawn(*focus)), colour::kWarning, 0.35F, 0);
@@ -66,7 +94,7 @@ void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch
   overlay.plane(rectangle(-half, half, 0), colour::kSecond, 0.9F, 0.06F);
 }
 
-void draw_legend(Rect canvas, double distance, bool to_scale) {
+void draw_legend(Rect canvas, const Sketch& sketch, bool to_scale) {
   const SmallText small;
   ImVec2 at = canvas.inset(em(0.4F)).min;
   for (const auto& [name, ink] :
@@ -74,8 +102,11 @@ void draw_legend(Rect canvas, double distance, bool to_scale) {
     draw_badge(at, {0, 0}, name, ink);
     at.x += width_of(name) + em(0.9F);
   }
-  const std::string gap = readable(distance, Quantity::kLength) + (to_scale ? " away" : " away, not to scale");
-  draw_badge(canvas.inset(em(0.4F)).max, {1, 1}, gap, colour::kDim);
+  const std::string gap = sketch.lens ? readable(sketch.lens->focal_length, Quantity::kLength) + " lens"
+                                      : readable(std::abs(scene_centre(sketch).z), Quantity::kLength) + " away";
+  const Rect inside = canvas.inset(em(0.4F));
+  const bool has_room = inside.size().x > em(22);
+  draw_badge({inside.min.x, inside.max.y}, {0, 1}, to_scale || !has_room ? gap : gap + ", not to scale", colour::kDim);
 }
 
 }  // namespace
@@ -83,8 +114,8 @@ void draw_legend(Rect canvas, double distance, bool to_scale) {
 void ScenePanel::draw(Workbench& workbench, Rect box) {
   const Panel panel("Scene", box);
   const std::shared_ptr<const Sketch> sketch = workbench.results().sketch;
-  const bool is_model = sketch && !sketch->is_physical();
-  draw_controls(is_model);
+  const Grip grip = !sketch ? Grip::kNone : !sketch->is_physical() ? Grip::kModel : sketch->lens ? Grip::kSpots : Grip::kNone;
+  draw_tools(grip);
 
   const Rect canvas = panel.body();
   const Pane region("canvas", canvas);
@@ -92,6 +123,7 @@ void ScenePanel::draw(Workbench& workbench, Rect box) {
   if (!sketch) {
     const bool pattern = !frame_source(workbench.settings()).has_scene;
     draw_message(canvas, pattern                   ? "A test pattern takes the place of the scene"
+                         : workbench.shows_exported() ? "These frames are read from their files. Change a setting that made them to render their scene again."
                          : workbench.is_answered() ? "Drop a scene here, or press Ctrl+O"
                                                    : "Reading the scene…");
     return;
@@ -99,41 +131,48 @@ void ScenePanel::draw(Workbench& workbench, Rect box) {
   // The diorama stands still during a drag, or the model would slide out from under the mouse.
   if (!drag_ && std::exchange(staged_, sketch) != sketch) diorama_ = fit_diorama(*sketch, true_distance_);
   const glm::dvec2 pixels(view[0], view[1]);
-  follow_mouse(workbench, Projection(orbit_, diorama_, pixels), is_model);
+  follow_mouse(workbench, Projection(orbit_, diorama_, pixels), grip);
 
   const Projection projection(orbit_, diorama_, pixels);
   ImGui::GetWindowDrawList()->AddImage(sprites_.render(sketch, diorama_, projection, view), canvas.min, canvas.max);
   draw_bench(Overlay(projection, canvas), workbench, *sketch, diorama_);
-  draw_legend(canvas, std::abs(scene_centre(*sketch).z), diorama_.is_to_scale());
+  draw_legend(canvas, *sketch, diorama_.is_to_scale(*sketch));
+  draw_camera_buttons(canvas);
 }
 
-void ScenePanel::draw_controls(bool is_model) {
-  ImGui::BeginDisabled(!is_model);
+void ScenePanel::draw_tools(Grip grip) {
+  if (grip == Grip::kNone) return;
   ImGui::BeginGroup();
-  segmented(std::array{"Orbit", "Turn", "Move"}, tool_);
+  if (grip == Grip::kModel) {
+    segmented(std::array{"Orbit", "Turn", "Move"}, tool_);
+  } else if (int moves = tool_ == Tool::kMove ? 1 : 0; segmented(std::array{"Orbit", "Move"}, moves)) {
+    tool_ = moves == 1 ? Tool::kMove : Tool::kOrbit;
+  }
   ImGui::EndGroup();
-  ImGui::EndDisabled();
-  tooltip(is_model ? "What dragging does: orbit the camera, turn the model, or move it across the hologram."
-                   : "A scene in physical units is summed as it stands, so it cannot be turned or moved.",
+  tooltip("What dragging does: orbit the camera, turn a model, or move the scene sideways.",
           "Ctrl+drag turns and Shift+drag moves. The right button orbits, the middle one pans, and the wheel zooms.");
+}
 
-  align_right(button_width("To scale") + ImGui::GetStyle().ItemSpacing.x + button_width("Reset"));
+void ScenePanel::draw_camera_buttons(Rect canvas) {
+  const SmallText small;
+  const float gap = em(0.2F);
+  place_in_corner(canvas, button_width("To scale") + gap + button_width("Reset"));
   if (toggle("To scale", true_distance_, "Draw distances along the axis at their true length")) {
     true_distance_ = !true_distance_;
     staged_.reset();
   }
-  ImGui::SameLine();
+  ImGui::SameLine(0, gap);
   if (button("Reset", "Put the camera back (F)")) orbit_ = {};
 }
 
-ScenePanel::Tool ScenePanel::tool_for_press(bool is_model) const {
+ScenePanel::Tool ScenePanel::tool_for_press(Grip grip) const {
   if (ImGui::IsMouseDown(ImGuiMouseButton_Middle)) return Tool::kPan;
-  if (ImGui::IsMouseDown(ImGuiMouseButton_Right) || !is_model) return Tool::kOrbit;
-  if (ImGui::GetIO().KeyCtrl) return Tool::kTurn;
-  return ImGui::GetIO().KeyShift ? Tool::kMove : tool_;
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Right) || grip == Grip::kNone) return Tool::kOrbit;
+  const Tool tool = ImGui::GetIO().KeyCtrl ? Tool::kTurn : ImGui::GetIO().KeyShift ? Tool::kMove : tool_;
+  return tool == Tool::kTurn && grip != Grip::kModel ? Tool::kOrbit : tool;
 }
 
-void ScenePanel::follow_mouse(Workbench& workbench, const Projection& projection, bool is_model) {
+void ScenePanel::follow_mouse(Workbench& workbench, const Projection& projection, Grip grip) {
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsItemHovered()) {
     const double zoom = std::clamp(orbit_.zoom * std::exp2(io.MouseWheel / 4), 0.05, 500.0);
@@ -142,7 +181,7 @@ void ScenePanel::follow_mouse(Workbench& workbench, const Projection& projection
   }
   if (!ImGui::IsItemActive()) drag_.reset();
   if (ImGui::IsItemActivated()) {
-    drag_ = {tool_for_press(is_model), workbench.settings().scene};
+    drag_ = {tool_for_press(grip), workbench.settings().scene, workbench.settings().hologram.plane.position};
     return;
   }
   const glm::dvec2 moved(io.MouseDelta.x, io.MouseDelta.y);
@@ -157,7 +196,11 @@ void ScenePanel::follow_mouse(Workbench& workbench, const Projection& projection
     const Triple rotate = turn_model(drag_->before.rotate, orbit_, drag_->pixels / scale);
     workbench.edit([&](Settings& settings) { settings.scene.rotate = rotate; });
   }
-  if (drag_->tool == Tool::kMove) {
+  // A list stays as its file has it, so the plane that it is measured from moves the other way.
+  if (drag_->tool == Tool::kMove && grip == Grip::kSpots) {
+    const auto [x, y] = move_model({drag_->plane[0], drag_->plane[1]}, projection, -drag_->pixels * density);
+    workbench.edit([&](Settings& settings) { settings.hologram.plane.position = {x, y, drag_->plane[2]}; });
+  } else if (drag_->tool == Tool::kMove) {
     const Pair offset = move_model(drag_->before.offset, projection, drag_->pixels * density);
     workbench.edit([&](Settings& settings) { settings.scene.offset = offset; });
   }

@@ -13,15 +13,19 @@ class ScenePanel {
 
  private:
   enum class Tool { kOrbit, kTurn, kMove, kPan };
+  /// What can be taken hold of: a model is turned and moved, and spots behind a lens are moved.
+  enum class Grip { kNone, kSpots, kModel };
   struct Drag {
     Tool tool;
     SceneSettings before;
+    Triple plane;
     glm::dvec2 pixels{};
   };
 
-  void draw_controls(bool is_model);
-  [[nodiscard]] Tool tool_for_press(bool is_model) const;
-  void follow_mouse(Workbench& workbench, const Projection& projection, bool is_model);
+  void draw_tools(Grip grip);
+  void draw_camera_buttons(Rect canvas);
+  [[nodiscard]] Tool tool_for_press(Grip grip) const;
+  void follow_mouse(Workbench& workbench, const Projection& projection, Grip grip);
 
   gl::PointSprites sprites_;
   Orbit orbit_;

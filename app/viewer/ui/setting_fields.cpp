@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "app/viewer/model/numbers.hpp"
+#include "app/viewer/model/relevance.hpp"
 #include "app/viewer/viewer.hpp"
 #include "core/io/read/load.hpp"
 #include "core/io/read/samples.hpp"
@@ -68,20 +69,23 @@ void SettingFields::set(const Setting& setting, const SettingValue& value) {
 
 void SettingFields::draw_row(const Setting& setting) {
   const bool changed = setting.get(workbench_->settings()) != default_of(setting);
-  const float width =
-      begin_row(label_of(setting), setting.help, usage_of(setting), changed ? colour::kText : colour::kDim);
+  const std::string_view unused = why_unused(setting, workbench_->settings(), workbench_->results());
+  const ImU32 ink = colour::faded(changed ? colour::kText : colour::kDim, unused.empty() ? 1 : 0.45F);
+  const float width = begin_row(label_of(setting), setting.help, unused.empty() ? usage_of(setting) : unused, ink);
   mark(fmt::format("{} label", setting.name));
   if (setting.name != "scene" && ImGui::IsItemClicked(ImGuiMouseButton_Right)) set(setting, default_of(setting));
 
+  ImGui::BeginDisabled(!unused.empty());
   if (has_numbers(setting)) {
     const ImVec2 editor = ImGui::GetCursorPos();
     draw_count_buttons(setting, shown_numbers(setting));
     ImGui::SetCursorPos(editor);
   }
-  draw(setting, width);
+  draw(setting, width, unused);
+  ImGui::EndDisabled();
 }
 
-void SettingFields::draw(const Setting& setting, float width) {
+void SettingFields::draw(const Setting& setting, float width, std::string_view unused) {
   ImGui::PushID(&setting);
   ImGui::BeginGroup();
   switch (setting.kind()) {
@@ -104,7 +108,7 @@ void SettingFields::draw(const Setting& setting, float width) {
       break;
   }
   ImGui::EndGroup();
-  tooltip(setting.help, usage_of(setting));
+  tooltip(setting.help, unused.empty() ? usage_of(setting) : unused);
   ImGui::PopID();
 }
 
@@ -118,11 +122,13 @@ void SettingFields::draw_words(const Setting& setting, float width) {
   constexpr std::string_view kNumbers = "custom";
   const SettingValue value = setting.get(workbench_->settings());
   const bool numeric = !value.numbers.empty();
-  if (!dropdown(std::string(setting.name), numeric ? kNumbers : value.text, width)) return;
+  const std::string word_or_file = setting.is_path(value.text) ? std::filesystem::path(value.text).filename().string() : value.text;
+  if (!dropdown(std::string(setting.name), numeric ? kNumbers : word_or_file, width)) return;
   for (const std::string_view word : setting.words()) {
     if (option(word, word == value.text)) set(setting, {.text = std::string(word)});
   }
   if (has_numbers(setting) && option(kNumbers, numeric) && !numeric) set(setting, {example_numbers(setting)});
+  if (setting.storage.or_file && option("From a file…")) browse_for(setting);
   ImGui::EndCombo();
 }
 
@@ -212,12 +218,16 @@ void SettingFields::draw_path(const Setting& setting, float width) {
   if (pressed && is_scene) {
     browse_scenes();
   } else if (pressed) {
-    files_->open({.title = label_of(setting),
-                  .chosen = [this, &setting](const auto& chosen) { set(setting, {.text = chosen.string()}); }});
+    browse_for(setting);
   }
   if (!clearable) return;
   ImGui::SameLine(0, 0);
   if (tiny_button("×", setting, "Use no file")) set(setting, {});
+}
+
+void SettingFields::browse_for(const Setting& setting) {
+  files_->open({.title = label_of(setting),
+                .chosen = [this, &setting](const auto& chosen) { set(setting, {.text = chosen.string()}); }});
 }
 
 void SettingFields::browse_presets(PresetKind kind) {

@@ -22,8 +22,8 @@ class SettingFields {
 
   /// The label and the editor.
   void draw_row(const Setting& setting);
-  /// Only the editor, which may take several lines.
-  void draw(const Setting& setting, float width);
+  /// Only the editor, which may take several lines. `unused` is why it changes nothing, if that is so.
+  void draw(const Setting& setting, float width, std::string_view unused = {});
 
   /// Has the user pick a scene or a settings file.
   void browse_scenes();
@@ -31,6 +31,7 @@ class SettingFields {
   void browse_presets(PresetKind kind);
 
  private:
+  void browse_for(const Setting& setting);
   void draw_switch(const Setting& setting);
   void draw_words(const Setting& setting, float width);
   void draw_numbers(const Setting& setting, float width);

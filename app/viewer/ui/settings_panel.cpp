@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "app/viewer/gl/window.hpp"
+#include "app/viewer/model/relevance.hpp"
+#include "core/io/read/samples.hpp"
 #include "core/settings/text.hpp"
 
 namespace holosum::viewer::ui {
@@ -43,12 +45,12 @@ void draw_presets(Workbench& workbench, SettingFields& fields, PresetKind kind, 
   ImGui::EndCombo();
 }
 
-void draw_group(SettingFields& fields, SettingGroup group) {
+void draw_group(const Workbench& workbench, SettingFields& fields, SettingGroup group) {
   std::vector<const Setting*> rare;
   bool any_common = false;
   for (const Setting& setting : all_settings()) {
     if (setting.group != group) continue;
-    if (setting.rare) {
+    if (!is_prominent(setting, workbench.settings())) {
       rare.push_back(&setting);
     } else {
       fields.draw_row(setting);
@@ -114,12 +116,12 @@ void SettingsPanel::draw(Workbench& workbench, SettingFields& fields, const std:
       draw_presets(workbench, fields, PresetKind::kLaser, "Laser", "Sets the wavelengths.");
     }
     if (const auto& sketch = workbench.results().sketch;
-        group == SettingGroup::kScene && sketch && sketch->is_physical()) {
+        group == SettingGroup::kScene && sketch && sketch->is_physical() && !is_built_in(workbench.settings().file.scene)) {
       const SmallText small;
       wrapped("This scene is in physical units, and is summed as it stands. To place it, set Units to model.",
               colour::kWarning);
     }
-    draw_group(fields, group);
+    draw_group(workbench, fields, group);
   }
   ImGui::Separator();
   if (section("SLM output", false)) draw_slm_output(workbench, slm_warnings);

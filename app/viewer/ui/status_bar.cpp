@@ -90,18 +90,23 @@ void draw_errors(Workbench& workbench, Rect& box, float gap) {
 }
 
 // Enter does not say yes: it is the key that has just been pressed to accept the file's name.
-void draw_question(Workbench& workbench) {
-  if (!workbench.question || !begin_dialog(workbench.question->title, {em(28), 0})) return;
+bool draw_question(Workbench& workbench) {
+  if (!workbench.question || !begin_dialog(workbench.question->title, {em(28), 0})) return false;
   const char* label = workbench.question->yes.c_str();
   wrapped(workbench.question->text, colour::kDim);
   ImGui::Spacing();
   ImGui::Dummy({});
-  align_right(button_width("Cancel") + ImGui::GetStyle().ItemSpacing.x + button_width(label));
+  const bool offers_saving = workbench.question->offers_saving;
+  const float gap = ImGui::GetStyle().ItemSpacing.x;
+  align_right(button_width("Cancel") + gap + button_width(label) + (offers_saving ? gap + button_width("Save") : 0));
   const bool no = button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
   ImGui::SameLine();
-  const bool yes = primary_button(label);
-  end_dialog(yes || no);
-  if (yes || no) workbench.answer(yes);
+  const bool yes = offers_saving ? button(label) : primary_button(label);
+  if (offers_saving) ImGui::SameLine();
+  const bool save = offers_saving && primary_button("Save");
+  end_dialog(yes || no || save);
+  if (yes || no || save) workbench.answer(yes);
+  return save;
 }
 
 }  // namespace holosum::viewer::ui

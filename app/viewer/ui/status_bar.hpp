@@ -20,7 +20,7 @@ class StatusBar {
 /// Takes a strip off the top of `box` for each error that there is.
 void draw_errors(Workbench& workbench, Rect& box, float gap);
 
-/// The workbench's question, if it has one.
-void draw_question(Workbench& workbench);
+/// The workbench's question, if it has one. Returns whether the answer was to save the settings first.
+bool draw_question(Workbench& workbench);
 
 }  // namespace holosum::viewer::ui

@@ -121,6 +121,11 @@ void fact(std::string_view name, std::string_view value, std::string_view help, 
   tooltip(help);
 }
 
+float room_on_line() {
+  const float right = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
+  return right - last_item().max.x - ImGui::GetStyle().ItemSpacing.x;
+}
+
 void align_right(float width) {
   ImGui::SameLine();
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, ImGui::GetContentRegionAvail().x - width));

@@ -72,6 +72,8 @@ float width_of(std::string_view words);
 void tooltip(std::string_view words, std::string_view footnote = {});
 /// A name on the left and its value on the right.
 void fact(std::string_view name, std::string_view value, std::string_view help = {}, ImU32 ink = colour::kText);
+/// What is left after the last item.
+float room_on_line();
 /// Moves along the line, so that `width` more ends at the right edge.
 void align_right(float width);
 

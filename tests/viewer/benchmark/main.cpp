@@ -89,6 +89,17 @@ void time_drags(User& user) {
   time_drag(user, "model, with the reconstruction", "scene view");
 }
 
+/// The examples that are for dragging. The first hides by direction, which a drag does without.
+void time_examples(User& user) {
+  user.workbench().open(viewer::examples()[0]);
+  user.wait_until_idle();
+  time_drag(user, "the knot, with the reconstruction", "scene view");
+  user.workbench().open(viewer::examples()[2]);
+  user.wait_until_idle();
+  user.click("Move");
+  time_drag(user, "400 tweezers, with the reconstruction", "scene view");
+}
+
 void time_idling(User& user) {
   user.wait_until_idle();
   while (user.application().step(0.6)) {
@@ -143,6 +154,7 @@ void run(int64_t points, int64_t width, int64_t height) {
   time_drags(user);
   time_idling(user);
   time_frames_during_direct_sum(user);
+  time_examples(user);
   std::filesystem::remove(file);
 }
 

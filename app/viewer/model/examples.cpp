@@ -1,0 +1,64 @@
+#include "app/viewer/model/examples.hpp"
+
+#include "core/io/settings/settings_file.hpp"
+
+namespace holosum::viewer {
+namespace {
+
+constexpr auto kExamples = std::to_array<Example>({
+    {"A clean picture",
+     "Turn the knot: the frame is plain and speckled while it moves, and is optimised when it rests. Target shows the "
+     "aim.",
+     R"(scene = "sample:knot.ply"
+        wavelength = "638nm,520nm,450nm")"},
+    {"Parallax", "Drag the pupil at the top right sideways, and look round the strands. Texels this fine spread light widely.",
+     R"(scene = "sample:knot.ply"
+        wavelength = "638nm,520nm,450nm"
+        size = "640x640"
+        pitch = "1um"
+        fill = 0.6
+        depth-range = "0.4mm,0.9mm"
+        samples = 40000
+        encoding = "off-axis-amplitude"
+        optimise = 0
+        eyepiece = "20mm"
+        pupil = "4mm")"},
+    {"Optical tweezers", "Point at a spot for its intensity, scroll to zoom in on it, and move the array in the Scene view.",
+     R"(scene = "array:square"
+        spots = "20x20"
+        size = "1920x1152"
+        pitch = "9.2um"
+        wavelength = "813nm"
+        fourier-lens = "200mm"
+        beam = "4.5mm"
+        look-at = "1.1mm,1.1mm"
+        field-of-view = "2.6mm")"},
+    {"Young's fringes", "Two sources interfere. Change their Spacing, or press Centre to focus on the sources themselves.",
+     R"(scene = "array:square"
+        spots = "2x1"
+        spacing = "200um"
+        array-centre = "0mm,0mm"
+        distance = "250mm"
+        encoding = "double-phase"
+        focus = "0mm")",
+     false},
+    {"A zone plate", "One point's hologram is a lens of rings. Drag Focus to 400 mm, and its light closes to that point.",
+     R"(scene = "array:square"
+        spots = "1"
+        array-centre = "0mm,0mm"
+        side = "front"
+        distance = "400mm"
+        size = "512x512"
+        focus = "320mm")",
+     false},
+});
+
+}  // namespace
+
+Settings Example::settings(const Settings& current) const {
+  return parse_settings(toml, "example.toml", {.device = current.device, .engine = current.engine});
+}
+
+std::span<const Example> examples() { return kExamples; }
+
+}  // namespace holosum::viewer
