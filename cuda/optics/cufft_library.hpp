@@ -13,12 +13,14 @@ class Cufft {
   /// Throws DeviceError if the library is missing.
   static const Cufft& library();
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the member's name.
 #ifdef _WIN32
 #define HOLOSUM_CUFFT(function) decltype(&::function) function = &::function
 #else
 #define HOLOSUM_CUFFT(function) \
   decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(#function))
 #endif
+  // NOLINTEND(bugprone-macro-parentheses)
   HOLOSUM_CUFFT(cufftCreate);
   HOLOSUM_CUFFT(cufftDestroy);
   HOLOSUM_CUFFT(cufftSetAutoAllocation);

@@ -1,4 +1,6 @@
 // Prints: lit by a lamp, of a few levels, and seen by an eye a part at a time.
+#include <fmt/format.h>
+
 #include <set>
 
 #include "core/io/read/npy.hpp"
@@ -67,9 +69,9 @@ TEST_F(PrintProgram, AnEyeSeesTheSameInAFilesPartsAsInAllOfIt) {
         {"c.tif", "--bits 1 --band-rows 16 --carrier 0.5deg,0deg"},
         {"d.npy", "--wavelength 638nm,520nm"},
         {"e.png", "--encoding double-phase"}}) {
-    succeed(scene + options + " -o " + file);
-    succeed("holosum reconstruct " + file + eye + " -o whole.npy");
-    succeed("holosum reconstruct " + file + eye + all + " -o parts.npy");
+    succeed(fmt::format("{}{} -o {}", scene, options, file));
+    succeed(fmt::format("holosum reconstruct {}{} -o whole.npy", file, eye));
+    succeed(fmt::format("holosum reconstruct {}{}{} -o parts.npy", file, eye, all));
     EXPECT_LT(difference("parts.npy", "whole.npy"), 0.03) << file;
   }
 }

@@ -103,14 +103,14 @@ FloatPicture decode_npy_map(std::string_view bytes, bool* is_phase) {
   if (header.structured) refuse("a plain array of real numbers is needed here");
   const Planes planes(header.shape, header.fortran_order);
   header.require_data(bytes);
-  return map_of(planes,
-                {header.data.data(), header.item_size, header.fields[0].column.type, header.fields[0].big_endian});
+  const char* const values = header.data.data();
+  return map_of(planes, {values, header.item_size, header.fields[0].column.type, header.fields[0].big_endian});
 }
 
 /// Neither a list of points nor a camera's matrix, unless the file has nothing larger.
 std::function<bool(const MatVariable&)> is_plane_in(const MatFile& file,
                                                     const std::function<bool(const MatVariable&)>& fits) {
-  const auto is_large = [=](const MatVariable& variable) {
+  auto is_large = [=](const MatVariable& variable) {
     return fits(variable) && std::ranges::count_if(variable.shape, [](int64_t size) { return size > 10; }) >= 2;
   };
   if (std::ranges::any_of(file.variables(), is_large)) return is_large;

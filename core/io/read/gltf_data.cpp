@@ -22,7 +22,7 @@ bool is_within_depth(const Json& value, int levels) {
 /// Takes a GLB's next chunk off `rest`.
 std::string_view take_chunk(std::string_view file, std::string_view& rest) {
   if (rest.size() < 8) return {};
-  const int64_t size = load<uint32_t>(rest.data());
+  const int64_t size = load<uint32_t>(&rest.front());
   require_records(file, rest.substr(8), size, 1, "bytes");
   const std::string_view chunk = rest.substr(8, size);
   rest.remove_prefix(8 + size);

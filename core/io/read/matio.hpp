@@ -22,12 +22,14 @@ class Matio {
   /// What the library has complained of since the last call; or nothing. It often returns success all the same.
   static std::string take_complaint();
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the member's name.
 #ifdef HOLOSUM_MATIO_FILE
 #define HOLOSUM_MATIO(function) \
   decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(#function))
 #else
 #define HOLOSUM_MATIO(function) decltype(&::function) function = &::function
 #endif
+  // NOLINTEND(bugprone-macro-parentheses)
   HOLOSUM_MATIO(Mat_LogInitFunc);
   HOLOSUM_MATIO(Mat_Open);
   HOLOSUM_MATIO(Mat_CreateVer);

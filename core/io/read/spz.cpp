@@ -155,7 +155,7 @@ Axes axes_of(const Packed& packed) {
   constexpr uint32_t kCoordinateSystem = 0xADBE0003;
   for (std::string_view rest = packed.extensions; packed.has_extensions && rest.size() >= 12;) {
     const uint32_t bits = load<uint32_t>(&rest[8]) - 1;
-    if (load<uint32_t>(rest.data()) == kCoordinateSystem && bits < 16) {
+    if (load<uint32_t>(&rest.front()) == kCoordinateSystem && bits < 16) {
       const float right = (bits & 1) != 0 ? 1 : -1, up = (bits & 2) != 0 ? 1 : -1, depth = (bits & 4) != 0 ? -1 : 1;
       return bits < 8 ? Axes{{right, up, depth}} : Axes{{right, depth, up}, UpAxis::kZ};
     }

@@ -35,7 +35,7 @@ struct PatchAxis {
     const float bend = sheet.bend(chirp.curvature), norm = square(sheet.fade) + square(bend);
     scale = scale * phasor(fraction_of_turn(chirp.turns) + atan2f(bend, sheet.fade) / (4 * kHalfTurn)) *
             sqrtf(kHalfTurn / sqrtf(norm));
-    const int radius = static_cast<int>(sheet.radius_for(bend) + 0.5F);
+    const int radius = static_cast<int>(floorf(sheet.radius_for(bend) + 0.5F));
     return {(static_cast<int>(nearest) - sheet.first + 2 * sheet.period) % sheet.period,
             radius < sheet.radius ? radius : sheet.radius, static_cast<float>(cell - nearest),
             square(kHalfTurn) * sheet.fade / norm, -0.5F * kHalfTurn * bend / norm};
