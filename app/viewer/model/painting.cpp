@@ -69,10 +69,8 @@ void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to)
 
 void paint_reconstruction(Pipeline& pipeline, const std::function<Reconstructor&()>& reconstruct, double exposure,
                           PictureExchange& to) {
-  const Settings& settings = pipeline.settings();
-  const Grid& hologram = pipeline.modulation().grid;
-  const Grid grid = oversampled(settings.hologram.fourier_lens ? focal_window(settings) : hologram,
-                                settings.reconstruction.oversample);
+  const Views views = plan_views(pipeline.settings(), std::nullopt);
+  const Grid grid = oversampled(views.window(pipeline.modulation().grid), views.oversample);
   if (grid.texels() > kMostReconstructedPixels || std::max(grid.width, grid.height) > kMostShownPerSide) {
     throw InputError(fmt::format("{} × {} pixels are too many to reconstruct live. Lower the size or the oversampling.",
                                  grid.width, grid.height));

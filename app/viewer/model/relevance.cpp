@@ -26,8 +26,8 @@ std::string_view by_settings(const Setting& setting, const Settings& settings) {
   if (settings.hologram.fourier_lens) {
     if (is_among(setting, {"distance", "side"})) return "Behind a Fourier lens, the scene lies about the back focus.";
     if (is_among(setting, {"views", "compensate", "pupil", "eye", "eyepiece"})) return "Not behind a Fourier lens.";
-  } else if (is_among(setting, {"field-of-view", "look-at"})) {
-    return "Only behind a Fourier lens.";
+  } else if (is_among(setting, {"field-of-view", "look-at"}) && !settings.reconstruction.has_eye()) {
+    return "Only behind a Fourier lens, or for an eye.";
   }
   if (scene.depth_range && is_among(setting, {"distance", "depth-scale"})) return "Depth range takes its place.";
   if (scene.scale && setting.name == "fill") return "Scale takes its place.";
