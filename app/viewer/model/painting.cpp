@@ -30,6 +30,19 @@ Grid oversampled(Grid grid, int64_t factor) {
   return grid;
 }
 
+/// At each pixel of `to`, that of the nearest texel.
+void append_light(std::span<const Seen> sight, const Grid& from, const Grid& to, std::vector<float>& light) {
+  std::vector<int64_t> columns(to.width);
+  for (int64_t i = 0; i < to.width; ++i) columns[i] = std::llround(from.column(to.x(i)));
+  for (int64_t i = 0; i < to.height; ++i) {
+    const int64_t row = std::llround(from.row(to.y(i)));
+    for (const int64_t column : columns) {
+      const bool inside = column >= 0 && column < from.width && row >= 0 && row < from.height;
+      light.push_back(inside ? sight[row * from.width + column].light : 0);
+    }
+  }
+}
+
 }  // namespace
 
 void check_shown_size(const Settings& settings) {
@@ -89,15 +102,8 @@ void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to) {
   const Grid grid = whole.hologram.fourier_lens ? focal_window(whole) : pipeline.modulation().grid;
   std::vector<float> light;
   for (int channel = 0; channel < std::ssize(wavelengths); ++channel) {
-    const std::vector<Seen> sight = download(backend.memory(), pipeline.sight(channel));
     const Grid own = scene_sum(pipeline.modulation().sum(channel)).grid;
-    for (int64_t i = 0; i < grid.texels(); ++i) {
-      const int64_t down = i / grid.width;
-      const int64_t column = std::llround(own.column(grid.x(i % grid.width))),
-                    row = std::llround(own.row(grid.y(down)));
-      const bool inside = column >= 0 && column < own.width && row >= 0 && row < own.height;
-      light.push_back(inside ? sight[row * own.width + column].light : 0);
-    }
+    append_light(download(backend.memory(), pipeline.sight(channel)), own, grid, light);
   }
   Buffer<float> image(backend.memory());
   image.assign(light);

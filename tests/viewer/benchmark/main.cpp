@@ -91,6 +91,8 @@ void time_drags(User& user) {
 
 /// The examples that are for dragging. The first hides by direction, which a drag does without.
 void time_examples(User& user) {
+  user.workbench().edit([](Settings& settings) { settings.engine.engine = Engine::kAuto; });
+  user.click("Turn");
   user.workbench().open(viewer::examples()[0]);
   user.wait_until_idle();
   time_drag(user, "the knot, with the reconstruction", "scene view");
