@@ -10,7 +10,8 @@ namespace holosum::viewer::gl {
 /// One of the worker's pictures in OpenGL, and the part of it that a view shows.
 class PictureTexture {
  public:
-  /// Light is averaged in linear terms when it is shrunk; a frame's levels as they are. Points of light keep their peaks.
+  /// Light is averaged in linear terms when it is shrunk; a frame's levels as they are. Points of light keep their
+  /// peaks.
   enum class Holds { kLevels, kLight, kPoints };
   explicit PictureTexture(Holds holds) : holds_(holds) {}
   void set_holds(Holds holds) { holds_ = holds; }

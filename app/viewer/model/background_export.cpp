@@ -14,7 +14,7 @@ BackgroundExport::BackgroundExport(ExportOrder order, OpenDevice open, std::func
         if (order.scene) pipeline.set_scene(order.scene);
         return export_files(pipeline, {.product = order.product,
                                        .outputs = {order.output},
-.stored = order.stored,
+                                       .stored = order.stored,
                                        .stop = stop,
                                        .on_progress = [this](double done) { done_ = done; }});
       });

@@ -11,7 +11,8 @@ constexpr auto kExamples = std::to_array<Example>({
      "aim.",
      R"(scene = "sample:knot.ply"
         wavelength = "638nm,520nm,450nm")"},
-    {"Parallax", "Drag the pupil at the top right sideways, and look round the strands. Texels this fine spread light widely.",
+    {"Parallax",
+     "Drag the pupil at the top right sideways, and look round the strands. Texels this fine spread light widely.",
      R"(scene = "sample:knot.ply"
         wavelength = "638nm,520nm,450nm"
         size = "640x640"
@@ -23,7 +24,8 @@ constexpr auto kExamples = std::to_array<Example>({
         optimise = 0
         eyepiece = "20mm"
         pupil = "4mm")"},
-    {"Optical tweezers", "Point at a spot for its intensity, scroll to zoom in on it, and move the array in the Scene view.",
+    {"Optical tweezers",
+     "Point at a spot for its intensity, scroll to zoom in on it, and move the array in the Scene view.",
      R"(scene = "array:square"
         spots = "20x20"
         size = "1920x1152"
@@ -33,7 +35,8 @@ constexpr auto kExamples = std::to_array<Example>({
         beam = "4.5mm"
         look-at = "1.1mm,1.1mm"
         field-of-view = "2.6mm")"},
-    {"Young's fringes", "Two sources interfere. Change their Spacing, or press Centre to focus on the sources themselves.",
+    {"Young's fringes",
+     "Two sources interfere. Change their Spacing, or press Centre to focus on the sources themselves.",
      R"(scene = "array:square"
         spots = "2x1"
         spacing = "200um"
@@ -42,7 +45,8 @@ constexpr auto kExamples = std::to_array<Example>({
         encoding = "double-phase"
         focus = "0mm")",
      false},
-    {"A zone plate", "One point's hologram is a lens of rings. Drag Focus to 400 mm, and its light closes to that point.",
+    {"A zone plate",
+     "One point's hologram is a lens of rings. Drag Focus to 400 mm, and its light closes to that point.",
      R"(scene = "array:square"
         spots = "1"
         array-centre = "0mm,0mm"

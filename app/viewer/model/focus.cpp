@@ -42,7 +42,8 @@ Pair focus_range(const Settings& settings, const Sketch* sketch) {
   const double one = flip_to_side(settings, image_of(settings, placement->min[2] - margin).value_or(-1));
   const double other = flip_to_side(settings, image_of(settings, placement->max[2] + margin).value_or(1));
   // The light of a few sources is worth following all the way from the hologram.
-  if (sketch->is_sparse() && sketch->is_physical() && !sketch->lens) return {std::min({one, other, 0.0}), std::max({one, other, 0.0})};
+  if (sketch->is_sparse() && sketch->is_physical() && !sketch->lens)
+    return {std::min({one, other, 0.0}), std::max({one, other, 0.0})};
   return {std::min(one, other), std::max(one, other)};
 }
 

@@ -17,7 +17,8 @@ void paint_hologram(Pipeline& pipeline, const DeviceFrame& frame, const Hologram
 void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to);
 
 /// What `reconstruct` has the pipeline make, `exposure` stops brighter than it would be.
-void paint_reconstruction(Pipeline& pipeline, const std::function<Reconstructor&()>& reconstruct, double exposure, PictureExchange& to);
+void paint_reconstruction(Pipeline& pipeline, const std::function<Reconstructor&()>& reconstruct, double exposure,
+                          PictureExchange& to);
 
 /// A model as the optimiser aims to show it, with every depth in focus.
 void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to);

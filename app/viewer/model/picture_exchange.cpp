@@ -14,7 +14,7 @@ void PictureExchange::publish(Backend& backend, const Grid& grid, const std::fun
                        .pitch = {grid.pitch_x, grid.pitch_y},
                        .gpu = gpu ? std::optional(gpu->index) : std::nullopt,
                        .pixels = painting_.buffer->data(),
-.centre = {grid.x(0.5 * (grid.width - 1)), grid.y(0.5 * (grid.height - 1))}};
+                       .centre = {grid.x(0.5 * (grid.width - 1)), grid.y(0.5 * (grid.height - 1))}};
   const std::scoped_lock lock(swap_mutex_);
   std::swap(painting_, ready_);
   unseen_ = true;

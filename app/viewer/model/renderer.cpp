@@ -13,7 +13,7 @@ namespace {
 
 constexpr int64_t kSketchedPoints = 100'000;
 constexpr double kQuietMs = 300;  // A sum this short is not worth watching fill in.
-constexpr double kLiveMs = 50;     // Spots that are solved this quickly are solved during a drag too.
+constexpr double kLiveMs = 50;    // Spots that are solved this quickly are solved during a drag too.
 constexpr int64_t kIdleFrames = 16;
 constexpr double kIdleAveragingMs = 6000;
 constexpr size_t kMostSlmBytes = size_t{2} << 30;
@@ -126,7 +126,8 @@ void Renderer::load_scene() {
 
 // The points are posted even if they light nothing, since seeing where they are is how that gets put right.
 void Renderer::sketch_scene() {
-  Sketch sketch{.points = pipeline_.preview(kSketchedPoints), .grid = grid_, .lens = focal_field(pipeline_.modulation())};
+  Sketch sketch{
+      .points = pipeline_.preview(kSketchedPoints), .grid = grid_, .lens = focal_field(pipeline_.modulation())};
   const auto post = [&] {
     sketch.figures = pipeline_.figures();
     auto shared = std::make_shared<const Sketch>(std::move(sketch));

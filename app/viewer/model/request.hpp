@@ -25,7 +25,7 @@ inline bool is_rgb(const Settings& settings) {
 struct Request {
   Settings settings;
   std::vector<StoredFiles> stored;  ///< Exported frames, which take the place of the scene.
-  int64_t reloads = 0;  ///< Counts the times that every file was to be read again.
+  int64_t reloads = 0;              ///< Counts the times that every file was to be read again.
   bool stopped = false;
 
   bool hologram = true, reconstruction = true, target = false, slm = false;

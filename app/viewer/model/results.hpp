@@ -48,7 +48,8 @@ struct Sketch {
   /// Whether it reconstructs as separate points, and not as a surface.
   [[nodiscard]] bool is_sparse() const {
     constexpr int64_t kTexelsEach = 500;
-    return placement && placement->kind != Placement::Kind::kField && kTexelsEach * placement->sources() < grid.texels();
+    return placement && placement->kind != Placement::Kind::kField &&
+           kTexelsEach * placement->sources() < grid.texels();
   }
 };
 

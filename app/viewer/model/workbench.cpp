@@ -290,9 +290,9 @@ void Workbench::submit() {
   wanted.settings = settings();
   wanted.stored = shows_exported() ? exported_->frames : std::vector<StoredFiles>();
   // Hiding for every direction would make a drag several times slower.
-  if (const Settings& before = history.committed();
-      dragging && results_.sketch && !results_.sketch->is_physical() && before.scene.views == settings().scene.views &&
-      Changes(before, settings()).reach(Stage::kSum)) {
+  if (const Settings& before = history.committed(); dragging && results_.sketch && !results_.sketch->is_physical() &&
+                                                    before.scene.views == settings().scene.views &&
+                                                    Changes(before, settings()).reach(Stage::kSum)) {
     wanted.settings.scene.views = 1;
   }
   wanted.stopped = stopped_at_.has_value();

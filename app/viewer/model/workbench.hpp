@@ -74,7 +74,7 @@ class Workbench {
   void answer(bool yes);
 
   History history;
-  Request wanted;  ///< The pictures. advance() fills in the settings.
+  Request wanted;         ///< The pictures. advance() fills in the settings.
   bool dragging = false;  ///< The mouse holds a control.
   SlmOptions slm;
   Preferences preferences;

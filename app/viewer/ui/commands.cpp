@@ -15,10 +15,12 @@ std::string scene_stem(const Workbench& workbench) {
 }
 
 void ask_to_save(Workbench& workbench, FileDialog& files, bool then_quit = false) {
-  files.open(
-      {"Save the settings", "Save", true, {".toml"}, scene_stem(workbench) + ".toml", [&workbench, then_quit](const auto& file) {
-         workbench.save_settings(file, then_quit);
-       }});
+  files.open({"Save the settings",
+              "Save",
+              true,
+              {".toml"},
+              scene_stem(workbench) + ".toml",
+              [&workbench, then_quit](const auto& file) { workbench.save_settings(file, then_quit); }});
 }
 
 void copy_command_line(Workbench& workbench) {
@@ -88,7 +90,8 @@ std::vector<Command> commands(Workbench& workbench, Arrangement& layout, Setting
       show_views(layout, "Hologram only", ImGuiKey_3, ShownPanels::kHologram),
       show_views(layout, "Reconstruction only", ImGuiKey_4, ShownPanels::kReconstruction),
       flip("Reconstruction among all views", ImGuiKey_R, layout.reconstruction, true),
-      {"View", "Device panel", ImGuiKey_G, [&] { layout.device = !layout.shows_device(); }, true, layout.shows_device()},
+      {"View", "Device panel", ImGuiKey_G, [&] { layout.device = !layout.shows_device(); }, true,
+       layout.shows_device()},
       flip("Tiles on the hologram", ImGuiKey_T, layout.tiles),
       flip("SLM output", ImGuiKey_F11, workbench.slm.on),
       {"View", "Larger interface", kCtrl | ImGuiKey_Equal, [&] { zoom_interface(workbench, 0.125); }, true, false,

@@ -96,7 +96,8 @@ void draw_figures_panel(const Workbench& workbench, Rect box) {
   const Pane list("list", panel.body(), 0, {em(0.6F), 0});
   if (!results.sketch) return;
   const Sketch& sketch = *results.sketch;
-  if (sketch.placement) results.has_spots ? draw_spots(workbench, *sketch.placement) : draw_placement(*sketch.placement);
+  if (sketch.placement)
+    results.has_spots ? draw_spots(workbench, *sketch.placement) : draw_placement(*sketch.placement);
   sketch.lens ? draw_lens(*sketch.lens, sketch.figures) : draw_optics(sketch.figures);
   draw_error(workbench);
 }

@@ -37,7 +37,7 @@ gl::Size begin_canvas(const char* name, Rect box) {
 }
 
 PictureView::Pointer PictureView::draw(const char* name, PictureExchange& exchange, Rect box, bool stale,
- const std::optional<Framing>& framing) {
+                                       const std::optional<Framing>& framing) {
   box_ = {box.min, {std::max(box.max.x, box.min.x + 1), std::max(box.max.y, box.min.y + 1)}};
   const gl::Size view = begin_canvas(name, box_);
   texture_.update(exchange);

@@ -46,7 +46,9 @@ void draw_controls(Workbench& workbench) {
   const Results& results = workbench.results();
   const bool behind_lens = workbench.settings().hologram.fourier_lens.has_value();
   ImGui::BeginDisabled(behind_lens && !eye);
-  if (toggle("Eye", eye, behind_lens ? "An eye does not look behind a Fourier lens" : "Look through a pupil, which can be moved to see parallax")) {
+  if (toggle("Eye", eye,
+             behind_lens ? "An eye does not look behind a Fourier lens"
+                         : "Look through a pupil, which can be moved to see parallax")) {
     workbench.edit([&](Settings& settings) {
       settings.reconstruction.pupil = eye ? std::nullopt : std::optional(Pupil{}.diameter);
       settings.reconstruction.eye.reset();
@@ -57,10 +59,11 @@ void draw_controls(Workbench& workbench) {
   ImGui::EndDisabled();
   ImGui::SameLine();
   ImGui::BeginDisabled(!results.can_average);
-  workbench.wanted.average ^= toggle("Average", workbench.wanted.average && results.can_average,
-                                     !results.can_average ? "There is only one frame to show. Set Frames for more." :
-                                     "While nothing changes, add frames with new random phases, as a modulator that "
-                                     "cycles through them would. Turn it off to see one frame's own speckle.");
+  workbench.wanted.average ^=
+      toggle("Average", workbench.wanted.average && results.can_average,
+             !results.can_average ? "There is only one frame to show. Set Frames for more."
+                                  : "While nothing changes, add frames with new random phases, as a modulator that "
+                                    "cycles through them would. Turn it off to see one frame's own speckle.");
   ImGui::EndDisabled();
   ImGui::SameLine();
   ImGui::BeginDisabled(!results.has_target);
@@ -172,7 +175,8 @@ void ReconstructionPanel::draw_picture(Workbench& workbench, Rect canvas) {
   const bool stale = !results.error.empty() || !error.empty() || results.activity == Activity::kStopped;
   using Holds = gl::PictureTexture::Holds;
   const std::optional<PictureView::Framing> framing = framing_of(workbench.settings(), canvas);
-  view_.set_holds((results.sketch ? results.sketch->is_sparse() : framing.has_value()) ? Holds::kPoints : Holds::kLight);
+  view_.set_holds((results.sketch ? results.sketch->is_sparse() : framing.has_value()) ? Holds::kPoints
+                                                                                       : Holds::kLight);
   const auto pointer = view_.draw("reconstruction", workbench.board().reconstruction, canvas, stale, framing);
   const gl::PictureTexture& texture = view_.texture();
   if (!error.empty()) {
@@ -206,7 +210,8 @@ void ReconstructionPanel::focus_on(Workbench& workbench, Pair pixel) const {
   const Sketch* sketch = workbench.results().sketch.get();
   if (sketch == nullptr) return;
   const Pair at = view_.to_metres(pixel);
-  const double reach = std::max(view_.texture().pitch()[0] * std::max(16.0, em(2) / view_.zoom()), 2 * sketch->figures.resolution[0]);
+  const double reach =
+      std::max(view_.texture().pitch()[0] * std::max(16.0, em(2) / view_.zoom()), 2 * sketch->figures.resolution[0]);
   if (const std::optional<double> focus = focus_at(workbench.settings(), *sketch, at, reach)) {
     set_focus(workbench, *focus);
   } else {

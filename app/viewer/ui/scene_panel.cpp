@@ -82,7 +82,8 @@ void draw_bench(const Overlay& overlay, const Workbench& workbench, const Sketch
   if (sketch.lens) {
     const glm::dvec2 field(sketch.lens->half[0], sketch.lens->half[1]);
     overlay.plane(rectangle(-half, half, 0), colour::kSecond, 0.9F, 0.06F);
-    if (focus.value_or(0) != 0) overlay.plane(rectangle(-field, field, diorama.drawn(*focus)), colour::kWarning, 0.35F, 0);
+    if (focus.value_or(0) != 0)
+      overlay.plane(rectangle(-field, field, diorama.drawn(*focus)), colour::kWarning, 0.35F, 0);
     draw_lens(overlay, *sketch.lens, half, diorama);
     return;
   }
@@ -114,7 +115,10 @@ void draw_legend(Rect canvas, const Sketch& sketch, bool to_scale) {
 void ScenePanel::draw(Workbench& workbench, Rect box) {
   const Panel panel("Scene", box);
   const std::shared_ptr<const Sketch> sketch = workbench.results().sketch;
-  const Grip grip = !sketch ? Grip::kNone : !sketch->is_physical() ? Grip::kModel : sketch->lens ? Grip::kSpots : Grip::kNone;
+  const Grip grip = !sketch                  ? Grip::kNone
+                    : !sketch->is_physical() ? Grip::kModel
+                    : sketch->lens           ? Grip::kSpots
+                                             : Grip::kNone;
   draw_tools(grip);
 
   const Rect canvas = panel.body();
@@ -122,10 +126,13 @@ void ScenePanel::draw(Workbench& workbench, Rect box) {
   const gl::Size view = begin_canvas("scene view", canvas);
   if (!sketch) {
     const bool pattern = !frame_source(workbench.settings()).has_scene;
-    draw_message(canvas, pattern                   ? "A test pattern takes the place of the scene"
-                         : workbench.shows_exported() ? "These frames are read from their files. Change a setting that made them to render their scene again."
-                         : workbench.is_answered() ? "Drop a scene here, or press Ctrl+O"
-                                                   : "Reading the scene…");
+    draw_message(
+        canvas,
+        pattern ? "A test pattern takes the place of the scene"
+        : workbench.shows_exported()
+            ? "These frames are read from their files. Change a setting that made them to render their scene again."
+        : workbench.is_answered() ? "Drop a scene here, or press Ctrl+O"
+                                  : "Reading the scene…");
     return;
   }
   // The diorama stands still during a drag, or the model would slide out from under the mouse.

@@ -122,7 +122,8 @@ void SettingFields::draw_words(const Setting& setting, float width) {
   constexpr std::string_view kNumbers = "custom";
   const SettingValue value = setting.get(workbench_->settings());
   const bool numeric = !value.numbers.empty();
-  const std::string word_or_file = setting.is_path(value.text) ? std::filesystem::path(value.text).filename().string() : value.text;
+  const std::string word_or_file =
+      setting.is_path(value.text) ? std::filesystem::path(value.text).filename().string() : value.text;
   if (!dropdown(std::string(setting.name), numeric ? kNumbers : word_or_file, width)) return;
   for (const std::string_view word : setting.words()) {
     if (option(word, word == value.text)) set(setting, {.text = std::string(word)});

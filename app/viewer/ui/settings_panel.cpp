@@ -115,8 +115,9 @@ void SettingsPanel::draw(Workbench& workbench, SettingFields& fields, const std:
                    "Sets the size, the pitch and the bits to a device's.");
       draw_presets(workbench, fields, PresetKind::kLaser, "Laser", "Sets the wavelengths.");
     }
-    if (const auto& sketch = workbench.results().sketch;
-        group == SettingGroup::kScene && sketch && sketch->is_physical() && !is_built_in(workbench.settings().file.scene)) {
+    if (const auto& sketch = workbench.results().sketch; group == SettingGroup::kScene && sketch &&
+                                                         sketch->is_physical() &&
+                                                         !is_built_in(workbench.settings().file.scene)) {
       const SmallText small;
       wrapped("This scene is in physical units, and is summed as it stands. To place it, set Units to model.",
               colour::kWarning);

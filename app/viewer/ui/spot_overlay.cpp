@@ -50,7 +50,8 @@ void draw_spots(const Workbench& workbench, const PictureView& view, const Pictu
   const SeenSpot* spot = spot_under(workbench, view, pointer);
   if (spot == nullptr) return;
   const auto [x, y, z] = spot->position;
-  ImGui::GetWindowDrawList()->AddCircle(view.to_screen(view.to_texel({x, y})), em(0.6F), colour::kWarning, 0, em(0.08F));
+  ImGui::GetWindowDrawList()->AddCircle(view.to_screen(view.to_texel({x, y})), em(0.6F), colour::kWarning, 0,
+                                        em(0.08F));
   const auto length = [](double metres) { return readable(metres, Quantity::kLength); };
   const ImVec2 corner(inside.min.x, inside.max.y - em(1.8F));
   draw_badge(corner - ImVec2(0, em(1.3F)), {0, 1},
