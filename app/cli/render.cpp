@@ -147,6 +147,8 @@ class Render {
     pipeline.set_scene(scene);
     pipeline.require_memory(export_demand(settings_, arguments_.outputs));
     const Placement& placement = batch_.report().placement.emplace(pipeline.placement());
+    // Bands never ask for the steps, and so would not say that spots are left uneven.
+    if (settings_.hologram.fourier_lens && !settings_.encoding.optimise) pipeline.steps();
     batch_.say_notes();
     batch_.console().say(describe(placement));
     if (arguments_.turntable == 0) keep_placement(shots_, scene->cloud(), placement);

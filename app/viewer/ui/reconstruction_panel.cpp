@@ -54,6 +54,8 @@ void draw_controls(Workbench& workbench) {
       settings.reconstruction.eye.reset();
       settings.reconstruction.further_eyes.clear();
       settings.reconstruction.eyepiece.reset();
+      settings.reconstruction.field_of_view.reset();
+      settings.reconstruction.look_at = {};
     });
   }
   ImGui::EndDisabled();
