@@ -199,6 +199,8 @@ def test_numbered_lists_on_the_command_line_keep_their_phases(device, tmp_path):
     assert (tmp_path / "again.csv").read_bytes() == (tmp_path / "f-2.csv").read_bytes()
     assert "3 of 3" in run("render", "traps0.csv", "--sequence", "-o", "f.csv", "--resume", *bench).stderr
 
+    assert "not evened out" in run("render", "traps0.csv", "-o", "b.png", "--band-rows", "64", *bench).stderr
+
     solver = holosum.SpotSolver(tmp_path / "traps0.csv", device=device, **BENCH)
     assert uniformity(abs(ideal(solver.move(tmp_path / "traps1.csv"), lists[1])) ** 2 / np.arange(1, 17)) >= 0.96
     x, y = lists[2][15] * 1e6

@@ -27,7 +27,8 @@ TEST_P(FocalPlanes, ShowTheFormulasIntensityAtTrueLengths) {
       const int64_t brightest = std::ranges::max_element(image) - image.begin();
       for (const int64_t i : {brightest, brightest + 1, brightest - images.width(), int64_t{777}}) {
         const double column = static_cast<double>(i % images.width()) / views.oversample;
-        const double row = static_cast<double>(i / images.width()) / views.oversample;
+        const int64_t line = i / images.width();
+        const double row = static_cast<double>(line) / views.oversample;
         double exact = views.oversample > 1 ? at(column, row) : 0;
         for (int k = 0; k < 9 && views.oversample == 1; ++k) {
           const int across = k % 3 - 1, down = k / 3 - 1;
@@ -59,7 +60,7 @@ TEST_P(FocalPlanes, PutEveryWavelengthsSpotInOnePlace) {
     const std::span own = std::span(image).subspan(channel * window.texels(), window.texels());
     const int64_t brightest = std::ranges::max_element(own) - own.begin();
     EXPECT_NEAR(window.x(brightest % window.width), 0.71e-3, 0.5 * window.pitch_x);
-    EXPECT_NEAR(window.y(brightest / window.width), -0.33e-3, 0.5 * window.pitch_y);
+    EXPECT_NEAR(place_of(window, brightest)[1], -0.33e-3, 0.5 * window.pitch_y);
   }
 }
 
@@ -107,7 +108,8 @@ TEST_P(FocalPlanes, GetZernikeTermsOnTheHologramsOwnAxes) {
     settings.calibration.zernike = {0.5, 1, 2, 3, -4, 5, 0, 6, -7, 1.5, 0, 0, 8};
     const Frame frame = pipeline().frame().to_host();
     for (int64_t i = 0; i < grid.texels(); i += 97) {
-      const double x = (turned ? -1 : 1) * grid.x(i % kWidth) / 3e-3, y = grid.y(i / kWidth) / 3e-3, r = x * x + y * y;
+      const Pair texel = place_of(grid, i);
+      const double x = (turned ? -1 : 1) * texel[0] / 3e-3, y = texel[1] / 3e-3, r = x * x + y * y;
       const double radians = 0.5 + y + 2 * x + 3 * (2 * x * y) - 4 * (2 * r - 1) + 5 * (x * x - y * y) +
                              6 * (3 * r - 2) * y - 7 * (3 * r - 2) * x + 1.5 * x * (x * x - 3 * y * y) +
                              8 * (6 * r * r - 6 * r + 1);

@@ -12,6 +12,12 @@ using Wave = std::complex<double>;
 
 inline Wave wave_of(Complex value) { return {value.re, value.im}; }
 
+/// The x and y of a texel, by its index.
+inline Pair place_of(const Grid& grid, int64_t index) {
+  const int64_t row = index / grid.width;
+  return {grid.x(index % grid.width), grid.y(row)};
+}
+
 /// K along x and along y.
 inline std::array<std::vector<Wave>, 2> lens_waves(const Sum& sum, const Source& spot) {
   const double f = *sum.fourier_lens, k = kTwoPi / sum.wavelength;
@@ -65,8 +71,11 @@ class LensBench : public Staged {
 
   static std::vector<Cloud::Position> square_array(int side, double spacing = 100e-6) {
     std::vector<Cloud::Position> positions;
-    for (int i = 0; i < side * side; ++i)
-      positions.push_back({0.3e-3 + spacing * (i % side), 0.2e-3 + spacing * (i / side), 0});
+    for (int row = 0; row < side; ++row) {
+      for (int column = 0; column < side; ++column) {
+        positions.push_back({0.3e-3 + spacing * column, 0.2e-3 + spacing * row, 0});
+      }
+    }
     return positions;
   }
 
@@ -76,7 +85,7 @@ class LensBench : public Staged {
     std::vector<Wave> light;
     double total = 0;
     for (int64_t i = 0; i < grid.texels(); ++i) {
-      const double x = grid.x(i % grid.width), y = grid.y(i / grid.width);
+      const auto [x, y] = place_of(grid, i);
       const double amplitude = beam ? beam(x, y) : std::exp(-(x * x + y * y) / square(kBeam));
       light.push_back(std::polar(amplitude, frame.bytes[i] * kPi / 128));
       total += amplitude;

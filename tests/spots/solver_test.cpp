@@ -66,9 +66,8 @@ TEST_P(Spots, AreEvenThroughEveryEncodingAndCalibration) {
     settings.reconstruction.look_at = {0.401e-3, 0.299e-3};  // The middle spot is then on a pixel.
     if (settings.encoding.lens) settings.reconstruction.focus = {-0.01 / *settings.encoding.lens};
     const std::vector<float> image = download(backend().memory(), pipeline().reconstruction().intensity());
-    std::vector<double> peaks;
-    for (int i = 0; i < 9; ++i)
-      peaks.push_back(image[(248 + 100 * (i / 3 - 1)) * 2 * kWidth + 248 + 100 * (i % 3 - 1)]);
+    std::vector<double> peaks(9);
+    for (int i = 0; i < 9; ++i) peaks[i] = image[(248 + 100 * (i / 3 - 1)) * 2 * kWidth + 248 + 100 * (i % 3 - 1)];
     EXPECT_GT(uniformity_of(peaks), uniformity) << what;
     EXPECT_NEAR(9 * peaks[4], pipeline().spot_scores().front().score.efficiency, 0.01) << what;
     settings = plain;
@@ -133,7 +132,8 @@ TEST_P(Spots, InFreeSpaceAreEvenedOnRequest) {
     for (const Cloud::Position& spot : positions) {
       Wave total;
       for (int64_t i = 0; i < grid.texels(); ++i) {
-        const double x = grid.x(i % kWidth) - spot[0], y = grid.y(i / kWidth) - spot[1], r = std::hypot(x, y, spot[2]);
+        const Pair texel = place_of(grid, i);
+        const double x = texel[0] - spot[0], y = texel[1] - spot[1], r = std::hypot(x, y, spot[2]);
         const auto window = [&](double at) {
           const double q = std::clamp(5 * (1 - std::abs(at) / (spot[2] * std::tan(std::asin(0.025)))), 0.0, 1.0);
           return q * q * (3 - 2 * q);
@@ -161,8 +161,8 @@ TEST_P(Spots, AreSolvedForAMeasuredBeam) {
   const Grid camera{kWidth / 2, kHeight / 2, 40e-6, 40e-6};
   std::string table;
   for (int64_t i = 0; i < camera.texels(); ++i) {
-    table += fmt::format("{}{}", 900 * square(amplitude(camera.x(i % camera.width), camera.y(i / camera.width))),
-                         (i + 1) % camera.width == 0 ? '\n' : ',');
+    const auto [x, y] = place_of(camera, i);
+    table += fmt::format("{}{}", 900 * square(amplitude(x, y)), (i + 1) % camera.width == 0 ? '\n' : ',');
   }
   const Scratch folder;
   stage_spots(square_array(6));
