@@ -25,7 +25,11 @@ void check_survey(const Survey& survey, const Space& space) {
 /// A source that has weights is about three terms on a tile that a shadow's edge crosses, and each costs more.
 Machine with_veils(Machine machine, const Visibility& visibility) {
   const double cost = visibility.entries == nullptr ? 1 : 1.1 + 2.5 * visibility.roughness.share;
-  for (double* each : {&machine.direct_term, &machine.patch_source, &machine.cell_source}) *each *= cost;
+  machine.direct_term *= cost;
+  for (Products* const products : {&machine.plain, &machine.split}) {
+    products->patch_source *= cost;
+    products->pencil_source *= cost;
+  }
   return machine;
 }
 
@@ -34,6 +38,7 @@ Machine with_veils(Machine machine, const Visibility& visibility) {
 SumPlan::SumPlan(Kernels& kernels, Runners& runners)
     : kernels_(kernels),
       runners_(runners),
+      census_(kernels.memory()),
       bins_(kernels.memory()),
       layers_(kernels.memory()),
       cell_starts_(kernels.memory()),
@@ -43,13 +48,13 @@ SumPlan::SumPlan(Kernels& kernels, Runners& runners)
       meters_(kernels.memory()) {}
 
 void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const EngineOptions& options, Use use,
-                         Tiles tiles, const std::function<void()>& meanwhile) {
+                         Tiles tiles, Scheduler& scheduler, const std::function<void()>& meanwhile) {
   partition_.slabs.clear();
   runners_.tiles.forget();
   runners_.envelopes.forget();
   kept_.clear();
   crowded_ = false;
-  cells_ = 0;
+  pencils_ = 0;
   space_ = make_space(sum);
   machine_ = with_veils(kernels_.machine(), sum.visibility);
   options_ = options;
@@ -79,9 +84,18 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
   uint32_t* const entries = entries_.size() > 0 ? entries_.data() : nullptr;
   const CellFinder finder{space_, bins_.data(), layers_.data(), partition_.cells};
   const uint32_t* const order = kernels_.start_sort(sources, finder, cell_starts_.span());
+  census_.clear();
+  for (const Slab& slab : partition_.slabs) {
+    if (slab.scheme.method == Method::kEnvelope) census_.add(view(slab));
+  }
+  census_.start(layers_.data(), cell_starts_.data(), machine_, scheduler);
+  kernels_.mark();
   // The host lists jobs meanwhile.
   kernels_.scan(GatherScan{sorted(), sources.data(), order, finder, cell_starts_.data(), crowds, entries},
                 &meters_.data()->weights);
+  listed_starts_.resize(partition_.listed_cells > 0 ? partition_.listed_cells + 1 : 0);
+  kernels_.read_marked(listed_starts_.data(), cell_starts_.data(), listed_starts_.size() * sizeof(uint32_t));
+  census_.read(kernels_);
   kernels_.mark();
   ran_adjoint_ = false;
   if (use == Use::kOnce) return;
@@ -93,7 +107,7 @@ void SumPlan::set_points(DeviceSpan<const Source> sources, const Sum& sum, const
 Crowds SumPlan::clear_meters(size_t sources) {
   meters_.resize(1);
   meters_.zero();
-  const uint32_t limit = Crowds::limit_for(options_.tolerance, kernels_.machine().rounding),
+  const uint32_t limit = Crowds::limit_for(options_.tolerance, kernels_.machine().plain.rounding),
                  size = Crowds::size_for(sources, limit);
   Buffer<int64_t>& counts = kernels_.workspace().totals;
   counts.resize_exactly(ceil_div(size, 2U));
@@ -116,17 +130,19 @@ SortedWaves SumPlan::sorted() const {
 }
 
 SumPlan::KeptJobs SumPlan::list_jobs(const SlabView& view) {
-  const std::span<const uint32_t> starts = kernels_.cell_starts();
   if (view.slab.scheme.method != Method::kEnvelope) {
     std::vector<TileLists> steps;
-    list_tile_jobs(view, starts, [&](TileLists& step) { steps.push_back(std::move(step)); });
+    list_tile_jobs(view, listed_starts_, [&](TileLists& step) { steps.push_back(std::move(step)); });
     return steps;
   }
-  KeptEnvelopes kept{EnvelopeJobs(view)};
-  kept.jobs.list_chunks(view, starts);
-  cells_ += kept.jobs.occupied_cells;
-  kept.jobs.list_steps(view, starts, [&](EnvelopeLists& step) { kept.steps.push_back(std::move(step)); });
-  return kept;
+  std::vector<EnvelopeLists> steps;
+  int pencils = 0;
+  list_envelope_jobs(view, census_, [&](EnvelopeLists& step) {
+    pencils = std::max(pencils, step.most_pencils);
+    steps.push_back(std::move(step));
+  });
+  pencils_ += pencils;
+  return steps;
 }
 
 void SumPlan::set_weights(DeviceSpan<const Complex> weights) {
@@ -142,11 +158,11 @@ void SumPlan::forward(DeviceSpan<Complex> field, bool first, Scheduler& schedule
 }
 
 bool SumPlan::fills_field() const {
-  const auto* const envelopes = kept_.empty() ? nullptr : std::get_if<KeptEnvelopes>(&kept_.front());
+  const auto* const envelopes = kept_.empty() ? nullptr : std::get_if<std::vector<EnvelopeLists>>(&kept_.front());
   if (envelopes == nullptr) return false;
   const auto& tiling = partition_.slabs.front().scheme.tiling;
   int64_t unlit = int64_t{tiling[0].count} * tiling[1].count;
-  for (const EnvelopeLists& step : envelopes->steps) unlit -= std::ssize(step.tiles);
+  for (const EnvelopeLists& step : *envelopes) unlit -= std::ssize(step.tiles);
   return unlit == 0;
 }
 
@@ -193,7 +209,8 @@ void SumPlan::run_slabs(Complex* field, bool first, const std::optional<Totals>&
                     field,
                     totals ? &meters_.data()->field : &meters_.data()->weights,
                     slab.swarm.in_front ? -1.0F : 1.0F,
-                    first && index == 0 && scheme.method == Method::kEnvelope};
+                    first && index == 0 && scheme.method == Method::kEnvelope,
+                    scheme.split};
     const Share part = share.part(done_ms / whole_ms, (done_ms + scheme.cost_ms) / whole_ms);
     const SlabRun run{view(slab),          kernels_, scheduler, part, pass, cell_starts_.data(), &meters_.data()->watch,
                       options_.block_size, totals};
@@ -204,21 +221,17 @@ void SumPlan::run_slabs(Complex* field, bool first, const std::optional<Totals>&
 
 void SumPlan::list_and_run(const SlabRun& run) {
   if (run.view.slab.scheme.method != Method::kEnvelope) {
-    return list_tile_jobs(run.view, kernels_.cell_starts(), [&](TileLists& step) { runners_.tiles.run(run, step); });
+    return list_tile_jobs(run.view, listed_starts_, [&](TileLists& step) { runners_.tiles.run(run, step); });
   }
-  EnvelopeJobs jobs(run.view);
-  runners_.envelopes.make_tables(run, jobs);
-  const std::span<const uint32_t> starts = kernels_.cell_starts();  // All of the above ran beside the sort.
-  jobs.list_chunks(run.view, starts);
-  runners_.envelopes.upload_chunks(run, jobs);
-  jobs.list_steps(run.view, starts, [&](EnvelopeLists& step) { runners_.envelopes.run(run, jobs, step); });
+  runners_.envelopes.make_weights(run);
+  list_envelope_jobs(run.view, census_,
+                     [&](EnvelopeLists& step) { runners_.envelopes.run(run, census_.tables(), step); });
 }
 
 void SumPlan::run_kept(const SlabRun& run, const KeptJobs& kept) {
-  if (const auto* const envelopes = std::get_if<KeptEnvelopes>(&kept)) {
-    runners_.envelopes.make_tables(run, envelopes->jobs);
-    runners_.envelopes.upload_chunks(run, envelopes->jobs);
-    for (const EnvelopeLists& step : envelopes->steps) runners_.envelopes.run(run, envelopes->jobs, step);
+  if (const auto* const envelopes = std::get_if<std::vector<EnvelopeLists>>(&kept)) {
+    runners_.envelopes.make_weights(run);
+    for (const EnvelopeLists& step : *envelopes) runners_.envelopes.run(run, census_.tables(), step);
   } else {
     for (const TileLists& step : std::get<std::vector<TileLists>>(kept)) runners_.tiles.run(run, step);
   }
@@ -226,7 +239,8 @@ void SumPlan::run_kept(const SlabRun& run, const KeptJobs& kept) {
 
 Readings SumPlan::readings() const {
   if (partition_.slabs.empty()) return {};
-  const Meters meters = kernels_.read_marked(meters_.data());
+  Meters meters{};
+  kernels_.read_marked(&meters, meters_.data(), sizeof meters);
   const Gauge& gauge = ran_adjoint_ ? meters.field : meters.weights;
   const auto power = [&](const ExactSum& sum) { return sum.total() * square<double>(gauge.gain); };
   const Watch& watch = meters.watch;
@@ -235,7 +249,7 @@ Readings SumPlan::readings() const {
           power(watch.powers[Watch::kExpected]),
           power(watch.powers[Watch::kUnwindowed]),
           power(watch.result),
-          cells_,
+          pencils_,
           meters.crowded != 0,
           gauge.not_finite != 0};
 }
@@ -249,7 +263,7 @@ void SumPlan::describe(Evaluation& evaluation, std::map<int, int64_t>& sources_b
   evaluation.missing_sources += missing_;
   evaluation.near_sources += near_;
   evaluation.source_texels += source_texels_;
-  for (const auto& [swarm, scheme, first_layer] : partition_.slabs) {
+  for (const auto& [swarm, scheme, first_layer, first_tier] : partition_.slabs) {
     (scheme.method == Method::kDirect ? evaluation.direct_sources : evaluation.envelope_sources) += swarm.count;
     sources_by_tile[scheme.tiling[0].size] += swarm.count;
   }

@@ -30,7 +30,7 @@ class SumPlan {
   /// Surveys, partitions and sorts. A plan for Use::kOnce must run forward next, on the sources' own amplitudes, and
   /// lists its jobs as they run. `meanwhile` may queue work for the time that the host plans. Throws InputError.
   void set_points(DeviceSpan<const Source> sources, const Sum& sum, const EngineOptions& options, Use use, Tiles tiles,
-                  const std::function<void()>& meanwhile = {});
+                  Scheduler& scheduler, const std::function<void()>& meanwhile = {});
 
   /// Replaces the sources' amplitudes and phases.
   void set_weights(DeviceSpan<const Complex> weights);
@@ -57,11 +57,7 @@ class SumPlan {
   [[nodiscard]] bool needs_watching() const;
 
  private:
-  struct KeptEnvelopes {
-    EnvelopeJobs jobs;
-    std::vector<EnvelopeLists> steps;
-  };
-  using KeptJobs = std::variant<std::vector<TileLists>, KeptEnvelopes>;
+  using KeptJobs = std::variant<std::vector<TileLists>, std::vector<EnvelopeLists>>;
 
   [[nodiscard]] double cost_ms() const;
   [[nodiscard]] Crowds clear_meters(size_t sources);
@@ -82,8 +78,10 @@ class SumPlan {
   double source_texels_ = 0;
   // These two are known unless the plan runs once.
   bool crowded_ = false;
-  int64_t cells_ = 0;
+  int64_t pencils_ = 0;
   Partition partition_;
+  std::vector<uint32_t> listed_starts_;  ///< Of the partition's listed cells.
+  Census census_;
   std::vector<KeptJobs> kept_;  ///< Per slab, unless the plan runs once.
 
   Buffer<BinLayers> bins_;

@@ -35,7 +35,7 @@ void BatchedSum::sum_once(const Problem& problem, DeviceSpan<Complex> field, eng
     earlier_ = batch == 0 ? engine::Readings{} : earlier_ + latest_->readings();
     // A GPU clears the field while the host plans.
     latest_->set_points(problem.sources.subspan(first, count), problem.sum.from(first), problem.options, Use::kOnce,
-                        tiles, [&] {
+                        tiles, scheduler, [&] {
                           if (batch == 0) clear(kernels_.memory(), field);
                         });
     latest_->describe(allotment_.counts, allotment_.sources_by_tile);
@@ -51,11 +51,11 @@ void BatchedSum::survey(const Problem& problem) {
   });
 }
 
-void BatchedSum::set_points(const Problem& problem, engine::Tiles tiles) {
+void BatchedSum::set_points(const Problem& problem, engine::Scheduler& scheduler, engine::Tiles tiles) {
   cut(problem, Use::kBothWays);
   for_each_batch([&](size_t batch, size_t first, size_t count, Share /*part*/) {
     plans_[batch].set_points(problem.sources.subspan(first, count), problem.sum.from(first), problem.options,
-                             Use::kBothWays, tiles);
+                             Use::kBothWays, tiles, scheduler);
     allotment_.needs_watching |= plans_[batch].needs_watching();
     plans_[batch].describe(allotment_.counts, allotment_.sources_by_tile);
   });
@@ -97,7 +97,7 @@ double BatchedSum::power_of(DeviceSpan<const Complex> field, engine::Scheduler& 
 
 engine::Readings BatchedSum::readings() {
   engine::Readings all = earlier_ + latest_->readings();
-  all.at_worst *= static_cast<double>(batches_);  // A cell's sources may be spread over all of them.
+  all.at_worst *= static_cast<double>(batches_);  // A pencil's sources may be spread over all of them.
   return all;
 }
 

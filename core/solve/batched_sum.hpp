@@ -33,7 +33,7 @@ class BatchedSum {
   /// Only counts the near sources.
   void survey(const Problem& problem);
 
-  void set_points(const Problem& problem, engine::Tiles tiles = engine::Tiles::kBest);
+  void set_points(const Problem& problem, engine::Scheduler& scheduler, engine::Tiles tiles = engine::Tiles::kBest);
   void forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, engine::Scheduler& scheduler,
                engine::Share share);
   /// It writes only the values of its own sources.

@@ -19,7 +19,7 @@ constexpr double kSparePower = 1.15;
 constexpr double kSpareReceivedPower = 0.8;
 
 /// Sources too close to be told apart share one error, which is then a single random number and not a mean of many.
-constexpr int64_t kFewestCells = 16;
+constexpr int64_t kFewestPencils = 16;
 
 /// A measured error scatters by up to a tenth, so a result is kept only under this share of the tolerance.
 constexpr double kMeasuredShare = 0.88;
@@ -57,9 +57,9 @@ void GuardedSum::survey(const Problem& problem) {
   allotment_ = sum_.allotment();
 }
 
-void GuardedSum::set_points(const Problem& problem) {
+void GuardedSum::set_points(const Problem& problem, Scheduler& scheduler) {
   planned_.reset();
-  sum_.set_points(problem);
+  sum_.set_points(problem, scheduler);
   allotment_ = sum_.allotment();
   planned_ = problem;
 }
@@ -84,8 +84,8 @@ void GuardedSum::adjoint(DeviceSpan<const Complex> field, const Receivers& recei
   if (scheduler.may_queue() && !allotment_.needs_watching) return;
   const Readings readings = sum_.readings();
   require_finite(readings, "the field holds");
-  if (readings.cells > 0 &&
-      (readings.cells < kFewestCells || readings.observed > kSpareReceivedPower * readings.result)) {
+  if (readings.pencils > 0 &&
+      (readings.pencils < kFewestPencils || readings.observed > kSpareReceivedPower * readings.result)) {
     mend(adjoint_attempt(field, scheduler), planned_.value().options, receivers, 0, scheduler);
   }
 }
@@ -118,7 +118,7 @@ GuardedSum::Attempt GuardedSum::adjoint_attempt(DeviceSpan<const Complex> field,
   const double footprint = 1 + sum_.allotment().counts.source_texels / static_cast<double>(problem.sources.size());
   return {[=, this, &scheduler](const EngineOptions& options, Tiles tiles, const Receivers& to) {
             clear(kernels_.memory(), to.values);
-            spare_.set_points({problem.sources, problem.sum, options}, tiles);
+            spare_.set_points({problem.sources, problem.sum, options}, scheduler, tiles);
             spare_.adjoint(field, to, scheduler, {0, 0});
           },
           [=, this, &scheduler](std::span<const int64_t> chosen) {

@@ -18,7 +18,7 @@ class GuardedSum {
   /// Only counts the near sources, in place of any plan.
   void survey(const Problem& problem);
 
-  void set_points(const Problem& problem);
+  void set_points(const Problem& problem, engine::Scheduler& scheduler);
   void forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, engine::Scheduler& scheduler,
                engine::Share share);
   /// It writes every value and slope, with 0 for the sources that are not its own.

@@ -143,7 +143,7 @@ void NearSum::evaluate(const Problem& problem, DeviceSpan<Complex> field, Schedu
 
 void NearSum::set_points(const Problem& problem, Scheduler& scheduler) {
   stand_off(problem, scheduler);
-  sum_.set_points(problem_);
+  sum_.set_points(problem_, scheduler);
 }
 
 void NearSum::forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, Scheduler& scheduler, Share share) {

@@ -143,7 +143,7 @@ Evaluation Operator::set_points(DeviceSpan<const Source> sources, const Sum& sum
   const Problem problem{sources, sum, options};
   const Evaluation counts =
       sum.fourier_lens ? p.plan_lens(problem) : p.run(options, {.queue = true}, [&](Scheduler& scheduler) {
-        p.far.set_points(problem);
+        p.far.set_points(problem, scheduler);
         if (p.has_near()) p.near.set_points(problem, scheduler);
       });
   p.planned = problem;

@@ -11,13 +11,32 @@ __device__ inline unsigned bits(const __half2& pair) {
   return static_cast<unsigned>(__half2_raw(pair).y) << 16 | __half2_raw(pair).x;
 }
 
-__device__ inline unsigned pack(float low, float high) { return bits(__floats2half2_rn(low, high)); }
+/// Part 0 is two numbers in half precision, and part 1 is what that leaves of them.
+__device__ inline unsigned pack(float first, float second, int part = 0) {
+  const __half2 high = __floats2half2_rn(first, second);
+  return bits(part == 0 ? high : __floats2half2_rn(first - __low2float(high), second - __high2float(high)));
+}
+
+/// body(i, j) for the parts of two operands whose product counts, the small ones first.
+template <int kParts, class Body>
+__device__ void for_each_product(Body body) {
+  if constexpr (kParts > 1) {
+    body(1, 0);
+    body(0, 1);
+  }
+  body(0, 0);
+}
 
 __device__ inline float2 unpack(unsigned both) {
   __half2_raw pair;
   pair.x = static_cast<unsigned short>(both);
   pair.y = static_cast<unsigned short>(both >> 16);
   return __half22float2(pair);
+}
+
+/// As phasor(), for at most half a turn either way.
+__device__ inline Complex turned_by(float turns) {
+  return {__cosf(engine::kRadiansPerTurn * turns), __sinf(engine::kRadiansPerTurn * turns)};
 }
 
 /// d (16 x 8) += a (16 x 16) b (16 x 8). Lane 4 g + t holds, in pairs of halves,
@@ -38,10 +57,11 @@ __device__ inline void multiply_add(float (&d)[4], const unsigned (&a)[4], unsig
 #endif
 }
 
-/// A stored block is eight of these per lane, at [2 m + part][lane]: the b operands of a product over its n, for its
-/// rows 8 m + g. So each stage's result feeds the next, along the other axis, with no transposing and no shared memory.
+/// A stored block is eight of these per lane, at [2 m + real or imaginary][lane]: the b operands of a product over its
+/// n, for its rows 8 m + g. So each stage's result feeds the next, along the other axis, with no transposing and no
+/// shared memory. A block in two parts is two of those.
 using Fragment = uint4;
-inline constexpr int kBlockFragments = kBlockBytes / sizeof(Fragment);
+inline constexpr int kBlockFragments = engine::kHalfBlockBytes / sizeof(Fragment);
 
 /// Lane 4 g + t holds rows 8 m + g and columns 8 n + 2 t + e, for m and n under 4 and e under 2.
 struct WarpMatrix {
@@ -64,14 +84,15 @@ struct WarpMatrix {
   [[nodiscard]] static __device__ int row(int m) { return 8 * m + static_cast<int>(threadIdx.x % kWarp / 4); }
   [[nodiscard]] static __device__ int column(int n, int e) { return 8 * n + static_cast<int>(threadIdx.x % 4 * 2) + e; }
 
+  template <int kParts>
   __device__ void store(std::byte* blocks, int64_t block) const {
-    Fragment* const to = reinterpret_cast<Fragment*>(blocks) + block * kBlockFragments + threadIdx.x % kWarp;
+    Fragment* const to = reinterpret_cast<Fragment*>(blocks) + block * kParts * kBlockFragments + threadIdx.x % kWarp;
 #pragma unroll
-    for (int m = 0; m < 4; ++m) {
-      const auto real = [&](int n) { return pack(get(m, n, 0).re, get(m, n, 1).re); };
-      const auto imaginary = [&](int n) { return pack(get(m, n, 0).im, get(m, n, 1).im); };
-      to[2 * m * kWarp] = {real(0), real(1), real(2), real(3)};
-      to[(2 * m + 1) * kWarp] = {imaginary(0), imaginary(1), imaginary(2), imaginary(3)};
+    for (int i = 0; i < 4 * kParts; ++i) {
+      const auto real = [&](int n) { return pack(get(i % 4, n, 0).re, get(i % 4, n, 1).re, i / 4); };
+      const auto imaginary = [&](int n) { return pack(get(i % 4, n, 0).im, get(i % 4, n, 1).im, i / 4); };
+      to[2 * i * kWarp] = {real(0), real(1), real(2), real(3)};
+      to[(2 * i + 1) * kWarp] = {imaginary(0), imaginary(1), imaginary(2), imaginary(3)};
     }
   }
 };

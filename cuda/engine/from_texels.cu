@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(kBlock)
   const Resident resident(range);
   const auto unit = static_cast<int>(unit_of(range));
   if (unit >= range.end) return;
-  if (unit < work.weight_blocks()) return stage_weights(work.weights(unit), work.staged_block(unit));
+  if (unit < work.weight_blocks()) return stage_weights(work.weights_of(unit), work.staged_block(unit));
   const engine::StagingWork::Texels from = work.texels(unit);
   const float scale = work.pass.gauge->scale;
   Complex values[32];
@@ -29,26 +29,30 @@ __global__ void __launch_bounds__(kBlock)
     to[i * kWarp] = {values[2 * i].re, values[2 * i].im, values[2 * i + 1].re, values[2 * i + 1].im};
 }
 
+template <int kParts>
 struct Stage {
-  Fragment texels[kTexelFragments], weights[kWeightFragments];
+  Fragment texels[kTexelFragments], weights[kParts * kWeightFragments];
   Complex chirps[kBlock];
 };
 static_assert(kWeightFragments == kBlock);
 
 /// The warps fetch one column of a tile's blocks together, and those that are `busy` carry it to their own nodes.
-__device__ void add_column(WarpMatrix& sum, const engine::FromTexelsWork& work, int input, const Complex* chirps,
+template <int kParts>
+__device__ void add_column(WarpMatrix& sum, const engine::FromTexelsWork& work, int input, engine::Chirp chirp,
                            bool busy) {
-  __shared__ Stage stages[2];
+  __shared__ Stage<kParts> stages[2];
   const auto fetch = [&](int block) {
-    Stage& stage = stages[block % 2];
+    Stage<kParts>& stage = stages[block % 2];
     const auto own = [&](int staged) {
       return reinterpret_cast<const Fragment*>(work.staged_block(staged)) + threadIdx.x;
     };
     const Fragment* const texels = own(input + block);
 #pragma unroll
     for (int i = 0; i < kTexelFragments; i += kBlock) start_copy(stage.texels[threadIdx.x + i], texels[i]);
-    start_copy(stage.weights[threadIdx.x], *own(work.blocks(0) + block));
-    start_copy(stage.chirps[threadIdx.x], chirps[block * engine::kNodes + threadIdx.x % kWarp]);
+    for (int i = 0; i < kParts * kBlock; i += kBlock)
+      start_copy(stage.weights[threadIdx.x + i], own(work.blocks(0) + block)[i]);
+    const int texel = block * engine::kNodes + static_cast<int>(threadIdx.x % kWarp);
+    stage.chirps[threadIdx.x] = turned_by(chirp.turns(texel, work.pass.tiling[1].size));
     end_copy_group();
   };
   fetch(0);
@@ -57,15 +61,16 @@ __device__ void add_column(WarpMatrix& sum, const engine::FromTexelsWork& work, 
     await_copies<0>();
     __syncthreads();
     if (block + 1 < work.blocks(1)) fetch(block + 1);
-    const Stage& stage = stages[block % 2];
+    const Stage<kParts>& stage = stages[block % 2];
     if (busy) {
-      add_to_nodes<FloatBlocks>(sum, stage.weights, stage.chirps + threadIdx.x / kWarp * kWarp,
-                                reinterpret_cast<const std::byte*>(stage.texels));
+      add_to_nodes<kParts, FloatBlocks>(sum, stage.weights, stage.chirps + threadIdx.x / kWarp * kWarp,
+                                        reinterpret_cast<const std::byte*>(stage.texels));
     }
   }
 }
 
-__global__ void __launch_bounds__(kBlock, 4)
+template <int kParts>
+__global__ void __launch_bounds__(kBlock, kParts == 1 ? 4 : 3)
     from_texels(const __grid_constant__ engine::FromTexelsWork work, const Range range) {
   __shared__ int inputs[kWarps];
   const Resident resident(range);
@@ -79,12 +84,12 @@ __global__ void __launch_bounds__(kBlock, 4)
   for (int warp = 0; warp < kWarps; ++warp) {
     __syncthreads();
     if (warp == 0 || inputs[warp] != inputs[warp - 1])
-      add_column(sum, work, inputs[warp], unit.chirp, unit.input == inputs[warp]);
+      add_column<kParts>(sum, work, inputs[warp], unit.chirp, unit.input == inputs[warp]);
   }
   if (!present) return;
   const float shrinking = work.shrinking(1);
   WarpMatrix::for_each([&](int m, int n, int e) { sum.set(m, n, e, sum.get(m, n, e) * shrinking); });
-  sum.store(work.columns, unit.output);
+  sum.store<kParts>(work.columns, unit.output);
 }
 
 }  // namespace
@@ -92,8 +97,8 @@ __global__ void __launch_bounds__(kBlock, 4)
 Kernel kernel_for(const engine::StagingWork& /*work*/) {
   return {reinterpret_cast<const void*>(&stage_texels), kBlock, kWarp};
 }
-Kernel kernel_for(const engine::FromTexelsWork& /*work*/) {
-  return {reinterpret_cast<const void*>(&from_texels), kBlock, kWarp};
+Kernel kernel_for(const engine::FromTexelsWork& work) {
+  return {reinterpret_cast<const void*>(work.pass.split ? &from_texels<2> : &from_texels<1>), kBlock, kWarp};
 }
 
 }  // namespace holosum::cuda

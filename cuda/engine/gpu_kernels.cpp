@@ -7,31 +7,11 @@ namespace {
 
 constexpr std::array kBlockSizes = {32, 64, 128, 256, 512};
 
-// Cycles of one of a multiprocessor's four partitions. Those of the data-centre cards are from profiles on an H200.
-// The others' are from their data sheets: tensor cores with a quarter of the rate, and doubles with a thirty-second.
 engine::Machine describe_machine(const Context& context) {
-  const cudaDeviceProp& card = context.properties();
+  const DeviceDescription& card = context.description();
   int kilohertz = 0;
-  check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, context.description().gpu->index),
-        "reading the clock rate");
-  const double cycle = 1.0 / (4.0 * card.multiProcessorCount * kilohertz);
-  const bool data_centre = card.minor == 0 && card.major >= 8 && card.major <= 10;
-  return {.direct_term = 0.5 * cycle,
-          .candidate = (data_centre ? 6 : 50) * cycle,
-          .patch_source = (data_centre ? 85 : 110) * cycle,
-          .cell_source = (data_centre ? 78 : 100) * cycle,
-          .envelope = (data_centre ? 1500 : 2500) * cycle,
-          .block_product = (data_centre ? 520 : 560) * cycle,
-          .field_texel = (data_centre ? 6 : 12) * cycle,
-          .reference_term = (data_centre ? 6 : 100) * cycle,
-          .chirp = (data_centre ? 6 : 100) * cycle,
-          .launch = 0.03,
-          .list_entry = 6e-6,
-          .rounding = engine::kHalfRounding,
-          .workers = 16 * card.multiProcessorCount,
-          .together = kTogether,
-          .block_bytes = kBlockBytes,
-          .step_bytes = 640 << 20};
+  check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, card.gpu->index), "reading the clock rate");
+  return engine::machine_of({card.name, card.gpu->capability, card.gpu->multiprocessors, 1.0 * kilohertz});
 }
 
 /// Takes the answer to a query, since asking makes Windows submit a launch now.
@@ -58,7 +38,9 @@ GpuKernels::GpuKernels(Context& context)
     (latest_.emplace_back(work.kName, &load(work.kName, kernel_for(work))), ...);
   };
   list(engine::DirectWork{{}, EngineOptions{}.block_size}, engine::PatchWork{}, engine::CollectWork{},
-       engine::TableWork{}, engine::EnvelopeWork{}, engine::ColumnWork{}, engine::TexelWork{});
+       engine::EnvelopeWork{}, engine::ColumnWork{}, engine::TexelWork{});
+  load(engine::CensusWork::kName, kernel_for(engine::CensusWork{}));
+  load(engine::WeightWork::kName, kernel_for(engine::WeightWork{}));
 }
 
 GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
@@ -78,13 +60,12 @@ GpuKernels::Loaded& GpuKernels::load(const char* name, const Kernel& kernel) {
 
 void GpuKernels::mark() { check(cudaEventRecord(mark_.get(), context_.stream()), "recording an event"); }
 
-engine::Meters GpuKernels::read_marked(const engine::Meters* meters) {
+void GpuKernels::read_marked(void* to_host, const void* from, size_t bytes) {
+  if (bytes == 0) return;
   constexpr std::string_view kDoing = "watching the sum";
   check(cudaStreamWaitEvent(side_stream_.get(), mark_.get()), kDoing);
-  check(cudaMemcpyAsync(host_meters_.get(), meters, sizeof *meters, cudaMemcpyDeviceToHost, side_stream_.get()),
-        kDoing);
+  check(cudaMemcpyAsync(to_host, from, bytes, cudaMemcpyDeviceToHost, side_stream_.get()), kDoing);
   check(cudaStreamSynchronize(side_stream_.get()), kDoing);
-  return host_meters_[0];
 }
 
 void GpuKernels::restart_clock() { check(cudaEventRecord(epoch_.get(), context_.stream()), "recording an event"); }

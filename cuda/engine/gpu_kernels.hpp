@@ -28,9 +28,8 @@ class GpuKernels final : public engine::Kernels {
     return sorter_.start_sort(sources, finder, cell_starts);
   }
   void mark() override;
-  engine::Meters read_marked(const engine::Meters* meters) override;
+  void read_marked(void* to_host, const void* from, size_t bytes) override;
   void scan(const engine::Scan& scan, engine::Gauge* gauge) override { scanner_.run(scan, gauge); }
-  std::span<const uint32_t> cell_starts() override { return sorter_.cell_starts(); }
 
   [[nodiscard]] Pace pace() const override { return {kInFlight, context_.properties().multiProcessorCount, 1}; }
   void restart_clock() override;
@@ -68,7 +67,6 @@ class GpuKernels final : public engine::Kernels {
   std::map<std::pair<const void*, int>, Loaded> loaded_;  ///< By function and block size.
   std::vector<Latest> latest_;                            ///< By name: the block size that it last ran with.
   Event epoch_ = make_event(), mark_ = make_event(cudaEventDisableTiming);
-  Pinned<engine::Meters> host_meters_ = make_pinned<engine::Meters>(1);
   std::array<InFlight, kInFlight> in_flight_;
   int64_t launched_ = 0, waited_ = 0;
   Buffer<Residency> residency_;

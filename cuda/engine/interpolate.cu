@@ -11,17 +11,20 @@ namespace holosum::cuda {
 namespace {
 
 using engine::kNodes;
+using engine::kWarpsTogether;
 
 constexpr int kStages = 4;  // Of input on its way from memory.
-constexpr int kFetchers = kTogether * kWarp;
+constexpr int kFetchers = kWarpsTogether * kWarp;
 
+template <int kParts>
 struct Stage {
-  Fragment block[kBlockFragments];
-  Complex chirp[kTogether * 3 / 2 * kNodes];
+  Fragment block[kParts * kBlockFragments];
+  Complex chirp[kWarpsTogether * 3 / 2 * kNodes];
 };
 
+template <int kParts>
 struct Weights {
-  unsigned a[2][2][4];  // [texels / 16][nodes / 16]
+  unsigned a[kParts][2][2][4];  // [part][texels / 16][nodes / 16]
 
   __device__ explicit Weights(const float* weights) {
 #pragma unroll
@@ -30,23 +33,26 @@ struct Weights {
       const int k = i % 4;
       const float2 pair =
           *reinterpret_cast<const float2*>(weights + WarpMatrix::row(m) * kNodes + WarpMatrix::column(k, 0));
-      a[m / 2][k / 2][m % 2 + k % 2 * 2] = pack(pair.x, pair.y);
+      for (int part = 0; part < kParts; ++part) a[part][m / 2][k / 2][m % 2 + k % 2 * 2] = pack(pair.x, pair.y, part);
     }
   }
 };
 
-__device__ void add_stage(WarpMatrix& sum, const Weights& weights, const Stage& stage) {
+template <int kParts>
+__device__ void add_stage(WarpMatrix& sum, const Weights<kParts>& weights, const Stage<kParts>& stage) {
   Complex chirp[4];
 #pragma unroll
   for (int m = 0; m < 4; ++m) chirp[m] = stage.chirp[threadIdx.x / kWarp * kNodes + WarpMatrix::row(m)];
 #pragma unroll
   for (int n = 0; n < 4; ++n) {
-    float value[2][2][4]{};  // [part][texels / 16]
+    float value[2][2][4]{};  // [real or imaginary][texels / 16]
 #pragma unroll
-    for (int part = 0; part < 2; ++part) {
-      const Fragment in = stage.block[(2 * n + part) * kWarp + threadIdx.x % kWarp];
-      for (int half = 0; half < 2; ++half) multiply_add(value[part][half], weights.a[half][0], in.x, in.y);
-      for (int half = 0; half < 2; ++half) multiply_add(value[part][half], weights.a[half][1], in.z, in.w);
+    for (int side = 0; side < 2; ++side) {
+      for_each_product<kParts>([&](int i, int j) {
+        const Fragment in = stage.block[j * kBlockFragments + (2 * n + side) * kWarp + threadIdx.x % kWarp];
+        for (int half = 0; half < 2; ++half) multiply_add(value[side][half], weights.a[i][half][0], in.x, in.y);
+        for (int half = 0; half < 2; ++half) multiply_add(value[side][half], weights.a[i][half][1], in.z, in.w);
+      });
     }
 #pragma unroll
     for (int index = 0; index < 8; ++index) {
@@ -61,11 +67,13 @@ __device__ void add_stage(WarpMatrix& sum, const Weights& weights, const Stage& 
   }
 }
 
+template <int kParts>
 __device__ void deliver(const engine::ColumnWork& work, const engine::Interpolation& job, int block,
                         const WarpMatrix& sum) {
-  sum.store(work.columns, job.output + block);
+  sum.store<kParts>(work.columns, job.output + block);
 }
 
+template <int kParts>
 __device__ void deliver(const engine::TexelWork& work, const engine::Interpolation& job, int block,
                         const WarpMatrix& sum) {
   const float gain = work.pass.gauge->gain;
@@ -88,10 +96,12 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
 }
 
 /// Each warp makes one block of texels, and together they fetch each term once.
-template <class AxisWork>
-__global__ void __maxnreg__(128) interpolate(const __grid_constant__ AxisWork work, const Range range) {
+template <class AxisWork, int kParts>
+__global__ void __maxnreg__(kParts == 1 ? 128 : 168)
+    interpolate(const __grid_constant__ AxisWork work, const Range range) {
   constexpr int kAxis = AxisWork::kAxis;
-  __shared__ Stage stages[kStages];
+  constexpr int kFragments = kParts * kBlockFragments;
+  __shared__ Stage<kParts> stages[kStages];
   const Resident resident(range);
   const engine::Interpolation job = work.locate(static_cast<unsigned>(range.begin + blockIdx.x));
   // Where a unit has fewer blocks than warps, the idle warps only fetch. Each warp is tied to one of the
@@ -102,41 +112,42 @@ __global__ void __maxnreg__(128) interpolate(const __grid_constant__ AxisWork wo
   const int block = job.first_block + (busy ? place : 0);
 
   const Fragment* input =
-      reinterpret_cast<const Fragment*>(work.input()) + int64_t{job.input} * kBlockFragments + threadIdx.x;
-  const Complex* const chirp = work.chirp(kAxis, 0, job.tile[kAxis], block) + threadIdx.x % kWarp;
-  const auto chirps_of = [&](int term) { return work.chirps(job.first_term + min(term, job.terms - 1)); };
-  const auto fetch = [&](int term, int chirps) {
+      reinterpret_cast<const Fragment*>(work.input()) + int64_t{job.input} * kFragments + threadIdx.x;
+  const int texel = block * kNodes + static_cast<int>(threadIdx.x % kWarp);
+  const auto chirp_of = [&](int term) { return work.chirp(job.first_term + min(term, job.terms - 1)); };
+  const auto fetch = [&](int term, engine::Chirp chirp) {
     if (term < job.terms) {
-      Stage& stage = stages[static_cast<unsigned>(term) % kStages];
+      Stage<kParts>& stage = stages[static_cast<unsigned>(term) % kStages];
       if (threadIdx.x < kFetchers) {
-        for (int i = 0; i < kBlockFragments; i += kFetchers) start_copy(stage.block[threadIdx.x + i], input[i]);
+        for (int i = 0; i < kFragments; i += kFetchers) start_copy(stage.block[threadIdx.x + i], input[i]);
       }
-      start_copy(stage.chirp[threadIdx.x], chirp[chirps * work.pass.tiling[kAxis].size]);
+      stage.chirp[threadIdx.x] = turned_by(chirp.turns(texel, work.pass.tiling[kAxis].size));
     }
-    input += job.stride * kBlockFragments;
+    input += job.stride * kFragments;
     end_copy_group();
   };
 
-  int chirps[kStages];
-  for (int term = 0; term < kStages; ++term) chirps[term] = chirps_of(term);
+  engine::Chirp chirps[kStages];
+  for (int term = 0; term < kStages; ++term) chirps[term] = chirp_of(term);
   for (int term = 0; term < kStages - 1; ++term) fetch(term, chirps[term]);
-  const Weights weights(work.tables[kAxis].weights + block * kNodes * kNodes);
+  const Weights<kParts> weights(work.weights[kAxis] + block * kNodes * kNodes);
   WarpMatrix sum{};
-  int next_chirps = chirps[kStages - 1];
+  engine::Chirp next_chirp = chirps[kStages - 1];
   for (int term = 0; term < job.terms; ++term) {
     await_copies<kStages - 2>();
     __syncthreads();
-    fetch(term + kStages - 1, next_chirps);
-    next_chirps = chirps_of(term + kStages);
+    fetch(term + kStages - 1, next_chirp);
+    next_chirp = chirp_of(term + kStages);
     if (busy) add_stage(sum, weights, stages[static_cast<unsigned>(term) % kStages]);
   }
-  if (busy) deliver(work, job, block, sum);
+  if (busy) deliver<kParts>(work, job, block, sum);
 }
 
 template <class AxisWork>
 Kernel interpolation_kernel(const AxisWork& work) {
-  const int threads = std::max(work.together[AxisWork::kAxis], kTogether) * kWarp;
-  return {reinterpret_cast<const void*>(&interpolate<AxisWork>), threads, threads};
+  const int threads = std::max(work.together[AxisWork::kAxis], kWarpsTogether) * kWarp;
+  return {reinterpret_cast<const void*>(work.pass.split ? &interpolate<AxisWork, 2> : &interpolate<AxisWork, 1>),
+          threads, threads};
 }
 
 }  // namespace

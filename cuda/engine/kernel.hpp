@@ -41,10 +41,12 @@ Kernel kernel_for(const engine::EnvelopeAdjointWork& work);
 template <class ScalarWork>
 Kernel kernel_for(const ScalarWork& work);
 
-/// The usual number of warps that share one reading of an interpolation's input.
-inline constexpr int kTogether = 4;
-
-/// A block of 32 x 32 complex values in half precision.
-inline constexpr int kBlockBytes = 4096;
+/// Of a kernel that has a version for each of these.
+template <class Function>
+const void* version_for(const engine::Pass& pass, Function* plain, Function* veiled, Function* split,
+                        Function* split_and_veiled) {
+  return reinterpret_cast<const void*>(pass.split ? (pass.has_veils() ? split_and_veiled : split)
+                                                  : (pass.has_veils() ? veiled : plain));
+}
 
 }  // namespace holosum::cuda

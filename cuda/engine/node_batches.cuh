@@ -3,6 +3,7 @@
 
 #include "cuda/engine/async_copy.cuh"
 #include "cuda/engine/fragments.cuh"
+#include "cuda/engine/pencil_sources.cuh"
 
 namespace holosum::cuda {
 
@@ -18,10 +19,11 @@ struct Batch {
     window_y = __any_sync(kWholeWarp, lit && !wave.window[1].flat());
   }
 
-  /// body(x, y), with both windows as compile-time constants. Terms get one version, to spare the instruction cache.
-  template <class NodeWave, class Body>
+  /// body(x, y), with both windows as compile-time constants. Terms and split operands get one version, to spare the
+  /// instruction cache.
+  template <class NodeWave, int kParts, class Body>
   __device__ void with_windows(Body body) const {
-    if constexpr (!engine::kIsTerm<NodeWave>) {
+    if constexpr (!engine::kIsTerm<NodeWave> && kParts == 1) {
       if (!window_x && !window_y) return body(std::false_type{}, std::false_type{});
       if (!window_y) return body(std::true_type{}, std::false_type{});
       if (!window_x) return body(std::false_type{}, std::true_type{});
@@ -69,40 +71,45 @@ class EnvelopeJob {
  public:
   struct Shared {
     engine::Wave next[kWarp];
+    uint32_t next_index[kWarp];
+    PencilSources sources;
     engine::TileExtent tile;
-    engine::CellView cell;
+    engine::SeenPencil pencil;
     float scale;
+    int siblings;
     engine::ExpectedPower expected[kWarp];
   };
 
   __device__ EnvelopeJob(const engine::EnvelopeStep& step, int envelope, Shared& shared)
-      : strip_index(find_strip(step, envelope)),
-        strip(step.strips[strip_index]),
-        chunk(step.chunks[strip.first_chunk + envelope - strip.first_envelope]),
-        waves_(step.pass.waves + chunk.first),
-        shared_(shared) {
-    fetch(threadIdx.x);
+      : strip_index(find_strip(step, envelope)), step_(step), shared_(shared) {
+    const engine::Strip strip = step.strips[strip_index];
+    const engine::Chunk chunk = find_chunk(step.pencils, strip, envelope);
+    count_ = static_cast<int>(chunk.count);
+    shared.sources.start(step.pencils, strip, chunk);
+    fetch(static_cast<int>(threadIdx.x));
     shared.expected[threadIdx.x] = {};
     if (threadIdx.x == 0) {
       shared.tile = step.pass.extent(strip.tile);
-      shared.cell = step.view(chunk, strip, shared.tile);
+      shared.pencil = step.see(strip, chunk);
       shared.scale = step.pass.gauge->scale;
+      shared.siblings = chunk.siblings;
     }
     __syncwarp();
   }
 
-  /// take(see(wave), veil, n) for each lane's nth source, of which the last few may be past the chunk's end. The next
-  /// ones are on their way from memory while `take` runs.
+  /// take(see(wave), veil, its index, present) for each lane's sources, of which the last few may not be present. The
+  /// next ones are on their way from memory while `take` runs.
   template <bool kVeils, class See, class Take>
-  __device__ void for_each_batch(const engine::Pass& pass, See see, Take take) const {
-    for (uint32_t n = threadIdx.x; n - threadIdx.x < chunk.count; n += kWarp) {
+  __device__ void for_each_batch(See see, Take take) const {
+    for (int first = 0; first < count_; first += kWarp) {
+      const int n = first + static_cast<int>(threadIdx.x);
       await_copies<0>();
+      const uint32_t index = shared_.next_index[threadIdx.x];
       const auto seen = see(shared_.next[threadIdx.x]);
       const engine::Veil veil =
-          kVeils ? pass.veil(chunk.first + min(n, chunk.count - 1), shared_.next[threadIdx.x], shared_.tile)
-                 : engine::Veil::none();
-      if (n - threadIdx.x + kWarp < chunk.count) fetch(n + kWarp);
-      take(seen, veil, n);
+          kVeils ? step_.pass.veil(index, shared_.next[threadIdx.x], shared_.tile) : engine::Veil::none();
+      if (first + kWarp < count_) fetch(n + kWarp);
+      take(seen, veil, index, n < count_);
     }
   }
 
@@ -118,22 +125,26 @@ class EnvelopeJob {
     return total;
   }
 
-  /// Multiplies the nodes by what the cell's sources share, or by its conjugate. Rows are the nodes of `kRowAxis`.
+  /// Multiplies the nodes by what the pencil's sources share, or by its conjugate. Rows are the nodes of `kRowAxis`.
   template <int kRowAxis, bool kConjugate>
   __device__ void apply_shared_factor(WarpMatrix& nodes, const engine::Interpolator& interpolator, float gain) const {
     const float node = interpolator.nodes[threadIdx.x];
-    const float own_row = shared_.cell.stretch(kRowAxis, shared_.tile, node);
-    const float own_column = shared_.cell.stretch(1 - kRowAxis, shared_.tile, node);
-    float rows[4];
-    float columns[4][2];
+    const engine::PencilView& pencil = shared_.pencil.view;
+    const engine::SharedPath own_row = pencil.path(kRowAxis, shared_.tile, node);
+    const engine::SharedPath own_column = pencil.path(1 - kRowAxis, shared_.tile, node);
+    const auto from = [](engine::SharedPath path, int lane) {
+      return engine::SharedPath{__shfl_sync(kWholeWarp, path.stretch, lane),
+                                __shfl_sync(kWholeWarp, path.quartic, lane)};
+    };
+    engine::SharedPath rows[4], columns[4][2];
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      rows[i] = __shfl_sync(kWholeWarp, own_row, WarpMatrix::row(i));
-      for (int e = 0; e < 2; ++e) columns[i][e] = __shfl_sync(kWholeWarp, own_column, WarpMatrix::column(i, e));
+      rows[i] = from(own_row, WarpMatrix::row(i));
+      for (int e = 0; e < 2; ++e) columns[i][e] = from(own_column, WarpMatrix::column(i, e));
     }
+    const float r = pencil.r;
     WarpMatrix::for_each([&](int m, int n, int e) {
-      const engine::NodeValue factor = kRowAxis == 0 ? shared_.cell.shared_factor(rows[m], columns[n][e])
-                                                     : shared_.cell.shared_factor(columns[n][e], rows[m]);
+      const engine::NodeValue factor = shared_factor(rows[m], columns[n][e], r);
       const float sine = __sinf(factor.phase);
       const Complex turn{__cosf(factor.phase), kConjugate ? -sine : sine};
       nodes.set(m, n, e, nodes.get(m, n, e) * (turn * (factor.gain * gain)));
@@ -141,31 +152,18 @@ class EnvelopeJob {
   }
 
   const int strip_index;
-  const engine::Strip strip;
-  const engine::Chunk chunk;
 
  private:
-  /// Each round, the warp tries 32 places at once.
-  static __device__ int find_strip(const engine::EnvelopeStep& step, int envelope) {
-    int first = 0;
-    for (int count = step.strip_count; count > 1;) {
-      const int stride = ceil_div(count, kWarp);
-      const int place = static_cast<int>(threadIdx.x) * stride;
-      const bool passed = place < count && step.strips[first + place].first_envelope <= envelope;
-      const int skipped = (__popc(__ballot_sync(kWholeWarp, passed)) - 1) * stride;
-      first += skipped;
-      count = min(stride, count - skipped);
-    }
-    return first;
-  }
-
-  __device__ void fetch(uint32_t n) const {
-    const auto* const from = reinterpret_cast<const float4*>(waves_ + min(n, chunk.count - 1));
+  __device__ void fetch(int n) const {
+    const uint32_t index = shared_.sources.find(step_.pencils.cell_starts, min(n, count_ - 1));
+    shared_.next_index[threadIdx.x] = index;
+    const auto* const from = reinterpret_cast<const float4*>(step_.pass.waves + index);
     for (int i = 0; i < 2; ++i) start_copy(reinterpret_cast<float4*>(shared_.next + threadIdx.x)[i], from[i]);
     end_copy_group();
   }
 
-  const engine::Wave* waves_;
+  int count_;
+  const engine::EnvelopeStep& step_;
   Shared& shared_;
 };
 

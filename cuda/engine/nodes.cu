@@ -4,6 +4,7 @@
 //
 // as a matrix product on tensor cores. core/engine/maths/node_wave.hpp has X and Y. One instruction's depth of 16 takes
 // four sources, times two ranks, times a real and an imaginary part; the operands never leave the registers.
+// In two parts, a second instruction takes the low part of X with the high part of Y, and the reverse.
 #include "cuda/engine/node_batches.cuh"
 
 namespace holosum::cuda {
@@ -11,7 +12,8 @@ namespace {
 
 using engine::NodeValue;
 
-constexpr int kWarpsPerMultiprocessor = 16;
+template <int kParts>
+constexpr int kWarpsPerMultiprocessor = kParts == 1 ? 16 : 12;
 
 /// Four sources, as the operands of sixteen instructions. Lane 4 g + t has source t at nodes g, g + 8, g + 16 and g
 /// + 24.
@@ -58,28 +60,35 @@ struct PatchNodes {
   }
 };
 
-template <bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
-__device__ Operands make_operands(const NodeWave wave, const Nodes& nodes) {
-  Operands out;
+template <int kParts, bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
+__device__ void add_four(WarpMatrix& sum, const NodeWave wave, const Nodes& nodes) {
+  // X and Y then share the amplitude, or the low part of a faint source would fall out of half precision's range.
+  const float to_x = kParts == 1 ? 1 : rsqrtf(fabsf(wave.amplitude) + 1e-12F);
+  const float to_y = kParts == 1 ? 1 : engine::reciprocal(to_x);
+  Operands high, low;
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
     const NodeValue y = wave.template along_y<kWindowY>(nodes.at(i));
-    const __half2 along_y = __floats2half2_rn(y.gain * __cosf(y.phase), y.gain * __sinf(y.phase));
-    out.y[i / 2][i % 2] = bits(along_y);
-    out.y[i / 2][i % 2 + 2] = bits(along_y * nodes.cross_y(y, i));
+    const Complex down = Complex{__cosf(y.phase), __sinf(y.phase)} * (y.gain * to_y);
+    const __half2 along_y = __floats2half2_rn(down.re, down.im);
+    high.y[i / 2][i % 2] = low.y[i / 2][i % 2] = bits(along_y);
+    high.y[i / 2][i % 2 + 2] = bits(along_y * nodes.cross_y(y, i));
+    low.y[i / 2][i % 2 + 2] = pack(down.re, down.im, 1);
 
     const NodeValue x = wave.template along_x<kWindowX>(nodes.at(i));
-    const float re = x.gain * __cosf(x.phase);
-    const float im = x.gain * __sinf(x.phase);
-    const __half2 to_re = __floats2half2_rn(re, -im);
-    const __half2 to_im = __floats2half2_rn(im, re);
+    const Complex across = Complex{__cosf(x.phase), __sinf(x.phase)} * (x.gain * to_x);
+    const __half2 to_re = __floats2half2_rn(across.re, -across.im);
+    const __half2 to_im = __floats2half2_rn(across.im, across.re);
     const __half2 cross = nodes.cross_x(wave, x, i);
-    out.x[i][0] = bits(to_re);
-    out.x[i][1] = bits(__hneg2(to_im) * cross);
-    out.x[i][2] = bits(to_im);
-    out.x[i][3] = bits(to_re * cross);
+    high.x[i][0] = low.x[i][1] = bits(to_re);
+    high.x[i][1] = bits(__hneg2(to_im) * cross);
+    high.x[i][2] = low.x[i][3] = bits(to_im);
+    high.x[i][3] = bits(to_re * cross);
+    low.x[i][0] = pack(across.re, -across.im, 1);
+    low.x[i][2] = pack(across.im, across.re, 1);
   }
-  return out;
+  if (kParts > 1) low.add_to(sum);
+  high.add_to(sum);
 }
 
 /// Spaced so that neighbours fall in different banks of shared memory.
@@ -89,10 +98,10 @@ struct alignas(16) Staged {
   float4 gap;
 };
 
-template <bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
+template <int kParts, bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
 __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int count, const Nodes& nodes) {
   staged += threadIdx.x % 4;
-  const auto add = [&](int first) { make_operands<kWindowX, kWindowY>(staged[first].wave, nodes).add_to(sum); };
+  const auto add = [&](int first) { add_four<kParts, kWindowX, kWindowY>(sum, staged[first].wave, nodes); };
   // A pair overlaps one product with the next operands. Any more, in four variants, overflows the instruction cache.
 #pragma unroll 1
   for (; count > 4; count -= 8, staged += 8) {
@@ -103,7 +112,7 @@ __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int 
 }
 
 /// Adds each lane's wave, where it is `present` and lights the tile. `note` sees that wave, and the batch's windows.
-template <class NodeWave, class Nodes, class Note>
+template <int kParts, class NodeWave, class Nodes, class Note>
 __device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const Nodes& nodes, Note note) {
   __shared__ Staged<NodeWave> staged[kWarp];
   const Batch batch(wave, present);
@@ -111,14 +120,14 @@ __device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const No
   __syncwarp();
   staged[batch.place].wave = wave;
   __syncwarp();
-  batch.with_windows<NodeWave>([&](auto x, auto y) {
+  batch.with_windows<NodeWave, kParts>([&](auto x, auto y) {
     note(wave, x, y);
-    add_staged<decltype(x)::value, decltype(y)::value>(sum, staged, batch.count, nodes);
+    add_staged<kParts, decltype(x)::value, decltype(y)::value>(sum, staged, batch.count, nodes);
   });
 }
 
-template <bool kVeils>
-__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
+template <int kParts, bool kVeils>
+__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts>)
     patches(const __grid_constant__ engine::PatchWork work, const Range range) {
   const Resident resident(range);
   const engine::TileJob job = work.jobs[range.begin + blockIdx.x];
@@ -132,7 +141,7 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
     const engine::Wave wave = engine::Pass::emitting(work.pass.waves[index], work.pass.gauge->scale);
     for_each_round<kVeils>(see_from_patch(wave, work.pass.space, tile), work.pass.veil(index, wave, tile),
                            n < job.count, [&](const auto& term, bool present) {
-                             add_batch(sum, term, present, nodes, [](const auto&... /*unwatched*/) {});
+                             add_batch<kParts>(sum, term, present, nodes, [](const auto&... /*unwatched*/) {});
                            });
   }
   const float gain = work.pass.gauge->gain;
@@ -141,8 +150,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   });
 }
 
-template <bool kVeils>
-__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
+template <int kParts, bool kVeils>
+__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts>)
     envelopes(const __grid_constant__ engine::EnvelopeWork work, const Range range) {
   __shared__ EnvelopeJob::Shared shared;
   const Resident resident(range);
@@ -153,16 +162,15 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
   const EnvelopeNodes nodes{outer, inner, {__float2half2_rn(outer), __float2half2_rn(inner)}};
   WarpMatrix sum{};
   job.for_each_batch<kVeils>(
-      work.pass,
       [&](const engine::Wave& wave) {
-        return see_from_cell(engine::Pass::emitting(wave, shared.scale), work.pass.space, shared.tile, shared.cell);
+        return see_from_pencil(engine::Pass::emitting(wave, shared.scale), work.pass.space, shared.tile,
+                               shared.pencil.view);
       },
-      [&](const engine::EnvelopeWave& wave, const engine::Veil& veil, uint32_t n) {
+      [&](const engine::EnvelopeWave& wave, const engine::Veil& veil, uint32_t /*index*/, bool any) {
         engine::ExpectedPower& expected = shared.expected[threadIdx.x];
-        if (kVeils && n < job.chunk.count && veil.has_terms())
-          expected.add(wave, wave.amplitude, work.interpolator->probe, veil);
-        for_each_round<kVeils>(wave, veil, n < job.chunk.count, [&]<class Term>(const Term& term, bool present) {
-          add_batch(sum, term, present, nodes, [&](const Term& own, auto x, auto y) {
+        if (kVeils && any && veil.has_terms()) expected.add(wave, wave.amplitude, work.interpolator->probe, veil);
+        for_each_round<kVeils>(wave, veil, any, [&]<class Term>(const Term& term, bool present) {
+          add_batch<kParts>(sum, term, present, nodes, [&](const Term& own, auto x, auto y) {
             if (!engine::kIsTerm<Term>)
               expected.add<decltype(x)::value, decltype(y)::value>(own, own.amplitude, work.interpolator->probe);
           });
@@ -170,18 +178,21 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor)
       });
   const float power = job.powers(exposed_power(sum, *work.interpolator));
   job.apply_shared_factor<1, false>(sum, *work.interpolator, 1);
-  sum.store(work.envelopes, envelope);
+  sum.store<kParts>(work.envelopes, envelope);
+  if (threadIdx.x == 0) work.chirps[envelope] = shared.pencil.chirp;
   if (const int which = static_cast<int>(threadIdx.x); which < engine::Watch::kPowers)
-    work.watch->add(which, power, envelope, job.chunk.siblings, work.tile_texels());
+    work.watch->add(which, power, envelope, shared.siblings, work.tile_texels());
 }
 
 }  // namespace
 
 Kernel kernel_for(const engine::PatchWork& work) {
-  return {reinterpret_cast<const void*>(work.pass.has_veils() ? &patches<true> : &patches<false>), kWarp, kWarp};
+  return {version_for(work.pass, &patches<1, false>, &patches<1, true>, &patches<2, false>, &patches<2, true>), kWarp,
+          kWarp};
 }
 Kernel kernel_for(const engine::EnvelopeWork& work) {
-  return {reinterpret_cast<const void*>(work.pass.has_veils() ? &envelopes<true> : &envelopes<false>), kWarp, kWarp};
+  return {version_for(work.pass, &envelopes<1, false>, &envelopes<1, true>, &envelopes<2, false>, &envelopes<2, true>),
+          kWarp, kWarp};
 }
 
 }  // namespace holosum::cuda

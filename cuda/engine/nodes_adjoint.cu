@@ -17,49 +17,60 @@ using engine::Received;
 
 constexpr int kGroup = 8;
 
-/// The slopes need three times the operands.
-template <bool kSlopes>
-constexpr int kWarpsPerMultiprocessor = kSlopes ? 8 : 16;
+/// The slopes need three times the operands, and two parts twice.
+template <int kParts, bool kSlopes>
+constexpr int kWarpsPerMultiprocessor = kSlopes       ? 8
+                                        : kParts == 1 ? 16
+                                                      : 10;
 
 /// E, as the b operands of a product over its y nodes.
+template <int kParts>
 struct Envelope {
-  unsigned re[4][4], im[4][4];  // [x node / 8][y node / 8]
+  unsigned re[kParts][4][4], im[kParts][4][4];  // [part][x node / 8][y node / 8]
 
   /// Its rows are x nodes.
   __device__ explicit Envelope(const WarpMatrix& nodes) {
 #pragma unroll
-    for (int i = 0; i < 16; ++i) {
-      const Complex first = nodes.get(i / 4, i % 4, 0), second = nodes.get(i / 4, i % 4, 1);
-      re[i / 4][i % 4] = pack(first.re, second.re);
-      im[i / 4][i % 4] = pack(first.im, second.im);
+    for (int i = 0; i < 16 * kParts; ++i) {
+      const int part = i / 16, m = i / 4 % 4, n = i % 4;
+      const Complex first = nodes.get(m, n, 0), second = nodes.get(m, n, 1);
+      re[part][m][n] = pack(first.re, second.re, part);
+      im[part][m][n] = pack(first.im, second.im, part);
     }
   }
 };
 
-/// Both ranks of Y, as a operands.
+/// Both ranks of Y, as a operands. The second is small, and needs no low part.
+template <int kParts>
 struct AlongY {
-  unsigned re[2][4], im[2][4];  // [y node / 16]
+  unsigned re[kParts][2][4]{}, im[kParts][2][4]{};  // [part][y node / 16]
 
   __device__ void set(int n, Complex first, Complex second, const __half2& cross) {
-    const __half2 real = __floats2half2_rn(first.re, second.re), imaginary = __floats2half2_rn(first.im, second.im);
-    re[n / 2][n % 2 * 2] = bits(real);
-    im[n / 2][n % 2 * 2] = bits(imaginary);
-    re[n / 2][n % 2 * 2 + 1] = bits(real * cross);
-    im[n / 2][n % 2 * 2 + 1] = bits(imaginary * cross);
+    for (int part = 0; part < kParts; ++part) {
+      re[part][n / 2][n % 2 * 2] = pack(first.re, second.re, part);
+      im[part][n / 2][n % 2 * 2] = pack(first.im, second.im, part);
+    }
+    re[0][n / 2][n % 2 * 2 + 1] = bits(__floats2half2_rn(first.re, second.re) * cross);
+    im[0][n / 2][n % 2 * 2 + 1] = bits(__floats2half2_rn(first.im, second.im) * cross);
   }
 
   /// T0 and T1 at the lane's two x nodes from 8 m on.
-  __device__ void sum_columns(const Envelope& envelope, int m, NodeSlopes::Column (&columns)[2]) const {
+  template <class AnyEnvelope>
+  __device__ void sum_columns(const AnyEnvelope& envelope, int m, NodeSlopes::Column (&columns)[2]) const {
     constexpr unsigned kSigns = 0x80008000U;
     float real[4]{}, imaginary[4]{};
+    for_each_product<kParts>([&](int p, int q) {
+      const auto &their_re = envelope.re[q][m], &their_im = envelope.im[q][m];
 #pragma unroll
-    for (int k = 0; k < 2; ++k) {
-      const unsigned negated[4] = {im[k][0] ^ kSigns, im[k][1] ^ kSigns, im[k][2] ^ kSigns, im[k][3] ^ kSigns};
-      multiply_add(real, re[k], envelope.re[m][2 * k], envelope.re[m][2 * k + 1]);
-      multiply_add(imaginary, re[k], envelope.im[m][2 * k], envelope.im[m][2 * k + 1]);
-      multiply_add(real, im[k], envelope.im[m][2 * k], envelope.im[m][2 * k + 1]);
-      multiply_add(imaginary, negated, envelope.re[m][2 * k], envelope.re[m][2 * k + 1]);
-    }
+      for (int k = 0; k < 2; ++k) {
+        const auto &own_re = re[p][k], &own_im = im[p][k];
+        const unsigned negated[4] = {own_im[0] ^ kSigns, own_im[1] ^ kSigns, own_im[2] ^ kSigns, own_im[3] ^ kSigns};
+        multiply_add(real, own_re, their_re[2 * k], their_re[2 * k + 1]);
+        multiply_add(imaginary, own_re, their_im[2 * k], their_im[2 * k + 1]);
+        multiply_add(real, own_im, their_im[2 * k], their_im[2 * k + 1]);
+        multiply_add(imaginary, negated, their_re[2 * k], their_re[2 * k + 1]);
+      }
+    });
     for (int e = 0; e < 2; ++e) columns[e] = {{real[e], imaginary[e]}, {real[2 + e], imaginary[2 + e]}};
   }
 };
@@ -80,9 +91,9 @@ struct PatchNodes {
 __device__ Complex phasor_of(const NodeValue& value) { return {__cosf(value.phase), __sinf(value.phase)}; }
 
 /// A lane's share of one source's value.
-template <bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
-__device__ Received<false> receive_value(const NodeWave wave, const Envelope& envelope, const Nodes& nodes) {
-  AlongY y;
+template <bool kWindowX, bool kWindowY, int kParts, class NodeWave, class Nodes>
+__device__ Received<false> receive_value(const NodeWave wave, const Envelope<kParts>& envelope, const Nodes& nodes) {
+  AlongY<kParts> y;
 #pragma unroll
   for (int n = 0; n < 4; ++n) {
     const NodeValue first = wave.template along_y<kWindowY>(nodes.at(n, 0));
@@ -107,14 +118,16 @@ __device__ Received<false> receive_value(const NodeWave wave, const Envelope& en
 }
 
 /// A lane's share of one source's value and slopes.
-template <class NodeWave, class Nodes>
+template <int kParts, class NodeWave, class Nodes>
 __device__ Received<true> receive_slopes(const NodeWave wave, const engine::Bearing bearing,
-                                         const engine::TileExtent& tile, const Envelope& envelope, const Nodes& nodes) {
+                                         const engine::TileExtent& tile, const Envelope<kParts>& envelope,
+                                         const Nodes& nodes) {
   const NodeSlopes finisher = wave.slopes(bearing, tile);
   const auto along = [&](int axis, float t) {
     return axis_slopes(bearing, axis, t * tile.half[axis], wave.window[axis].fade(t, tile.half[axis]));
   };
-  AlongY y[3];
+  AlongY<kParts> plain;
+  AlongY<1> sloped[2];
 #pragma unroll
   for (int n = 0; n < 4; ++n) {
     NodeValue values[2];
@@ -125,14 +138,16 @@ __device__ Received<true> receive_slopes(const NodeWave wave, const engine::Bear
       finisher.versions(along(1, nodes.at(n, e)), versions[e]);
       for (Complex& version : versions[e]) version = version * (phasor_of(values[e]) * values[e].gain);
     }
-    for (int v = 0; v < 3; ++v)
-      y[v].set(n, versions[0][v], versions[1][v], __floats2half2_rn(values[0].cross, values[1].cross));
+    const __half2 cross = __floats2half2_rn(values[0].cross, values[1].cross);
+    plain.set(n, versions[0][0], versions[1][0], cross);
+    for (int v = 1; v < 3; ++v) sloped[v - 1].set(n, versions[0][v], versions[1][v], cross);
   }
   Received<true> total{};
 #pragma unroll
   for (int m = 0; m < 4; ++m) {
     NodeSlopes::Column columns[3][2];
-    for (int v = 0; v < 3; ++v) y[v].sum_columns(envelope, m, columns[v]);
+    plain.sum_columns(envelope, m, columns[0]);
+    for (int v = 1; v < 3; ++v) sloped[v - 1].sum_columns(envelope, m, columns[v]);
 #pragma unroll
     for (int e = 0; e < 2; ++e) {
       const NodeValue x = wave.template along_x<false>(nodes.at(m, e));
@@ -150,9 +165,9 @@ struct Seen {
 };
 
 /// Adds to the totals of each lane's source, where it is `present` and lights the tile.
-template <bool kSlopes, class NodeWave, class Nodes>
+template <bool kSlopes, int kParts, class NodeWave, class Nodes>
 __device__ void receive_batch(const Seen<NodeWave>& seen, uint32_t source, bool present, const engine::TileExtent& tile,
-                              const Envelope& envelope, const Nodes& nodes, const engine::Totals& totals) {
+                              const Envelope<kParts>& envelope, const Nodes& nodes, const engine::Totals& totals) {
   __shared__ Seen<NodeWave> staged[kWarp];
   const Batch batch(seen.wave, present);
   __syncwarp();
@@ -173,7 +188,7 @@ __device__ void receive_batch(const Seen<NodeWave>& seen, uint32_t source, bool 
     for_each_group(
         [&](const Seen<NodeWave>& own) { return receive_slopes(own.wave, own.bearing, tile, envelope, nodes); });
   } else {
-    batch.template with_windows<NodeWave>([&](auto x, auto y) {
+    batch.template with_windows<NodeWave, kParts>([&](auto x, auto y) {
       for_each_group([&](const Seen<NodeWave>& own) {
         return receive_value<decltype(x)::value, decltype(y)::value>(own.wave, envelope, nodes);
       });
@@ -185,8 +200,8 @@ __device__ void receive_batch(const Seen<NodeWave>& seen, uint32_t source, bool 
   if (batch.lit) totals.add(source, kept);
 }
 
-template <bool kSlopes, bool kVeils>
-__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
+template <int kParts, bool kSlopes, bool kVeils>
+__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts, kSlopes>)
     patches_adjoint(const __grid_constant__ engine::PatchAdjointWork work, const Range range) {
   const Resident resident(range);
   const engine::TileJob job = work.jobs[range.begin + blockIdx.x];
@@ -196,7 +211,7 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
   WarpMatrix::for_each([&](int m, int n, int e) {
     texels.set(m, n, e, work.pass.read(job.tile, WarpMatrix::row(m), WarpMatrix::column(n, e), scale));
   });
-  const Envelope envelope(texels);
+  const Envelope<kParts> envelope(texels);
   engine::JobSources sources(work, job);
   for (uint32_t n = threadIdx.x; n - threadIdx.x < job.count; n += kWarp) {
     const uint32_t source = sources[min(n, job.count - 1)];
@@ -209,32 +224,29 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
   }
 }
 
-template <bool kSlopes, bool kVeils>
-__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
+template <int kParts, bool kSlopes, bool kVeils>
+__global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts, kSlopes>)
     envelopes_adjoint(const __grid_constant__ engine::EnvelopeAdjointWork work, const Range range) {
   __shared__ EnvelopeJob::Shared shared;
   const Resident resident(range);
   const EnvelopeJob job(work, static_cast<int>(range.begin + blockIdx.x), shared);
-  WarpMatrix sum = columns_to_nodes(work, work.columns + int64_t{job.strip_index} * work.blocks(0) * kBlockBytes,
-                                    work.chirp(0, job.chunk.chirps, job.strip.tile[0], 0));
+  WarpMatrix sum = columns_to_nodes<kParts>(work, job.strip_index, shared.pencil.chirp);
   job.apply_shared_factor<0, true>(sum, *work.interpolator, work.shrinking(0));
   const float power = exposed_power(sum, *work.interpolator) / square(work.shrinking(0) * work.shrinking(1));
-  const Envelope envelope(sum);
+  const Envelope<kParts> envelope(sum);
   const float* const own = work.interpolator->nodes + WarpMatrix::column(0, 0);
   const EnvelopeNodes nodes{{own[0], own[1]}, {own[16], own[17]}};
   job.for_each_batch<kVeils>(
-      work.pass,
       [&](const engine::Wave& source) {
         const engine::Wave wave = engine::Pass::receiving(source);
-        return Seen<engine::EnvelopeWave>{see_from_cell(wave, work.pass.space, shared.tile, shared.cell),
+        return Seen<engine::EnvelopeWave>{see_from_pencil(wave, work.pass.space, shared.tile, shared.pencil.view),
                                           bearing_of(wave, shared.tile.centre)};
       },
-      [&](const Seen<engine::EnvelopeWave>& seen, const engine::Veil& veil, uint32_t n) {
-        if (n < job.chunk.count)
-          shared.expected[threadIdx.x].add(seen.wave, seen.bearing.inverse_r, work.interpolator->probe, veil);
-        for_each_round<kVeils>(seen.wave, veil, n < job.chunk.count, [&]<class Term>(const Term& term, bool present) {
-          receive_batch<kSlopes>(Seen<Term>{term, seen.bearing}, job.chunk.first + n, present, shared.tile, envelope,
-                                 nodes, work.totals);
+      [&](const Seen<engine::EnvelopeWave>& seen, const engine::Veil& veil, uint32_t index, bool any) {
+        if (any) shared.expected[threadIdx.x].add(seen.wave, seen.bearing.inverse_r, work.interpolator->probe, veil);
+        for_each_round<kVeils>(seen.wave, veil, any, [&]<class Term>(const Term& term, bool present) {
+          receive_batch<kSlopes>(Seen<Term>{term, seen.bearing}, index, present, shared.tile, envelope, nodes,
+                                 work.totals);
         });
       });
   const float total = job.powers(power);
@@ -246,13 +258,18 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kSlopes>)
 }  // namespace
 
 Kernel kernel_for(const engine::PatchAdjointWork& work) {
-  const auto values = work.pass.has_veils() ? &patches_adjoint<false, true> : &patches_adjoint<false, false>;
-  return {reinterpret_cast<const void*>(work.totals.slopes ? &patches_adjoint<true, false> : values), kWarp, kWarp};
+  const auto slopes = work.pass.split ? &patches_adjoint<2, true, false> : &patches_adjoint<1, true, false>;
+  const void* const values = version_for(work.pass, &patches_adjoint<1, false, false>, &patches_adjoint<1, false, true>,
+                                         &patches_adjoint<2, false, false>, &patches_adjoint<2, false, true>);
+  return {work.totals.slopes ? reinterpret_cast<const void*>(slopes) : values, kWarp, kWarp};
 }
 
 Kernel kernel_for(const engine::EnvelopeAdjointWork& work) {
-  const auto values = work.pass.has_veils() ? &envelopes_adjoint<false, true> : &envelopes_adjoint<false, false>;
-  return {reinterpret_cast<const void*>(work.totals.slopes ? &envelopes_adjoint<true, false> : values), kWarp, kWarp};
+  const auto slopes = work.pass.split ? &envelopes_adjoint<2, true, false> : &envelopes_adjoint<1, true, false>;
+  const void* const values =
+      version_for(work.pass, &envelopes_adjoint<1, false, false>, &envelopes_adjoint<1, false, true>,
+                  &envelopes_adjoint<2, false, false>, &envelopes_adjoint<2, false, true>);
+  return {work.totals.slopes ? reinterpret_cast<const void*>(slopes) : values, kWarp, kWarp};
 }
 
 }  // namespace holosum::cuda

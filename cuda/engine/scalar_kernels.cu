@@ -18,7 +18,8 @@ Kernel kernel_for(const ScalarWork& /*work*/) {
 }
 
 template Kernel kernel_for(const engine::CollectWork&);
-template Kernel kernel_for(const engine::TableWork&);
+template Kernel kernel_for(const engine::CensusWork&);
+template Kernel kernel_for(const engine::WeightWork&);
 template Kernel kernel_for(const engine::ReferenceWork&);
 template Kernel kernel_for(const engine::ScatterWork&);
 template Kernel kernel_for(const engine::ReferenceAdjointWork&);

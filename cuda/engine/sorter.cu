@@ -50,7 +50,7 @@ struct FindCell {
 struct FindStart {
   const uint32_t* cells;
   uint32_t count;
-  uint32_t *starts, *host_starts;
+  uint32_t* starts;
 
   __device__ void operator()(int64_t cell) const {
     uint32_t low = 0;
@@ -63,7 +63,6 @@ struct FindStart {
       }
     }
     starts[cell] = low;
-    host_starts[cell] = low;
   }
 };
 
@@ -75,8 +74,6 @@ Sorter::Sorter(Context& context)
       host_survey_(make_pinned<Survey>(1)),
       keys_(context),
       scratch_(context),
-      host_capacity_(1 << 16),
-      host_starts_(make_pinned<uint32_t>(host_capacity_)),
       on_host_(make_event(cudaEventDisableTiming)) {
   survey_.zero();
   load_kernel(survey_sources);
@@ -121,23 +118,12 @@ const uint32_t* Sorter::start_sort(DeviceSpan<const Source> sources, const engin
                                    DeviceSpan<uint32_t> cell_starts) {
   const Executor executor(context_);
   const int count = static_cast<int>(sources.size());
-  if (cell_starts.size() > host_capacity_) {
-    host_starts_ = make_pinned<uint32_t>(2 * cell_starts.size());
-    host_capacity_ = 2 * cell_starts.size();
-  }
   keys_.resize(4 * sources.size());
   executor.for_each("finding cells", count, FindCell{sources.data(), finder, keys_.data(), keys_.data() + count});
   const Sorted sorted = sort_keys(count, std::bit_width(finder.cells));
   executor.for_each("finding the cells' starts", std::ssize(cell_starts),
-                    FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts.data(), host_starts_.get()});
-  check(cudaEventRecord(on_host_.get(), context_.stream()), "recording an event");
-  cell_count_ = cell_starts.size();
+                    FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts.data()});
   return sorted.order;
-}
-
-std::span<const uint32_t> Sorter::cell_starts() {
-  check(cudaEventSynchronize(on_host_.get()), "sorting the sources");
-  return {host_starts_.get(), cell_count_};
 }
 
 }  // namespace holosum::cuda

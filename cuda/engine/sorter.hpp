@@ -14,7 +14,6 @@ class Sorter {
   const engine::Survey& finish_survey();
   const uint32_t* start_sort(DeviceSpan<const Source> sources, const engine::CellFinder& finder,
                              DeviceSpan<uint32_t> cell_starts);
-  std::span<const uint32_t> cell_starts();
 
  private:
   struct Sorted {
@@ -27,8 +26,6 @@ class Sorter {
   Pinned<engine::Survey> host_survey_;
   Buffer<uint32_t> keys_;  ///< Cells and source indices, twice over.
   Buffer<std::byte> scratch_;
-  size_t host_capacity_, cell_count_ = 0;
-  Pinned<uint32_t> host_starts_;
   Event on_host_;
 };
 

@@ -25,80 +25,96 @@ struct FloatBlocks {
 };
 
 /// Blocks as WarpMatrix::store() leaves them.
+template <int kParts>
 struct HalfBlocks {
   static __device__ void load(const std::byte* block, int m, LaneRow& row) {
-    const Fragment* const first = reinterpret_cast<const Fragment*>(block) + 2 * m * kWarp + threadIdx.x % kWarp;
-    const Fragment re = __ldg(first), im = __ldg(first + kWarp);
-    const unsigned pairs[2][4] = {{re.x, re.y, re.z, re.w}, {im.x, im.y, im.z, im.w}};
 #pragma unroll
-    for (int n = 0; n < 4; ++n) {
-      const float2 real = unpack(pairs[0][n]), imaginary = unpack(pairs[1][n]);
-      row[n][0] = {real.x, imaginary.x};
-      row[n][1] = {real.y, imaginary.y};
+    for (int part = 0; part < kParts; ++part) {
+      const Fragment* const first =
+          reinterpret_cast<const Fragment*>(block) + part * kBlockFragments + 2 * m * kWarp + threadIdx.x % kWarp;
+      const Fragment re = __ldg(first), im = __ldg(first + kWarp);
+      const unsigned pairs[2][4] = {{re.x, re.y, re.z, re.w}, {im.x, im.y, im.z, im.w}};
+#pragma unroll
+      for (int n = 0; n < 4; ++n) {
+        const float2 real = unpack(pairs[0][n]), imaginary = unpack(pairs[1][n]);
+        const Complex values[2] = {{real.x, imaginary.x}, {real.y, imaginary.y}};
+        for (int e = 0; e < 2; ++e) row[n][e] = part == 0 ? values[e] : row[n][e] + values[e];
+      }
     }
   }
 };
 
-/// A staged block of weights holds the a operands of [nodes / 16][texels / 16], each for every lane.
+/// A staged block of weights holds the a operands of [part][nodes / 16][texels / 16], each for every lane.
 __device__ inline void stage_weights(const float* weights, std::byte* block) {
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < 8; ++i) {
     const auto pair = [&](int below, int later) {
       const float* const first =
-          weights + WarpMatrix::column(i % 2 * 2 + later, 0) * engine::kNodes + WarpMatrix::row(i / 2 * 2 + below);
-      return pack(first[0], first[engine::kNodes]);
+          weights + WarpMatrix::column(i % 2 * 2 + later, 0) * engine::kNodes + WarpMatrix::row(i / 2 % 2 * 2 + below);
+      return pack(first[0], first[engine::kNodes], i / 4);
     };
     reinterpret_cast<Fragment*>(block)[i * kWarp + threadIdx.x % kWarp] = {pair(0, 0), pair(1, 0), pair(0, 1),
                                                                            pair(1, 1)};
   }
 }
 
-/// The fragments in a staged block of weights.
+/// The fragments in one part of a staged block of weights.
 inline constexpr int kWeightFragments = 4 * kWarp;
 
 /// Adds one block, whose rows are n and whose columns are texels.
-template <class Blocks>
+template <int kParts, class Blocks>
 __device__ void add_to_nodes(WarpMatrix& sum, const Fragment* weights, const Complex* chirps, const std::byte* block) {
-  unsigned a[4][4];
+  unsigned a[4 * kParts][4];
   float4 chirp[4];
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < 4 * kParts; ++i) {
     const Fragment operand = weights[i * kWarp + threadIdx.x % kWarp];
     a[i][0] = operand.x, a[i][1] = operand.y, a[i][2] = operand.z, a[i][3] = operand.w;
-    chirp[i] = *reinterpret_cast<const float4*>(chirps + WarpMatrix::column(i, 0));
   }
+#pragma unroll
+  for (int n = 0; n < 4; ++n) chirp[n] = *reinterpret_cast<const float4*>(chirps + WarpMatrix::column(n, 0));
 #pragma unroll
   for (int m = 0; m < 4; ++m) {
     LaneRow row;
     Blocks::load(block, m, row);
-    unsigned re[4], im[4];
+    unsigned re[kParts][4], im[kParts][4];
 #pragma unroll
     for (int n = 0; n < 4; ++n) {
       const Complex first = row[n][0] * Complex{chirp[n].x, -chirp[n].y};
       const Complex second = row[n][1] * Complex{chirp[n].z, -chirp[n].w};
-      re[n] = pack(first.re, second.re);
-      im[n] = pack(first.im, second.im);
+      for (int part = 0; part < kParts; ++part) {
+        re[part][n] = pack(first.re, second.re, part);
+        im[part][n] = pack(first.im, second.im, part);
+      }
     }
+    for_each_product<kParts>([&](int p, int q) {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const int half = i % 2, k = i / 2;
-      multiply_add(sum.re[half][m], a[2 * half + k], re[2 * k], re[2 * k + 1]);
-      multiply_add(sum.im[half][m], a[2 * half + k], im[2 * k], im[2 * k + 1]);
-    }
+      for (int i = 0; i < 4; ++i) {
+        const int half = i % 2, k = i / 2;
+        multiply_add(sum.re[half][m], a[4 * p + 2 * half + k], re[q][2 * k], re[q][2 * k + 1]);
+        multiply_add(sum.im[half][m], a[4 * p + 2 * half + k], im[q][2 * k], im[q][2 * k + 1]);
+      }
+    });
   }
 }
 
 /// From a strip's columns to one envelope's nodes.
-__device__ inline WarpMatrix columns_to_nodes(const engine::EnvelopeAdjointStep& step, const std::byte* input,
-                                              const Complex* chirps) {
+template <int kParts>
+__device__ WarpMatrix columns_to_nodes(const engine::EnvelopeAdjointStep& step, int strip, engine::Chirp chirp) {
+  constexpr int kBytes = kParts * engine::kHalfBlockBytes;
+  alignas(16) __shared__ Complex chirps[kWarp];
+  const std::byte* input = step.columns + int64_t{strip} * step.blocks(0) * kBytes;
   WarpMatrix sum{};
 #pragma unroll 1
-  for (int block = 0; block < step.blocks(0); ++block) {
+  for (int block = 0; block < step.blocks(0); ++block, input += kBytes) {
     if (block + 1 < step.blocks(0))
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(input + kBlockBytes + threadIdx.x * (kBlockBytes / kWarp)));
-    add_to_nodes<HalfBlocks>(sum, reinterpret_cast<const Fragment*>(step.staged_block(block)), chirps, input);
-    input += kBlockBytes;
-    chirps += engine::kNodes;
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(input + kBytes + threadIdx.x * (kBytes / kWarp)));
+    __syncwarp();
+    chirps[threadIdx.x] =
+        turned_by(chirp.turns(block * engine::kNodes + static_cast<int>(threadIdx.x), step.pass.tiling[0].size));
+    __syncwarp();
+    add_to_nodes<kParts, HalfBlocks<kParts>>(sum, reinterpret_cast<const Fragment*>(step.staged_block(block)), chirps,
+                                             input);
   }
   return sum;
 }

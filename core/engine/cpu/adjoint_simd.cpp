@@ -34,13 +34,13 @@ void read_texels(const Pass& pass, const int (&tile)[2], int column, int row, Bl
 }
 
 /// out(n, node) = the sum over an axis's texels of  weights(texel, node) conj(chirp(texel)) in(texel, n), shrunk.
-void to_nodes(const EnvelopeAdjointStep& step, int axis, const Block* in, const Complex* chirp, Operands operands,
-              Block& out) {
+void to_nodes(const EnvelopeAdjointStep& step, int axis, const Block* in, Chirp chirp, Operands operands, Block& out) {
   Block sum{};
-  for (int block = 0; block < step.blocks(axis); ++block, chirp += kNodes) {
+  for (int block = 0; block < step.blocks(axis); ++block) {
+    const BlockChirp turns(chirp, block, step.pass.tiling[axis].size);
     Block plain;
     for (int texel = 0; texel < kNodes; ++texel) {
-      const Phasors turn{all(chirp[texel].re), all(chirp[texel].im)};
+      const Phasors turn{all(turns.re[texel]), all(turns.im[texel])};
       for (int n = 0; n < kNodes; n += kWidth) store(times_conjugate(load(in[block], texel, n), turn), plain, texel, n);
     }
     round_all(plain, operands);
@@ -214,7 +214,7 @@ void stage(const StagingWork& work, int64_t unit, Operands operands) {
   const auto index = static_cast<int>(unit);
   if (index < work.weight_blocks()) {
     auto* const weights = reinterpret_cast<float*>(work.staged_block(unit));
-    std::copy_n(work.weights(index), kNodes * kNodes, weights);
+    std::copy_n(work.weights_of(index), kNodes * kNodes, weights);
     return round_all(weights, kNodes * kNodes, operands);
   }
   const StagingWork::Texels from = work.texels(index);
@@ -229,25 +229,23 @@ void from_texels(const FromTexelsWork& work, int64_t unit, Operands operands) {
 }
 
 void receive_envelope(const EnvelopeAdjointWork& work, int64_t unit, Operands operands) {
-  const Strip& strip = strip_of(work, unit);
-  const Chunk& chunk = work.chunks[strip.first_chunk + unit - strip.first_envelope];
-  const TileExtent tile = work.pass.extent(strip.tile);
-  const CellView cell = work.view(chunk, strip, tile);
+  const EnvelopeJob job(work, unit);
+  const TileExtent& tile = job.tile;
   const auto& nodes = work.interpolator->nodes;
   Block envelope;
-  to_nodes(work, 0, reinterpret_cast<const Block*>(work.columns) + (&strip - work.strips) * work.blocks(0),
-           work.chirp(0, chunk.chirps, strip.tile[0], 0), operands, envelope);
-  apply_shared_factor(envelope, cell, tile, nodes, 1, -1);
+  to_nodes(work, 0, reinterpret_cast<const Block*>(work.columns) + (&job.strip - work.strips) * work.blocks(0),
+           job.pencil.chirp, operands, envelope);
+  apply_shared_factor(envelope, job.pencil.view, tile, nodes, 1, -1);
   const float power = exposed_power(envelope, *work.interpolator) / square(work.shrinking(0) * work.shrinking(1));
   const NodeReceiver receiver(envelope, nodes, tile, work.totals, operands);
   ExpectedPower expected{};
-  for (uint32_t index = chunk.first; index < chunk.first + chunk.count; ++index) {
+  job.for_each_source([&](uint32_t index) HWY_ATTR {
     const Wave source = Pass::receiving(work.pass.waves[index]);
-    const EnvelopeWave wave = see_from_cell(source, work.pass.space, tile, cell);
+    const EnvelopeWave wave = see_from_pencil(source, work.pass.space, tile, job.pencil.view);
     const Veil veil = work.pass.veil(index, source, tile);
     receiver.receive(wave, veil, source, index);
     expected.add(wave, wave.amplitude / source.amplitude, work.interpolator->probe, veil);
-  }
+  });
   work.watch->add_received(power, expected, unit);
 }
 

@@ -22,21 +22,25 @@ namespace {
 constexpr int kPlannedThreads = 8;
 constexpr int kPlannedLanes = 16;
 constexpr double kCycleMs = 1 / (4e6 * kPlannedThreads);
+constexpr Products kFloats{.patch_source = 340 * kCycleMs,
+                           .pencil_source = 340 * kCycleMs,
+                           .envelope = 2500 * kCycleMs,
+                           .block_product = 2300 * kCycleMs,
+                           .rounding = kFloatRounding,
+                           .most_sources = 2048,
+                           .block_bytes = sizeof(Block)};
 constexpr Machine kProcessor{.direct_term = 0.55 * kCycleMs,
                              .candidate = 40 * kCycleMs,
-                             .patch_source = 340 * kCycleMs,
-                             .cell_source = 340 * kCycleMs,
-                             .envelope = 1800 * kCycleMs,
-                             .block_product = 2300 * kCycleMs,
                              .field_texel = 4 * kCycleMs,
                              .reference_term = 5 * kCycleMs,
-                             .chirp = 40 * kCycleMs,
+                             .table_entry = 30 * kCycleMs,
+                             .cell_run = 20 * kCycleMs,
                              .launch = 0.02,
                              .list_entry = 4e-6,
-                             .rounding = 1e-5,
+                             .plain = kFloats,
+                             .split = kFloats,
                              .workers = 4 * kPlannedThreads,
                              .together = 1,
-                             .block_bytes = sizeof(Block),
                              .step_bytes = 16 << 20};
 
 class CpuKernels final : public Kernels {
@@ -47,7 +51,11 @@ class CpuKernels final : public Kernels {
         workspace_(executor.memory()),
         cells_(executor.memory()),
         order_(executor.memory()) {
-    if (operands == Operands::kHalf) machine_.rounding = kHalfRounding;
+    if (operands == Operands::kFloat) return;
+    machine_.plain.rounding = kHalfRounding;
+    machine_.split.patch_source *= 2;
+    machine_.split.pencil_source *= 2;
+    machine_.split.block_product *= 2;
   }
 
   Memory& memory() override { return executor_.memory(); }
@@ -85,7 +93,6 @@ class CpuKernels final : public Kernels {
     for (const uint32_t cell : on_cpu(cells_.span())) ++cell_starts[cell];
     std::inclusive_scan(cell_starts.begin(), cell_starts.end(), cell_starts.begin());
     for (auto i = static_cast<uint32_t>(sources.size()); i-- > 0;) order[--cell_starts[cells[i]]] = i;
-    cell_starts_ = cell_starts;
     return order;
   }
 
@@ -107,9 +114,9 @@ class CpuKernels final : public Kernels {
     std::visit(run, scan);
   }
   void mark() override {}
-  Meters read_marked(const Meters* meters) override { return *meters; }
-
-  std::span<const uint32_t> cell_starts() override { return cell_starts_; }
+  void read_marked(void* to_host, const void* from, size_t bytes) override {
+    if (bytes > 0) memory().download(to_host, from, bytes);
+  }
 
   [[nodiscard]] Pace pace() const override {
     const int threads = executor_.pool().size();
@@ -125,7 +132,7 @@ class CpuKernels final : public Kernels {
     const auto run = [&](const auto& kind) {
       executor_.pool().run(end - begin, [&](int64_t i) {
         if constexpr (requires { run_unit(kind, i, operands_); }) {
-          run_unit(kind, begin + i, operands_);
+          run_unit(kind, begin + i, kind.pass.split ? Operands::kFloat : operands_);
         } else {
           run_unit(kind, begin + i);
         }
@@ -143,7 +150,6 @@ class CpuKernels final : public Kernels {
   Workspace workspace_;
   Survey survey_{};
   Buffer<uint32_t> cells_, order_;
-  std::span<const uint32_t> cell_starts_;
   Stopwatch clock_;
   Timing timing_{};
 };

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "core/engine/cpu/interpolate_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/engine/cpu/vectors_inl.hpp"
+#include "core/engine/cpu/nodes_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace holosum::engine::cpu::HWY_NAMESPACE {
@@ -14,23 +14,22 @@ namespace {
 
 class BlockSum {
  public:
-  BlockSum(const AxisTables& tables, int block, Operands operands) {
-    const float* const weights = tables.weights + block * kNodes * kNodes;
+  BlockSum(const float* weights, Operands operands) {
     for (int texel = 0; texel < kNodes; ++texel) {
       for (int node = 0; node < kNodes; ++node) by_node_[node][texel] = weights[texel * kNodes + node];
     }
     round_all(&by_node_[0][0], kNodes * kNodes, operands);
   }
 
-  void add(const Block& in, const Complex* chirp) {
+  void add(const Block& in, const BlockChirp& chirp) {
     for (int texel = 0; texel < kNodes; texel += kPanelRows) {
       for (int n = 0; n < kNodes; n += kWidth) {
         Vec panel[kPanelRows][2];
         for (auto& row : panel) row[0] = row[1] = all(0);
         multiply_panel(panel, &by_node_[0][texel], &in.at[0][0][n], kNodes, 2 * kNodes, kNodes);
         for (int r = 0; r < kPanelRows; ++r) {
-          const Vec cosine = all(chirp[texel + r].re);
-          const Vec sine = all(chirp[texel + r].im);
+          const Vec cosine = all(chirp.re[texel + r]);
+          const Vec sine = all(chirp.im[texel + r]);
           float* const re = &sum_.at[texel + r][0][n];
           float* const im = &sum_.at[texel + r][1][n];
           hn::Store(hn::NegMulAdd(sine, panel[r][1], hn::MulAdd(cosine, panel[r][0], hn::Load(kFloats, re))), kFloats,
@@ -56,9 +55,9 @@ HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Operands operand
   const Block* const input = reinterpret_cast<const Block*>(work.input()) + job.input;
   const int end = std::min(job.first_block + work.together[kAxis], work.blocks(kAxis));
   for (int block = job.first_block; block < end; ++block) {
-    BlockSum sum(work.tables[kAxis], block, operands);
+    BlockSum sum(work.weights[kAxis] + block * kNodes * kNodes, operands);
     for (int i = 0; i < job.terms; ++i) {
-      sum.add(input[i * job.stride], work.chirp(kAxis, work.chirps(job.first_term + i), job.tile[kAxis], block));
+      sum.add(input[i * job.stride], {work.chirp(job.first_term + i), block, work.pass.tiling[kAxis].size});
     }
     deliver(job, block, sum);
   }

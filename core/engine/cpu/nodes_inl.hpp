@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <span>
 
 #include "core/engine/cpu/vectors_inl.hpp"
 
@@ -29,10 +30,64 @@ struct alignas(64) NodeValues {
   }
 };
 
-HWY_INLINE const Strip& strip_of(const EnvelopeStep& step, int64_t envelope) {
-  return *std::partition_point(step.strips, step.strips + step.strip_count,
-                               [&](const Strip& other) { return other.first_envelope + other.count <= envelope; });
-}
+/// A chirp over one block of a tile's texels.
+struct alignas(64) BlockChirp {
+  float re[kNodes], im[kNodes];
+
+  HWY_INLINE BlockChirp(Chirp chirp, int block, int tile_size) {
+    for (int i = 0; i < kNodes; ++i) re[i] = chirp.turns(block * kNodes + i, tile_size);
+    for (int i = 0; i < kNodes; i += kWidth) {
+      const Phasors turn = phasors(hn::Load(kFloats, re + i));
+      hn::Store(turn.re, kFloats, re + i);
+      hn::Store(turn.im, kFloats, im + i);
+    }
+  }
+};
+
+/// One envelope's chunk and tile.
+struct EnvelopeJob {
+  const EnvelopeStep& step;
+  const Strip& strip;
+  Chunk chunk;
+  TileExtent tile;
+  SeenPencil pencil;
+
+  HWY_INLINE EnvelopeJob(const EnvelopeStep& of, int64_t envelope)
+      : step(of),
+        strip(
+            *std::partition_point(of.strips, of.strips + of.strip_count,
+                                  [&](const Strip& other) { return other.first_envelope + other.count <= envelope; })),
+        chunk(find_chunk(static_cast<uint32_t>(strip.skip + envelope - strip.first_envelope))),
+        tile(step.pass.extent(strip.tile)),
+        pencil(step.see(strip, chunk)) {}
+
+  /// visit(index) for each of its sorted sources.
+  template <class Visit>
+  HWY_INLINE void for_each_source(Visit visit) const {
+    const PencilTables& tables = step.pencils;
+    const Tier& tier = tables.tiers[strip.tier];
+    uint32_t passed = 0;
+    for (const Layer& layer : std::span(tables.layers + tier.first_layer, tier.layers)) {
+      const CellBox box(layer, tables.lines[chunk.line], tables.lines[strip.row]);
+      for (int row = 0; row < box.rows; ++row) {
+        const SourceRun run = box.run(tables.cell_starts, row);
+        const uint32_t end = std::min(passed + run.count, chunk.skip + chunk.count);
+        for (uint32_t n = std::max(passed, chunk.skip); n < end; ++n) visit(run.first + n - passed);
+        passed += run.count;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] HWY_INLINE Chunk find_chunk(uint32_t n) const {
+    const uint32_t most = step.pencils.tiers[strip.tier].job_sources;
+    for (int i = 0;; ++i) {
+      const uint32_t sources = step.pencils.counts[strip.first_pencil + i];
+      if (n < ceil_div(sources, most)) return Chunk::of(strip.first_column + i, sources, most, n);
+      n -= ceil_div(sources, most);
+    }
+  }
+};
 
 HWY_INLINE float exposed_power(const Block& block, const Interpolator& interpolator) {
   Vec total = all(0);
@@ -46,17 +101,17 @@ HWY_INLINE float exposed_power(const Block& block, const Interpolator& interpola
   return hn::ReduceSum(kFloats, total);
 }
 
-/// Multiplies a block, whose rows are the nodes of `row_axis`, by what a cell's sources share. A `sign` of -1 takes its
-/// conjugate.
-HWY_INLINE void apply_shared_factor(Block& block, const CellView& cell, const TileExtent& tile,
+/// Multiplies a block, whose rows are the nodes of `row_axis`, by what a pencil's sources share. A `sign` of -1 takes
+/// its conjugate.
+HWY_INLINE void apply_shared_factor(Block& block, const PencilView& pencil, const TileExtent& tile,
                                     const float (&nodes)[kNodes], int row_axis, float sign) {
-  float stretch[2][kNodes];
+  SharedPath paths[2][kNodes];
   for (int a = 0; a < 2; ++a) {
-    for (int i = 0; i < kNodes; ++i) stretch[a][i] = cell.stretch(a, tile, nodes[i]);
+    for (int i = 0; i < kNodes; ++i) paths[a][i] = pencil.path(a, tile, nodes[i]);
   }
   for (int j = 0; j < kNodes; ++j) {
     NodeValues shared;
-    for (int i = 0; i < kNodes; ++i) shared.set(i, cell.shared_factor(stretch[row_axis][j], stretch[1 - row_axis][i]));
+    for (int i = 0; i < kNodes; ++i) shared.set(i, shared_factor(paths[row_axis][j], paths[1 - row_axis][i], pencil.r));
     for (int i = 0; i < kNodes; i += kWidth) {
       const Phasors factor = shared.load(i);
       store(times(load(block, j, i), {factor.re, hn::Mul(factor.im, all(sign))}), block, j, i);

@@ -111,29 +111,28 @@ void sum_patch(const PatchWork& work, int64_t unit, Operands operands) {
 }
 
 void sum_envelope(const EnvelopeWork& work, int64_t unit, Operands operands) {
-  const Strip& strip = strip_of(work, unit);
-  const Chunk& chunk = work.chunks[strip.first_chunk + unit - strip.first_envelope];
-  const TileExtent tile = work.pass.extent(strip.tile);
-  const CellView cell = work.view(chunk, strip, tile);
+  const EnvelopeJob job(work, unit);
+  const TileExtent& tile = job.tile;
   const auto& nodes = work.interpolator->nodes;
   NodeSum sum(operands);
   const Gauge gauge = *work.pass.gauge;
   ExpectedPower expected{};
-  for (uint32_t index = chunk.first; index < chunk.first + chunk.count; ++index) {
+  job.for_each_source([&](uint32_t index) HWY_ATTR {
     const Wave source = Pass::emitting(work.pass.waves[index], gauge.scale);
-    const EnvelopeWave wave = see_from_cell(source, work.pass.space, tile, cell);
-    if (!wave.window[0].lit() || !wave.window[1].lit()) continue;
+    const EnvelopeWave wave = see_from_pencil(source, work.pass.space, tile, job.pencil.view);
+    if (!wave.window[0].lit() || !wave.window[1].lit()) return;
     const Veil veil = work.pass.veil(index, source, tile);
     sum.add(wave, veil, nodes);
     expected.add(wave, wave.amplitude, work.interpolator->probe, veil);
-  }
+  });
+  work.chirps[unit] = job.pencil.chirp;
   Block& block = reinterpret_cast<Block*>(work.envelopes)[unit];
   sum.finish(block);
 
   const float power = exposed_power(block, *work.interpolator);
   for (int which = 0; const float each : {power, power, expected.windowed, expected.unwindowed})
-    work.watch->add(which++, each, unit, chunk.siblings, work.tile_texels());
-  apply_shared_factor(block, cell, tile, nodes, 0, 1);
+    work.watch->add(which++, each, unit, job.chunk.siblings, work.tile_texels());
+  apply_shared_factor(block, job.pencil.view, tile, nodes, 0, 1);
   round_all(block, operands);
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/engine/plan/partition.hpp"
+#include "core/engine/plan/cost.hpp"
 
 namespace holosum::engine {
 
@@ -17,6 +17,8 @@ struct SlabView {
   Use use;
 
   [[nodiscard]] const Tiling& tiling(int axis) const { return slab.scheme.tiling[axis]; }
+  [[nodiscard]] const Products& products() const { return machine.products(slab.scheme.split); }
+  [[nodiscard]] Grouping grouping(int axis) const { return group_blocks(tiling(axis), machine); }
 
   [[nodiscard]] Region region(int column, int row) const {
     const auto cut = [&](int a, int tile) {

@@ -33,7 +33,8 @@ class Lister {
   void add_tile(TileJob job, uint32_t sources) {
     const Machine& machine = view_.machine;
     const Scheme& scheme = view_.slab.scheme;
-    const double source_ms = scheme.method == Method::kDirect ? texels_ * machine.direct_term : machine.patch_source;
+    const double source_ms =
+        scheme.method == Method::kDirect ? texels_ * machine.direct_term : view_.products().patch_source;
     const double store_ms = texels_ * machine.field_texel;
     const Region region = view_.region(job.tile[0], job.tile[1]);
     const auto end_step_if_full = [&](double tile_done) {

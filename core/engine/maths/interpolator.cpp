@@ -1,27 +1,16 @@
 #include "core/engine/maths/interpolator.hpp"
 
-#include <array>
+#include <tuple>
 
 namespace holosum::engine {
 namespace {
 
-constexpr double kDesignCycles = 11.25;
-constexpr double kSpillCycles = 14;  // The band limit's edge spills a little power this far.
-constexpr double kSpillPower = 1e-5;
-constexpr double kOutermost = 0.995;
-constexpr double kCrowding = 0.98;  // 1 spaces the nodes evenly, and 0 crowds them at the rim like Chebyshev's.
-constexpr double kRidge = 1e-7;     // Keeps the weights small, so that they do not amplify rounding.
 // A node's exposure is 1 + kRimExposure t^8. At the rim that is 4.8 times its mean: the square of how far an error in
 // t^2 there exceeds its rms.
 constexpr double kRimExposure = 8;
 constexpr int kTerms = Interpolator::kTerms;
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(kPi * x) / (kPi * x); }
-
-/// The correlation between two points of an envelope, taken to have a flat spectrum and a faint, wider one.
-double correlation(double distance) {
-  return sinc(kDesignCycles * distance) + kSpillPower * sinc(kSpillCycles * distance);
-}
 
 double chebyshev_angle(int point, int points) { return kPi * (point + 0.5) / points; }
 
@@ -39,17 +28,20 @@ void weigh_nodes(Interpolator& out) {
 }
 
 // The least-squares weights w(t) solve G w = g(t), where G correlates the nodes with each other and g with t.
-Interpolator design() {
+Interpolator fit(const Design& design) {
+  const auto correlation = [&](double distance) {
+    return sinc(design.flat_cycles * distance) + design.spill_power * sinc(design.spill_cycles * distance);
+  };
   Interpolator out{};
   for (int i = 0; i < kNodes; ++i) {
     const double t =
-        std::asin(kCrowding * std::cos(chebyshev_angle(i / 16 * 8 + i % 8, kNodes))) / std::asin(kCrowding);
-    out.nodes[i] = static_cast<float>(kOutermost * (i / 8 % 2 == 0 ? t : -t));
+        std::asin(design.crowding * std::cos(chebyshev_angle(i / 16 * 8 + i % 8, kNodes))) / std::asin(design.crowding);
+    out.nodes[i] = static_cast<float>(design.outermost * (i / 8 % 2 == 0 ? t : -t));
   }
   std::array<std::array<double, kNodes + kTerms>, kNodes> system{};
   for (int i = 0; i < kNodes; ++i) {
     const double node = out.nodes[i];
-    for (int j = 0; j < kNodes; ++j) system[i][j] = correlation(node - out.nodes[j]) + (i == j ? kRidge : 0);
+    for (int j = 0; j < kNodes; ++j) system[i][j] = correlation(node - out.nodes[j]) + (i == j ? design.ridge : 0);
     for (int j = 0; j < kTerms; ++j) system[i][kNodes + j] = correlation(node - std::cos(chebyshev_angle(j, kTerms)));
   }
   for (int pivot = 0; pivot < kNodes; ++pivot) {  // G is positive definite, so no rows need swapping.
@@ -72,9 +64,9 @@ Interpolator design() {
 
 }  // namespace
 
-const Interpolator& interpolator() {
-  static const Interpolator designed = design();
-  return designed;
+const std::array<Interpolator, kDesigns.size()>& interpolators() {
+  static const std::array all = std::apply([](const auto&... each) { return std::array{fit(each)...}; }, kDesigns);
+  return all;
 }
 
 }  // namespace holosum::engine

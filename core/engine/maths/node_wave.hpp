@@ -6,15 +6,14 @@
 //
 //   r(u, v) = r0 + rho(u) + rho(v) - rho(u) rho(v) / r0,      rho(u) = r(u, 0) - r0.
 //
-// In a patch the nodes are the texels. In an envelope, what a whole cell's sources share is first divided out, and the
-// nodes sample the little that is left. docs/method.md has the derivation.
+// In a patch the nodes are the texels. In an envelope, what a whole pencil's sources share is first divided out, and
+// the nodes sample the little that is left. docs/method.md has the derivation.
 #pragma once
 
+#include "core/engine/maths/chirp.hpp"
 #include "core/engine/maths/slopes.hpp"
 
 namespace holosum::engine {
-
-inline constexpr int kNodes = 32;
 
 struct NodeValue {
   float phase, gain, cross;  ///< The phase is in radians.
@@ -111,51 +110,30 @@ HOLOSUM_HD inline PatchWave see_from_patch(const Wave& wave, const Space& space,
           ray.phase, -ray.inverse_r * (1 / kRadiansPerTurn), fabsf(y.c1) + y.c2};
 }
 
-/// A row or column of one layer's cells. Its sources share the chirp exp(2 pi i sqrt((x - centre)^2 + chirp_depth2)).
-struct CellLine {
-  double centre, chirp_depth2;
-  float depth;     ///< The layer's middle.
-  int first_tile;  ///< The first that its sources light.
-
-  [[nodiscard]] HOLOSUM_HD double path(double x) const { return std::sqrt(square(x - centre) + chirp_depth2); }
+/// The path of a pencil's centre at one node of one axis.
+struct SharedPath {
+  float stretch;  ///< rho / r0.
+  float quartic;  ///< Its term in t^4, in radians.
 };
 
-/// What a cell's sources share, seen from one tile: a chirp per axis, and the cross term of the cell's centre.
-struct CellView {
+/// What a summed node is multiplied by: the centre's cross phase and fourth order, and its change in 1 / r.
+HOLOSUM_HD inline NodeValue shared_factor(SharedPath x, SharedPath y, float r) {
+  const float gain_x = 1 - x.stretch, gain_y = 1 - y.stretch;
+  return {fmaf(-kRadiansPerTurn * r * x.stretch * gain_x, y.stretch * gain_y, x.quartic + y.quartic), gain_x * gain_y,
+          0};
+}
+
+/// What a pencil's sources share on their tile: a chirp per axis, and the rest of its centre's path.
+struct PencilView {
   double chirp_cosine[2];
-  PathSeries chirp[2];
+  float chirp_bend[2];  ///< Radians at the rim.
   float cosine[2], r, inverse_r;
 
-  /// rho / r0 of the cell's centre, at node t of an axis.
-  [[nodiscard]] HOLOSUM_HD float stretch(int axis, const TileExtent& tile, float t) const {
-    return path_series(cosine[axis], inverse_r, tile.half[axis]).at(t) * inverse_r * (1 / kRadiansPerTurn);
-  }
-
-  /// What a summed node is multiplied by: the centre's cross phase, and its change in 1 / r.
-  [[nodiscard]] HOLOSUM_HD NodeValue shared_factor(float stretch_x, float stretch_y) const {
-    const float gain_x = 1 - stretch_x;
-    const float gain_y = 1 - stretch_y;
-    return {(-kRadiansPerTurn * r * stretch_x * gain_x) * (stretch_y * gain_y), gain_x * gain_y, 0};
+  [[nodiscard]] HOLOSUM_HD SharedPath path(int axis, const TileExtent& tile, float t) const {
+    const PathSeries series = path_series(cosine[axis], inverse_r, tile.half[axis]);
+    return {series.at(t) * inverse_r * (1 / kRadiansPerTurn), series.c4 * square(square(t))};
   }
 };
-
-HOLOSUM_HD inline CellView view_cell(const CellLine& x, const CellLine& y, const TileExtent& tile) {
-  CellView cell{};
-  float offset[2];
-  for (int a = 0; a < 2; ++a) {
-    const CellLine& line = a == 0 ? x : y;
-    const double exact = tile.centre[a] - line.centre;
-    const double inverse = inverse_root(exact * exact + line.chirp_depth2);
-    const auto rounded = static_cast<float>(inverse);
-    offset[a] = static_cast<float>(exact);
-    cell.chirp_cosine[a] = exact * inverse;
-    cell.chirp[a] = path_series(offset[a] * rounded, rounded, tile.half[a]);
-  }
-  cell.r = sqrtf(square(offset[0]) + square(offset[1]) + square(x.depth));
-  cell.inverse_r = reciprocal(cell.r);
-  for (int a = 0; a < 2; ++a) cell.cosine[a] = offset[a] * cell.inverse_r;
-  return cell;
-}
 
 /// An envelope's tile is far narrower than a footprint, so it can meet only the nearer of the two edges.
 struct NodeEdge {
@@ -195,8 +173,8 @@ struct alignas(16) EnvelopeWave {
   }
 };
 
-HOLOSUM_HD inline EnvelopeWave see_from_cell(const Wave& wave, const Space& space, const TileExtent& tile,
-                                             const CellView& cell) {
+HOLOSUM_HD inline EnvelopeWave see_from_pencil(const Wave& wave, const Space& space, const TileExtent& tile,
+                                               const PencilView& pencil) {
   const Ray ray(wave, space, tile);
   const auto& half = tile.half;
   EnvelopeWave out{ray.phase, {}, 0, {}, {}, wave.amplitude * ray.inverse_r};
@@ -208,14 +186,14 @@ HOLOSUM_HD inline EnvelopeWave see_from_cell(const Wave& wave, const Space& spac
     const PathSeries path = path_series(cosine[a], ray.inverse_r, half[a]);
     // The cross term has a part in t s^2 that no second rank holds. Its mean over s is a tilt, which costs nothing.
     const float mean_cross = square(half[1 - a]) * (1.0F / 6) *
-                             (cosine[a] * square(ray.inverse_r) - cell.cosine[a] * square(cell.inverse_r));
+                             (cosine[a] * square(ray.inverse_r) - pencil.cosine[a] * square(pencil.inverse_r));
     float* const series = a == 0 ? out.x : out.y;
-    series[0] = kRadiansPerTurn * half[a] * (static_cast<float>(ray.cosine[a] - cell.chirp_cosine[a]) - mean_cross);
-    series[1] = path.c2 - cell.chirp[a].c2;
-    series[2] = path.c3 - cell.chirp[a].c3;
+    series[0] = kRadiansPerTurn * half[a] * (static_cast<float>(ray.cosine[a] - pencil.chirp_cosine[a]) - mean_cross);
+    series[1] = path.c2 - pencil.chirp_bend[a];
+    series[2] = path.c3;
   }
   out.cross = kRadiansPerTurn * half[0] * half[1] *
-              (cell.cosine[0] * cell.cosine[1] * cell.inverse_r - cosine[0] * cosine[1] * ray.inverse_r);
+              (pencil.cosine[0] * pencil.cosine[1] * pencil.inverse_r - cosine[0] * cosine[1] * ray.inverse_r);
   return out;
 }
 

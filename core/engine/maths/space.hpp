@@ -77,11 +77,15 @@ inline Space make_space(const Sum& sum) {
           sum.visibility};
 }
 
+/// The side of a block: of a patch's texels, of an envelope's nodes, and of what is interpolated at once.
+inline constexpr int kNodes = 32;
+
 /// Equal tiles along one axis. What they overhang the grid by is shared between its two ends, since every
 /// approximation is at its worst at a tile's rim.
 struct Tiling {
   int size, count, overhang;
 
+  [[nodiscard]] HOLOSUM_HD int blocks() const { return ceil_div(size, int{kNodes}); }  ///< The last may not be full.
   [[nodiscard]] HOLOSUM_HD int first_texel(int tile) const { return tile * size - overhang; }
   [[nodiscard]] HOLOSUM_HD double centre(int tile) const { return first_texel(tile) + 0.5 * (size - 1); }
 };

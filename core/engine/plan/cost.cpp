@@ -1,24 +1,12 @@
 #include "core/engine/plan/cost.hpp"
 
-#include "core/engine/maths/node_wave.hpp"
+#include "core/engine/work/pencils.hpp"
 
 namespace holosum::engine {
 namespace {
 
-constexpr double kMostCells = 1 << 18;
-
-// Tensor cores truncate as they accumulate, and float sums of equal terms drift, so no job adds more than this.
-constexpr int kMostJobSources = 2048;
+constexpr double kMostCells = 1 << 22, kMostPencils = 1 << 26;
 constexpr int kMostDirectJobSources = 512;
-
-/// A swarm and a scheme along one axis.
-struct AxisLoad {
-  double lines;         // Of cells, in a typical layer.
-  double lit_tiles;     // That one source lights.
-  double seen_tiles;    // That one source's cell lights.
-  double swarm_tiles;   // That any source lights.
-  double window_lines;  // That one tile sees, at most.
-};
 
 /// How many tiles a stretch of `reach` to either side meets, averaged over its place in `across`.
 double tiles_met(const Interval& across, double reach, const Tiling& tiling, double step) {
@@ -32,20 +20,48 @@ double tiles_met(const Interval& across, double reach, const Tiling& tiling, dou
   return total / (kPlaces * tile);
 }
 
-AxisLoad axis_load(const Scheme& scheme, const Swarm& swarm, const Axis& axis, int a) {
-  const Interval& across = swarm.across[a];
-  const Tiling& tiling = scheme.tiling[a];
-  const double depth = std::sqrt(swarm.depth.low * swarm.depth.high);
-  const double growth = std::pow(depth / swarm.depth.low, 1 - 1.0 / scheme.layers);
-  const double lines = std::max(1.0, across.length() / scheme.cell_side(a, growth) + 0.5);
-  const double reach = depth * axis.tangent;
-  const double cell_reach = (scheme.layers > 1 ? reach : swarm.depth.high * axis.tangent) + across.length() / lines / 2;
-  const double middle = (across.low + across.high) / 2;
-  const double window = 2 * swarm.depth.high * axis.tangent + tiling.size * axis.step;
-  return {lines, tiles_met(across, reach, tiling, axis.step), tiles_met(across, cell_reach, tiling, axis.step),
-          tiles_met({middle, middle}, reach + across.length() / 2, tiling, axis.step),
-          std::min(across.length(), window) / scheme.cell[a] + 2};
-}
+double usual_depth(const Swarm& swarm) { return std::sqrt(swarm.depth.low * swarm.depth.high); }
+
+/// A swarm and a scheme along one axis.
+struct AxisLoad {
+  AxisLoad(const Scheme& scheme, const Swarm& swarm, const Axis& axis, int a) {
+    const Interval& across = swarm.across[a];
+    const double reach = usual_depth(swarm) * axis.tangent, middle = (across.low + across.high) / 2;
+    const double growth = scheme.layers > 1 ? usual_depth(swarm) / swarm.depth.low : 1;
+    cells = std::max(1.0, across.length() / (scheme.cell[a] * growth) + 0.5);
+    const double cell_reach =
+        (scheme.layers > 1 ? reach : swarm.depth.high * axis.tangent) + across.length() / cells / 2;
+    lit_tiles = tiles_met(across, reach, scheme.tiling[a], axis.step);
+    seen_tiles = tiles_met(across, cell_reach, scheme.tiling[a], axis.step);
+    swarm_tiles = tiles_met({middle, middle}, reach + across.length() / 2, scheme.tiling[a], axis.step);
+  }
+
+  double cells;        // In a typical layer.
+  double lit_tiles;    // That one source lights.
+  double seen_tiles;   // That one source's cell lights.
+  double swarm_tiles;  // That any source lights.
+};
+
+/// The lines of pencils along one axis.
+struct FanLoad {
+  FanLoad(const Scheme& scheme, const Swarm& swarm, const Axis& axis, const AxisLoad& load, int a) {
+    const Interval& across = swarm.across[a];
+    const double thickness = std::log(swarm.depth.high / swarm.depth.low) / scheme.tiers;
+    const double depth = usual_depth(swarm) / (1 + thickness / 2), cone = 2 * axis.tangent;
+    const double farthest = std::max(across.high, axis.last() - across.low);
+    // Through a tier's depth, a source's direction slides by a share of itself.
+    const double slide = farthest * thickness, width = scheme.pencil_width(a, depth / swarm.depth.low);
+    const double tile = scheme.tiling[a].size * axis.step;
+    const double seen = load.seen_tiles * (across.length() + std::min(slide, depth * cone * thickness) / 2) / depth;
+    lines = std::max(load.swarm_tiles, seen / width + load.swarm_tiles / 2);
+    most = std::min((across.length() + slide) / swarm.depth.low, cone * (1 + thickness) + tile / swarm.depth.low) /
+               scheme.pencil[a] +
+           2;
+  }
+
+  double lines;  // Of all tiles, in a typical tier.
+  double most;   // Of one tile.
+};
 
 /// How many of `places` get at least one of `things` that are dropped at random.
 double occupied(double places, double things) { return -places * std::expm1(-things / places); }
@@ -60,70 +76,98 @@ double kernel_ms(double busy_ms, double jobs, const Machine& machine) {
   return machine.launch + busy_ms * std::max(1.0, machine.workers / 4.0 / std::max(jobs, 1.0));
 }
 
+/// What both kinds of method pay for.
+struct Load {
+  AxisLoad x, y;
+  double sources, seen, tiles, tile_texels, cells;
+};
+
+void price_tiles(Scheme& scheme, const Load& load, const Machine& machine) {
+  const bool direct = scheme.method == Method::kDirect;
+  const Products& products = machine.products(scheme.split);
+  const double pairs = load.sources * load.seen;
+  scheme.job_sources = direct ? job_sources(10 * pairs, machine, 32, kMostDirectJobSources)
+                              : job_sources(3 * pairs, machine, 128, products.most_sources);
+  const double each = direct ? load.tile_texels * machine.direct_term : products.patch_source;
+  const double jobs = std::max(load.tiles, pairs / scheme.job_sources);
+  const double busy = pairs * machine.candidate + load.sources * load.x.lit_tiles * load.y.lit_tiles * each;
+  scheme.cost_ms += load.cells * machine.list_entry + kernel_ms(busy, direct ? 8 * jobs : jobs, machine);
+  if (jobs > load.tiles)
+    scheme.cost_ms += machine.launch + jobs * (load.tile_texels * machine.field_texel + machine.list_entry);
+}
+
+void price_envelopes(Scheme& scheme, const Load& load, const Swarm& swarm, const Market& market) {
+  const Machine& machine = market.machine;
+  const Products& products = machine.products(scheme.split);
+  const FanLoad x(scheme, swarm, market.space.axis[0], load.x, 0), y(scheme, swarm, market.space.axis[1], load.y, 1);
+  const double pairs = load.sources * load.seen, pencils = scheme.tiers * x.lines * y.lines;
+  scheme.job_sources = job_sources(2 * pairs, machine, 128, products.most_sources);
+  // Pencils hold from none to about twice the mean, so their chunks are not all full.
+  const double envelopes =
+      std::max(occupied(pencils, pairs), pairs / scheme.job_sources + 0.55 * occupied(pencils, pairs));
+  const double rows = scheme.tiers * y.lines * load.x.swarm_tiles;
+  const double strips = std::max(occupied(rows, envelopes), envelopes / kMostStripEnvelopes);
+  const double across = scheme.tiling[0].blocks(), tile_blocks = across * scheme.tiling[1].blocks();
+  scheme.runs = static_cast<double>(scheme.layers) / scheme.tiers *
+                (1 + std::min(load.y.cells, scheme.pencil[1] * swarm.depth.low / scheme.cell[1]));
+  const double runs_ms = scheme.runs * machine.cell_run;
+  const auto product_ms = [&](int a) { return products.block_product * group_blocks(scheme.tiling[a], machine).waste; };
+  scheme.cost_ms +=
+      machine.launch + load.cells * machine.table_entry + pencils * runs_ms +
+      (scheme.tiers * (x.lines + y.lines) + rows / 4 + 2 * strips + 8 * load.tiles) * machine.list_entry +
+      kernel_ms(pairs * products.pencil_source + envelopes * (products.envelope + runs_ms), envelopes, machine) +
+      kernel_ms((envelopes + strips) * across * product_ms(0), strips * across, machine) +
+      kernel_ms(strips * tile_blocks * product_ms(1), load.tiles * tile_blocks, machine);
+
+  const double most_envelopes =
+      std::min(load.sources, scheme.tiers * x.most * y.most) + load.sources / scheme.job_sources;
+  const double most_strips = std::min(load.sources, scheme.tiers * y.most) + most_envelopes / kMostStripEnvelopes;
+  const double staged_bytes = market.use == Use::kOnce ? 0 : tile_blocks * square(kNodes) * sizeof(Complex);
+  const double tile_bytes =
+      std::max(most_envelopes * products.block_bytes, staged_bytes) + most_strips * across * products.block_bytes;
+  // The slabs share the tables' room by their sources, and the counts above may be a third too low.
+  const auto budget = static_cast<double>(market.workspace);
+  const double share = 0.02 + 0.7 * load.sources / static_cast<double>(market.sources);
+  const double table_bytes = (load.cells + pencils) * sizeof(uint32_t) + rows * sizeof(StripTally);
+  if (load.cells > kMostCells || pencils > share * kMostPencils || x.most > StripTally::kMostPencils ||
+      tile_bytes > budget / 3 || table_bytes > share * budget / 8) {
+    scheme.cost_ms = kUnaffordable;
+  }
+}
+
 }  // namespace
 
 // A place left idle in a group costs nearly as much as a busy one, and a larger group than the usual fills a GPU
 // unevenly.
 Grouping group_blocks(const Tiling& tiling, const Machine& machine) {
-  const int blocks = tiling.size / kNodes;
-  Grouping best{machine.together, kUnaffordable};
+  const int blocks = tiling.blocks();
+  Grouping best{.waste = kUnaffordable};
   for (int together = machine.together; 2 * together <= 3 * machine.together; ++together) {
-    const int idle = ceil_div(blocks, together) * together - blocks;
-    const double ms = machine.block_product * (1 + 0.8 * idle / blocks) * (together > machine.together ? 1.2 : 1);
-    if (ms < best.product_ms) best = {together, ms};
+    const int groups = ceil_div(blocks, together);
+    const double waste = (1 + 0.8 * (groups * together - blocks) / blocks) * (together > machine.together ? 1.2 : 1);
+    if (waste < best.waste) best = {together, groups, waste};
   }
   return best;
 }
 
-Scheme priced(Scheme scheme, const Swarm& swarm, const Space& space, const Machine& machine, int64_t workspace,
-              Use use) {
-  const AxisLoad x = axis_load(scheme, swarm, space.axis[0], 0);
-  const AxisLoad y = axis_load(scheme, swarm, space.axis[1], 1);
-  const auto sources = static_cast<double>(swarm.count);
-  const double cells = scheme.layers * x.lines * y.lines;
-  const double seen = x.seen_tiles * y.seen_tiles;
-  const double tiles = occupied(x.swarm_tiles * y.swarm_tiles, 2 * sources * seen);
-  const double tile_texels = static_cast<double>(scheme.tiling[0].size) * scheme.tiling[1].size;
-  const double tile_blocks = tile_texels / square(kNodes);
-  scheme.cost_ms = tiles * tile_texels * machine.field_texel + (cells + 5 * tiles) * machine.list_entry;
+double source_tiles(const std::array<Tiling, 2>& tiling, const Swarm& swarm, const Space& space) {
+  auto total = static_cast<double>(swarm.count);
+  for (int a = 0; a < 2; ++a)
+    total *= tiles_met(swarm.across[a], usual_depth(swarm) * space.axis[a].tangent, tiling[a], space.axis[a].step);
+  return total;
+}
 
-  if (scheme.method != Method::kEnvelope) {
-    const bool direct = scheme.method == Method::kDirect;
-    scheme.job_sources = direct ? job_sources(10 * sources * seen, machine, 32, kMostDirectJobSources)
-                                : job_sources(3 * sources * seen, machine, 128, kMostJobSources);
-    const double each = direct ? tile_texels * machine.direct_term : machine.patch_source;
-    const double jobs = std::max(tiles, sources * seen / scheme.job_sources);
-    const double busy = sources * (seen * machine.candidate + x.lit_tiles * y.lit_tiles * each);
-    scheme.cost_ms += kernel_ms(busy, direct ? 8 * jobs : jobs, machine);
-    if (jobs > tiles)
-      scheme.cost_ms += machine.launch + jobs * (tile_texels * machine.field_texel + machine.list_entry);
-    return scheme;
-  }
-
-  scheme.job_sources = job_sources(sources * seen, machine, 128, kMostJobSources);
-  const double chunks = std::max(occupied(cells, sources), sources / scheme.job_sources);
-  const double envelopes = chunks * seen;
-  const double strips = occupied(scheme.layers * y.lines * y.seen_tiles * x.swarm_tiles, envelopes);
-  const double column_blocks = static_cast<double>(scheme.tiling[0].size) / kNodes;
-  const double chirps = scheme.layers * (x.lines * (x.seen_tiles + 1) * scheme.tiling[0].size +
-                                         y.lines * (y.seen_tiles + 1) * scheme.tiling[1].size);
-  scheme.cost_ms += machine.launch + chirps * machine.chirp + (chunks + strips + 8 * tiles) * machine.list_entry +
-                    kernel_ms(sources * seen * machine.cell_source + envelopes * machine.envelope, envelopes, machine) +
-                    kernel_ms((envelopes + strips) * column_blocks * group_blocks(scheme.tiling[0], machine).product_ms,
-                              strips * column_blocks, machine) +
-                    kernel_ms(strips * tile_blocks * group_blocks(scheme.tiling[1], machine).product_ms,
-                              tiles * tile_blocks, machine);
-
-  const double most_envelopes =
-      std::min(sources, scheme.layers * x.window_lines * y.window_lines) + sources / scheme.job_sources;
-  const double most_strips = std::min(sources, scheme.layers * y.window_lines) + most_envelopes / kMostStripEnvelopes;
-  const double staged_bytes = use == Use::kOnce ? 0 : tile_texels * sizeof(Complex);
-  const double tile_bytes =
-      std::max(most_envelopes * machine.block_bytes, staged_bytes) + most_strips * column_blocks * machine.block_bytes;
-  const auto budget = static_cast<double>(workspace);
-  if (cells > kMostCells || tile_bytes > budget / 3 || 2 * chirps * sizeof(Complex) > budget / 8) {
-    scheme.cost_ms = kUnaffordable;
-  }
+Scheme priced(Scheme scheme, const Swarm& swarm, const Market& market) {
+  const Machine& machine = market.machine;
+  Load load{{scheme, swarm, market.space.axis[0], 0}, {scheme, swarm, market.space.axis[1], 1}};
+  load.sources = static_cast<double>(swarm.count);
+  load.seen = load.x.seen_tiles * load.y.seen_tiles;
+  load.tiles = occupied(load.x.swarm_tiles * load.y.swarm_tiles, 2 * load.sources * load.seen);
+  load.tile_texels = static_cast<double>(scheme.tiling[0].size) * scheme.tiling[1].size;
+  load.cells = scheme.layers * load.x.cells * load.y.cells;
+  scheme.cost_ms = load.tiles * (load.tile_texels * machine.field_texel + 5 * machine.list_entry);
+  scheme.method == Method::kEnvelope ? price_envelopes(scheme, load, swarm, market)
+                                     : price_tiles(scheme, load, machine);
   return scheme;
 }
 

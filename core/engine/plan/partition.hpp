@@ -29,19 +29,29 @@ struct Swarm {
   Interval depth;
 };
 
-/// One way to sum a swarm.
+/// A warp gives each of a tier's layers a lane at least.
+inline constexpr int kMostTierLayers = 32;
+
+/// The depth from which two others differ equally in curvature.
+inline double middle_depth(double front, double back) { return 2 / (1 / front + 1 / back); }
+
+/// One way to sum a swarm. work/pencils.hpp has the envelopes' words.
 struct Scheme {
   Method method = Method::kDirect;
   std::array<Tiling, 2> tiling;
-  int layers = 1;                    ///< Geometric in depth.
-  std::array<double, 2> cell{};      ///< The largest side of a cell in the first layer.
-  std::array<double, 2> widening{};  ///< What deeper layers gain on that, beyond the ratio of their depths.
-  int job_sources = 0;               ///< The most sources in one job.
+  bool split = false;              ///< Whether operands have a high and a low part.
+  int design = 0;                  ///< Of the interpolator.
+  int tiers = 1, layers = 1;       ///< Geometric in depth, with equally many layers in each tier.
+  std::array<double, 2> cell{};    ///< The largest side of a cell in the first layer. It grows with the depth.
+  std::array<double, 2> pencil{};  ///< The largest width of a pencil in the first tier, as a tangent.
+  double widening = 0;
+  int job_sources = 0;  ///< The most sources in one job.
+  double runs = 0;      ///< The rows of cells in one pencil.
   double cost_ms = 0;
 
-  /// In a layer whose front is `growth` times as deep as the first's.
-  [[nodiscard]] double cell_side(int axis, double growth) const {
-    return cell[axis] * growth * (1 + widening[axis] * (growth - 1));
+  /// In a tier whose front is `growth` times as deep as the first's.
+  [[nodiscard]] double pencil_width(int axis, double growth) const {
+    return pencil[axis] * (1 + widening * (growth - 1));
   }
 };
 
@@ -50,6 +60,7 @@ struct Layer {
   float origin[2], per_length[2];
   int cells[2];
   uint32_t first_cell;
+  float middle;  ///< Its depth, as pencils take it.
   double front, back;
 
   [[nodiscard]] HOLOSUM_HD uint32_t cell(int column, int row) const { return first_cell + row * cells[0] + column; }
@@ -57,12 +68,18 @@ struct Layer {
   [[nodiscard]] HOLOSUM_HD int line(int axis, float x) const {
     return static_cast<int>(std::min(std::max((x - origin[axis]) * per_length[axis], 0.0F), cells[axis] - 1.0F));
   }
+  /// How many lines have their centres before a ray that leaves the hologram `from` the origin. Every kernel must find
+  /// the same number, so the compiler is left no products to fuse.
+  [[nodiscard]] HOLOSUM_HD int lines_before(int axis, float from, float tangent) const {
+    const float place = fmaf(fmaf(tangent, middle, from), per_length[axis], -0.5F);
+    return static_cast<int>(ceilf(std::min(std::max(place, 0.0F), static_cast<float>(cells[axis]))));
+  }
 };
 
 struct Slab {
   Swarm swarm;
   Scheme scheme;
-  int first_layer = 0;
+  int first_layer = 0, first_tier = 0;  ///< Only envelopes have tiers.
 };
 
 /// The layers of the slab that holds a bin of the survey.
@@ -72,10 +89,11 @@ struct BinLayers {
 };
 
 struct Partition {
-  std::vector<Slab> slabs;
+  std::vector<Slab> slabs;  ///< Those of envelopes come first, since such a pass need not read the field.
   std::vector<Layer> layers;
   std::vector<BinLayers> bins;
   uint32_t cells = 0;
+  uint32_t listed_cells = 0;  ///< The first so many are those of the other methods, whose jobs the host finds.
 };
 
 /// A partition as the sort's kernels read it.

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/engine/maths/direct_wave.hpp"
 #include "core/engine/maths/node_wave.hpp"
 #include "core/engine/plan/accuracy.hpp"
@@ -12,7 +14,14 @@ constexpr double kCulledDepthRatio = 2.1;
 constexpr double kThinSlabDepthRatio = 1.3;
 constexpr double kWorthSplitting = 100;  // A slab's cost, in launches.
 constexpr int64_t kFewSources = 2048;    // Cheaper to cull in every tile than to give a pass of their own.
-constexpr int kLargestTile = 2048;
+constexpr int kSmallestTile = 16, kLargestTile = 2048;
+constexpr int kTileGrain = 8;  // So that a tile's rows start on whole sectors of memory.
+
+// Finer cells leave pencils wider, and cost more to find and to gather.
+constexpr std::array kGrains = {0.03, 0.045, 0.07, 0.1, 0.15, 0.23};
+
+// Under this tolerance, rounding leaves so little of it that operands in two parts may be the faster.
+constexpr double kWorthTwoParts = 5;  // Times the rounding.
 
 /// A swarm, and the bins of the survey that it covers.
 struct Gathered {
@@ -68,61 +77,89 @@ Scheme culling_scheme(Method method, const Swarm& swarm, const Space& space) {
   return scheme;
 }
 
-/// The smallest tile, in whole blocks, that cuts an axis into no more pieces than one of `most` texels would.
-Tiling even_tiling(const Axis& axis, double most) {
-  const int blocks = ceil_div(axis.texels, kNodes);
-  const int most_blocks = static_cast<int>(std::clamp<double>(most, kNodes, kLargestTile) / kNodes);
-  return make_tiling(axis, kNodes * ceil_div(blocks, ceil_div(blocks, most_blocks)));
+/// The smallest tile that cuts an axis into no more pieces than one of `most` texels would.
+Tiling even_tiling(const Axis& axis, double most, int grain) {
+  const int largest = grain * static_cast<int>(std::clamp<double>(most, kSmallestTile, kLargestTile) / grain);
+  const int size = ceil_div(axis.texels, ceil_div(axis.texels, std::max(largest, kSmallestTile)));
+  return make_tiling(axis, kTileGrain * ceil_div(size, kTileGrain));
 }
 
 class Chooser {
  public:
-  Chooser(const Space& space, const EngineOptions& options, const Machine& machine, Use use)
-      : space_(space), options_(options), machine_(machine), use_(use) {}
+  Chooser(const Market& market, const EngineOptions& options) : market_(market), options_(options) {}
 
-  [[nodiscard]] Scheme culling(Method method, const Swarm& swarm) const {
-    return priced(culling_scheme(method, swarm, space_), swarm, space_, machine_, options_.workspace, use_);
+  [[nodiscard]] Scheme culling(Method method, bool split, const Swarm& swarm) const {
+    Scheme scheme = culling_scheme(method, swarm, market_.space);
+    scheme.split = split;
+    return priced(scheme, swarm, market_);
   }
 
   [[nodiscard]] Scheme best(const Swarm& swarm) const {
-    Scheme best = culling(Method::kDirect, swarm);
-    if (options_.engine == Engine::kDirect) return best;
-    double to_beat = options_.engine == Engine::kAuto ? best.cost_ms : kUnaffordable;
-    const auto consider = [&](const Scheme& candidate) {
-      const Scheme scheme = priced(candidate, swarm, space_, machine_, options_.workspace, use_);
-      if (scheme.cost_ms >= to_beat) return;
-      best = scheme;
-      to_beat = scheme.cost_ms;
-    };
-    const Accuracy accuracy(swarm, space_, options_.tolerance, machine_.rounding, use_);
-    if (accuracy.holds_patches()) consider(culling_scheme(Method::kPatch, swarm, space_));
-
-    const Axis& x = space_.axis[0];
-    const Axis& y = space_.axis[1];
-    const double most[2] = {accuracy.largest_tile(0), accuracy.largest_tile(1)};
-    const auto try_tiles = [&](const std::array<Tiling, 2>& tiling) {
-      if (const auto scheme = accuracy.coarsest_cells(tiling)) consider(*scheme);
-    };
-    std::array<Tiling, 2> previous{};
-    double length = kLargestTile * std::max(x.step, y.step);
-    while (length >= 1.5 * kNodes * std::min(x.step, y.step)) {
-      const std::array tiling = {even_tiling(x, std::min(length / x.step, most[0])),
-                                 even_tiling(y, std::min(length / y.step, most[1]))};
-      length /= swarm.count > kFewSources ? 1.12 : 1.7;  // For a few sources, a fine search costs more than it saves.
-      const bool new_x = tiling[0].size != previous[0].size;
-      const bool new_y = tiling[1].size != previous[1].size;
-      if (new_x || new_y) try_tiles(tiling);
-      if (new_x && new_y && previous[0].size > 0) try_tiles({previous[0], tiling[1]});  // The step between them.
-      previous = tiling;
+    const Scheme direct = culling(Method::kDirect, false, swarm);
+    if (options_.engine == Engine::kDirect) return direct;
+    Scheme best = direct;
+    if (options_.engine != Engine::kAuto) best.cost_ms = kUnaffordable;
+    const Machine& machine = market_.machine;
+    for (const bool split : {false, true}) {
+      const double rounding = machine.products(split).rounding;
+      if (split && (rounding == machine.plain.rounding || options_.tolerance > kWorthTwoParts * machine.plain.rounding))
+        break;
+      const Accuracy accuracy(swarm, market_.space, options_.tolerance, rounding, market_.use);
+      if (accuracy.holds_patches()) keep_cheaper(best, culling(Method::kPatch, split, swarm));
+      keep_cheaper(best, best_envelopes(swarm, accuracy, split, best.cost_ms));
     }
-    return best;
+    return best.method == Method::kDirect ? direct : best;
   }
 
  private:
-  const Space& space_;
+  static bool keep_cheaper(Scheme& best, const Scheme& other) {
+    const bool cheaper = other.cost_ms < best.cost_ms;
+    if (cheaper) best = other;
+    return cheaper;
+  }
+
+  /// Goes from large tiles to small ones, until their sources alone cost too much. Then it tunes the grain.
+  [[nodiscard]] Scheme best_envelopes(const Swarm& swarm, const Accuracy& accuracy, bool split, double to_beat) const {
+    const Axis &x = market_.space.axis[0], &y = market_.space.axis[1];
+    const double most[2] = {accuracy.largest_tile(0), accuracy.largest_tile(1)};
+    const bool few = swarm.count <= kFewSources;  // Then a fine search costs more than it saves.
+    Scheme best{.cost_ms = kUnaffordable};
+    int grain = swarm.count > 50'000 ? 3 : 5;
+    const auto consider = [&](const std::array<Tiling, 2>& tiling, int with_grain) {
+      std::optional<Scheme> scheme = accuracy.widest_pencils(tiling, kGrains[with_grain]);
+      if (scheme) scheme->split = split;
+      return scheme && keep_cheaper(best, priced(*scheme, swarm, market_));
+    };
+    if (std::min(most[0], most[1]) < kSmallestTile) return best;
+    std::array<Tiling, 2> previous{};
+    double length = std::max(std::min<double>({most[0], kLargestTile, 1.0 * x.texels + kTileGrain}) * x.step,
+                             std::min<double>({most[1], kLargestTile, 1.0 * y.texels + kTileGrain}) * y.step);
+    for (; length >= kSmallestTile * std::min(x.step, y.step); length /= few ? 1.7 : 1.12) {
+      // A block that is partly empty costs as much as a full one, so only small tiles have one.
+      const auto cut = [&](const Axis& axis, double largest) {
+        const double size = std::min(length / axis.step, largest);
+        return even_tiling(axis, size, size < 4 * kNodes || size >= axis.texels ? kTileGrain : kNodes);
+      };
+      const std::array tiling = {cut(x, most[0]), cut(y, most[1])};
+      const bool new_x = tiling[0].size != previous[0].size, new_y = tiling[1].size != previous[1].size;
+      if (new_x && new_y && previous[0].size > 0) consider({previous[0], tiling[1]}, grain);  // The step between them.
+      previous = tiling;
+      if (!new_x && !new_y) continue;
+      const double sources_ms =
+          source_tiles(tiling, swarm, market_.space) * market_.machine.products(split).pencil_source;
+      if (sources_ms > std::min(to_beat, best.cost_ms)) break;
+      consider(tiling, grain);
+    }
+    if (best.cost_ms == kUnaffordable || few) return best;
+    const std::array tiling = best.tiling;
+    const int first = grain;
+    while (grain > 0 && consider(tiling, grain - 1)) --grain;
+    while (grain >= first && grain + 1 < std::ssize(kGrains) && consider(tiling, grain + 1)) ++grain;
+    return best;
+  }
+
+  const Market& market_;
   const EngineOptions& options_;
-  const Machine& machine_;
-  Use use_;
 };
 
 /// A slab's tiles are sized for its front. Where the slab is costly, thinner ones may repay their own passes.
@@ -151,7 +188,7 @@ std::vector<Gathered> choose_slabs(const Survey& survey, const Chooser& chooser,
 /// The direct and patch methods treat each source alike, so slabs of either can be joined. That saves a pass over the
 /// field, and costs culling, since every source is then taken to reach as far as the deepest.
 bool can_share_pass(const Gathered& a, const Gathered& b) {
-  if (a.scheme.method == Method::kEnvelope || a.scheme.method != b.scheme.method ||
+  if (a.scheme.method == Method::kEnvelope || a.scheme.method != b.scheme.method || a.scheme.split != b.scheme.split ||
       a.swarm.in_front != b.swarm.in_front) {
     return false;
   }
@@ -168,9 +205,10 @@ void add_slab(Partition& partition, const Gathered& gathered) {
     const double growth = std::exp2(i * octaves);
     Layer layer{.first_cell = partition.cells, .front = swarm.depth.low * growth};
     layer.back = layer.front * std::exp2(octaves);
+    layer.middle = static_cast<float>(middle_depth(layer.front, layer.back));
     for (int a = 0; a < 2; ++a) {
       const double length = std::max(swarm.across[a].length(), 1e-3);
-      layer.cells[a] = static_cast<int>(std::ceil(length / scheme.cell_side(a, growth)));
+      layer.cells[a] = static_cast<int>(std::ceil(length / (scheme.cell[a] * growth)));
       layer.origin[a] = static_cast<float>(swarm.across[a].low);
       layer.per_length[a] = static_cast<float>(layer.cells[a] / length);
     }
@@ -187,19 +225,31 @@ void add_slab(Partition& partition, const Gathered& gathered) {
 
 Partition partition_sources(const Survey& survey, const Space& space, const EngineOptions& options,
                             const Machine& machine, Use use) {
-  const Chooser chooser(space, options, machine, use);
+  const Market market{space, machine, options.workspace, use, std::reduce(survey.counts, survey.counts + kBins)};
+  const Chooser chooser(market, options);
   std::vector<Gathered> chosen;
   for (const Gathered& next : choose_slabs(survey, chooser, machine)) {
     Gathered* const last = chosen.empty() ? nullptr : &chosen.back();
     if (last != nullptr && can_share_pass(*last, next)) {
       absorb(*last, next);
-      last->scheme = chooser.culling(next.scheme.method, last->swarm);
+      last->scheme = chooser.culling(next.scheme.method, next.scheme.split, last->swarm);
     } else {
       chosen.push_back(next);
     }
   }
   Partition partition{.bins = std::vector<BinLayers>(kBins)};
-  for (const Gathered& gathered : chosen) add_slab(partition, gathered);
+  for (const Gathered& gathered : chosen) {
+    if (gathered.scheme.method != Method::kEnvelope) add_slab(partition, gathered);
+  }
+  partition.listed_cells = partition.cells;
+  const auto listed = std::ssize(partition.slabs);
+  for (int tiers = 0; const Gathered& gathered : chosen) {
+    if (gathered.scheme.method != Method::kEnvelope) continue;
+    add_slab(partition, gathered);
+    partition.slabs.back().first_tier = tiers;
+    tiers += gathered.scheme.tiers;
+  }
+  std::ranges::rotate(partition.slabs, partition.slabs.begin() + listed);
   return partition;
 }
 

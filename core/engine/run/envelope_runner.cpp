@@ -3,12 +3,12 @@
 namespace holosum::engine {
 namespace {
 
-const void* if_kept(const SlabRun& run, const void* lists) { return run.view.use == Use::kOnce ? nullptr : lists; }
-
 void run_forward(const SlabRun& run, EnvelopeStep step, const EnvelopeLists& lists, Share share) {
-  const size_t block_bytes = run.view.machine.block_bytes;
-  step.envelopes = run.reserve((lists.envelopes + lists.strips.size() * step.blocks(0)) * block_bytes);
+  const size_t block_bytes = run.view.products().block_bytes;
+  const size_t blocks = lists.envelopes + lists.strips.size() * step.blocks(0);
+  step.envelopes = run.reserve(blocks * block_bytes + lists.envelopes * sizeof(Chirp));
   step.columns = step.envelopes + lists.envelopes * block_bytes;
+  step.chirps = reinterpret_cast<Chirp*>(step.envelopes + blocks * block_bytes);
   const double summed = total_ms(lists.envelope_costs);
   const double in_columns = summed + total_ms(lists.column_costs);
   const double whole = in_columns + total_ms(lists.texel_costs);
@@ -21,7 +21,7 @@ void run_forward(const SlabRun& run, EnvelopeStep step, const EnvelopeLists& lis
 void run_adjoint(const SlabRun& run, const EnvelopeStep& forward, const EnvelopeLists& lists, Share share) {
   EnvelopeAdjointStep step{forward};
   const int64_t staged = step.weight_blocks() + std::ssize(lists.tiles) * step.blocks(0) * step.blocks(1);
-  const size_t column_bytes = lists.strips.size() * step.blocks(0) * run.view.machine.block_bytes;
+  const size_t column_bytes = lists.strips.size() * step.blocks(0) * run.view.products().block_bytes;
   step.columns = run.reserve(column_bytes + staged * EnvelopeAdjointStep::kStagedBytes);
   step.staged = step.columns + column_bytes;
 
@@ -43,56 +43,44 @@ void run_adjoint(const SlabRun& run, const EnvelopeStep& forward, const Envelope
 }  // namespace
 
 EnvelopeRunner::EnvelopeRunner(Memory& memory)
-    : tables_{Tables(memory), Tables(memory)},
-      interpolator_(memory),
-      chunks_(memory),
-      strips_(memory),
-      tiles_(memory) {}
+    : weights_{Buffer<float>(memory), Buffer<float>(memory)}, interpolators_(memory), strips_(memory), tiles_(memory) {}
 
 void EnvelopeRunner::forget() {
-  for (Uploaded* const uploaded : {&uploaded_tables_, &uploaded_chunks_, &uploaded_step_}) uploaded->forget();
+  weighed_.reset();
+  uploaded_step_.forget();
 }
 
-AxisTables EnvelopeRunner::tables(const EnvelopeJobs& jobs, int axis) const {
-  const Tables& own = tables_[axis];
-  return {own.lines.data(), static_cast<int>(own.lines.size()), jobs.lines[axis].span, own.chirps.data(),
-          own.weights.data()};
+void EnvelopeRunner::make_weights(const SlabRun& run) {
+  const Scheme& scheme = run.view.slab.scheme;
+  const std::array wanted = {scheme.design, scheme.tiling[0].size, scheme.tiling[1].size};
+  if (weighed_ == wanted) return;
+  weighed_.reset();
+  if (interpolators_.size() == 0) interpolators_.assign(interpolators());
+  WeightWork work{{scheme.tiling[0], scheme.tiling[1]}, {}, interpolators_.data() + scheme.design};
+  for (int a = 0; a < 2; ++a) {
+    weights_[a].resize(work.entries(a));
+    work.weights[a] = weights_[a].data();
+  }
+  const int entries = work.entries(0) + work.entries(1);
+  run.scheduler.prepare(work, {entries / kLanes, entries * run.view.machine.table_entry});
+  weighed_ = wanted;
 }
 
-void EnvelopeRunner::make_tables(const SlabRun& run, const EnvelopeJobs& jobs) {
-  uploaded_tables_.ensure(if_kept(run, &jobs), [&] {
-    if (interpolator_.size() == 0) interpolator_.assign({&interpolator(), 1});
-    for (int a = 0; a < 2; ++a) {
-      const size_t size = run.view.tiling(a).size;
-      tables_[a].lines.assign(jobs.lines[a].all);
-      tables_[a].chirps.resize(jobs.lines[a].all.size() * jobs.lines[a].span * size);
-      tables_[a].weights.resize(size * kNodes);
-    }
-    const TableWork work{run.pass, {tables(jobs, 0), tables(jobs, 1)}, interpolator_.data()};
-    const int entries = work.entries(0) + work.entries(1);
-    const UnitRun cost{ceil_div(entries, kLanes), entries * run.view.machine.chirp};
-    run.scheduler.run(work, {&cost, 1}, run.share.part(0, 0));
-  });
-}
-
-void EnvelopeRunner::upload_chunks(const SlabRun& run, const EnvelopeJobs& jobs) {
-  uploaded_chunks_.ensure(if_kept(run, &jobs), [&] { chunks_.assign(jobs.chunks); });
-}
-
-void EnvelopeRunner::run(const SlabRun& run, const EnvelopeJobs& jobs, const EnvelopeLists& lists) {
-  uploaded_step_.ensure(if_kept(run, &lists), [&] {
+void EnvelopeRunner::run(const SlabRun& run, const PencilTables& pencils, const EnvelopeLists& lists) {
+  uploaded_step_.ensure(run.view.use == Use::kOnce ? nullptr : &lists, [&] {
     strips_.assign(lists.strips);
     tiles_.assign(lists.tiles);
   });
+  const Grouping across = run.view.grouping(0), down = run.view.grouping(1);
   const EnvelopeStep step{.pass = run.pass,
-                          .tables = {tables(jobs, 0), tables(jobs, 1)},
-                          .interpolator = interpolator_.data(),
-                          .chunks = chunks_.data(),
+                          .pencils = pencils,
+                          .weights = {weights_[0].data(), weights_[1].data()},
+                          .interpolator = interpolators_.data() + run.view.slab.scheme.design,
                           .strips = strips_.data(),
                           .tiles = tiles_.data(),
                           .strip_count = static_cast<int>(lists.strips.size()),
-                          .groups = {jobs.groups[0], jobs.groups[1]},
-                          .together = {jobs.together[0], jobs.together[1]},
+                          .groups = {across.groups, down.groups},
+                          .together = {across.together, down.together},
                           .watch = run.watch};
   const Share share = run.share.part(lists.share.from, lists.share.to);
   run.totals ? run_adjoint(run, step, lists, share) : run_forward(run, step, lists, share);

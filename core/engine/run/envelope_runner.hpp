@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/engine/jobs/envelope_jobs.hpp"
+#include "core/engine/jobs/envelope_lists.hpp"
 #include "core/engine/run/slab_run.hpp"
 
 namespace holosum::engine {
 
-/// Launches the envelope method, a step at a time. For each slab, call the three in their order.
+/// Launches the envelope method, a step at a time. For each slab, the weights come first.
 class EnvelopeRunner {
  public:
   explicit EnvelopeRunner(Memory& memory);
@@ -13,25 +13,15 @@ class EnvelopeRunner {
   /// Call it before kept lists go.
   void forget();
 
-  void make_tables(const SlabRun& run, const EnvelopeJobs& jobs);
-  void upload_chunks(const SlabRun& run, const EnvelopeJobs& jobs);
-  void run(const SlabRun& run, const EnvelopeJobs& jobs, const EnvelopeLists& lists);
+  void make_weights(const SlabRun& run);
+  void run(const SlabRun& run, const PencilTables& pencils, const EnvelopeLists& lists);
 
  private:
-  struct Tables {
-    explicit Tables(Memory& memory) : lines(memory), chirps(memory), weights(memory) {}
-
-    Buffer<CellLine> lines;
-    Buffer<Complex> chirps;
-    Buffer<float> weights;
-  };
-
-  [[nodiscard]] AxisTables tables(const EnvelopeJobs& jobs, int axis) const;
-
-  Uploaded uploaded_tables_, uploaded_chunks_, uploaded_step_;
-  std::array<Tables, 2> tables_;
-  Buffer<Interpolator> interpolator_;
-  Buffer<Chunk> chunks_;
+  /// What the weights were made for: a design, and the tiles' sizes.
+  std::optional<std::array<int, 3>> weighed_;
+  Uploaded uploaded_step_;
+  std::array<Buffer<float>, 2> weights_;
+  Buffer<Interpolator> interpolators_;
   Buffer<Strip> strips_;
   Buffer<TileStrips> tiles_;
 };

@@ -31,15 +31,12 @@ class Kernels : public LaunchQueue {
   virtual const uint32_t* start_sort(DeviceSpan<const Source> sources, const CellFinder& finder,
                                      DeviceSpan<uint32_t> cell_starts) = 0;
 
-  /// Waits for a copy of those starts on the host, valid until the next sort.
-  virtual std::span<const uint32_t> cell_starts() = 0;
-
   /// Queues a scan, which sets the gauge.
   virtual void scan(const Scan& scan, Gauge* gauge) = 0;
 
   /// `read_marked` waits for the work that was queued before the latest mark, and for none after it.
   virtual void mark() = 0;
-  virtual Meters read_marked(const Meters* meters) = 0;
+  virtual void read_marked(void* to_host, const void* from, size_t bytes) = 0;
 
   /// The time so far that went to allocation.
   [[nodiscard]] virtual double allocation_ms() const = 0;

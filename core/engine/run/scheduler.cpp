@@ -87,6 +87,12 @@ void Scheduler::run(const Work& work, std::span<const UnitRun> runs, Share share
   }
 }
 
+void Scheduler::prepare(const Work& work, const UnitRun& cost) {
+  if (cost.ms > allowance_ms_[work.index()] / kMostGrowth) return run(work, {&cost, 1}, {0, 0});
+  check_stop();
+  queue_.launch_unwatched(work, 0, cost.units);
+}
+
 void Scheduler::check_stop() const {
   if (monitor_.stop.stop_requested()) throw Cancelled();
 }

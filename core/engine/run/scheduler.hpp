@@ -70,6 +70,9 @@ class Scheduler {
   /// They take `cost` times as long as `runs` says.
   void run(const Work& work, std::span<const UnitRun> runs, Share share = {}, double cost = 1);
 
+  /// For work that only prepares other work. Where it is brief, watching it would take longer than it does.
+  void prepare(const Work& work, const UnitRun& cost);
+
   /// Throws Cancelled if the monitor asks for a stop.
   void check_stop() const;
 

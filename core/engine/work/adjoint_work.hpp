@@ -43,9 +43,8 @@ struct StagingWork : EnvelopeAdjointStep {
   };
 
   /// For a unit under weight_blocks().
-  [[nodiscard]] HOLOSUM_HD const float* weights(int unit) const {
-    return unit < blocks(0) ? tables[0].weights + unit * kNodes * kNodes
-                            : tables[1].weights + (unit - blocks(0)) * kNodes * kNodes;
+  [[nodiscard]] HOLOSUM_HD const float* weights_of(int unit) const {
+    return unit < blocks(0) ? weights[0] + unit * kNodes * kNodes : weights[1] + (unit - blocks(0)) * kNodes * kNodes;
   }
 
   /// For the others.
@@ -63,7 +62,7 @@ struct FromTexelsWork : EnvelopeAdjointStep {
   struct Unit {
     int input;   ///< The first of blocks(1) in `staged`.
     int output;  ///< In `columns`.
-    const Complex* chirp;
+    Chirp chirp;
   };
 
   /// Neighbouring units read the same texels.
@@ -74,11 +73,12 @@ struct FromTexelsWork : EnvelopeAdjointStep {
     const auto column = static_cast<int>(within / tile.count);
     const int strip = tile.first + static_cast<int>(within % tile.count);
     return {weight_blocks() + (index * blocks(0) + column) * blocks(1), strip * blocks(0) + column,
-            chirp(1, strips[strip].chirps, tile.tile[1], 0)};
+            strips[strip].chirp};
   }
 };
 
-/// A unit does the same along x for one chunk's cell, which gives its envelope, and sums that for each of its sources.
+/// A unit does the same along x for one chunk's pencil, which gives its envelope, and sums that for each of its
+/// sources.
 struct EnvelopeAdjointWork : EnvelopeAdjointStep {
   static constexpr const char* kName = "envelopes_adjoint";
   Totals totals;

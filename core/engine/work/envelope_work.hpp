@@ -4,23 +4,19 @@
 #include <cstddef>
 
 #include "core/engine/maths/interpolator.hpp"
-#include "core/engine/work/pass.hpp"
+#include "core/engine/work/pencils.hpp"
 
 namespace holosum::engine {
 
-/// Sources of one cell that are summed together: all of them, unless there are very many.
-struct Chunk {
-  uint32_t first, count;
-  int line;      ///< Its cell's column, among the slab's lines along x.
-  int chirps;    ///< That line's chirp over tile n starts at entry (chirps + n) * the tile's size.
-  int siblings;  ///< Its cell's chunks, itself included.
-};
-
-/// The chunks in one row of cells that one tile sees. Each makes one envelope.
-struct Strip {
+/// A row of one tile's pencils, or a piece of it. Each of its chunks makes one envelope.
+struct alignas(16) Strip {
   int tile[2];
-  int line, chirps;  ///< As in Chunk, along y.
-  int first_chunk, count;
+  ChirpShape shape;  ///< Along y.
+  Chirp chirp;
+  int tier;
+  int row, first_column;  ///< Among the lines.
+  int first_pencil, pencils;
+  int skip, count;  ///< Its share of the row's chunks.
   int first_envelope;
   int owner;  ///< Its tile, among those of the step.
 };
@@ -30,71 +26,65 @@ struct TileStrips {
   int first, count;
 };
 
-struct AxisTables {
-  const CellLine* lines;
-  int line_count, span;  ///< Each line has a chirp over `span` tiles.
-  Complex* chirps;
-  float* weights;  ///< [texel of a tile][node]
-};
-
-/// Fills in both axes' weights and chirps, a lane per entry.
-struct TableWork {
-  static constexpr const char* kName = "chirps";
-  Pass pass;
-  AxisTables tables[2];
+/// Fills in both axes' weights, a lane per entry: [texel of a tile][node], and 0 for the rest of the last block.
+struct WeightWork {
+  static constexpr const char* kName = "weights";
+  Tiling tiling[2];
+  float* weights[2];
   const Interpolator* interpolator;
 
-  [[nodiscard]] HOLOSUM_HD int entries(int a) const {
-    return pass.tiling[a].size * (kNodes + tables[a].line_count * tables[a].span);
-  }
+  [[nodiscard]] HOLOSUM_HD int entries(int a) const { return tiling[a].blocks() * kNodes * kNodes; }
 
   HOLOSUM_HD void operator()(int64_t unit, int lane) const {
     const int index = static_cast<int>(unit) * kLanes + lane;
-    if (index < entries(0)) return fill(index, tables[0], pass.tiling[0], pass.space.axis[0].step);
-    if (index < entries(0) + entries(1)) fill(index - entries(0), tables[1], pass.tiling[1], pass.space.axis[1].step);
+    index < entries(0) ? fill(index, tiling[0].size, weights[0]) : fill(index - entries(0), tiling[1].size, weights[1]);
   }
 
-  HOLOSUM_HD void fill(int index, const AxisTables& table, const Tiling& tiling, double step) const {
-    const int size = tiling.size;
-    if (index < size * kNodes) {
-      const int texel = index / kNodes;
-      const float t = static_cast<float>(2 * texel + 1 - size) / static_cast<float>(size);
-      table.weights[index] = interpolator->weight(index % kNodes, t);
-      return;
-    }
-    index -= size * kNodes;
-    const CellLine& line = table.lines[index / size / table.span];
-    const int tile = line.first_tile + index / size % table.span;
-    const double path = line.path((tiling.first_texel(tile) + index % size) * step);
-    table.chirps[index] = phasor(fraction_of_turn(path - line.path(tiling.centre(tile) * step)));
+  HOLOSUM_HD void fill(int index, int size, float* table) const {
+    const int texel = index / kNodes;
+    const float t = static_cast<float>(2 * texel + 1 - size) / static_cast<float>(size);
+    table[index] = texel < size ? interpolator->weight(index % kNodes, t) : 0;
   }
+};
+
+/// A pencil as its tile sees it.
+struct SeenPencil {
+  PencilView view;
+  Chirp chirp;  ///< Along x.
 };
 
 struct EnvelopeStep {
   Pass pass;
-  AxisTables tables[2];
+  PencilTables pencils;
+  const float* weights[2];
   const Interpolator* interpolator;
-  const Chunk* chunks;
   const Strip* strips;
   const TileStrips* tiles;
   int strip_count;
   int groups[2];    ///< The units along an axis of a tile.
   int together[2];  ///< How many blocks of texels along an axis one unit makes, from a single reading of its input.
   Watch* watch;
-  std::byte* envelopes;  ///< A block per chunk and tile: x nodes by y nodes.
+  std::byte* envelopes;  ///< A block per chunk: x nodes by y nodes.
   std::byte* columns;    ///< A block per strip and 32 columns of texels: y nodes by columns.
+  Chirp* chirps;         ///< Each envelope's along x.
 
-  [[nodiscard]] HOLOSUM_HD int blocks(int axis) const { return pass.tiling[axis].size / kNodes; }
+  [[nodiscard]] HOLOSUM_HD int blocks(int axis) const { return pass.tiling[axis].blocks(); }
   [[nodiscard]] HOLOSUM_HD float tile_texels() const {
     return static_cast<float>(pass.tiling[0].size * pass.tiling[1].size);
   }
 
-  [[nodiscard]] HOLOSUM_HD CellView view(const Chunk& chunk, const Strip& strip, const TileExtent& tile) const {
-    return view_cell(tables[0].lines[chunk.line], tables[1].lines[strip.line], tile);
-  }
-
-  [[nodiscard]] HOLOSUM_HD const Complex* chirp(int axis, int chirps, int tile, int block) const {
-    return tables[axis].chirps + (chirps + tile) * pass.tiling[axis].size + block * kNodes;
+  [[nodiscard]] HOLOSUM_HD SeenPencil see(const Strip& strip, const Chunk& chunk) const {
+    const PencilLine& x = pencils.lines[chunk.line];
+    const float u = x.middle(), v = pencils.lines[strip.row].middle() * x.stretch;
+    const float upright = inverse_root(1 + u * u + v * v), r = pencils.tiers[strip.tier].depth * reciprocal(upright);
+    const double step = pass.space.axis[0].step;
+    const ChirpShape shape = ChirpShape::of(-u * upright, (1 + v * v) * square(upright) * reciprocal(r), step);
+    return {{{shape.cosine, strip.shape.cosine},
+             {shape.radians_at_rim(pass.tiling[0].size), strip.shape.radians_at_rim(pass.tiling[1].size)},
+             {shape.cosine, -v * upright},
+             r,
+             reciprocal(r)},
+            shape.wrapped(step)};
   }
 };
 
@@ -107,27 +97,27 @@ struct EnvelopeWork : EnvelopeStep {
 struct Interpolation {
   int tile[2];
   int first_block;  ///< Of texels, along the axis.
-  int first_term;   ///< A chunk or a strip.
+  int first_term;   ///< An envelope or a strip.
   int terms;
   int input, stride;  ///< The first term's block, and the distance to the next.
   int output;
 };
 
 /// A unit interpolates one strip's envelopes to columns of texels, multiplies their chirps in x back in, and adds them.
-/// x goes first because the second, costlier step grows with the cells along its axis, and holograms are mostly wide.
+/// x goes first because the second, costlier step grows with the pencils along its axis, and holograms are mostly wide.
 struct ColumnWork : EnvelopeStep {
   static constexpr const char* kName = "to_columns";
   static constexpr int kAxis = 0;
 
   [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return envelopes; }
-  [[nodiscard]] HOLOSUM_HD int chirps(int term) const { return chunks[term].chirps; }
+  [[nodiscard]] HOLOSUM_HD Chirp chirp(int term) const { return chirps[term]; }
   /// Block b of the tile's columns goes to block `output` + b of `columns`.
   [[nodiscard]] HOLOSUM_HD Interpolation locate(unsigned unit) const {
     const auto index = static_cast<int>(unit / groups[0]);
     const Strip& strip = strips[index];
     return {{strip.tile[0], strip.tile[1]},
             static_cast<int>(unit % groups[0]) * together[0],
-            strip.first_chunk,
+            strip.first_envelope,
             strip.count,
             strip.first_envelope,
             1,
@@ -141,7 +131,7 @@ struct TexelWork : EnvelopeStep {
   static constexpr int kAxis = 1;
 
   [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return columns; }
-  [[nodiscard]] HOLOSUM_HD int chirps(int term) const { return strips[term].chirps; }
+  [[nodiscard]] HOLOSUM_HD Chirp chirp(int term) const { return strips[term].chirp; }
   /// `output` is the first of those columns in the tile.
   [[nodiscard]] HOLOSUM_HD Interpolation locate(unsigned unit) const {
     const TileStrips& tile = tiles[unit / groups[1] / blocks(0)];

@@ -14,6 +14,7 @@ struct Pass {
   const Gauge* gauge;
   float side;       ///< -1 for sources in front, whose field is the conjugate of the sum.
   bool overwrites;  ///< Whether the field counts as 0, and is not read.
+  bool split;       ///< Whether the products' operands have a high and a low part.
 
   /// A wave as the sum takes it.
   [[nodiscard]] HOLOSUM_HD static Wave emitting(Wave wave, float scale) {
@@ -40,11 +41,12 @@ struct Pass {
     return {space.visibility, index, wave, tile, side};
   }
 
-  /// Texel (i, j) of a tile, or null where the tile overhangs the grid.
+  /// Texel (i, j) of a tile, or null beyond the tile or the grid.
   [[nodiscard]] HOLOSUM_HD Complex* texel(const int (&tile)[2], int i, int j) const {
     const int column = tiling[0].first_texel(tile[0]) + i;
     const int row = tiling[1].first_texel(tile[1]) + j;
-    const bool inside = column >= 0 && column < space.axis[0].texels && row >= 0 && row < space.axis[1].texels;
+    const bool inside = i < tiling[0].size && j < tiling[1].size && column >= 0 && column < space.axis[0].texels &&
+                        row >= 0 && row < space.axis[1].texels;
     return inside ? field + int64_t{row} * space.axis[0].texels + column : nullptr;
   }
   /// `gain` is the gauge's. A kernel reads it once, since the compiler cannot know that no store changes it.
@@ -56,7 +58,7 @@ struct Pass {
     if (Complex* const at = texel(tile, i, j)) *at = added(overwrites ? Complex{} : *at, value, gain);
   }
 
-  /// A texel as the adjoint takes it, and 0 where the tile overhangs the grid. `scale` is the gauge's.
+  /// A texel as the adjoint takes it, and 0 beyond the tile or the grid. `scale` is the gauge's.
   [[nodiscard]] HOLOSUM_HD Complex read(const int (&tile)[2], int i, int j, float scale) const {
     const Complex* const at = texel(tile, i, j);
     return at == nullptr ? Complex{} : Complex{scale * at->re, side * scale * at->im};

@@ -70,7 +70,7 @@ struct Watch {
   ExactSum result;
 
   /// One power of one envelope. The first two are given as its mean by Interpolator::exposure, and the others as its
-  /// sources' ExpectedPower. Its cell has `chunks` such envelopes on this tile.
+  /// sources' ExpectedPower. Its pencil has `chunks` such envelopes.
   HOLOSUM_HD void add(int which, float power, unsigned envelope, int chunks, float texels) {
     powers[which].add(power * texels * (which == kAtWorst ? static_cast<float>(chunks) : 1), envelope);
   }
@@ -85,15 +85,15 @@ struct Watch {
 /// A Watch on the host, in SI units.
 struct Readings {
   double observed = 0;  ///< The power in the envelopes.
-  double at_worst = 0;  ///< The same, if all the chunks of each cell were in phase.
+  double at_worst = 0;  ///< The same, if all the chunks of each pencil were in phase.
   double expected = 0, unwindowed = 0;
   double result = 0;
-  int64_t cells = 0;  ///< That have sources and envelopes.
+  int64_t pencils = 0;  ///< With sources, on the tile of each slab that has most.
   bool crowded = false, not_finite = false;
 
   Readings operator+(const Readings& other) const {
     return {observed + other.observed,     at_worst + other.at_worst,     expected + other.expected,
-            unwindowed + other.unwindowed, result + other.result,         cells + other.cells,
+            unwindowed + other.unwindowed, result + other.result,         pencils + other.pencils,
             crowded || other.crowded,      not_finite || other.not_finite};
   }
 

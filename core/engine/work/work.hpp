@@ -11,9 +11,10 @@
 
 namespace holosum::engine {
 
-using Work = std::variant<DirectWork, PatchWork, CollectWork, TableWork, EnvelopeWork, ColumnWork, TexelWork,
-                          DirectAdjointWork, PatchAdjointWork, StagingWork, FromTexelsWork, EnvelopeAdjointWork,
-                          ScatterWork, RestateWork, SwitchOnWork, ChainWork, TaperWork, ResampleWork, AddWork,
-                          ReferenceWork, ReferenceAdjointWork, PickWork, PowerWork, DiscordWork, TextbookWork>;
+using Work =
+    std::variant<DirectWork, PatchWork, CollectWork, CensusWork, WeightWork, EnvelopeWork, ColumnWork, TexelWork,
+                 DirectAdjointWork, PatchAdjointWork, StagingWork, FromTexelsWork, EnvelopeAdjointWork, ScatterWork,
+                 RestateWork, SwitchOnWork, ChainWork, TaperWork, ResampleWork, AddWork, ReferenceWork,
+                 ReferenceAdjointWork, PickWork, PowerWork, DiscordWork, TextbookWork>;
 
 }  // namespace holosum::engine
