@@ -249,6 +249,7 @@ Readings SumPlan::readings() const {
           power(watch.powers[Watch::kExpected]),
           power(watch.powers[Watch::kUnwindowed]),
           power(watch.result),
+          power(watch.powers[Watch::kOver]) - power(watch.powers[Watch::kUnder]),
           pencils_,
           meters.crowded != 0,
           gauge.not_finite != 0};

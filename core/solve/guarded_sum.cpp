@@ -84,8 +84,8 @@ void GuardedSum::adjoint(DeviceSpan<const Complex> field, const Receivers& recei
   if (scheduler.may_queue() && !allotment_.needs_watching) return;
   const Readings readings = sum_.readings();
   require_finite(readings, "the field holds");
-  if (readings.pencils > 0 &&
-      (readings.pencils < kFewestPencils || readings.observed > kSpareReceivedPower * readings.result)) {
+  if (readings.pencils > 0 && (readings.pencils < kFewestPencils || readings.excess > 0 ||
+                               readings.observed > kSpareReceivedPower * readings.result)) {
     mend(adjoint_attempt(field, scheduler), planned_.value().options, receivers, 0, scheduler);
   }
 }
@@ -129,7 +129,7 @@ GuardedSum::Attempt GuardedSum::adjoint_attempt(DeviceSpan<const Complex> field,
 
 // Errors follow the light in the envelopes, and the tolerance follows that in the result or in the sources one by one.
 bool GuardedSum::is_suspect(const Readings& readings, DeviceSpan<const Complex> result, Scheduler& scheduler) {
-  if (readings.crowded) return true;
+  if (readings.crowded || readings.excess > 0) return true;
   if (readings.look_random() || readings.at_worst <= kSparePower * readings.expected) return false;
   return readings.at_worst > kSparePower * sum_.power_of(result, scheduler);
 }

@@ -113,14 +113,14 @@ class EnvelopeJob {
     }
   }
 
-  /// Adds up the lanes' parts of the four powers of a Watch, all at once. Lane i gets power i % 4.
+  /// Adds up the lanes' parts of the four values of a Watch, all at once. Lane i gets value i % 4.
   [[nodiscard]] __device__ float powers(float exposed) const {
     const auto trade = [](float lower, float upper, unsigned apart) {
       const bool is_upper = (threadIdx.x & apart) != 0;
       return (is_upper ? upper : lower) + __shfl_xor_sync(kWholeWarp, is_upper ? lower : upper, apart);
     };
     const engine::ExpectedPower expected = shared_.expected[threadIdx.x];
-    float total = trade(trade(exposed, exposed, 1), trade(expected.windowed, expected.unwindowed, 1), 2);
+    float total = trade(trade(exposed, expected.excess, 1), trade(expected.windowed, expected.unwindowed, 1), 2);
     for (int apart = 4; apart < kWarp; apart *= 2) total += __shfl_xor_sync(kWholeWarp, total, apart);
     return total;
   }

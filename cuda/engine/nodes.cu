@@ -31,20 +31,25 @@ struct Operands {
   }
 };
 
-/// A lane's nodes along either axis. An envelope's are two mirrored pairs, and its second rank is linear in them.
+/// A lane's nodes along either axis. An envelope's are two mirrored pairs, whose second ranks take one word each.
 struct EnvelopeNodes {
   float outer, inner;
-  __half2 halves[2];
+  __half2 mirrored[2], bows;
+
+  __device__ EnvelopeNodes(float outer_node, float inner_node)
+      : outer(outer_node),
+        inner(inner_node),
+        mirrored{__floats2half2_rn(outer, -outer), __floats2half2_rn(inner, -inner)},
+        bows(__floats2half2_rn(engine::bow(outer), engine::bow(inner))) {}
 
   [[nodiscard]] __device__ float at(int i) const { return (i % 2 == 0 ? 1.0F : -1.0F) * (i < 2 ? outer : inner); }
-  [[nodiscard]] __device__ __half2 signed_by(int i, const __half2& value) const {
-    return i % 2 == 0 ? value : __hneg2(value);
-  }
-  [[nodiscard]] __device__ __half2 cross_x(const engine::EnvelopeWave& wave, const NodeValue& /*value*/, int i) const {
-    return signed_by(i, __float2half2_rn(wave.cross) * halves[i / 2]);
-  }
-  [[nodiscard]] __device__ __half2 cross_y(const NodeValue& /*value*/, int i) const {
-    return signed_by(i, halves[i / 2]);
+  [[nodiscard]] __device__ __half2 cross(const engine::EnvelopeWave& wave, int axis, const NodeValue& /*value*/,
+                                         int i) const {
+    const auto half_of = [](const __half2& pair, int which) {
+      return which == 0 ? __low2half2(pair) : __high2half2(pair);
+    };
+    const __half2 shares = __floats2half2_rn(wave.cross[axis][0], wave.cross[axis][1]);
+    return half_of(__hfma2(mirrored[i / 2], half_of(shares, 0), half_of(bows, i / 2) * half_of(shares, 1)), i % 2);
   }
 };
 
@@ -52,10 +57,8 @@ struct PatchNodes {
   float t[4];
 
   [[nodiscard]] __device__ float at(int i) const { return t[i]; }
-  [[nodiscard]] __device__ __half2 cross_x(const engine::PatchWave& /*wave*/, const NodeValue& value, int i) const {
-    return cross_y(value, i);
-  }
-  [[nodiscard]] __device__ __half2 cross_y(const NodeValue& value, int /*i*/) const {
+  [[nodiscard]] __device__ __half2 cross(const engine::PatchWave& /*wave*/, int /*axis*/, const NodeValue& value,
+                                         int /*i*/) const {
     return __float2half2_rn(value.cross);
   }
 };
@@ -72,14 +75,14 @@ __device__ void add_four(WarpMatrix& sum, const NodeWave wave, const Nodes& node
     const Complex down = Complex{__cosf(y.phase), __sinf(y.phase)} * (y.gain * to_y);
     const __half2 along_y = __floats2half2_rn(down.re, down.im);
     high.y[i / 2][i % 2] = low.y[i / 2][i % 2] = bits(along_y);
-    high.y[i / 2][i % 2 + 2] = bits(along_y * nodes.cross_y(y, i));
+    high.y[i / 2][i % 2 + 2] = bits(along_y * nodes.cross(wave, 1, y, i));
     low.y[i / 2][i % 2 + 2] = pack(down.re, down.im, 1);
 
     const NodeValue x = wave.template along_x<kWindowX>(nodes.at(i));
     const Complex across = Complex{__cosf(x.phase), __sinf(x.phase)} * (x.gain * to_x);
     const __half2 to_re = __floats2half2_rn(across.re, -across.im);
     const __half2 to_im = __floats2half2_rn(across.im, across.re);
-    const __half2 cross = nodes.cross_x(wave, x, i);
+    const __half2 cross = nodes.cross(wave, 0, x, i);
     high.x[i][0] = low.x[i][1] = bits(to_re);
     high.x[i][1] = bits(__hneg2(to_im) * cross);
     high.x[i][2] = low.x[i][3] = bits(to_im);
@@ -91,11 +94,13 @@ __device__ void add_four(WarpMatrix& sum, const NodeWave wave, const Nodes& node
   high.add_to(sum);
 }
 
-/// Spaced so that neighbours fall in different banks of shared memory.
+/// An odd number of 16 bytes long, so that neighbours fall in different banks of shared memory.
 template <class NodeWave>
 struct alignas(16) Staged {
-  NodeWave wave;
-  float4 gap;
+  union {
+    NodeWave wave;
+    float4 room[sizeof(NodeWave) / 16 | 1];
+  };
 };
 
 template <int kParts, bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
@@ -157,9 +162,7 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts>)
   const Resident resident(range);
   const int envelope = static_cast<int>(range.begin + blockIdx.x);
   const EnvelopeJob job(work, envelope, shared);
-  const float inner = work.interpolator->nodes[WarpMatrix::row(2)];
-  const float outer = work.interpolator->nodes[WarpMatrix::row(0)];
-  const EnvelopeNodes nodes{outer, inner, {__float2half2_rn(outer), __float2half2_rn(inner)}};
+  const EnvelopeNodes nodes(work.interpolator->nodes[WarpMatrix::row(0)], work.interpolator->nodes[WarpMatrix::row(2)]);
   WarpMatrix sum{};
   job.for_each_batch<kVeils>(
       [&](const engine::Wave& wave) {
@@ -168,11 +171,13 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts>)
       },
       [&](const engine::EnvelopeWave& wave, const engine::Veil& veil, uint32_t /*index*/, bool any) {
         engine::ExpectedPower& expected = shared.expected[threadIdx.x];
-        if (kVeils && any && veil.has_terms()) expected.add(wave, wave.amplitude, work.interpolator->probe, veil);
+        if (kVeils && any && wave.window[0].lit() && wave.window[1].lit())
+          expected.add(wave, wave.amplitude, work.interpolator->probe, work.allowance, veil);
         for_each_round<kVeils>(wave, veil, any, [&]<class Term>(const Term& term, bool present) {
           add_batch<kParts>(sum, term, present, nodes, [&](const Term& own, auto x, auto y) {
-            if (!engine::kIsTerm<Term>)
-              expected.add<decltype(x)::value, decltype(y)::value>(own, own.amplitude, work.interpolator->probe);
+            if (!kVeils)
+              expected.add<decltype(x)::value, decltype(y)::value>(own, own.amplitude, work.interpolator->probe,
+                                                                   work.allowance);
           });
         });
       });

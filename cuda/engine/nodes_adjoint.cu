@@ -161,7 +161,7 @@ __device__ Received<true> receive_slopes(const NodeWave wave, const engine::Bear
 template <class NodeWave>
 struct Seen {
   NodeWave wave;
-  engine::Bearing bearing;  // Without slopes, it only spaces neighbours into different banks of shared memory.
+  engine::Bearing bearing;  // For the slopes.
 };
 
 /// Adds to the totals of each lane's source, where it is `present` and lights the tile.
@@ -243,7 +243,10 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts, kSlopes
                                           bearing_of(wave, shared.tile.centre)};
       },
       [&](const Seen<engine::EnvelopeWave>& seen, const engine::Veil& veil, uint32_t index, bool any) {
-        if (any) shared.expected[threadIdx.x].add(seen.wave, seen.bearing.inverse_r, work.interpolator->probe, veil);
+        engine::ExpectedPower& expected = shared.expected[threadIdx.x];
+        const float nearness = any ? seen.bearing.inverse_r : 0;
+        kVeils ? expected.add(seen.wave, nearness, work.interpolator->probe, work.allowance, veil)
+               : expected.add(seen.wave, nearness, work.interpolator->probe, work.allowance);
         for_each_round<kVeils>(seen.wave, veil, any, [&]<class Term>(const Term& term, bool present) {
           receive_batch<kSlopes>(Seen<Term>{term, seen.bearing}, index, present, shared.tile, envelope, nodes,
                                  work.totals);
@@ -251,7 +254,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts, kSlopes
       });
   const float total = job.powers(power);
   const engine::ExpectedPower expected{__shfl_sync(kWholeWarp, total, engine::Watch::kExpected),
-                                       __shfl_sync(kWholeWarp, total, engine::Watch::kUnwindowed)};
+                                       __shfl_sync(kWholeWarp, total, engine::Watch::kUnwindowed),
+                                       __shfl_sync(kWholeWarp, total, engine::Watch::kOver)};
   if (threadIdx.x == 0) work.watch->add_received(total, expected, blockIdx.x);
 }
 

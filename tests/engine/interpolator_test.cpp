@@ -54,9 +54,11 @@ TEST_P(EachDesign, HoldsATone) {
 
 TEST_P(EachDesign, LosesWhatTheFitSaysAtAnEdge) {
   double closest = 0;
-  for (const double cycles : {kFewestCycles, 5.5, 7.0, 8.5, 10.0, design.most_cycles}) {
+  for (const double cycles : {4.0, 5.5, 7.0, 8.5, 10.0, design.most_cycles}) {
     for (const double tile : {0.5, 1.0, 2.0, 3.0, 5.0}) {  // In edge widths.
       const double stated = kEdgeError * std::pow(tile / (design.edge_cycles - cycles), kEdgePower);
+      // A looser tolerance than this gets the next design.
+      if (GetParam() + 1 < std::ssize(kDesigns) && stated > 40 * kDesigns[GetParam() + 1].tone_error) continue;
       for (int shift = 0; shift < 40; ++shift) {
         // The tiles that the edge lies on. The tone's own error is in the budget already.
         double energy = 0;

@@ -244,7 +244,7 @@ void receive_envelope(const EnvelopeAdjointWork& work, int64_t unit, Operands op
     const EnvelopeWave wave = see_from_pencil(source, work.pass.space, tile, job.pencil.view);
     const Veil veil = work.pass.veil(index, source, tile);
     receiver.receive(wave, veil, source, index);
-    expected.add(wave, wave.amplitude / source.amplitude, work.interpolator->probe, veil);
+    expected.add(wave, wave.amplitude / source.amplitude, work.interpolator->probe, work.allowance, veil);
   });
   work.watch->add_received(power, expected, unit);
 }

@@ -123,15 +123,16 @@ void sum_envelope(const EnvelopeWork& work, int64_t unit, Operands operands) {
     if (!wave.window[0].lit() || !wave.window[1].lit()) return;
     const Veil veil = work.pass.veil(index, source, tile);
     sum.add(wave, veil, nodes);
-    expected.add(wave, wave.amplitude, work.interpolator->probe, veil);
+    expected.add(wave, wave.amplitude, work.interpolator->probe, work.allowance, veil);
   });
   work.chirps[unit] = job.pencil.chirp;
   Block& block = reinterpret_cast<Block*>(work.envelopes)[unit];
   sum.finish(block);
 
   const float power = exposed_power(block, *work.interpolator);
-  for (int which = 0; const float each : {power, power, expected.windowed, expected.unwindowed})
-    work.watch->add(which++, each, unit, job.chunk.siblings, work.tile_texels());
+  const float values[4] = {power, expected.excess, expected.windowed, expected.unwindowed};
+  for (int which = 0; which < Watch::kPowers; ++which)
+    work.watch->add(which, values[which % 4], unit, job.chunk.siblings, work.tile_texels());
   apply_shared_factor(block, job.pencil.view, tile, nodes, 0, 1);
   round_all(block, operands);
 }

@@ -38,9 +38,9 @@ inline int design_for(double tolerance) {
 //
 // The edge's curvature jumps by 6 / L^2 at both its ends, so its spectrum falls as 6 / (L^2 (2 pi f)^3). The nodes lose
 // what lies past about 13.5 cycles, and that integrates to L (0.0153 (T / L / (13.5 - B))^2.5)^2. The loss sets in
-// gradually, so the constants are fitted to the interpolator itself, for B from kFewestCycles up. It is a fit and
+// gradually, so the constants are fitted to the interpolator itself, at the tolerances of each design. It is a fit and
 // no bound: at the worst alignment the loss is up to 35% more, while most sources meet a better one.
-inline constexpr double kEdgeError = 1.45e-2, kEdgePower = 2.35, kFewestCycles = 4;
+inline constexpr double kEdgeError = 1.45e-2, kEdgePower = 2.35;
 
 /// Where an envelope's nodes lie, and the weights that carry their values to any point of the tile.
 struct Interpolator {

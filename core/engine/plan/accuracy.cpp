@@ -22,17 +22,21 @@ constexpr int kForwardRoundings = 6, kAdjointRoundings = 7, kPatchRoundings = 4;
 constexpr int kMostLayers = 512;  // Beyond this, direct is faster.
 
 // Root mean squares over the tile, for t and s uniform in [-1, 1], rounded up. The mean of t^n is 1 / (n + 1).
-constexpr double kRmsLinear = 0.58;   // t:              sqrt(1/3)
-constexpr double kRmsSquare = 0.45;   // t^2:            sqrt(1/5)
-constexpr double kRmsCube = 0.38;     // t^3:            sqrt(1/7)
-constexpr double kRmsSkew = 0.18;     // t (s^2 - 1/3):  sqrt(1/3 (1/5 - 1/9))
-constexpr double kRmsQuartic = 0.95;  // (t^2 + s^2)^2:  sqrt(2/9 + 8/21 + 6/25)
+constexpr double kRmsLinear = 0.58;    // t:              sqrt(1/3)
+constexpr double kRmsSquare = 0.45;    // t^2:            sqrt(1/5)
+constexpr double kRmsCube = 0.38;      // t^3:            sqrt(1/7)
+constexpr double kRmsSkew = 0.18;      // t (s^2 - 1/3):  sqrt(1/3 (1/5 - 1/9))
+constexpr double kRmsQuartic = 0.95;   // (t^2 + s^2)^2:  sqrt(2/9 + 8/21 + 6/25)
+constexpr double kQuarticLeft = 0.22;  // Of that, beside the nearest quadratic.
 
 // A source that lights only a tile's rim meets an error in t^2 at its peak, which is 1 / kRmsSquare of its rms.
 constexpr double kRimFactor = 2.2;
 
 // A footprint is flat over 1.6 of its reach, so a tile of 1.5 cannot meet both its edges. The kernels rely on that.
 constexpr double kOneEdgeATile = 1.5;
+
+// A footprint holds as much light as a flat one with this share of its reach, rounded up.
+constexpr double kLitShare = 0.9;
 
 // Of a limit that depth and both directions draw on, the share that goes to depth. With a share d, the number of
 // pencils goes as 1 / (d (1 - d)^2), which is least at a third.
@@ -45,8 +49,13 @@ constexpr double kReliefPower = -0.78;
 // Where two steps in a row of weights go the same way, their jumps in curvature add, which doubles the error's energy.
 constexpr double kShadowMargin = 2;
 
-// The shares of the budget that are tried for the separation. The edges get the rest, in quadrature.
-constexpr double kLittle = 0.25, kMuch = 0.85;
+// The mean errors get this share of their allowance, so that an ordinary scene's scatter does not make a run suspect.
+constexpr double kAim = 0.8;
+
+// For first guesses only. An edge's mean loss over a pencil is about that of a tone at these shares of its half-width
+// and of the rest of its spread, and the cross term's is about that at this share of each difference.
+constexpr double kUsualAcross = 0.72, kUsualRest = 0.25, kUsualCross = 0.5;
+constexpr double kFewestUsualCycles = 2;
 
 double remaining(double total, double spent2) { return std::sqrt(std::max(0.0, square(total) - spent2)); }
 
@@ -88,6 +97,17 @@ struct Limit {
   }
 };
 
+/// The mean of edge_loss() over tones that are spread evenly over `across` cycles either way, and shifted either way by
+/// `shift`. It goes as spare^-4.7, so its integral is spare / 3.7 times itself.
+double mean_edge_loss(double tile, double edge_cycles, double across, double shift) {
+  const auto beyond = [&](double cycles) {
+    const double spare = std::max(0.5, edge_cycles - cycles);
+    return edge_loss(static_cast<float>(tile), static_cast<float>(spare)) * spare / (2 * kEdgePower - 1);
+  };
+  const double high = across + shift, low = std::abs(across - shift);
+  return (beyond(high) + (across > shift ? beyond(low) - 2 * beyond(0) : -beyond(low))) / (2 * across);
+}
+
 /// Of slices that are geometric in depth: how far 1 / depth is from its middle in one, relative to its front.
 double slice_spread(double log_ratio, double slices) { return std::expm1(log_ratio / slices) / 2 + kFloat; }
 
@@ -100,20 +120,48 @@ struct Accuracy::Sight {
   std::array<double, 2> tangent{};        // Of the steepest ray.
 };
 
-/// What two ranks and a cubic leave out. One difference d alone costs (quadratic d^2)^2 + (linear d)^2.
+/// What two ranks and a cubic leave out.
 struct Accuracy::Separation {
-  PerDifference quadratic{}, linear2{};
-  double fixed2 = 0;  // What no pencil is narrow enough to lower.
+  PerDifference cross{};    // The cross phase, for each unit of a difference.
+  PerDifference spread2{};  // The square of the errors of the first order that a run adds up.
+  PerDifference linear{};   // Those that it does not.
+  double fixed2 = 0;        // What no pencil is narrow enough to lower.
 
   /// The error is convex, so differences that each take a share of what they could have alone stay within it.
   [[nodiscard]] Limit limit(double error2) const {
     Limit limit{};
     for (int i = 0; i < kDifferences; ++i) {
-      limit.weights[i] =
-          std::sqrt((linear2[i] + std::sqrt(square(linear2[i]) + 4 * square(quadratic[i]) * error2)) / (2 * error2));
+      const double own = square(linear[i]) + kUsualCross * spread2[i],
+                   quadratic = kCrossError * square(kUsualCross * cross[i]);
+      limit.weights[i] = std::sqrt((own + std::sqrt(square(own) + 4 * square(quadratic) * error2)) / (2 * error2));
     }
     return limit;
   }
+
+  /// For sources that lie evenly across their pencil and in their layer, and at their tier's front or back. The fourth
+  /// moment of a sum is three times its variance squared, plus its terms' own cumulants.
+  [[nodiscard]] double mean2(const PerDifference& by) const {
+    double variance = 0, cumulants = 0, first_order = 0;
+    for (int i = 0; i < kDifferences; ++i) {
+      const double most2 = square(cross[i] * by[i]);
+      first_order += spread2[i] * square(by[i]) / (i == kInTier ? 1 : 3);
+      variance += i == kInTier ? most2 : most2 / 3;
+      cumulants -= square(most2) * (i == kInTier ? 2 : 2.0 / 15);
+    }
+    return first_order + square(kCrossError) * (3 * square(variance) + cumulants);
+  }
+};
+
+/// A scheme, and its sources' largest differences.
+struct Accuracy::Trial {
+  Scheme scheme;
+  PerDifference by{};
+  std::array<double, 2> own{};           // The share of each tangent's difference that is the cell's.
+  std::array<PerDifference, 2> tones{};  // Along each axis, the cycles per tile for each unit of a difference.
+  std::array<double, 2> fixed{};         // The cycles of the shared factor and the cubic.
+
+  [[nodiscard]] double cycles(int axis) const { return Limit{tones[axis]}.used(by) + fixed[axis]; }
+  [[nodiscard]] double across(int axis) const { return tones[axis][axis] * by[axis] * (1 - own[axis]); }
 };
 
 Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding, Use use)
@@ -128,8 +176,6 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     patch_budget_ = envelope_budget_ = 0;
   }
   if (std::min(space.axis[0].texels, space.axis[1].texels) < kNodes) envelope_budget_ = 0;
-  // Per axis, an edge's width over the least length that a source lights.
-  std::array<double, 2> exposure{};
   for (int a = 0; a < 2; ++a) {
     const Axis& axis = space.axis[a];
     const double edge = swarm.depth.low * axis.tangent / kEdgesPerReach;
@@ -144,10 +190,10 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     const double length = (axis.whole_length() + axis.step) / edge;
     if (overlap < least_overlap(1)) envelope_budget_ = 0;
     if (overlap < least_overlap(0)) rim_factor_ = kRimFactor;
-    exposure[a] = 1 / (lit_length(overlap) - lit_length(overlap - length));
+    exposure_[a] = 1 / (lit_length(overlap) - lit_length(overlap - length));
     const double tiled_length = 1.4 * length + 2 * kNodes * axis.step / edge;  // With both overhangs.
     if (tiled_length > 2 * (kEdgesPerReach - 1))
-      exposure[a] = std::max(exposure[a], 2 / lit_length(2 * kEdgesPerReach - 1));
+      exposure_[a] = std::max(exposure_[a], 2 / lit_length(2 * kEdgesPerReach - 1));
     least_lit_[a] = std::min(axis.last(), overlap * edge);
     largest_[a] = kOneEdgeATile * swarm.depth.low * axis.tangent / axis.step;
   }
@@ -155,16 +201,20 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     largest_ = {};
     return;
   }
-  // The edges of shadows are a view wide, and count over all the sources.
-  const double shadows = space.visibility.entries != nullptr ? kShadowMargin * space.visibility.roughness.edges : 0;
-  const int axes = shadows > 0 ? 2 : (exposure[0] > 0 ? 1 : 0) + (exposure[1] > 0 ? 1 : 0);
+  if (space.visibility.entries != nullptr)
+    shadows_.shadows = static_cast<float>(kShadowMargin * space.visibility.roughness.edges);
+  const int axes = shadows_.shadows > 0 ? 2 : (exposure_[0] > 0 ? 1 : 0) + (exposure_[1] > 0 ? 1 : 0);
   for (int a = 0; a < 2; ++a) {
     const double tangent = space.axis[a].tangent / kEdgesPerReach;
-    if (shadows > 0) exposure[a] += shadows * std::pow(tangent / space.visibility.views.spacing[a], 2 * kEdgePower);
-    if (exposure[a] == 0) continue;
-    lost_[a] = std::pow(kEdgeError * std::sqrt(exposure[a] * axes) / envelope_budget_, 1 / kEdgePower) *
+    double all = exposure_[a];
+    if (shadows_.shadows > 0) {
+      shadows_.per_view[a] = static_cast<float>(tangent / space.visibility.views.spacing[a]);
+      all += shadows_.shadows * std::pow(double{shadows_.per_view[a]}, 2 * kEdgePower);
+    }
+    if (all == 0) continue;
+    lost_[a] = std::pow(kEdgeError * std::sqrt(all * axes / kAim) / envelope_budget_, 1 / kEdgePower) *
                space.axis[a].step / (swarm.depth.low * tangent);
-    largest_[a] = std::min(largest_[a], 0.98 * (kDesigns[design_].edge_cycles - kFewestCycles) / lost_[a]);
+    largest_[a] = std::min(largest_[a], (kDesigns[design_].edge_cycles - kFewestUsualCycles) / lost_[a]);
   }
 }
 
@@ -184,32 +234,41 @@ Accuracy::Sight Accuracy::sight_of(const std::array<Tiling, 2>& tiling) const {
 //   - rho's terms past the fourth, r a^5 (3 c / 8 + a / 16); its rounding; and stretch^2, the second order of 1 / r;
 //   - of the cross phase 2 pi r stretch_x stretch_y, half its square, since exp(i x) is taken as 1 + i x; its own next
 //     order, which is the stretches times it; and the cross term of 1 / r, 2 stretch_x stretch_y.
+// The cross phase is far smaller on most of a source's patches than on the steepest. So it is taken at the fourth
+// moment of their directions, which scatter about those of the light by half a patch, and by half as much again within
+// one.
 bool Accuracy::holds_patches() const {
-  const double phase = kTwoPi * swarm_.depth.low;
+  const double depth = swarm_.depth.low, phase = kTwoPi * depth;
   const Sight sight = sight_of({make_tiling(space_.axis[0], kNodes), make_tiling(space_.axis[1], kNodes)});
-  std::array<double, 2> steep{}, stretch{};  // The latter is rho / r at the patch's rim.
+  std::array<double, 2> usual{}, stretch{};  // The latter is rho / r at the patch's rim.
   double error2 = 0;
   for (int a = 0; a < 2; ++a) {
-    const double angle = sight.angle[a];
-    steep[a] = sight.tangent[a] + angle / 2;
-    stretch[a] = angle * over_p2(steep[a]);
+    const double angle = sight.angle[a], steep = sight.tangent[a] + angle / 2;
+    const double lit = std::min(sight.tangent[a], (rim_factor_ > 1 ? 1 : kLitShare) * space_.axis[a].tangent);
+    const double light2 = square(typical(lit, least_lit_[a] / swarm_.depth.high)), scatter2 = square(1.5 * angle);
+    usual[a] = std::min(steep, std::sqrt(std::sqrt(light2 * (light2 + 2 * scatter2) + square(scatter2) / 5)));
+    stretch[a] = angle * over_p2(steep);
     const double truncation = phase * std::pow(angle, 5) * (3 * over_p(sight.tangent[a]) / 8 + angle / 16);
-    error2 += square(truncation) + square(kFloat * phase * angle * over_p(steep[a])) + square(square(stretch[a]));
+    error2 += square(truncation) + square(kFloat * phase * angle * over_p(steep)) + square(square(stretch[a]));
   }
-  const double cross = phase * stretch[0] * sight.angle[1] * over_p3(steep[1]);
-  error2 += square(rim_factor_ * kRmsSquare * square(cross) / 2) + square(cross * (stretch[0] + stretch[1])) +
-            square(2 * stretch[0] * stretch[1]);
+  const double cross = phase * sight.angle[0] * sight.angle[1] * over_p2(usual[0]) * over_p3(usual[1]);
+  error2 +=
+      square(rim_factor_) * (square(kCrossError * square(cross)) +
+                             square(kRmsSquare * kRmsLinear * cross) * (square(stretch[0]) + square(stretch[1]))) +
+      square(2 * stretch[0] * stretch[1]);
   return std::sqrt(error2) < patch_budget_;
 }
 
 // With direction cosines c and angles a = half / r, the phase over 2 pi r has these terms. A source's differ from those
 // of its pencil's centre through c and through 1 / r. In a tier that is at one direction, and in a layer at one place.
+// Those that grow with c are taken at the typical direction of a source's tiles.
 //
-//   cross    -c_x c_y a_x a_y t s. The second rank holds its first order, and leaves half its square. That is far
-//            smaller on most of a source's tiles than on the steepest, so it is taken at their typical direction.
-//   skew     -c_x a_x a_y^2 t s^2 (1 - 3 c_y^2) / 2, less the mean over s, which the tilt holds.
-//   quartic  -(a_x^2 t^2 + a_y^2 s^2)^2 / 8, which is taken for the centre's.
-//   fading   the slope of 1 / r across the tile, c a t, likewise.
+//   cross    -c_x c_y a_x a_y t s. The second rank holds its first order, and leaves half its square.
+//   skew     -c_y a_y a_x^2 s t^2 (1 - 3 c_x^2) / 2, less the mean over t. It is left out where the cross term is
+//   smaller
+//            than the other axis's skew: on a stripe of directions that is about 0.4 a wide.
+//   fading   the slope of 1 / r across the tile, c a t, which is taken for the centre's.
+//   quartic  -(a_x^2 t^2 + a_y^2 s^2)^2 / 8, less the nearest quadratic. That leaves all of its part in c^2.
 //
 // Of the centre's own terms, the shared factor leaves out the fifth order, those of the fourth that have four cosines,
 // and the second order of 1 / r.
@@ -225,20 +284,28 @@ Accuracy::Separation Accuracy::separation_of(const Sight& sight) const {
   const double oblique = over_p2(steep[0]) * over_p3(steep[1]), usually = over_p2(usual[0]) * over_p3(usual[1]);
   const PerDifference cross = {over_p3(usual[1]), over_p2(usual[0]), usually, 3 * usually};
   const double flatness = kRmsQuartic * phase * square(square(std::max(angle[0], angle[1]))) / 8;
-  const PerDifference quartic = {6 * sine[0], 6 * sine[1], 3, 3};
+  const double by_depth = 3 * (kQuarticLeft + std::min(1.3, 7 * square(std::max(sine[0], sine[1]))));
+  const PerDifference quartic = {6 * sine[0], 6 * sine[1], by_depth, by_depth};
+  const double sideways = sine[0] * over_p3(steep[1]);
+  const PerDifference skew = {3 * sideways, 1, 2 * over_p3(usual[1]), 3 * over_p3(usual[1])};
+  double directions = 0;  // Half the range of those of a source's tiles.
+  for (int a = 0; a < 2; ++a) {
+    const Axis& axis = space_.axis[a];
+    directions = std::max(directions, std::min(axis.tangent, (axis.last() / 2 - sight.half[a]) / swarm_.depth.high));
+  }
+  const double stripe = 0.5 * angle[1] / std::max(over_p3(directions), 0.5 * angle[1]);
   Separation out;
   for (int i = 0; i < kDifferences; ++i) {
-    out.quadratic[i] = square(kRmsSquare * phase * angle[0] * angle[1] * cross[i]) / 2;
-    out.linear2[i] = square(flatness * quartic[i]);
+    out.cross[i] = phase * angle[0] * angle[1] * cross[i];
+    out.spread2[i] = stripe * square(kRmsSkew * phase * angle[1] * square(angle[0]) / 2 * skew[i]);
+    out.linear[i] = flatness * quartic[i];
   }
   for (int a = 0; a < 2; ++a) {
-    const int b = 1 - a;
-    const double skew = kRmsSkew * phase * angle[a] * square(angle[b]) / 2 * (1 + 3 * square(sine[b]));
-    const double fading = kRmsLinear * angle[a];
-    out.linear2[a] += square(skew) + square(fading);
-    out.linear2[b] += (square(3 * skew) + square(2 * fading)) * square(sine[0] * over_p3(steep[1]));
-    out.linear2[kInTier] += square(2 * skew * over_p3(steep[a])) + square(fading * over_p2(steep[a]));
-    out.linear2[kInLayer] += square(3 * skew * over_p3(steep[a])) + square(2 * fading * over_p2(steep[a]));
+    const double fading2 = square(kRmsLinear * angle[a]);
+    out.spread2[a] += fading2;
+    out.spread2[1 - a] += fading2 * square(2 * sideways);
+    out.spread2[kInTier] += fading2 * square(over_p2(usual[a]));
+    out.spread2[kInLayer] += fading2 * square(2 * over_p2(usual[a]));
     out.fixed2 += square(kFloat * phase * square(angle[a])) + square(kRmsSquare * square(angle[a] * over_p2(steep[a])));
   }
   const double shared = angle[0] * angle[1] * oblique;
@@ -251,34 +318,37 @@ Accuracy::Separation Accuracy::separation_of(const Sight& sight) const {
 }
 
 // A source's frequency differs from its pencil's chirp by its direction, and toward the tile's rim by its curvature.
-// The shared cross term and the cubic add some more. Together they must fit in the cycles that the edges leave.
-std::optional<Scheme> Accuracy::spend(const Sight& sight, const Separation& separation, double share, double grain,
-                                      bool& pinched) const {
+// The shared cross term and the cubic add some more. Together they must fit in the cycles that the nodes hold.
+std::optional<Accuracy::Trial> Accuracy::first_guess(const Sight& sight, const Separation& separation,
+                                                     double grain) const {
   const Design& design = kDesigns[design_];
-  const double error2 = square(share * envelope_budget_ / rim_factor_) - separation.fixed2;
-  pinched = error2 <= 0;
-  if (pinched) return std::nullopt;
+  const double error2 = square(envelope_budget_ / rim_factor_) - separation.fixed2;
+  if (error2 <= 0) return std::nullopt;
   const auto &angle = sight.angle, &tangent = sight.tangent;
-  const double edge_loss = std::pow(1 - square(share), -0.5 / kEdgePower);
   const double coupling = over_p(tangent[0]) * over_p3(tangent[1]);
   const double flattening = (1 - 1 / std::sqrt(1 + square(tangent[0]))) / 2;  // Of a row's curvature, along it.
-  std::array<Limit, 3> limits{};
-  std::array<double, 2> lost{}, room{};  // The latter is in cycles per wavelength.
+  // Narrow cells cost less than low ones, since a row of them is one run.
+  Trial trial{.scheme = {.method = Method::kEnvelope, .tiling = sight.tiling, .design = design_},
+              .own = {grain / 2, grain}};
+  std::array<Limit, 5> limits{};  // Each axis's tone, then each one's edges, then the separation.
   for (int a = 0; a < 2; ++a) {
-    const int b = 1 - a;
-    lost[a] = sight.tiling[a].size * lost_[a] * edge_loss;
-    const double cycles = std::min(design.most_cycles, has_edges(a) ? design.edge_cycles - lost[a] : kUnlimited);
-    room[a] = cycles / (2 * sight.half[a]) - angle[b] * over_p2(tangent[0]) * over_p3(tangent[1]) -
-              1.5 * square(angle[0] + angle[1]) * over_p3(std::max(tangent[0], tangent[1])) -
-              (a == 1 ? angle[a] * flattening : 0) - 8 * kFloat * over_p(tangent[a] + angle[a]);
-    if (cycles < kFewestCycles || room[a] * sight.half[a] < 0.5) return std::nullopt;
-    limits[a].weights = {coupling, coupling, angle[a], over_p3(tangent[a])};
-    limits[a].weights[a] = 1;
-    for (double& weight : limits[a].weights) weight /= room[a];
+    const double length = 2 * sight.half[a];
+    trial.tones[a] = {length * coupling, length * coupling, length * angle[a], length * over_p3(tangent[a])};
+    trial.tones[a][a] = length;
+    trial.fixed[a] = length * (angle[1 - a] * over_p2(tangent[0]) * over_p3(tangent[1]) +
+                               1.5 * square(angle[0] + angle[1]) * over_p3(std::max(tangent[0], tangent[1])) +
+                               (a == 1 ? angle[a] * flattening : 0) + 8 * kFloat * over_p(tangent[a] + angle[a]));
+    const double room = design.most_cycles - trial.fixed[a];
+    const double by_edges = design.edge_cycles - sight.tiling[a].size * lost_[a] - trial.fixed[a] / 2;
+    if (room < 1 || by_edges < 1) return std::nullopt;
+    for (int i = 0; i < kDifferences; ++i) {
+      limits[a].weights[i] = trial.tones[a][i] / room;
+      limits[2 + a].weights[i] = trial.tones[a][i] * (i == a ? kUsualAcross : 1.5 * kUsualRest) / by_edges;
+    }
   }
-  limits[2] = separation.limit(error2);
-  const auto heaviest = [&](Difference which) {
-    return std::max({limits[0].weights[which], limits[1].weights[which], limits[2].weights[which]});
+  limits[4] = separation.limit(kAim * error2);
+  const auto heaviest = [&](int which) {
+    return std::ranges::max(limits, {}, [&](const Limit& limit) { return limit.weights[which]; }).weights[which];
   };
 
   // A tier is at most a third deep, so that its terms stay of the first order. One that is nearly enough will do.
@@ -286,64 +356,97 @@ std::optional<Scheme> Accuracy::spend(const Sight& sight, const Separation& sepa
   const double tiers =
       std::max(1.0, std::ceil(log_ratio / std::log1p(2 * std::min(kDepthShare / heaviest(kInTier), 0.17)) - 0.3));
   if (tiers > kMostLayers) return std::nullopt;
-  PerDifference by{};
+  PerDifference& by = trial.by;
   by[kInTier] = slice_spread(log_ratio, tiers);
   const double left = 1 - by[kInTier] * heaviest(kInTier);
   const double layers = std::clamp(std::ceil(by[kInTier] * heaviest(kInLayer) / (grain * left) - 0.2), 1.0,
                                    std::min<double>(kMostTierLayers, std::floor(kMostLayers / tiers)));
   by[kInLayer] = slice_spread(log_ratio, tiers * layers);
+  trial.scheme.tiers = static_cast<int>(tiers);
+  trial.scheme.layers = static_cast<int>(tiers * layers);
 
-  std::array<double, 3> spare{};
-  for (int i = 0; i < 3; ++i) spare[i] = 1 - limits[i].used(by);
-  if (std::min({spare[0], spare[1], spare[2]}) < 0.05) return std::nullopt;
-  const std::array alone = {spare[0] * room[0], spare[1] * room[1]};
-  const double fitting =
-      std::min(alone[0] / (alone[0] + coupling * alone[1]), alone[1] / (alone[1] + coupling * alone[0]));
-  const std::array wanted = {fitting * alone[0] * limits[2].weights[0], fitting * alone[1] * limits[2].weights[1]};
-  pinched = wanted[0] + wanted[1] > spare[2] || heaviest(kInTier) == limits[2].weights[kInTier];
-
-  Scheme scheme{.method = Method::kEnvelope,
-                .tiling = sight.tiling,
-                .design = design_,
-                .tiers = static_cast<int>(tiers),
-                .layers = static_cast<int>(tiers * layers)};
+  // Each direction takes what its own limits leave, and at least half of what the separation does.
+  std::array<double, 5> spare{};
+  for (int i = 0; i < 5; ++i) spare[i] = 1 - limits[i].used(by);
+  if (std::ranges::min(spare) < 0.05) return std::nullopt;
+  std::array<double, 2> wanted{};
   for (int a = 0; a < 2; ++a) {
-    by[a] = std::min(wanted[a], std::max(spare[2] / 2, spare[2] - wanted[1 - a])) / limits[2].weights[a];
-    // Narrow cells cost less than low ones, since a row of them is one run.
-    const double own = a == 0 ? grain / 2 : grain;
-    scheme.cell[a] = 2 * own * by[a] * swarm_.depth.low;
-    scheme.pencil[a] = 2 * (1 - own) * by[a];
+    wanted[a] =
+        std::min(spare[a] / limits[a].weights[a], spare[2 + a] / limits[2 + a].weights[a]) * limits[4].weights[a];
   }
+  for (int a = 0; a < 2; ++a)
+    by[a] = std::min(wanted[a], std::max(spare[4] / 2, spare[4] - wanted[1 - a])) / limits[4].weights[a];
+  double fitting = 1;
+  for (int a = 0; a < 2; ++a) fitting = std::min(fitting, spare[a] / limits[a].used({by[0], by[1]}));
+  for (int a = 0; a < 2; ++a) by[a] *= fitting;
+  return trial;
+}
 
-  // Deeper tiers have wider edges and less curvature, which leave more cycles. That gain is concave, so a straight line
-  // from the front to the back stays under it. With a widening of at most 1, no term of the separation grows with
-  // depth.
-  if (tiers == 1) return scheme;
-  const double growth = std::exp(log_ratio * (1 - 1 / tiers)), relief = std::pow(growth, kReliefPower);
-  scheme.widening = 1;
-  for (int a = 0; a < 2; ++a) {
-    const auto cycles = [&](double loss) { return std::min(design.most_cycles, design.edge_cycles - loss); };
-    const double gained = (cycles(lost[a] * relief) - cycles(lost[a])) / (2 * sight.half[a]) +
-                          angle[a] * by[kInTier] * (1 - 1 / growth) + (1 - limits[a].used(by)) * room[a];
-    const double per_widening = (growth - 1) * (scheme.pencil[a] + coupling * scheme.pencil[1 - a]) / 2;
-    scheme.widening = std::clamp(gained / per_widening, 0.0, scheme.widening);
+bool Accuracy::narrow(Trial& trial, const Sight& sight, const Separation& separation) const {
+  Allowance& allowance = trial.scheme.allowance;
+  allowance = shadows_;
+  for (int round = 0; round < 8; ++round) {
+    const double certain2 = square(rim_factor_) * (separation.fixed2 + square(Limit{separation.linear}.used(trial.by)));
+    std::array<double, 2> at_edges{};
+    double of_light = square(rim_factor_) * separation.mean2(trial.by);
+    for (int a = 0; a < 2; ++a) {
+      allowance.edge_cycles[a] = static_cast<float>(kDesigns[design_].edge_cycles - trial.fixed[a] / 2);
+      const double tile = 2 * sight.angle[a] * kEdgesPerReach / space_.axis[a].tangent;
+      const double shift = (trial.cycles(a) - trial.fixed[a] - trial.across(a)) / 2;
+      const auto loss = [&](double widths) {
+        return mean_edge_loss(widths, allowance.edge_cycles[a], trial.across(a), shift);
+      };
+      if (exposure_[a] > 0) at_edges[a] = loss(tile);
+      if (allowance.shadows > 0) of_light += allowance.shadows * loss(tile * allowance.per_view[a]);
+    }
+    const double spent2 = of_light + exposure_[0] * at_edges[0] + exposure_[1] * at_edges[1];
+    const double left2 = square(envelope_budget_) - certain2;
+    if (spent2 <= kAim * left2) {
+      // A band shares it out as the plan does. A whole hologram has all the light that its edges belong to.
+      const double scale = left2 / (spent2 + 1e-30);
+      const bool is_band = space_.axis[1].whole_length() > space_.axis[1].last() + space_.axis[1].step / 2;
+      allowance.of_light = static_cast<float>(is_band ? scale * of_light : left2);
+      for (int a = 0; a < 2 && is_band; ++a) allowance.of_edge[a] = static_cast<float>(scale * at_edges[a]);
+      return true;
+    }
+    // The errors' power goes about as the fourth power of the width, or less.
+    const double narrowing = 0.99 * std::sqrt(std::sqrt(square(envelope_budget_) / (certain2 + spent2 / kAim)));
+    for (int a = 0; a < 2; ++a) trial.by[a] *= std::min(narrowing, 1 - 0.025 * round);
   }
-  return scheme;
+  return false;
+}
+
+// Deeper tiers have wider edges and less curvature, which leave more cycles. That gain is concave, so a straight line
+// from the front to the back stays under it. With a widening of at most 1, no term of the separation grows with depth.
+double Accuracy::widening(const Trial& trial, const Sight& sight) const {
+  if (trial.scheme.tiers == 1) return 0;
+  const Design& design = kDesigns[design_];
+  const double growth = std::pow(swarm_.depth.high / swarm_.depth.low, 1 - 1.0 / trial.scheme.tiers);
+  const double relief = 1 - std::pow(growth, kReliefPower);
+  double most = 1;
+  for (int a = 0; a < 2; ++a) {
+    const double flatter = trial.tones[a][kInTier] * trial.by[kInTier] * (1 - 1 / growth);
+    const double lost = sight.tiling[a].size * lost_[a];
+    const double unused = std::max(0.0, design.edge_cycles - trial.cycles(a) - 1.5 * lost);
+    const double gained = std::min(design.most_cycles - trial.cycles(a) + flatter, 0.8 * lost * relief + unused);
+    most = std::clamp(gained / ((growth - 1) * Limit{trial.tones[a]}.used({trial.by[0], trial.by[1]})), 0.0, most);
+  }
+  return most;
 }
 
 std::optional<Scheme> Accuracy::widest_pencils(const std::array<Tiling, 2>& tiling, double grain) const {
   if (tiling[0].size > largest_[0] || tiling[1].size > largest_[1]) return std::nullopt;
   const Sight sight = sight_of(tiling);
   const Separation separation = separation_of(sight);
-  const bool edges = has_edges(0) || has_edges(1);
-  bool pinched = false;
-  const std::optional<Scheme> first = spend(sight, separation, edges ? kLittle : 0.999, grain, pinched);
-  if (!edges || (first && !pinched)) return first;
-  const std::optional<Scheme> second = spend(sight, separation, kMuch, grain, pinched);
-  const auto size = [](const std::optional<Scheme>& one) {
-    return one ? one->pencil[0] * one->pencil[1] / one->tiers : 0;
-  };
-  return size(second) > size(first) ? second : first;
+  std::optional<Trial> trial = first_guess(sight, separation, grain);
+  if (!trial || !narrow(*trial, sight, separation)) return std::nullopt;
+  Scheme& scheme = trial->scheme;
+  for (int a = 0; a < 2; ++a) {
+    scheme.cell[a] = 2 * trial->own[a] * trial->by[a] * swarm_.depth.low;
+    scheme.pencil[a] = 2 * (1 - trial->own[a]) * trial->by[a];
+  }
+  scheme.widening = widening(*trial, sight);
+  return scheme;
 }
 
 }  // namespace holosum::engine

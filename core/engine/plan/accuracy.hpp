@@ -8,8 +8,9 @@
 namespace holosum::engine {
 
 /// Which schemes hold a tolerance for a swarm. Each bound is on the error of one source at the worst place, relative
-/// to that source's own field, so it holds for any arrangement of the swarm's sources. Only the edges of shadows are
-/// weighed against the light of all the sources, since a source may be hidden but for a fringe.
+/// to that source's own field, so it holds for any arrangement of the swarm's sources. There are two exceptions. The
+/// edges of shadows are weighed against the light of all the sources, since a source may be hidden but for a fringe.
+/// And the errors in maths/truncation.hpp are means over a pencil's width, which each run checks.
 class Accuracy {
  public:
   Accuracy(const Swarm& swarm, const Space& space, double tolerance, double rounding, Use use);
@@ -26,20 +27,23 @@ class Accuracy {
  private:
   struct Sight;
   struct Separation;
+  struct Trial;
 
-  [[nodiscard]] bool has_edges(int axis) const { return lost_[axis] > 0; }
   [[nodiscard]] Sight sight_of(const std::array<Tiling, 2>& tiling) const;
   [[nodiscard]] Separation separation_of(const Sight& sight) const;
-  /// With `share` of the budget left to the separation. Says in `pinched` whether more would have helped.
-  [[nodiscard]] std::optional<Scheme> spend(const Sight& sight, const Separation& separation, double share,
-                                            double grain, bool& pinched) const;
+  [[nodiscard]] std::optional<Trial> first_guess(const Sight& sight, const Separation& separation, double grain) const;
+  /// Narrows the pencils until they hold the budget. Returns false if none do.
+  bool narrow(Trial& trial, const Sight& sight, const Separation& separation) const;
+  [[nodiscard]] double widening(const Trial& trial, const Sight& sight) const;
 
   const Swarm& swarm_;
   const Space& space_;
   int design_;
   double patch_budget_, envelope_budget_;  ///< The error left after rounding and interpolation. 0 if none is.
-  std::array<double, 2> lost_{};           ///< The cycles per texel of a tile that edges cost, given all that budget.
-  std::array<double, 2> least_lit_{};      ///< The shortest stretch that a source lights.
+  std::array<double, 2> exposure_{};       ///< An edge's width, over the least length that a source lights.
+  Allowance shadows_{};
+  std::array<double, 2> lost_{};       ///< The cycles per texel of a tile that all edges cost, given all that budget.
+  std::array<double, 2> least_lit_{};  ///< The shortest stretch that a source lights.
   std::array<double, 2> largest_{};
   double rim_factor_ = 1;  ///< For sources that may light only a tile's rim.
 };

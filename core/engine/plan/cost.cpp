@@ -5,7 +5,7 @@
 namespace holosum::engine {
 namespace {
 
-constexpr double kMostCells = 1 << 22, kMostPencils = 1 << 26;
+constexpr double kMostCells = 1 << 23, kMostPencils = 1 << 26;
 constexpr int kMostDirectJobSources = 512;
 
 /// How many tiles a stretch of `reach` to either side meets, averaged over its place in `across`.

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "core/engine/maths/truncation.hpp"
 #include "core/engine/plan/machine.hpp"
 #include "core/engine/plan/survey.hpp"
 
@@ -45,6 +46,7 @@ struct Scheme {
   std::array<double, 2> cell{};    ///< The largest side of a cell in the first layer. It grows with the depth.
   std::array<double, 2> pencil{};  ///< The largest width of a pencil in the first tier, as a tangent.
   double widening = 0;
+  Allowance allowance{};
   int job_sources = 0;  ///< The most sources in one job.
   double runs = 0;      ///< The rows of cells in one pencil.
   double cost_ms = 0;

@@ -18,7 +18,7 @@ constexpr int kSmallestTile = 16, kLargestTile = 2048;
 constexpr int kTileGrain = 8;  // So that a tile's rows start on whole sectors of memory.
 
 // Finer cells leave pencils wider, and cost more to find and to gather.
-constexpr std::array kGrains = {0.03, 0.045, 0.07, 0.1, 0.15, 0.23};
+constexpr std::array kGrains = {0.03, 0.045, 0.07, 0.1, 0.15, 0.23, 0.33};
 
 // Under this tolerance, rounding leaves so little of it that operands in two parts may be the faster.
 constexpr double kWorthTwoParts = 5;  // Times the rounding.
@@ -124,11 +124,21 @@ class Chooser {
     const double most[2] = {accuracy.largest_tile(0), accuracy.largest_tile(1)};
     const bool few = swarm.count <= kFewSources;  // Then a fine search costs more than it saves.
     Scheme best{.cost_ms = kUnaffordable};
-    int grain = swarm.count > 50'000 ? 3 : 5;
-    const auto consider = [&](const std::array<Tiling, 2>& tiling, int with_grain) {
-      std::optional<Scheme> scheme = accuracy.widest_pencils(tiling, kGrains[with_grain]);
-      if (scheme) scheme->split = split;
-      return scheme && keep_cheaper(best, priced(*scheme, swarm, market_));
+    const int usual_grain = swarm.count > 50'000 ? 3 : 5;
+    int best_grain = usual_grain;
+    const auto with_grain = [&](const std::array<Tiling, 2>& tiling, int grain) {
+      std::optional<Scheme> scheme = accuracy.widest_pencils(tiling, kGrains[grain]);
+      if (!scheme) return kUnaffordable;
+      scheme->split = split;
+      const Scheme costed = priced(*scheme, swarm, market_);
+      if (keep_cheaper(best, costed)) best_grain = grain;
+      return costed.cost_ms;
+    };
+    // Large tiles have many cells, so the grain starts coarse, and grows finer for as long as that pays.
+    int grain = std::ssize(kGrains) - 1;
+    const auto consider = [&](const std::array<Tiling, 2>& tiling) {
+      const double cost_ms = with_grain(tiling, grain);
+      if (grain > usual_grain && cost_ms < 2 * best.cost_ms && with_grain(tiling, grain - 1) < cost_ms) --grain;
     };
     if (std::min(most[0], most[1]) < kSmallestTile) return best;
     std::array<Tiling, 2> previous{};
@@ -142,19 +152,21 @@ class Chooser {
       };
       const std::array tiling = {cut(x, most[0]), cut(y, most[1])};
       const bool new_x = tiling[0].size != previous[0].size, new_y = tiling[1].size != previous[1].size;
-      if (new_x && new_y && previous[0].size > 0) consider({previous[0], tiling[1]}, grain);  // The step between them.
+      if (new_x && new_y && previous[0].size > 0) consider({previous[0], tiling[1]});  // The step between them.
       previous = tiling;
       if (!new_x && !new_y) continue;
       const double sources_ms =
           source_tiles(tiling, swarm, market_.space) * market_.machine.products(split).pencil_source;
       if (sources_ms > std::min(to_beat, best.cost_ms)) break;
-      consider(tiling, grain);
+      consider(tiling);
     }
     if (best.cost_ms == kUnaffordable || few) return best;
     const std::array tiling = best.tiling;
-    const int first = grain;
-    while (grain > 0 && consider(tiling, grain - 1)) --grain;
-    while (grain >= first && grain + 1 < std::ssize(kGrains) && consider(tiling, grain + 1)) ++grain;
+    for (const int step : {-1, 1}) {
+      for (int next = best_grain + step; next >= 0 && next < std::ssize(kGrains) && next == best_grain + step;
+           next += step)
+        with_grain(tiling, next);
+    }
     return best;
   }
 

@@ -81,7 +81,8 @@ void EnvelopeRunner::run(const SlabRun& run, const PencilTables& pencils, const 
                           .strip_count = static_cast<int>(lists.strips.size()),
                           .groups = {across.groups, down.groups},
                           .together = {across.together, down.together},
-                          .watch = run.watch};
+                          .watch = run.watch,
+                          .allowance = run.view.slab.scheme.allowance};
   const Share share = run.share.part(lists.share.from, lists.share.to);
   run.totals ? run_adjoint(run, step, lists, share) : run_forward(run, step, lists, share);
 }

@@ -64,6 +64,7 @@ struct EnvelopeStep {
   int groups[2];    ///< The units along an axis of a tile.
   int together[2];  ///< How many blocks of texels along an axis one unit makes, from a single reading of its input.
   Watch* watch;
+  Allowance allowance;
   std::byte* envelopes;  ///< A block per chunk: x nodes by y nodes.
   std::byte* columns;    ///< A block per strip and 32 columns of texels: y nodes by columns.
   Chirp* chirps;         ///< Each envelope's along x.
@@ -83,7 +84,8 @@ struct EnvelopeStep {
              {shape.radians_at_rim(pass.tiling[0].size), strip.shape.radians_at_rim(pass.tiling[1].size)},
              {shape.cosine, -v * upright},
              r,
-             reciprocal(r)},
+             reciprocal(r),
+             Entanglement::of(shape.cosine, -v * upright, reciprocal(r))},
             shape.wrapped(step)};
   }
 };

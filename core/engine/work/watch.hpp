@@ -5,7 +5,7 @@
 
 #include "core/base/random.hpp"
 #include "core/device/atomics.hpp"
-#include "core/engine/maths/interpolator.hpp"
+#include "core/engine/maths/truncation.hpp"
 #include "core/engine/maths/veil.hpp"
 
 namespace holosum::engine {
@@ -35,50 +35,64 @@ struct ExactSum {
   }
 };
 
-/// The power that sources of unrelated phases would put in an envelope, and the same without their windows.
+/// The power that sources of unrelated phases would put in an envelope, the same without their windows, and their
+/// errors' beyond the plan's allowance.
 struct ExpectedPower {
-  float windowed, unwindowed;
+  float windowed, unwindowed, excess;
 
   /// An axis that is known to be flat may be left out.
-  template <bool kWindowX = true, bool kWindowY = true>
-  HOLOSUM_HD void add(const EnvelopeWave& wave, float amplitude, const Interpolator::Probe& probe) {
+  template <bool kWindowX = true, bool kWindowY = true, bool kShadows = false>
+  HOLOSUM_HD void add(const EnvelopeWave& wave, float amplitude, const Interpolator::Probe& probe,
+                      const Allowance& allowance) {
     const auto mean = [&](const NodeEdge& edge) {
       return probe.middle * square(edge.weight(0)) +
              probe.side * (square(edge.weight(-probe.at)) + square(edge.weight(probe.at)));
     };
+    const float x = kWindowX ? mean(wave.window[0]) : 1, y = kWindowY ? mean(wave.window[1]) : 1;
     unwindowed += square(amplitude);
-    windowed += square(amplitude) * (kWindowX ? mean(wave.window[0]) : 1) * (kWindowY ? mean(wave.window[1]) : 1);
+    windowed += square(amplitude) * x * y;
+    excess += square(amplitude) * allowance.excess<kWindowX, kWindowY, kShadows>(wave, x, y);
   }
 
-  HOLOSUM_HD void add(const EnvelopeWave& wave, float amplitude, const Interpolator::Probe& probe, const Veil& veil) {
-    if (!veil.has_terms()) return add(wave, amplitude * veil.level(), probe);
-    unwindowed += square(amplitude * veil.most());
+  HOLOSUM_HD void add(const EnvelopeWave& wave, float amplitude, const Interpolator::Probe& probe,
+                      const Allowance& allowance, const Veil& veil) {
+    if (!veil.has_terms()) return add<true, true, true>(wave, amplitude * veil.level(), probe, allowance);
+    ExpectedPower bare{};
+    bare.add<true, true, true>(wave, 1, probe, allowance);
+    float lit = 0, passed = 0;
     for (int j = -1; j <= 1; ++j) {
       for (int i = -1; i <= 1; ++i) {
         const float t = static_cast<float>(i) * probe.at, s = static_cast<float>(j) * probe.at;
-        windowed += (i == 0 ? probe.middle : probe.side) * (j == 0 ? probe.middle : probe.side) *
-                    square(wave.window[0].weight(t, amplitude) * wave.window[1].weight(s) * veil.weight(t, s));
+        const float share = (i == 0 ? probe.middle : probe.side) * (j == 0 ? probe.middle : probe.side) *
+                            square(amplitude * veil.weight(t, s));
+        passed += share;
+        lit += share * square(wave.window[0].weight(t) * wave.window[1].weight(s));
       }
     }
+    unwindowed += square(amplitude * veil.most());
+    windowed += lit;
+    excess += passed * bare.excess;
   }
 };
 
 /// Powers over all envelopes, each times its tile's texels. Starts as zeros.
 struct Watch {
-  enum Power : int { kObserved, kAtWorst, kExpected, kUnwindowed, kPowers };
+  enum Power : int { kObserved, kOver, kExpected, kUnwindowed, kAtWorst, kUnder, kPowers };
   ExactSum powers[kPowers];
   ExactSum result;
 
-  /// One power of one envelope. The first two are given as its mean by Interpolator::exposure, and the others as its
-  /// sources' ExpectedPower. Its pencil has `chunks` such envelopes.
-  HOLOSUM_HD void add(int which, float power, unsigned envelope, int chunks, float texels) {
-    powers[which].add(power * texels * (which == kAtWorst ? static_cast<float>(chunks) : 1), envelope);
+  /// One power of one envelope, from the value at `which` % 4 of: its mean by Interpolator::exposure, and its sources'
+  /// excess, windowed and unwindowed powers. Its pencil has `chunks` such envelopes.
+  HOLOSUM_HD void add(int which, float value, unsigned envelope, int chunks, float texels) {
+    const float factor = which == kAtWorst ? static_cast<float>(chunks) : which == kUnder ? -1.0F : 1.0F;
+    powers[which].add(std::max(value * texels * factor, 0.0F), envelope);
   }
 
   /// In the adjoint, it is the power that the chunk's sources would receive from an envelope of noise.
   HOLOSUM_HD void add_received(float power, const ExpectedPower& sources, unsigned envelope) {
     powers[kObserved].add(power * square(kNodes) * sources.windowed, envelope);
     powers[kUnwindowed].add(power * square(kNodes) * sources.unwindowed, envelope);
+    powers[sources.excess > 0 ? kOver : kUnder].add(power * square(kNodes) * fabsf(sources.excess), envelope);
   }
 };
 
@@ -88,13 +102,14 @@ struct Readings {
   double at_worst = 0;  ///< The same, if all the chunks of each pencil were in phase.
   double expected = 0, unwindowed = 0;
   double result = 0;
+  double excess = 0;    ///< Of the errors' power over the plan's allowance.
   int64_t pencils = 0;  ///< With sources, on the tile of each slab that has most.
   bool crowded = false, not_finite = false;
 
   Readings operator+(const Readings& other) const {
-    return {observed + other.observed,     at_worst + other.at_worst,     expected + other.expected,
-            unwindowed + other.unwindowed, result + other.result,         pencils + other.pencils,
-            crowded || other.crowded,      not_finite || other.not_finite};
+    return {observed + other.observed,     at_worst + other.at_worst, expected + other.expected,
+            unwindowed + other.unwindowed, result + other.result,     excess + other.excess,
+            pencils + other.pencils,       crowded || other.crowded,  not_finite || other.not_finite};
   }
 
   /// The second term allows for three probes being a poor measure of a footprint's fringe.

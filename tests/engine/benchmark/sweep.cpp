@@ -73,7 +73,7 @@ std::vector<Case> cases() {
 std::string by_kernel(const Evaluation& evaluation) {
   std::map<std::string, double> times;
   for (const Launch& launch : evaluation.launches) times[launch.kernel] += launch.duration_ms;
-  std::string text;
+  std::string text = evaluation.checked ? " (checked)" : "";
   for (const auto& [kernel, ms] : times) text += fmt::format(" {} {:.3g}", kernel, ms);
   return text;
 }
