@@ -15,21 +15,25 @@ using engine::NodeValue;
 template <int kParts>
 constexpr int kWarpsPerMultiprocessor = kParts == 1 ? 16 : 12;
 
-/// Four sources, as the operands of sixteen instructions. Lane 4 g + t has source t at nodes g, g + 8, g + 16 and g
-/// + 24.
+/// Four sources on half of the nodes of each axis: the first or the second 16. Lane 4 g + t has source t at nodes g and
+/// g + 8 of those. Index 0 holds both ranks, and index 1 the low parts.
+template <int kParts>
 struct Operands {
-  unsigned y[2][4];  // [node / 16]: both ranks of Y.
-  unsigned x[4][4];  // [node / 8]: both ranks of what Y multiplies for the real part, then for the imaginary part.
-
-  /// Rows are y nodes.
-  __device__ void add_to(WarpMatrix& sum) const {
-#pragma unroll
-    for (int i = 0; i < 8; ++i) {
-      multiply_add(sum.re[i % 2][i / 2], y[i % 2], x[i / 2][0], x[i / 2][1]);
-      multiply_add(sum.im[i % 2][i / 2], y[i % 2], x[i / 2][2], x[i / 2][3]);
-    }
-  }
+  unsigned y[kParts][4];
+  unsigned x[kParts][2][4];  // [node / 8]: what Y multiplies for the real part, then for the imaginary part.
 };
+
+/// Adds one quarter of the matrix. Rows are y nodes.
+template <int kParts>
+__device__ void add_quarter(WarpMatrix& sum, const Operands<kParts>& down, int row, const Operands<kParts>& across,
+                            int column) {
+#pragma unroll
+  for (int i = 2 * kParts - 1; i >= 0; --i) {
+    const auto& x = across.x[i / 2][i % 2];
+    multiply_add(sum.re[row][2 * column + i % 2], down.y[i / 2], x[0], x[1]);
+    multiply_add(sum.im[row][2 * column + i % 2], down.y[i / 2], x[2], x[3]);
+  }
+}
 
 /// A lane's nodes along either axis. An envelope's are two mirrored pairs, whose second ranks take one word each.
 struct EnvelopeNodes {
@@ -64,34 +68,35 @@ struct PatchNodes {
 };
 
 template <int kParts, bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
-__device__ void add_four(WarpMatrix& sum, const NodeWave wave, const Nodes& nodes) {
-  // X and Y then share the amplitude, or the low part of a faint source would fall out of half precision's range.
+__device__ Operands<kParts> make_operands(const NodeWave& wave, const Nodes& nodes, int half) {
+  constexpr int kLow = kParts - 1;
+  // In two parts, X and Y share the amplitude, or the low part of a faint source would fall out of half precision's
+  // range.
   const float to_x = kParts == 1 ? 1 : rsqrtf(fabsf(wave.amplitude) + 1e-12F);
   const float to_y = kParts == 1 ? 1 : engine::reciprocal(to_x);
-  Operands high, low;
+  Operands<kParts> out;
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    const NodeValue y = wave.template along_y<kWindowY>(nodes.at(i));
+  for (int i = 0; i < 2; ++i) {
+    const NodeValue y = wave.template along_y<kWindowY>(nodes.at(2 * half + i));
     const Complex down = Complex{__cosf(y.phase), __sinf(y.phase)} * (y.gain * to_y);
     const __half2 along_y = __floats2half2_rn(down.re, down.im);
-    high.y[i / 2][i % 2] = low.y[i / 2][i % 2] = bits(along_y);
-    high.y[i / 2][i % 2 + 2] = bits(along_y * nodes.cross(wave, 1, y, i));
-    low.y[i / 2][i % 2 + 2] = pack(down.re, down.im, 1);
-
-    const NodeValue x = wave.template along_x<kWindowX>(nodes.at(i));
+    out.y[0][i] = out.y[kLow][i] = bits(along_y);
+    out.y[kLow][i + 2] = pack(down.re, down.im, 1);
+    out.y[0][i + 2] = bits(along_y * nodes.cross(wave, 1, y, 2 * half + i));
+  }
+#pragma unroll
+  for (int i = 0; i < 2; ++i) {
+    const NodeValue x = wave.template along_x<kWindowX>(nodes.at(2 * half + i));
     const Complex across = Complex{__cosf(x.phase), __sinf(x.phase)} * (x.gain * to_x);
     const __half2 to_re = __floats2half2_rn(across.re, -across.im);
     const __half2 to_im = __floats2half2_rn(across.im, across.re);
-    const __half2 cross = nodes.cross(wave, 0, x, i);
-    high.x[i][0] = low.x[i][1] = bits(to_re);
-    high.x[i][1] = bits(__hneg2(to_im) * cross);
-    high.x[i][2] = low.x[i][3] = bits(to_im);
-    high.x[i][3] = bits(to_re * cross);
-    low.x[i][0] = pack(across.re, -across.im, 1);
-    low.x[i][2] = pack(across.im, across.re, 1);
+    const __half2 cross = nodes.cross(wave, 0, x, 2 * half + i);
+    const unsigned parts[2][4] = {
+        {bits(to_re), bits(__hneg2(to_im) * cross), bits(to_im), bits(to_re * cross)},
+        {pack(across.re, -across.im, 1), bits(to_re), pack(across.im, across.re, 1), bits(to_im)}};
+    for (int k = 0; k < 4 * kParts; ++k) out.x[k / 4][i][k % 4] = parts[k / 4][k % 4];
   }
-  if (kParts > 1) low.add_to(sum);
-  high.add_to(sum);
+  return out;
 }
 
 /// An odd number of 16 bytes long, so that neighbours fall in different banks of shared memory.
@@ -105,15 +110,27 @@ struct alignas(16) Staged {
 
 template <int kParts, bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
 __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int count, const Nodes& nodes) {
+  if (count == 0) return;
   staged += threadIdx.x % 4;
-  const auto add = [&](int first) { add_four<kParts, kWindowX, kWindowY>(sum, staged[first].wave, nodes); };
-  // A pair overlaps one product with the next operands. Any more, in four variants, overflows the instruction cache.
+  NodeWave wave = staged->wave;
+  Operands<kParts> first = make_operands<kParts, kWindowX, kWindowY>(wave, nodes, 0);
+  // Each half of the operands is made while the tensor cores work on what is ready.
 #pragma unroll 1
-  for (; count > 4; count -= 8, staged += 8) {
-    add(0);
-    add(4);
+  for (;;) {
+    const Operands<kParts> second = make_operands<kParts, kWindowX, kWindowY>(wave, nodes, 1);
+    add_quarter(sum, first, 0, first, 0);
+    add_quarter(sum, second, 1, first, 0);
+    count -= 4;
+    if (count <= 0) {
+      add_quarter(sum, first, 0, second, 1);
+      return add_quarter(sum, second, 1, second, 1);
+    }
+    staged += 4;
+    wave = staged->wave;
+    add_quarter(sum, first, 0, second, 1);
+    first = make_operands<kParts, kWindowX, kWindowY>(wave, nodes, 0);
+    add_quarter(sum, second, 1, second, 1);
   }
-  if (count > 0) add(0);
 }
 
 /// Adds each lane's wave, where it is `present` and lights the tile. `note` sees that wave, and the batch's windows.

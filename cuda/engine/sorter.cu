@@ -11,6 +11,7 @@ namespace {
 using engine::Survey;
 
 constexpr int kSurveyBlock = 512;
+constexpr size_t kFewCells = 1 << 19;  // For which a second launch costs more than it saves.
 
 struct DeviceAtomics {
   static __device__ void add(uint32_t& to, uint32_t value) { atomicAdd(&to, value); }
@@ -47,14 +48,23 @@ struct FindCell {
   }
 };
 
+/// Finds the start of every `stride`th cell. Where those of every `known`th are there already, it looks between them.
 struct FindStart {
   const uint32_t* cells;
   uint32_t count;
-  uint32_t* starts;
+  DeviceSpan<uint32_t> starts;
+  uint32_t stride, known;
 
-  __device__ void operator()(int64_t cell) const {
-    uint32_t low = 0;
-    for (uint32_t high = count; low < high;) {
+  __device__ void operator()(int64_t index) const {
+    const uint32_t cell = static_cast<uint32_t>(index) * stride;
+    uint32_t low = 0, high = count;
+    if (known > 0) {
+      const uint32_t before = cell & ~(known - 1);
+      if (before == cell) return;
+      low = starts[before];
+      if (before + known < starts.size()) high = starts[before + known];
+    }
+    while (low < high) {
       const uint32_t middle = (low + high) / 2;
       if (cells[middle] < cell) {
         low = middle + 1;
@@ -121,8 +131,13 @@ const uint32_t* Sorter::start_sort(DeviceSpan<const Source> sources, const engin
   keys_.resize(4 * sources.size());
   executor.for_each("finding cells", count, FindCell{sources.data(), finder, keys_.data(), keys_.data() + count});
   const Sorted sorted = sort_keys(count, std::bit_width(finder.cells));
-  executor.for_each("finding the cells' starts", std::ssize(cell_starts),
-                    FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts.data()});
+  const auto find_starts = [&](uint32_t stride, uint32_t known) {
+    executor.for_each("finding the cells' starts", ceil_div<int64_t>(std::ssize(cell_starts), stride),
+                      FindStart{sorted.cells, static_cast<uint32_t>(count), cell_starts, stride, known});
+  };
+  const uint32_t coarse = cell_starts.size() > kFewCells ? 32 : 0;
+  if (coarse > 0) find_starts(coarse, 0);
+  find_starts(1, coarse);
   return sorted.order;
 }
 

@@ -50,7 +50,7 @@ TEST_P(Accuracy, RandomClouds) {
   EXPECT_GT(through_envelopes, cases(120) / 2);
 }
 
-TEST_P(Accuracy, OneSourceAtACellsCorner) {
+TEST_P(Accuracy, OneSourceAtAPencilsCorner) {
   for (int seed = 0; seed < cases(60); ++seed) {
     Draw draw(2'000'000 + seed);
     const Case drawn = draw_case(draw, on_gpu() ? 3000 : 1500);
@@ -75,6 +75,24 @@ TEST_P(Accuracy, OneSourceAtTheCornerOfEachStandardScene) {
     EXPECT_EQ(result.evaluation.direct_sources, 0);
     expect_error(exact_error({bright}, scene.sum(), result.field), 1e-3);
   }
+}
+
+TEST_P(Accuracy, SourcesThatAreAllAtTheirPencilsCornersAreChecked) {
+  // Its pencils are as wide as the cross term allows.
+  const Sum sum{{1024, 1024, 0.5e-6, 0.5e-6}};
+  auto sources = Draw(8).cloud(on_gpu() ? 2'000'000 : 60'000, sum.grid, 0.8, -1e-3, -1.2e-3);
+  EXPECT_FALSE(evaluate(sources, sum).evaluation.checked);
+  for (Source& source : sources) source.amplitude = 1e-20F;
+  const Source bright{0.4 * 512e-6, 0.4 * 512e-6, -1e-3, 1, 0};
+  sources.push_back(bright);
+  const Result result = evaluate(sources, sum);
+  EXPECT_TRUE(result.evaluation.checked);
+  expect_error(exact_error({bright}, sum, result.field), 1e-3);
+}
+
+TEST_P(Accuracy, TheTightestToleranceNeedsNoDirectSum) {
+  const std::vector<Source> sources = mixed_scene();
+  EXPECT_LT(expect_within(sources, kSum, Engine::kEnvelope, 1e-4).direct_sources, std::ssize(sources) / 20);
 }
 
 TEST_P(Accuracy, BandsHoldTheToleranceTogether) {

@@ -91,13 +91,18 @@ TEST_P(Adjoint, RandomClouds) {
   EXPECT_GT(through_envelopes, cases(50) / 2);
 }
 
-TEST_P(Adjoint, OneSourceAtACellsCorner) {
+// The tolerance is on the norm over the sources, so nine in ten of them stand at the corner.
+TEST_P(Adjoint, SourcesAtAPencilsCorner) {
   for (int seed = 0; seed < cases(10); ++seed) {
     Draw draw(2'000'000 + seed);
     const Case drawn = draw_case(draw, on_gpu() ? 1000 : 600);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
-    const auto [sources, corner] = crowd_with_bright_corner(draw, drawn, on_gpu() ? 300'000 : 6000);
+    auto [sources, corner] = crowd_with_bright_corner(draw, drawn, on_gpu() ? 300'000 : 6000);
     if (misses(corner, drawn.sum)) continue;
+    for (size_t i = sources.size() / 10; i < sources.size(); ++i) {
+      const auto near = [&](double at) { return at * draw.uniform(0.997, 1); };
+      sources[i] = {near(corner.x), near(corner.y), corner.z, 1, 0};
+    }
     HostPlan plan(backend(), sources, drawn.sum, {Engine::kEnvelope, drawn.tolerance});
     expect_within(plan, sources, drawn.sum, {sources.size() - 1}, drawn.tolerance, draw);
   }

@@ -39,7 +39,7 @@ inline Case draw_case(Draw& draw, double longest_side) {
 }
 
 // A crowd of all but dark sources makes the planner choose large tiles, and one bright source carries the whole error.
-// It stands at a corner of the crowd's bounds, and so at the corner of a cell and the edge of a layer.
+// It stands at a corner of the crowd's bounds, and so at the corner of a pencil and the edge of a tier.
 inline std::pair<std::vector<Source>, Source> crowd_with_bright_corner(Draw& draw, const Case& drawn, int count) {
   const Grid& grid = drawn.sum.grid;
   const double fill = draw.chance(0.5) ? draw.uniform(0.1, 1) : draw.spread(0.05, 3);

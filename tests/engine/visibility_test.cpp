@@ -113,11 +113,12 @@ TEST_P(Visible, EachMethodHoldsTheTolerance) {
   int through_envelopes = 0, through_patches = 0, checked = 0;
   for (int seed = 0; seed < cases(60); ++seed) {
     Draw draw(7'000'000 + seed);
-    const Case drawn = draw_case(draw, 600);
+    const Case drawn = draw_case(draw, on_gpu() ? 1200 : 600);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
     const bool direct = seed % 4 == 0;
+    const int count = on_gpu() ? 40'000 : 1500;  // A GPU takes patches for fewer.
     const Veiled scene(draw, drawn.sum,
-                       draw.cloud(direct ? 20 : 1500, drawn.sum.grid, draw.spread(0.3, 1.5), drawn.z, 1.3 * drawn.z),
+                       draw.cloud(direct ? 20 : count, drawn.sum.grid, draw.spread(0.3, 1.5), drawn.z, 1.3 * drawn.z),
                        draw_views(draw), draw.spread(0.03, 1));
     const double tolerance = direct ? 1e-4 : drawn.tolerance;
     const auto [field, evaluation] =
@@ -131,7 +132,7 @@ TEST_P(Visible, EachMethodHoldsTheTolerance) {
   EXPECT_LT(checked, cases(60) / 6);
 }
 
-TEST_P(Visible, OneShadowedSourceAtACellsCorner) {
+TEST_P(Visible, OneShadowedSourceAtAPencilsCorner) {
   for (int seed = 0; seed < cases(40); ++seed) {
     Draw draw(8'000'000 + seed);
     const Case drawn = draw_case(draw, 900);

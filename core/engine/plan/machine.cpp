@@ -28,7 +28,7 @@ Machine machine_of(const Card& card) {
           .field_texel = (fast ? 6 : 12) * cycle,
           .reference_term = (fast ? 6 : 100) * cycle,
           .table_entry = 5 * cycle,
-          .cell_run = 6 * cycle,
+          .cell_run = 10 * cycle,
           .launch = 0.03,
           .list_entry = 6e-6,
           .plain = {.patch_source = (59 + doubles + 4 * tensor) * cycle,
