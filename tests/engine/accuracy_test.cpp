@@ -77,17 +77,22 @@ TEST_P(Accuracy, OneSourceAtTheCornerOfEachStandardScene) {
   }
 }
 
-TEST_P(Accuracy, SourcesThatAreAllAtTheirPencilsCornersAreChecked) {
-  // Its pencils are as wide as the cross term allows.
-  const Sum sum{{1024, 1024, 0.5e-6, 0.5e-6}};
-  auto sources = Draw(8).cloud(on_gpu() ? 2'000'000 : 60'000, sum.grid, 0.8, -1e-3, -1.2e-3);
-  EXPECT_FALSE(evaluate(sources, sum).evaluation.checked);
-  for (Source& source : sources) source.amplitude = 1e-20F;
-  const Source bright{0.4 * 512e-6, 0.4 * 512e-6, -1e-3, 1, 0};
-  sources.push_back(bright);
-  const Result result = evaluate(sources, sum);
-  EXPECT_TRUE(result.evaluation.checked);
-  expect_error(exact_error({bright}, sum, result.field), 1e-3);
+// The plan is for the mean of a dense crowd, whose tiles are as large as the edges allow. Some sources fare worse.
+TEST_P(Accuracy, OneSourceThatErrsMoreThanTheMeanIsChecked) {
+  Draw draw(8);
+  const Sum sum{{288, 288}};
+  const auto sources = draw.cloud(on_gpu() ? 2'000'000 : 40'000, sum.grid, 1, -0.028, -0.029);
+  HostPlan plan(backend(), sources, sum);
+  plan.forward(draw.noise(sources.size()));
+  EXPECT_FALSE(plan.latest.checked);
+  int checked = 0;
+  for (int i = 0; i < 300 && checked < 2; ++i) {
+    std::vector<Complex> weights(sources.size());
+    weights[i] = {1, 0};
+    expect_error(exact_error({{sources[i].x, sources[i].y, sources[i].z, 1, 0}}, sum, plan.forward(weights)), 1e-3);
+    checked += plan.latest.checked ? 1 : 0;
+  }
+  EXPECT_EQ(checked, 2);
 }
 
 TEST_P(Accuracy, TheTightestToleranceNeedsNoDirectSum) {

@@ -119,11 +119,13 @@ Schedule plan_schedule(std::span<const PlaneSet> cells, std::span<const int> sta
     everywhere.set(stack[i]);
     place[stack[i]] = i;
   }
+  constexpr int kLargestSide = 256;  // In half precision, cuFFT takes several times as long per sample at 512.
+  const int fine = samples_per_texel(beam);
   std::vector<Tiling> tilings;
-  for (const int cells_per_side : {1, 3, 7}) tilings.emplace_back(cells, everywhere, beam.grid, cells_per_side);
+  for (int side = 1; fine * (side * kCell + 2 * kMargin) <= kLargestSide; side = 2 * side + 1)
+    tilings.emplace_back(cells, everywhere, beam.grid, side);
   const Tiling& tiling = *std::ranges::min_element(tilings, {}, &Tiling::cost);
 
-  const int fine = samples_per_texel(beam);
   Schedule schedule{.side = fine * (tiling.inner + 2 * kMargin), .margin = fine * kMargin};
   const int64_t most_jobs = std::max<int64_t>(2, batch_samples / square(schedule.side));
   for (const Slab& slab : slabs) {
