@@ -80,16 +80,18 @@ TEST_P(Accuracy, OneSourceAtTheCornerOfEachStandardScene) {
 // The plan is for the mean of a dense crowd, whose tiles are as large as the edges allow. Some sources fare worse.
 TEST_P(Accuracy, OneSourceThatErrsMoreThanTheMeanIsChecked) {
   Draw draw(8);
-  const Sum sum{{288, 288}};
-  const auto sources = draw.cloud(on_gpu() ? 2'000'000 : 40'000, sum.grid, 1, -0.028, -0.029);
-  HostPlan plan(backend(), sources, sum);
+  constexpr double kTolerance = 0.03;
+  const Sum sum{{480, 480}};
+  const auto sources = draw.cloud(on_gpu() ? 1'000'000 : 6000, sum.grid, 0.8, -0.03, -0.03);
+  HostPlan plan(backend(), sources, sum, {.tolerance = kTolerance});
   plan.forward(draw.noise(sources.size()));
   EXPECT_FALSE(plan.latest.checked);
   int checked = 0;
   for (int i = 0; i < 300 && checked < 2; ++i) {
     std::vector<Complex> weights(sources.size());
     weights[i] = {1, 0};
-    expect_error(exact_error({{sources[i].x, sources[i].y, sources[i].z, 1, 0}}, sum, plan.forward(weights)), 1e-3);
+    const Source alone{sources[i].x, sources[i].y, sources[i].z, 1, 0};
+    expect_error(exact_error({alone}, sum, plan.forward(weights)), kTolerance);
     checked += plan.latest.checked ? 1 : 0;
   }
   EXPECT_EQ(checked, 2);
