@@ -88,6 +88,8 @@ void Context::copy(void* to, const void* from, std::size_t bytes) {
 // Job lists must not wait, so small uploads go through a pinned ring.
 void Context::upload(void* to, const void* from_host, std::size_t bytes) {
   if (bytes == 0) return;
+  if (bytes >= Courier::kWorthwhileBytes)
+    return courier_.copy(to, from_host, bytes, cudaMemcpyHostToDevice, index_, stream());
   if (bytes <= kStagingBytes / 4) {
     if (staged_ + bytes > kStagingBytes) finish();
     from_host = std::memcpy(staging_.get() + staged_, from_host, bytes);
@@ -97,6 +99,8 @@ void Context::upload(void* to, const void* from_host, std::size_t bytes) {
 }
 
 void Context::download(void* to_host, const void* from, std::size_t bytes) {
+  if (bytes >= Courier::kWorthwhileBytes)
+    return courier_.copy(to_host, from, bytes, cudaMemcpyDeviceToHost, index_, stream());
   if (bytes > 0) check(cudaMemcpyAsync(to_host, from, bytes, cudaMemcpyDeviceToHost, stream()), "copying to the host");
   finish();
 }

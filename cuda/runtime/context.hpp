@@ -6,7 +6,7 @@
 
 #include "core/device/description.hpp"
 #include "core/device/memory.hpp"
-#include "cuda/runtime/handles.hpp"
+#include "cuda/runtime/courier.hpp"
 
 namespace holosum::cuda {
 
@@ -54,6 +54,7 @@ class Context final : public Memory {
   Buffer<std::byte> scratch_;
   Pinned<std::byte> staging_;
   std::size_t staged_ = 0;
+  Courier courier_;
 };
 
 }  // namespace holosum::cuda
