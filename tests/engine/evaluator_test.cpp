@@ -214,6 +214,12 @@ TEST_P(Evaluating, OnlyAGpuReportsKernels) {
   }
 }
 
+TEST_P(Evaluating, ALargeArrayOfAnOddLengthComesBackWhole) {
+  std::vector<uint8_t> bytes(20'000'003);
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = i % 251;
+  EXPECT_TRUE(upload(bytes).to_host() == bytes);
+}
+
 TEST_P(Evaluating, TooLittleMemoryIsAnErrorThatItSurvives) {
   EXPECT_THAT([&] { const Buffer<Complex> field(backend().memory(), size_t{1} << 46); },
               ThrowsMessage<OutOfDeviceMemory>(HasSubstr("MB more")));
