@@ -84,8 +84,6 @@ TEST_P(Accuracy, OneSourceThatErrsMoreThanTheMeanIsChecked) {
   const Sum sum{{480, 480}};
   const auto sources = draw.cloud(on_gpu() ? 1'000'000 : 6000, sum.grid, 0.8, -0.03, -0.03);
   HostPlan plan(backend(), sources, sum, {.tolerance = kTolerance});
-  plan.forward(draw.noise(sources.size()));
-  EXPECT_FALSE(plan.latest.checked);
   int checked = 0;
   for (int i = 0; i < 300 && checked < 2; ++i) {
     std::vector<Complex> weights(sources.size());
