@@ -26,7 +26,7 @@ struct Film {
   uint64_t sums;  ///< Of its splats' optical depths, above that of their opacities.
 
   HOLOSUM_HD void add(float opacity) {
-    const auto whole = [](float value) -> uint64_t { return static_cast<uint32_t>(value * kOne + 0.5F); };
+    const auto whole = [](float value) -> uint64_t { return static_cast<uint32_t>(rintf(value * kOne)); };
     add_shared(sums, whole(-logf(1 - opacity)) << 32 | whole(opacity));
   }
   [[nodiscard]] HOLOSUM_HD float opacity() const {
@@ -118,7 +118,7 @@ class SplatHaze {
         const float share = films[row * width + column].share();
         uint8_t* const to = passed + size_t{own[i]} * views.nodes();
         slider.each_view(column, row, [&](int view, const float* cover) {
-          to[view] = static_cast<uint8_t>(255 * sqrtf(share * (cover != nullptr ? larger(1 - *cover, 0) : 1)) + 0.5F);
+          to[view] = static_cast<uint8_t>(rintf(255 * sqrtf(share * (cover != nullptr ? larger(1 - *cover, 0) : 1))));
         });
       });
       executor_.for_each("dim views", width, height, [=] HOLOSUM_HD(int64_t column, int64_t row) {

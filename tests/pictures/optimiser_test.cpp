@@ -192,12 +192,14 @@ TEST_P(Optimised, ASingleDotAndAnEvenWhiteStayInRange) {
   settings.scene.distance = 0.1;
   stage(picture_of(640, 512, [](int64_t column, int64_t row) { return column == 300 && row == 200 ? 1 : 0; }));
   pipeline().frame();
-  for (const PictureScore& score : pipeline().pictures().front().steps) EXPECT_GT(score.light, 0.1);
+  const PictureResult dot = pipeline().pictures().front();
+  for (const PictureScore& score : dot.steps) EXPECT_GT(score.light, 0.1);
 
   settings.scene.distance = 0.005;
   stage(picture_of(640, 512, [](int64_t, int64_t) { return 1; }));
   pipeline().frame();
-  for (const PictureScore& score : pipeline().pictures().front().steps) EXPECT_GT(score.psnr, 20);
+  const PictureResult white = pipeline().pictures().front();
+  for (const PictureScore& score : white.steps) EXPECT_GT(score.psnr, 20);
 }
 
 TEST_P(Optimised, IsOnlyForWhatHasAPicture) {

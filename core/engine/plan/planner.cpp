@@ -144,13 +144,14 @@ class Chooser {
     std::array<Tiling, 2> previous{};
     double length = std::max(std::min<double>({most[0], kLargestTile, 1.0 * x.texels + kTileGrain}) * x.step,
                              std::min<double>({most[1], kLargestTile, 1.0 * y.texels + kTileGrain}) * y.step);
-    for (; length >= kSmallestTile * std::min(x.step, y.step); length /= few ? 1.7 : 1.12) {
+    while (length >= kSmallestTile * std::min(x.step, y.step)) {
       // A block that is partly empty costs as much as a full one, so only small tiles have one.
       const auto cut = [&](const Axis& axis, double largest) {
         const double size = std::min(length / axis.step, largest);
         return even_tiling(axis, size, size < 4 * kNodes || size >= axis.texels ? kTileGrain : kNodes);
       };
       const std::array tiling = {cut(x, most[0]), cut(y, most[1])};
+      length /= few ? 1.7 : 1.12;
       const bool new_x = tiling[0].size != previous[0].size, new_y = tiling[1].size != previous[1].size;
       if (new_x && new_y && previous[0].size > 0) consider({previous[0], tiling[1]});  // The step between them.
       previous = tiling;
