@@ -139,12 +139,13 @@ std::string_view GltfData::buffer(int64_t index) {
     return buffers_[index] = storage_.emplace_back(
                decoded_file(files_.back(), [](std::string_view bytes) { return std::string(bytes); }));
   }
-  try {
-    const std::vector<uint8_t> bytes = Assimp::Base64::Decode(uri.substr(uri.find(',') + 1));
-    return buffers_[index] = storage_.emplace_back(bytes.begin(), bytes.end());
-  } catch (const std::runtime_error&) {
+  // The decoder takes some other characters for data, and leaks its result where it throws.
+  constexpr const char* kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+  const std::string text = uri.substr(uri.find(',') + 1);
+  if (text.size() % 4 != 0 || text.find_first_not_of(kDigits) != std::string::npos)
     refuse("buffer {} is not in base64", index);
-  }
+  const std::vector<uint8_t> bytes = Assimp::Base64::Decode(text);
+  return buffers_[index] = storage_.emplace_back(bytes.begin(), bytes.end());
 }
 
 std::string_view GltfData::stored_bytes(const Json& view) {
