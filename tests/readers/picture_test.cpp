@@ -94,6 +94,7 @@ TEST(Picture, RefusesTruncatedFiles) {
   const std::string whole = png(2, 2, 8, PNG_COLOR_TYPE_GRAY, "abcd");
   EXPECT_THAT(refusal_of(whole.substr(0, whole.size() - 20), "a.png"), HasSubstr("truncated"));
   EXPECT_THAT(refusal_of(bmp(8, "cd.."), "a.bmp"), HasSubstr("truncated"));
+  EXPECT_THAT(refusal_of(bmp(8, "cd..ab..").replace(28, 2, 2, '\0'), "a.bmp"), HasSubstr("0 bits per pixel"));
   EXPECT_THAT(refusal_of("II*\0\x08\0\0\0"s, "a.tif"), HasSubstr("TIFF"));
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdlib>
 #include <memory>
@@ -22,6 +23,8 @@ int check_bmp(std::string_view bytes, int64_t width, int64_t height) {
   if (bytes.size() < 30) refuse("the file is truncated at byte {}, in its header", bytes.size());
   const bool os2_header = load<uint32_t>(&bytes[14]) == 12;
   const int bits = load<uint16_t>(&bytes[os2_header ? 24 : 28]);
+  constexpr std::array depths{1, 4, 8, 16, 24, 32};
+  if (std::ranges::count(depths, bits) == 0) refuse("a BMP of {} bits per pixel cannot be read; use PNG", bits);
   const size_t offset = std::min<size_t>(load<uint32_t>(&bytes[10]), bytes.size());
   require_records(bytes, bytes.substr(offset), height, (width * bits + 31) / 32 * 4, "rows");
   return bits;
