@@ -1,0 +1,10 @@
+# Ends the find module of a library that is all headers: defines NAME::NAME from NAME_INCLUDE_DIR.
+include(FindPackageHandleStandardArgs)
+block(PROPAGATE ${CMAKE_FIND_PACKAGE_NAME}_FOUND)
+  set(name ${CMAKE_FIND_PACKAGE_NAME})
+  find_package_handle_standard_args(${name} REQUIRED_VARS ${name}_INCLUDE_DIR)
+  if(${name}_FOUND AND NOT TARGET ${name}::${name})
+    add_library(${name}::${name} INTERFACE IMPORTED)
+    target_include_directories(${name}::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  endif()
+endblock()
