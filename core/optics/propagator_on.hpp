@@ -117,7 +117,7 @@ class PropagatorOn final : public Propagator {
       waves_.pass_pupil(*camera.eye, period, gradient);
       waves_.carry_back(camera.eye->hop, period, gradient, gradient, false);
     }
-    executor_.memory().fill(field_gradient.data(), std::byte{0}, field_gradient.size_bytes());
+    clear(executor_.memory(), field_gradient);
     waves_.add_light(gradient, period, beam.grid, field_gradient.data());
   }
 
@@ -249,7 +249,7 @@ class PropagatorOn final : public Propagator {
   void pull_back_behind_lens(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
                              std::span<const DeviceSpan<const float>> image_gradients,
                              DeviceSpan<Complex> field_gradient, const std::stop_token& stop) {
-    executor_.memory().fill(field_gradient.data(), std::byte{0}, field_gradient.size_bytes());
+    clear(executor_.memory(), field_gradient);
     for_each_focal_set(field, beam, views, stop, [&](const FocalSamples& set) {
       detect_back(light_.data(), set.period(), set.pixels, image_gradients[set.plane].data());
       row_gradient_.resize(shifted_.size());

@@ -82,7 +82,7 @@ void Pipeline::solve_spots(int64_t number) {
     for (const Source& spot : list.spots) power += square<double>(spot.amplitude);
     const DeviceSpan<uint8_t> levels(s.frame.channel(channel).data, s.frame.shape().channel_bytes());
     if (power == 0 && s.channels() > 1) {  // Its laser stays off.
-      s.backend.memory().fill(levels.data(), std::byte{0}, levels.size());
+      clear(s.backend.memory(), levels);
       s.spot_scores.emplace_back();
       continue;
     }

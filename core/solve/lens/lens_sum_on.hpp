@@ -40,7 +40,7 @@ class LensSumOn final : public LensSum {
       require_finite(weights, "a weight");
     }
     require_sizes(weights.size(), field.size());
-    if (pieces() == 0 && start == Start::kFromZero) clear(field);
+    if (pieces() == 0 && start == Start::kFromZero) clear(executor_.memory(), field);
     return run(plan_->by_lines ? "lines" : "sheet", monitor, [&](int64_t piece) {
       const bool add = piece > 0 || start == Start::kFromField;
       plan_->by_lines ? lines_.forward(piece, weights.data(), field.data(), add)
@@ -121,7 +121,6 @@ class LensSumOn final : public LensSum {
   [[nodiscard]] Reference<Executor> reference(const std::stop_token& stop) const {
     return {executor_, sum_, placed(), std::ssize(order_), stop};
   }
-  void clear(DeviceSpan<Complex> values) { executor_.memory().fill(values.data(), std::byte{0}, values.size_bytes()); }
 
   void require_sizes(size_t sources, size_t texels) const {
     if (plan_ == nullptr || sources != sources_.size() || std::cmp_not_equal(texels, sum_.grid.texels())) {
@@ -138,7 +137,7 @@ class LensSumOn final : public LensSum {
   }
 
   Evaluation receive(const Complex* field, DeviceSpan<Complex> values, const Monitor& monitor) {
-    if (order_.size() < values.size()) clear(values);
+    if (order_.size() < values.size()) clear(executor_.memory(), values);
     return run(plan_->by_lines ? "lines_adjoint" : "sheet_adjoint", monitor, [&](int64_t piece) {
       plan_->by_lines ? lines_.adjoint(piece, field, values.data()) : sheet_.adjoint(piece, field, values.data());
     });
