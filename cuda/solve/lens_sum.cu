@@ -1,5 +1,6 @@
 // The hot loops of the sum behind a lens. All are in single precision, and need no tensor cores.
 #include "core/solve/lens/lens_sum_on.hpp"
+#include "cuda/engine/residency.cuh"
 #include "cuda/optics/cufft_transform.hpp"
 #include "cuda/runtime/executor.cuh"
 #include "cuda/stages.hpp"
@@ -13,10 +14,8 @@ using lens::Product;
 using lens::Sheet;
 using lens::wrapped;
 
-constexpr int kLanes = 32;
-constexpr unsigned kAllLanes = 0xFFFFFFFF;
 constexpr int kProductWarps = 4, kSheetWarps = 8, kManyLines = 32;
-static_assert(kTile == kLanes);
+static_assert(kTile == kWarp);
 
 /// sum += a b, in four fused operations.
 __device__ void multiply_add(Complex& sum, Complex a, Complex b) {
@@ -26,18 +25,18 @@ __device__ void multiply_add(Complex& sum, Complex a, Complex b) {
 /// A thread takes kRowGrain rows of kColumns columns. A warp reads the same values of `left`, and a block those of
 /// `right`. Four columns make the most of each value that is read, and two give a small product more threads.
 template <int kColumns>
-__global__ void __launch_bounds__(kLanes* kProductWarps, kColumns == 4 ? 5 : 4) multiply_lines(Product product) {
+__global__ void __launch_bounds__(kWarp* kProductWarps, kColumns == 4 ? 5 : 4) multiply_lines(Product product) {
   constexpr int kRows = Product::kRowGrain;
-  const int64_t strips = ceil_div<int64_t>(product.columns, kColumns * kLanes);
+  const int64_t strips = ceil_div<int64_t>(product.columns, kColumns * kWarp);
   const int64_t groups = ceil_div<int64_t>(product.rows, kRows);
   const int64_t unit = blockIdx.x / strips * blockDim.y + threadIdx.y, slice = unit / groups;
-  const int64_t column = blockIdx.x % strips * kColumns * kLanes + threadIdx.x, row = unit % groups * kRows;
+  const int64_t column = blockIdx.x % strips * kColumns * kWarp + threadIdx.x, row = unit % groups * kRows;
   if (slice >= product.slices() || column >= product.columns) return;
   const int64_t first = slice * product.slice_depth, stride = Product::padded(product.rows);
   const auto depth = static_cast<int>(std::min(product.slice_depth, product.depth - first));
   int beside[kColumns];  // Those past the edge repeat the first.
 #pragma unroll
-  for (int c = 0; c < kColumns; ++c) beside[c] = column + c * kLanes < product.columns ? c * kLanes : 0;
+  for (int c = 0; c < kColumns; ++c) beside[c] = column + c * kWarp < product.columns ? c * kWarp : 0;
 
   const auto* left = reinterpret_cast<const float4*>(product.left + first * stride + row);
   const auto* right = reinterpret_cast<const float2*>(product.right + first * product.columns + column);
@@ -63,23 +62,23 @@ __global__ void __launch_bounds__(kLanes* kProductWarps, kColumns == 4 ? 5 : 4) 
     Complex* const to = product.to + (slice * product.rows + row + r) * product.columns + column;
 #pragma unroll
     for (int c = 0; c < kColumns; ++c) {
-      if (c == 0 || beside[c] != 0) to[c * kLanes] = product.add ? to[c * kLanes] + sums[r][c] : sums[r][c];
+      if (c == 0 || beside[c] != 0) to[c * kWarp] = product.add ? to[c * kWarp] + sums[r][c] : sums[r][c];
     }
   }
 }
 
-/// A block takes a tile, and its patches kLanes at a time: first their taps, and then each thread's cells of them.
-__global__ void __launch_bounds__(kLanes* kSheetWarps) spread_patches(Sheet sheet, const Complex* weights) {
+/// A block takes a tile, and its patches kWarp at a time: first their taps, and then each thread's cells of them.
+__global__ void __launch_bounds__(kWarp* kSheetWarps) spread_patches(Sheet sheet, const Complex* weights) {
   constexpr int kRows = kTile / kSheetWarps;
-  __shared__ Complex across[kLanes][kTile];
-  __shared__ __align__(16) Complex down[kLanes][kTile];
+  __shared__ Complex across[kWarp][kTile];
+  __shared__ __align__(16) Complex down[kWarp][kTile];
   const auto tile_column = static_cast<int>(blockIdx.x % sheet.across.tiles());
   const auto tile_row = static_cast<int>(blockIdx.x / sheet.across.tiles());
   const auto lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
   Complex sums[kRows] = {};
   sheet.for_each_home(tile_column, tile_row, [&](uint32_t first, uint32_t end) {
-    for (; first < end; first += kLanes) {
-      const auto count = static_cast<int>(std::min<uint32_t>(end - first, +kLanes));
+    for (; first < end; first += kWarp) {
+      const auto count = static_cast<int>(std::min<uint32_t>(end - first, +kWarp));
       for (int i = warp; i < count; i += kSheetWarps) {
         const Patch patch = sheet.patches[first + i];
         const int x = patch.across.cells_to(tile_column * kTile + lane, sheet.across.cells);
@@ -103,18 +102,18 @@ __global__ void __launch_bounds__(kLanes* kSheetWarps) spread_patches(Sheet shee
   }
 }
 
-/// A warp takes a patch, in squares of kLanes cells. Each lane has a column of the square, and the tap of one row.
-__global__ void __launch_bounds__(kLanes* kSheetWarps)
+/// A warp takes a patch, in squares of kWarp cells. Each lane has a column of the square, and the tap of one row.
+__global__ void __launch_bounds__(kWarp* kSheetWarps)
     gather_patches(Sheet sheet, int64_t first, int64_t end, Complex* values) {
   const int64_t own = first + int64_t{blockIdx.x} * kSheetWarps + threadIdx.y;
   if (own >= end) return;
   const Patch patch = sheet.patches[own];
   const auto lane = static_cast<int>(threadIdx.x);
   Complex total{};
-  for (int top = -patch.down.radius; top <= patch.down.radius; top += kLanes) {
+  for (int top = -patch.down.radius; top <= patch.down.radius; top += kWarp) {
     const Complex tap = conjugate(patch.down.tap(top + lane));
-    const int rows = std::min(+kLanes, patch.down.radius + 1 - top);
-    for (int left = -patch.across.radius; left <= patch.across.radius; left += kLanes) {
+    const int rows = std::min(+kWarp, patch.down.radius + 1 - top);
+    for (int left = -patch.across.radius; left <= patch.across.radius; left += kWarp) {
       const int x = std::min(left + lane, patch.across.radius);
       const Complex* const column = sheet.cells + wrapped(patch.across.centre + x, sheet.across.cells);
       Complex sum{};
@@ -122,13 +121,13 @@ __global__ void __launch_bounds__(kLanes* kSheetWarps)
       for (int r = 0; r < rows; ++r) {
         const int64_t row = wrapped(patch.down.centre + top + r, sheet.down.cells);
         multiply_add(sum, column[row * sheet.across.cells],
-                     {__shfl_sync(kAllLanes, tap.re, r), __shfl_sync(kAllLanes, tap.im, r)});
+                     {__shfl_sync(kWholeWarp, tap.re, r), __shfl_sync(kWholeWarp, tap.im, r)});
       }
       if (x == left + lane) multiply_add(total, sum, conjugate(patch.across.tap(x)));
     }
   }
-  for (int apart = kLanes / 2; apart > 0; apart /= 2) {
-    total = total + Complex{__shfl_xor_sync(kAllLanes, total.re, apart), __shfl_xor_sync(kAllLanes, total.im, apart)};
+  for (int apart = kWarp / 2; apart > 0; apart /= 2) {
+    total = total + Complex{__shfl_xor_sync(kWholeWarp, total.re, apart), __shfl_xor_sync(kWholeWarp, total.im, apart)};
   }
   if (lane == 0) values[patch.source] = total * conjugate(patch.scale);
 }
@@ -142,22 +141,22 @@ struct LensLoops {
   static void multiply(const Executor& executor, const Product& product) {
     const int64_t units = product.slices() * ceil_div<int64_t>(product.rows, Product::kRowGrain);
     const int64_t columns = std::min(product.rows, product.depth) >= kManyLines ? 4 : 2;
-    const int64_t blocks = ceil_div(product.columns, columns * kLanes) * ceil_div<int64_t>(units, kProductWarps);
+    const int64_t blocks = ceil_div(product.columns, columns * kWarp) * ceil_div<int64_t>(units, kProductWarps);
     const auto kernel = columns == 4 ? multiply_lines<4> : multiply_lines<2>;
-    kernel<<<blocks, dim3(kLanes, kProductWarps), 0, executor.context().stream()>>>(product);
+    kernel<<<blocks, dim3(kWarp, kProductWarps), 0, executor.context().stream()>>>(product);
     check(cudaGetLastError(), "multiplying lines");
   }
 
   static void spread(const Executor& executor, const Sheet& sheet, const Complex* weights) {
     const int tiles = sheet.across.tiles() * sheet.down.tiles();
-    spread_patches<<<tiles, dim3(kLanes, kSheetWarps), 0, executor.context().stream()>>>(sheet, weights);
+    spread_patches<<<tiles, dim3(kWarp, kSheetWarps), 0, executor.context().stream()>>>(sheet, weights);
     check(cudaGetLastError(), "spreading patches");
   }
 
   static void gather(const Executor& executor, const Sheet& sheet, int64_t first, int64_t end, Complex* values) {
     if (first == end) return;
     const auto blocks = ceil_div<int64_t>(end - first, kSheetWarps);
-    gather_patches<<<blocks, dim3(kLanes, kSheetWarps), 0, executor.context().stream()>>>(sheet, first, end, values);
+    gather_patches<<<blocks, dim3(kWarp, kSheetWarps), 0, executor.context().stream()>>>(sheet, first, end, values);
     check(cudaGetLastError(), "gathering patches");
   }
 };
