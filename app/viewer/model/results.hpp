@@ -29,6 +29,9 @@ struct LoadedScene {
   std::shared_ptr<const Scene> scene;
 };
 
+/// Along the coarser axis.
+inline double spot_size(const Figures& figures) { return std::max(figures.resolution[0], figures.resolution[1]); }
+
 /// The back focal plane of a Fourier lens, at the first wavelength.
 struct FocalField {
   double focal_length = 0;

@@ -35,7 +35,7 @@ void draw_optics(const Figures& figures) {
   fact("Viewing angle",
        fmt::format("{:.3g}° × {:.3g}°", figures.viewing_angle[0] / degree, figures.viewing_angle[1] / degree),
        "The full angle of a source's cone of light, at the first wavelength.");
-  fact("Spot size", length(std::max(figures.resolution[0], figures.resolution[1])),
+  fact("Spot size", length(spot_size(figures)),
        "From the peak of a centred source's image to its first zero, along the coarser axis.");
   fact("Depth of field", length(figures.depth_of_field), "The range of focus over which it keeps 80% of its peak.");
 }
@@ -43,7 +43,7 @@ void draw_optics(const Figures& figures) {
 void draw_lens(const FocalField& field, const Figures& figures) {
   fact("Field", fmt::format("{} × {}", length(2 * field.half[0]), length(2 * field.half[1])),
        "What light can reach in the lens's back focal plane, at the first wavelength.");
-  fact("Spot size", length(std::max(figures.resolution[0], figures.resolution[1])),
+  fact("Spot size", length(spot_size(figures)),
        "From a spot's peak to its first zero along the coarser axis, under an even beam.");
   fact("Depth of field", length(figures.depth_of_field), "The range of focus over which it keeps 80% of its peak.");
 }

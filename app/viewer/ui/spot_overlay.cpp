@@ -10,12 +10,10 @@ namespace {
 
 Pair pixels_of(Rect canvas) { return in_pixels({std::max(1.0F, canvas.size().x), std::max(1.0F, canvas.size().y)}); }
 
-double spot_size(const Sketch& sketch) { return std::max(sketch.figures.resolution[0], sketch.figures.resolution[1]); }
-
 const SeenSpot* spot_under(const Workbench& workbench, const PictureView& view, const PictureView::Pointer& pointer) {
   const Results& results = workbench.results();
   if (!results.spots || !results.sketch || !pointer.over) return nullptr;
-  const double reach = std::max(2 * spot_size(*results.sketch), em() * view.texture().pitch()[0] / view.zoom());
+  const double reach = std::max(2 * spot_size(results.sketch->figures), em() * view.texture().pitch()[0] / view.zoom());
   const double z = z_in_focus(workbench.settings(), results.sketch.get()).value_or(0);
   return results.spots->nearest(view.to_metres(*pointer.over), z, reach);
 }
@@ -77,7 +75,7 @@ void follow_framing(Workbench& workbench, const PictureView& view, const Picture
         [&](Settings& settings) { zoom_about(settings, view.to_metres(pointer.at), pointer.zoomed, pixels); });
   }
   if (const SeenSpot* spot = ImGui::IsMouseDoubleClicked(0) ? spot_under(workbench, view, pointer) : nullptr) {
-    const double side = kSpotSizes * spot_size(*sketch);
+    const double side = kSpotSizes * spot_size(sketch->figures);
     show({spot->position[0], spot->position[1]}, {side, side});
   }
 
@@ -89,7 +87,7 @@ void follow_framing(Workbench& workbench, const PictureView& view, const Picture
   const bool whole = button("Field", "Show all that light can reach");
   if ((fit || pointer.fit) && sketch && sketch->placement) {
     const Placement& placed = *sketch->placement;
-    const double more = kSpotSizes * spot_size(*sketch);
+    const double more = kSpotSizes * spot_size(sketch->figures);
     show({placed.centre(0), placed.centre(1)}, {kMargin * placed.size(0) + more, kMargin * placed.size(1) + more});
   } else if (whole || fit || pointer.fit) {
     show({}, {HUGE_VAL, HUGE_VAL});
