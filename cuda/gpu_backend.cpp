@@ -23,8 +23,10 @@ class GpuBackend final : public Backend {
   engine::Kernels& engine() override { return kernels_; }
   Operator& sums() override { return sums_; }
   Optics& optics() override { return optics_; }
-  PictureOptimiser& picture_optimiser() override { return *picture_optimiser_; }
-  std::unique_ptr<LensSum> make_lens_sum() override { return cuda::make_lens_sum(context_); }
+  std::unique_ptr<PictureOptimiser> make_picture_optimiser() override {
+    return cuda::make_picture_optimiser(context_, optics_);
+  }
+  std::unique_ptr<WaveSum> make_lens_sum() override { return cuda::make_lens_sum(context_); }
   std::unique_ptr<SpotSolver> make_spot_solver() override {
     return cuda::make_spot_solver(context_, {kernels_, optics_, make_lens_sum()});
   }
@@ -35,7 +37,6 @@ class GpuBackend final : public Backend {
   std::unique_ptr<Preparer> preparer_ = cuda::make_preparer(context_);
   Optics optics_ = cuda::make_optics(context_);
   Operator sums_{kernels_, *optics_.propagator, cuda::make_lens_sum(context_)};
-  std::unique_ptr<PictureOptimiser> picture_optimiser_ = cuda::make_picture_optimiser(context_, optics_);
 };
 
 }  // namespace

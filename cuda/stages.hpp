@@ -15,7 +15,7 @@ class Context;
 std::unique_ptr<Preparer> make_preparer(Context& context);
 Optics make_optics(Context& context);
 std::unique_ptr<PictureOptimiser> make_picture_optimiser(Context& context, Optics& optics);
-std::unique_ptr<LensSum> make_lens_sum(Context& context);
+std::unique_ptr<WaveSum> make_lens_sum(Context& context);
 std::unique_ptr<SpotSolver> make_spot_solver(Context& context, SpotParts parts);
 
 }  // namespace holosum::cuda

@@ -137,7 +137,7 @@ api::Report spots_frame(api::SpotSolver& self, const Out& frame, Stream stream) 
 }
 
 api::Report move_spots(api::SpotSolver& self, const In& points, const In& intensity, double uniformity, int steps,
-                       double slack, const Out& frame, Stream stream) {
+                       std::optional<double> slack, const Out& frame, Stream stream) {
   const api::Spots spots{input_of(points), input_of(intensity)};
   const api::Output output = output_of(frame);
   return run(stream, [&](const api::Control& control) {
@@ -176,8 +176,8 @@ void bind_calls(nb::module_& module) {
   nb::class_<api::SpotSolver>(module, "SpotSolver")
       .def_prop_ro("report", &api::SpotSolver::report, nb::rv_policy::copy)
       .def("frame", &spots_frame, out("frame"), stream)
-      .def("move", &move_spots, "points"_a, "intensity"_a.none(), "uniformity"_a, "steps"_a, "slack"_a, out("frame"),
-           stream)
+      .def("move", &move_spots, "points"_a, "intensity"_a.none(), "uniformity"_a, "steps"_a, "slack"_a.none(),
+           out("frame"), stream)
       .def("correct", &correct_spots, "measured"_a, "gain"_a, out("frame"), stream)
       .def("values", &api::SpotSolver::values, nb::call_guard<nb::gil_scoped_release>())
       .def("worst_ghost", &worst_ghost)

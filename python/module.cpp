@@ -120,6 +120,22 @@ void bind_scene(nb::module_& module) {
       "settings"_a);
 }
 
+nb::dict as_dict(const api::Recipe& recipe) {
+  nb::dict all;
+  all["method"] = recipe.method;
+  for (const auto& [name, decisions] : {std::pair{"chosen", &recipe.chosen}, std::pair{"unused", &recipe.unused}}) {
+    nb::dict by_setting;
+    for (const api::Decision& decision : *decisions) {
+      nb::dict own;
+      own["value"] = text_of(decision.value);
+      own["reason"] = decision.reason;
+      by_setting[decision.setting.c_str()] = own;
+    }
+    all[name] = by_setting;
+  }
+  return all;
+}
+
 void bind_report(nb::module_& module) {
   using api::Report;
   nb::class_<Report>(module, "Report", "What a call found out. It fills only what concerns it.")
@@ -141,6 +157,7 @@ void bind_report(nb::module_& module) {
       .def_ro("uniformity", &Report::uniformity)
       .def_ro("efficiency", &Report::efficiency)
       .def_ro("laser_weights", &Report::laser_weights)
+      .def_prop_ro("recipe", [](const Report& self) { return as_dict(self.recipe); })
       .def_prop_ro("notes", [](const Report& self) {
         nb::list notes;
         for (const std::string& note : self.notes) notes.append(text_of(note));

@@ -45,19 +45,20 @@ std::string name_of(const DeviceDescription& device) {
 }
 
 std::string picture_summary(const RunReport& report, const Pipeline& pipeline) {
-  const PictureScore score = overall(report.pictures);
+  const PictureScore score = overall(report.figures.pictures);
   return fmt::format("Optimised in {} on {}: {:.1f} dB in focus, with {:.0f}% of the light.",
-                     describe_quantity(pipeline.times().optimise_ms / 1000, Quantity::kTime),
+                     describe_quantity(pipeline.log.times.optimise_ms / 1000, Quantity::kTime),
                      name_of(pipeline.backend().description()), score.psnr, 100 * score.light);
 }
 
-std::string spots_summary(const Pipeline& pipeline) {
+std::string spots_summary(const RunReport& report, const Pipeline& pipeline) {
   std::vector<std::string> channels;
-  for (const auto& [score, power] : pipeline.spot_scores()) {
-    if (power > 0)
-      channels.push_back(fmt::format("uniformity {:.4f}, efficiency {:.3f}", score.uniformity, score.efficiency));
+  for (const std::optional<SpotScore>& score : report.figures.spots) {
+    if (score)
+      channels.push_back(fmt::format("uniformity {:.4f}, efficiency {:.3f}", score->uniformity, score->efficiency));
   }
-  return fmt::format("Solved in {} on {}: {}.", describe_quantity(pipeline.times().optimise_ms / 1000, Quantity::kTime),
+  return fmt::format("Solved in {} on {}: {}.",
+                     describe_quantity(pipeline.log.times.optimise_ms / 1000, Quantity::kTime),
                      name_of(pipeline.backend().description()), fmt::join(channels, "; "));
 }
 
@@ -102,7 +103,7 @@ void Batch::check_report(Paths written, Paths inputs) const {
 
 Pipeline& Batch::open_pipeline(const Settings& settings) {
   // What the settings alone rule out need not wait for a GPU.
-  plan_modulation(settings, receiving_plane(settings.hologram).grid);
+  plan_modulation(job_.stored.empty() ? settings : as_rendered(settings), receiving_plane(settings.hologram).grid);
   if (job_.product == Product::kHologram && std::ranges::any_of(job_.outputs, is_image)) load_calibration(settings);
   const Stopwatch waiting;
   OpenedBackend opened = starting_.get();
@@ -110,39 +111,34 @@ Pipeline& Batch::open_pipeline(const Settings& settings) {
   backend_ = std::move(opened.backend);
   report_.why_not_gpu = opened.why_not_gpu;
   if (!opened.why_not_gpu.empty()) console_.say("Using the CPU: " + opened.why_not_gpu);
-  pipeline_.emplace(*backend_, settings);
-  pipeline_->set_monitor({job_.stop});
-  return *pipeline_;
+  stages_.emplace(*backend_, settings).pipeline.monitor = {job_.stop};
+  return stages_->pipeline;
 }
 
 void Batch::say_notes() {
-  for (const std::string& note : pipeline_->notes()) {
+  for (const std::string& note : stages_->frames.notes()) {
     if (std::ranges::count(said_, note) == 0) console_.say(said_.emplace_back(note));
   }
 }
 
-void Batch::judge_spots() {
-  pipeline_->set_monitor({job_.stop});
-  const HologramSettings& hologram = pipeline_->settings().hologram;
-  for (int channel = 0; channel < std::ssize(hologram.wavelengths) && pipeline_->has_spots(); ++channel) {
-    report_.spots.push_back(pipeline_->spot_figures(channel, hologram.frames - 1));
-  }
-}
-
-void Batch::write(const std::function<Paths(Pipeline&, const ExportJob&)>& run) {
+void Batch::write(const std::function<Paths(Stages&, const ExportJob&)>& run) {
   const Stopwatch exporting;
-  const Paths written = run(*pipeline_, job_);
+  const Paths written = run(*stages_, job_);
+  Pipeline& pipeline = stages_->pipeline;
   report_.export_ms = exporting.elapsed_ms();
   say_notes();
   if (leads_ && !arguments_.report.empty()) {
-    if (job_.product == Product::kHologram && std::ranges::any_of(written, is_image)) judge_spots();
+    if (job_.product == Product::kHologram && std::ranges::any_of(written, is_image) && pipeline.recipe().has_spots()) {
+      pipeline.monitor = {job_.stop};
+      report_.spots = stages_->frames.spot_figures(pipeline.settings().hologram.frames - 1);
+    }
     OutputFile file(arguments_.report);
-    file.write(format_report(report_, *pipeline_));
+    file.write(format_report(report_, pipeline));
     file.commit();
   }
   if (report_.evaluations > 0) console_.say(summary(report_, backend_->description()));
-  if (!report_.pictures.empty()) console_.say(picture_summary(report_, *pipeline_));
-  if (!pipeline_->spot_scores().empty()) console_.say(spots_summary(*pipeline_));
+  if (!report_.figures.pictures.empty()) console_.say(picture_summary(report_, pipeline));
+  if (worst_of(report_.figures.spots)) console_.say(spots_summary(report_, pipeline));
   if (written.empty()) return;
   const std::string first = written.front().string(), last = written.back().string();
   console_.say(written.size() == 1 ? fmt::format("Wrote {} and {}.", first, settings_file_beside(first).string())

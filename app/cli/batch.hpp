@@ -30,16 +30,13 @@ class Batch {
 
   /// Waits for the device, and says why if it is the CPU in place of a GPU.
   Pipeline& open_pipeline(const Settings& settings);
-  Pipeline& pipeline() { return *pipeline_; }
+  Stages& stages() { return *stages_; }
   /// Says the pipeline's notes that it has not said yet.
   void say_notes();
   /// Writes the outputs, by `run`, and the report.
-  void write(const std::function<Paths(Pipeline&, const ExportJob&)>& run = export_files);
+  void write(const std::function<Paths(Stages&, const ExportJob&)>& run = export_files);
 
  private:
-  /// For the report, if the last frame is for a list of spots.
-  void judge_spots();
-
   bool leads_;
   Interrupt interrupt_;
   Console console_;
@@ -49,7 +46,7 @@ class Batch {
   std::vector<std::string> said_;
   std::future<OpenedBackend> starting_;
   std::unique_ptr<Backend> backend_;
-  std::optional<Pipeline> pipeline_;
+  std::optional<Stages> stages_;
 };
 
 }  // namespace holosum::cli

@@ -104,7 +104,9 @@ void frame_large_view(Settings& settings) {
   constexpr int64_t kMostTexelsAtOnce = int64_t{1} << 26;
   const auto [width, height] = settings.hologram.size;
   ReconstructionSettings& view = settings.reconstruction;
-  if (width * height <= kMostTexelsAtOnce || settings.hologram.fourier_lens || settings.hologram.plane.corners) return;
+  if (width * height <= kMostTexelsAtOnce || geometry_of(settings.hologram).traits().is_far_field ||
+      settings.hologram.plane.corners)
+    return;
   if (view.has_eye() && !view.eyepiece) {
     const Pair& pitch = settings.hologram.pitch;
     if (!view.field_of_view) view.field_of_view = {width * pitch[0], height * pitch[1]};
@@ -136,8 +138,6 @@ void run_reconstruct(const Arguments& given) {
     throw InputError(beside.string() +
                      " is missing; give --settings, or --pitch, --wavelength, --encoding and --focus");
   }
-  // A render names any other encoding in the settings file, so the scene has no say.
-  if (!settings.encoding.encoding && !settings.file.scene.empty()) settings.encoding.encoding = Encoding::kPhase;
   // Options change how the hologram is lit, not what its files are called.
   const Settings rendered = described ? read_settings_file(arguments.file) : settings;
   if (settings.hologram.wavelengths.size() != rendered.hologram.wavelengths.size()) {
@@ -158,6 +158,7 @@ void run_reconstruct(const Arguments& given) {
                                     find_setting("wavelength").format(settings)));
   }
   if (frames.size() > 1) batch.console().say(fmt::format("Averaging {} frames.", frames.size()));
+  batch.report().recipe = settings.recorded.recipe;
   batch.open_pipeline(settings);
   batch.write();
 }

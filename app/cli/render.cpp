@@ -11,7 +11,6 @@
 #include "core/io/read/load.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "core/pipeline/bands.hpp"
-#include "core/scene/plane.hpp"
 #include "core/settings/validate.hpp"
 
 namespace holosum::cli {
@@ -24,12 +23,9 @@ void check_request(const Arguments& arguments, const Settings& settings) {
   if (arguments.files.size() > 1 && is_settings_file(arguments.file)) {
     throw InputError("render takes one settings file and no other FILE; to change its scene, edit it");
   }
-  const FrameSource& source = frame_source(settings);
-  if (arguments.verify && !source.has_field) {
-    throw InputError(fmt::format("--verify: {} has no sum to verify", source.name));
-  }
-  if (!source.has_scene) {
-    if (is_set || arguments.turntable > 0) throw InputError(fmt::format("{} makes no sequence", source.name));
+  if (is_pattern(settings)) {
+    if (arguments.verify) throw InputError("--verify: a test pattern has no sum to verify");
+    if (is_set || arguments.turntable > 0) throw InputError("a test pattern makes no sequence");
   } else if (settings.file.scene.empty()) {
     throw InputError(arguments.file.empty() ? "render needs a FILE, or a --pattern"
                                             : arguments.file.string() + " names neither a scene nor a pattern");
@@ -85,9 +81,11 @@ class Render {
 
   void run(const Resolved& resolved) {
     std::shared_ptr<const Scene> scene;
-    if (frame_source(settings_).has_scene) scene = load_scene(resolved);
+    if (!is_pattern(settings_)) scene = load_scene(resolved);
     Pipeline& pipeline = batch_.open_pipeline(settings_);
+    pipeline.allows_darkness = !shots_.empty();
     if (scene) place(pipeline, scene);
+    batch_.report().recipe = pipeline.recipe().record;
     try {
       write();
     } catch (const Cancelled&) {
@@ -120,7 +118,7 @@ class Render {
     };
     job.on_frame = [this](const FrameResult& frame) {
       batch_.report().bands = frame.bands;
-      batch_.report().pictures = frame.pictures;
+      batch_.report().figures = frame.figures;
       if (frame.bands && !team_.leads()) return;
       if (frame.error) check_error(*frame.error, settings_.engine.tolerance, !shots_.empty(), batch_);
       if (frame.number == 0 && !shots_.empty()) remark_on_shot(frame.file);
@@ -146,13 +144,12 @@ class Render {
   void place(Pipeline& pipeline, const std::shared_ptr<const Scene>& scene) {
     pipeline.set_scene(scene);
     pipeline.require_memory(export_demand(settings_, arguments_.outputs));
+    const Recipe& recipe = pipeline.recipe();
     const Placement& placement = batch_.report().placement.emplace(pipeline.placement());
-    // Bands never ask for the steps, and so would not say that spots are left uneven.
-    if (settings_.hologram.fourier_lens && !settings_.encoding.optimise) pipeline.steps();
     batch_.say_notes();
     batch_.console().say(describe(placement));
     if (arguments_.turntable == 0) keep_placement(shots_, scene->cloud(), placement);
-    if (!shots_.empty() && pipeline.has_spots() && pipeline.steps() > 0) keep_phases(shots_);
+    keep_recipe(shots_, recipe);
   }
 
   void write() {
@@ -160,7 +157,7 @@ class Render {
     // No rank writes before the leader has checked the files.
     team_.gather({}, batch_.stop());
     if (arguments_.resume) drop_exported_shots();
-    batch_.write([this](Pipeline& pipeline, const ExportJob& job) { return export_sequence(pipeline, shots_, job); });
+    batch_.write([this](Stages& stages, const ExportJob& job) { return export_sequence(stages, shots_, job); });
     if (strays_ > kMostRemarks)
       remarks_.say(fmt::format("{} more holograms lose part of the scene.", strays_ - kMostRemarks));
   }
@@ -181,9 +178,9 @@ class Render {
   /// The first shot's placement was described, and the others are held against it.
   void remark_on_shot(const std::filesystem::path& file) {
     batch_.say_notes();
-    Pipeline& pipeline = batch_.pipeline();
-    const std::string loss =
-        describe_loss(pipeline.placement(), *batch_.report().placement, pipeline.modulation().grid);
+    Pipeline& pipeline = batch_.stages().pipeline;
+    const std::string loss = describe_loss(pipeline.placement(), *batch_.report().placement,
+                                           pipeline.recipe().geometry().outline(pipeline.modulation()));
     if (loss.empty() || ++strays_ > kMostRemarks) return;
     batch_.console().erase_bar();
     remarks_.say(fmt::format("{}: {}", file.string(), loss));
@@ -223,12 +220,6 @@ void run_render(const Arguments& arguments) {
   Settings& settings = resolved.settings;
   settings.recorded = {};
   check_request(arguments, settings);
-  // With no frame to make, a raw field stays the sum of random sources over the whole band.
-  const auto is_raw = [](const std::filesystem::path& file) { return holds_arrays(format_of(file)); };
-  if (std::ranges::all_of(arguments.outputs, is_raw) &&
-      suits_double_phase(settings, receiving_plane(settings.hologram).grid)) {
-    settings.encoding.encoding = Encoding::kPhase;
-  }
 
   Ranks ranks;
   const bool shared =

@@ -19,6 +19,15 @@ Json scene_json(const Placement& placement) {
           {"missing", placement.missing}};
 }
 
+Json recipe_json(const RecipeRecord& recipe) {
+  const auto by_name = [](std::span<const Decision> decisions) {
+    Json json = Json::object();
+    for (const Decision& own : decisions) json[own.setting] = {{"value", own.value}, {"reason", own.reason}};
+    return json;
+  };
+  return {{"method", recipe.method}, {"chosen", by_name(recipe.chosen)}, {"unused", by_name(recipe.unused)}};
+}
+
 Json bands_json(const BandFigures& bands) {
   return {{"count", bands.count},      {"rows", bands.rows},          {"resumed", bands.resumed},
           {"by_rank", bands.by_rank},  {"rms_ms", bands.strength_ms}, {"compute_ms", bands.compute_ms},
@@ -54,14 +63,13 @@ Json spots_json(std::span<const SpotFigures> channels) {
                     {"phases_rad", phases}});
   }
   if (channels.size() == 1) return each.front();
-  SpotScore least{1, 1};
+  std::vector<std::optional<SpotScore>> scores;
   double ghost = 0;
   for (const SpotFigures& channel : channels) {
-    if (channel.spots.empty()) continue;
-    least = {std::min(least.uniformity, channel.score.uniformity),
-             std::min(least.efficiency, channel.score.efficiency)};
+    if (!channel.spots.empty()) scores.emplace_back(channel.score);
     ghost = std::max(ghost, channel.ghost.intensity);
   }
+  const SpotScore least = worst_of(scores).value_or(SpotScore{});
   return {
       {"uniformity", least.uniformity}, {"efficiency", least.efficiency}, {"worst_ghost", ghost}, {"channels", each}};
 }
@@ -104,12 +112,13 @@ std::string format_report(const RunReport& report, const Pipeline& pipeline) {
   if (device.gpu) json["watchdog"] = device.gpu->watchdog;
   if (!report.why_not_gpu.empty()) json["why_not_gpu"] = report.why_not_gpu;
   if (report.error) json["error"] = *report.error;
+  if (!report.recipe.method.empty()) json["recipe"] = recipe_json(report.recipe);
   if (report.placement) json["scene"] = scene_json(*report.placement);
-  if (!report.pictures.empty()) json["picture"] = picture_json(report.pictures);
+  if (!report.figures.pictures.empty()) json["picture"] = picture_json(report.figures.pictures);
   if (!report.spots.empty()) json["spots"] = spots_json(report.spots);
   if (report.ranks > 1) json["ranks"] = report.ranks;
   if (report.bands) json["bands"] = bands_json(*report.bands);
-  const StageTimes& times = pipeline.times();
+  const StageTimes& times = pipeline.log.times;
   json["stages_ms"] = {{"load", report.load_ms},        {"await_device", report.await_device_ms},
                        {"prepare", times.prepare_ms},   {"sum", times.sum_ms},
                        {"encode", times.encode_ms},     {"reconstruct", times.reconstruct_ms},

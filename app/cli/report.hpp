@@ -10,13 +10,14 @@ namespace holosum::cli {
 
 struct RunReport {
   std::optional<Placement> placement;  ///< Of the first frame.
+  RecipeRecord recipe;                 ///< Likewise.
   Evaluation total;                    ///< Over all channels and frames, without the launches.
   int64_t evaluations = 0, launches = 0;
   double longest_launch_ms = 0;
-  std::optional<double> error;          ///< The worst that --verify found.
-  std::optional<BandFigures> bands;     ///< Of the last frame.
-  std::vector<PictureResult> pictures;  ///< Of the last frame, per channel.
-  std::vector<SpotFigures> spots;       ///< Of the last frame, per channel.
+  std::optional<double> error;       ///< The worst that --verify found.
+  std::optional<BandFigures> bands;  ///< Of the last frame.
+  FrameFigures figures;              ///< Of the last frame.
+  std::vector<SpotFigures> spots;    ///< Of the last frame, per channel.
   int ranks = 1;
   std::string why_not_gpu;
   double load_ms = 0, await_device_ms = 0, export_ms = 0;

@@ -47,7 +47,7 @@ Report Workplace::pull_back(const Sources& sources, const Settings& settings, In
 
 Report Workplace::pull_back(Input field, const Settings& settings, Input image_gradient, Output field_gradient,
                             const Control& control) {
-  stage(settings, control);
+  stage_made(as_rendered(settings.state().values), control);
   require_layout(field, settings.field(), "field");
   require_layout(image_gradient, settings.image(), "image's gradient");
   require_layout(as_input(field_gradient), settings.field(), "field's gradient");
@@ -55,8 +55,8 @@ Report Workplace::pull_back(Input field, const Settings& settings, Input image_g
                                      image_gradient.count);
   const DeviceSpan<Complex> room = room_for<Complex>(field_gradient, results_[0]);
   Reconstructor(backend_->optics())
-      .pull_back(pipeline_.modulation(), plan_views(pipeline_.settings(), std::nullopt), bring_field(field), seen, room,
-                 control.stop);
+      .pull_back(made_.pipeline.modulation(), plan_views(made_.pipeline.settings(), std::nullopt), bring_field(field),
+                 seen, room, control.stop);
   deliver(room, field_gradient);
   return {};
 }

@@ -29,7 +29,10 @@ Report Workplace::plan(Input points, const Settings& settings, Planned& planned,
   if (!settings.state().values.hologram.add_to.empty())
     refuse("add-to: a plan is the sum alone; add that field to its result");
   static_cast<void>(settings.field());
-  stage(Sources{points}, settings, control);
+  // A plan has a source for each point, and no frame that could ask for other ones.
+  Settings own = settings;
+  if (!settings.state().values.encoding.encoding) own.set("encoding", "phase");
+  stage(Sources{points}, own, control);
   const Modulation& modulation = pipeline_.modulation();
   planned.options = pipeline_.settings().engine;
   while (planned.colours.size() > modulation.channels.size()) planned.colours.pop_back();
@@ -39,7 +42,7 @@ Report Workplace::plan(Input points, const Settings& settings, Planned& planned,
   planned.points = pipeline_.placement().points;
   planned.axes = pipeline_.placement().kind == Placement::Kind::kPhysical ? std::optional(slope_axes(0)) : std::nullopt;
   for (int channel = 0; Planned::Colour& colour : planned.colours) {
-    pipeline_.require_reach(channel);
+    if (pipeline_.recipe().has_spots()) pipeline_.spots(channel);  // It refuses those out of reach.
     const DeviceSpan<const Source> sources = pipeline_.sources(channel);
     colour.sum = pipeline_.sum(channel++);
     colour.sources.copy(sources);

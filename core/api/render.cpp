@@ -1,4 +1,5 @@
 // A workplace's way from points or a scene to finished frames.
+#include "core/api/recollection.hpp"
 #include "core/api/workplace.hpp"
 #include "core/settings/table.hpp"
 
@@ -15,32 +16,39 @@ Report Workplace::render(const Scene& scene, const Settings& settings, Output fr
 }
 
 Report Workplace::render_staged(const Settings& settings, Output frames, const Control& control) {
-  require_result(frames, settings.frames(), "frames");
-  pipeline_.set_settings(settings.state().values);  // Now the scene has its say in the encoding.
-  pipeline_.reload(Stage::kSum);                    // The files of a calibration may have changed.
-  const int64_t count = pipeline_.settings().hologram.frames;
+  require_result(frames, settings.frames(), settings, "frames");
+  pipeline_.reload(Stage::kSum);  // The files of a calibration may have changed.
+  FrameMaker& maker = stages_.frames;
+  const holosum::Recipe& recipe = pipeline_.recipe();
+  const int64_t count = recipe.settings.hologram.frames;
+  Recorded recorded;
   for (int64_t number = 0; number < count; ++number) {
-    pipeline_.set_monitor(monitor_of(control, number, count));
-    pipeline_.set_picture_watch({[&](double done, int64_t together) {
-      if (control.on_progress) control.on_progress((number + done * together) / static_cast<double>(count));
-    }});
-    copy_out(pipeline_.frame(number).bytes().bytes(), frames, number * (frames.count / count));
+    pipeline_.monitor = monitor_of(control, number, count);
+    maker.watch = {[=, report = control.on_progress](double done, int64_t together) {
+      if (report) report((number + done * together) / static_cast<double>(count));
+    }};
+    const DeviceSpan<const std::byte> levels = maker.frame(number).bytes().bytes();
+    recorded = maker.recorded(number);
+    if (recipe.has_scene()) {
+      remember(pipeline_, levels,
+               {.scene_centre = recipe.is_list ? std::nullopt : recorded.scene_centre, .recipe = recipe.record});
+    }
+    copy_out(levels, frames, number * (frames.count / count));
   }
-  pipeline_.set_picture_watch({});
 
-  Report report =
-      frame_source(pipeline_.settings()).has_scene ? describe_scene(count - 1) : Report{.notes = pipeline_.notes()};
-  report.laser_weights = pipeline_.recorded(count - 1).laser_weights;
-  report.encoding = find_setting("encoding").format({.encoding = {pipeline_.modulation().encoding}});
-  if (!pipeline_.pictures().empty()) {
-    const PictureScore score = overall(pipeline_.pictures());
+  Report report = recipe.has_scene() ? describe_scene(count - 1) : Report{.recipe = recipe_of(recipe.record)};
+  report.notes = maker.notes();
+  report.laser_weights = recorded.laser_weights;
+  report.encoding = find_setting("encoding").format(recipe.settings);
+  const FrameFigures& figures = maker.figures(count - 1);
+  if (!figures.pictures.empty()) {
+    const PictureScore score = overall(figures.pictures);
     report.psnr_db = score.psnr;
     report.light = score.light;
   }
-  for (const auto& [score, power] : pipeline_.spot_scores()) {
-    if (power == 0) continue;
-    report.uniformity = std::min(report.uniformity.value_or(score.uniformity), score.uniformity);
-    report.efficiency = std::min(report.efficiency.value_or(score.efficiency), score.efficiency);
+  if (const std::optional<SpotScore> worst = worst_of(figures.spots)) {
+    report.uniformity = worst->uniformity;
+    report.efficiency = worst->efficiency;
   }
   return report;
 }

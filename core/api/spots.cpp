@@ -1,4 +1,4 @@
-// The spot solver that lives on.
+// A spot solver that the caller keeps.
 #include "core/api/devices.hpp"
 #include "core/io/read/input.hpp"
 #include "core/scene/picking.hpp"
@@ -14,22 +14,22 @@ SpotMonitor spot_monitor(const Control& control) { return {control.stop, control
 
 }  // namespace
 
-SpotBench Workplace::spot_bench(const Settings& settings, std::vector<std::string>& notes) {
-  stage(settings);
-  const holosum::Settings& values = pipeline_.settings();
-  if (values.hologram.wavelengths.size() != 1) refuse("wavelength: a SpotSolver takes one; make one for each");
-  if (!frame_source(values).has_scene) refuse("pattern: a SpotSolver makes its own frames");
-  if (!values.encoding.moved_from.empty()) refuse("moved-from: a SpotSolver starts from that list itself, and moves");
-  if (values.encoding.optimise == 0) refuse("optimise: a SpotSolver takes at least one step");
-  if (const char* const reason = obstacle(values, pipeline_.modulation().grid, nullptr)) {
-    refuse("the spots cannot be solved: {}", reason);
+holosum::Recipe Workplace::set_up(holosum::SpotSolver& solver, holosum::Settings settings, int64_t spots) {
+  if (settings.hologram.wavelengths.size() != 1) refuse("wavelength: a SpotSolver takes one; make one for each");
+  if (is_pattern(settings)) refuse("pattern: a SpotSolver makes its own frames");
+  if (!settings.encoding.moved_from.empty()) refuse("moved-from: a SpotSolver starts from that list itself, and moves");
+  if (settings.encoding.optimise == 0) refuse("optimise: a SpotSolver takes at least one step");
+  const SourceArrays arrays{.count = spots};
+  holosum::Recipe recipe = resolve(settings, {.arrays = &arrays, .solves_spots = true});
+  if (!recipe.refusal.empty()) throw InputError(recipe.refusal);
+  stage_made(as_rendered(recipe.settings), {});
+  made_.pipeline.require_memory({.frame = solver_bytes(recipe.modulation)});
+  const Setup setup = Setup::load(recipe.settings, recipe.modulation);
+  solver.set_up(setup, settings.engine);
+  for (const auto& more : {recipe.frame_notes, setup.calibration.notes}) {
+    recipe.notes.insert(recipe.notes.end(), more.begin(), more.end());
   }
-  pipeline_.require_memory({.frame = solver_bytes(pipeline_.modulation())});
-  pipeline_.reload(Stage::kCalibrate);  // Its files may have changed.
-  SpotBench bench(pipeline_.modulation(), pipeline_.calibration(), 0, values.engine);
-  notes = bench.modulation.notes;
-  std::ranges::copy(bench.calibration.notes, std::back_inserter(notes));
-  return bench;
+  return recipe;
 }
 
 struct SpotSolver::State {
@@ -90,6 +90,7 @@ struct SpotSolver::State {
       return Report{.uniformity = score.uniformity, .efficiency = score.efficiency};
     });
     found.why_not_gpu = report.why_not_gpu;
+    found.recipe = report.recipe;
     return found;
   }
 
@@ -106,12 +107,11 @@ SpotSolver::SpotSolver(Evaluator& evaluator, const Spots& spots, const Settings&
   State& s = *state_;
   s.report = evaluator.devices_->run(settings, control, [&](Workplace& at) {
     const holosum::Settings& values = settings.state().values;
-    Report report;
-    const SpotBench bench = at.spot_bench(settings, report.notes);
-    s.solver->set_bench(bench);
-    s.score = s.solver->solve(s.read(spots, {}), static_cast<int>(values.encoding.optimise.value_or(kUsualSpotSteps)),
-                              phase_seed(values.scene.seed, 0), 0, spot_monitor(control));
-    std::ranges::copy(spots::notes_on(s.solver->list(), bench.modulation, 0), std::back_inserter(report.notes));
+    const holosum::Recipe recipe = at.set_up(*s.solver, values, count_points({spots.points}));
+    Report report{.notes = recipe.notes, .recipe = recipe_of(recipe.record)};
+    s.score =
+        s.solver->solve(s.read(spots, {}), recipe.steps(), phase_seed(values.scene.seed, 0), 0, spot_monitor(control));
+    std::ranges::copy(spots::notes_on(s.solver->list(), recipe.modulation, 0), std::back_inserter(report.notes));
     report.uniformity = s.score.uniformity;
     report.efficiency = s.score.efficiency;
     return report;
@@ -133,7 +133,9 @@ Report SpotSolver::move(const Spots& spots, Output frame, const MoveGoal& goal, 
   if (goal.steps < 1 || std::isnan(goal.uniformity)) {
     refuse("a move takes at least one step, toward a uniformity that is a number");
   }
-  if (!(goal.slack >= 0 && goal.slack <= 1)) refuse("the slack is {}; it must be from 0 to 1 radian", goal.slack);
+  if (const double slack = goal.slack.value_or(0); !(slack >= 0 && slack <= 1)) {
+    refuse("the slack is {}; it must be from 0 to 1 radian", slack);
+  }
   return s.report = s.run(frame, control, [&] {
     s.score = s.solver->move(s.read(spots, s.solver->list().spots), {goal.steps, goal.uniformity, goal.slack},
                              spot_monitor(control));

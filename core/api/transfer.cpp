@@ -10,9 +10,10 @@ size_t bytes_of(const Input& array) { return array.count * bytes_per_value(array
 
 }  // namespace
 
-void Workplace::require_result(const Output& result, const Layout& layout, std::string_view what) const {
+void Workplace::require_result(const Output& result, const Layout& layout, const Settings& settings,
+                               std::string_view what) {
   require_layout(as_input(result), layout, what);
-  if (!result.gpu) require_fillable(result.data, bytes_of(as_input(result)), pipeline_.settings());
+  if (!result.gpu) require_fillable(result.data, bytes_of(as_input(result)), settings.state().values);
 }
 
 bool Workplace::is_here(const Input& array) const {

@@ -2,17 +2,10 @@
 
 #include <algorithm>
 
+#include "core/api/recollection.hpp"
 #include "core/api/views.hpp"
 
 namespace holosum::api {
-namespace {
-
-holosum::Settings with_encoding(holosum::Settings values) {
-  values.encoding.encoding = values.encoding.encoding.value_or(Encoding::kPhase);
-  return values;
-}
-
-}  // namespace
 
 Monitor monitor_of(const Control& control, int64_t part, int64_t parts) {
   Monitor monitor{.stop = control.stop, .queue = control.stream.has_value()};
@@ -28,6 +21,13 @@ Monitor monitor_of(const Control& control, int64_t part, int64_t parts) {
 void add_evaluation(const Evaluation& evaluation, Report& report) {
   report.evaluate_ms += evaluation.evaluate_ms;
   if (report.engine != "envelope") report.engine = evaluation.engine == Engine::kEnvelope ? "envelope" : "direct";
+}
+
+Recipe recipe_of(const RecipeRecord& record) {
+  Recipe recipe{record.method};
+  for (const auto& own : record.chosen) recipe.chosen.push_back({own.setting, own.value, own.reason});
+  for (const auto& own : record.unused) recipe.unused.push_back({own.setting, own.value, own.reason});
+  return recipe;
 }
 
 Report Workplace::run(const Control& control, const std::function<Report()>& call) {
@@ -55,26 +55,29 @@ Report Workplace::run(const Control& control, const std::function<Report()>& cal
   return report;
 }
 
-// A field's encoding is phase unless it is given, whatever scene an earlier call has left in the pipeline.
-void Workplace::stage(const Settings& settings, const Control& control) {
-  pipeline_.set_monitor(monitor_of(control));
-  pipeline_.set_settings(with_encoding(settings.state().values));
-  pipeline_.modulation();
+void Workplace::stage_made(const holosum::Settings& settings, const Control& control) {
+  made_.pipeline.monitor = monitor_of(control);
+  made_.pipeline.set_settings(settings);
+  made_.pipeline.modulation();
 }
 
 void Workplace::stage(const Scene& scene, const Settings& settings, const Control& control) {
-  stage(settings, control);
+  pipeline_.monitor = monitor_of(control);
+  pipeline_.set_settings(settings.state().values);
   pipeline_.set_scene(scene.state().scene);
+  pipeline_.modulation();
 }
 
 void Workplace::stage(const Sources& sources, const Settings& settings, const Control& control) {
   if (settings.state().values.scene.units == Units::kModel) return stage(scene_of(sources), settings, control);
-  stage(settings, control);
+  pipeline_.monitor = monitor_of(control);
+  pipeline_.set_settings(settings.state().values);
   const auto reals = [&](const Input& array, Buffer<std::byte>& spare) {
     return Reals{bring(array, spare), array.type == Type::kFloat64, array.count == 1 ? 0 : 1};
   };
   pipeline_.set_arrays({count_points(sources), reals(sources.points, points_), reals(sources.amplitudes, amplitudes_),
                         reals(sources.phases, phases_), reals(sources.colours, colours_)});
+  pipeline_.modulation();
 }
 
 Report Workplace::evaluate(const Sources& sources, const Settings& settings, Output field, int64_t frame,
@@ -95,21 +98,27 @@ Report Workplace::evaluate(const Scene& scene, const Settings& settings, Output 
 }
 
 Report Workplace::sum_staged(const Settings& settings, Output field, int64_t frame) {
-  require_result(field, settings.field(), "field");
+  require_result(field, settings.field(), settings, "field");
   pipeline_.reload(Stage::kSum);  // A file to add to may have changed.
-  if (is_here(as_input(field))) {
-    pipeline_.sum_into({static_cast<Complex*>(field.data), static_cast<size_t>(field.count)}, frame);
-  } else {
-    pipeline_.sum_in_pieces(
-        [&](DeviceSpan<const Complex> piece, int64_t first) { copy_out(piece.bytes(), field, first); }, frame);
-  }
+  const holosum::Recipe& recipe = pipeline_.recipe();
+  const bool in_place = is_here(as_input(field));
+  const DeviceSpan<Complex> room(static_cast<Complex*>(field.data), in_place ? field.count : 0);
+  const auto take = [&](DeviceSpan<const Complex> piece, int64_t first) {
+    // Remembering waits for the device, and any field is taken for a phase frame's without it.
+    const bool chosen =
+        recipe.settings.encoding.encoding != settings.state().values.encoding.encoding.value_or(Encoding::kPhase);
+    if (chosen && first == recipe.bands.first_texel_of({}))
+      remember(pipeline_, piece.bytes(), {.recipe = recipe.record});
+    if (!in_place) copy_out(piece.bytes(), field, first);
+  };
+  pipeline_.sum_in_pieces(room, take, frame);
   Report report = describe_scene(frame);
-  for (const Evaluation& evaluation : pipeline_.evaluations()) add_evaluation(evaluation, report);
+  for (const Evaluation& evaluation : pipeline_.log.evaluations) add_evaluation(evaluation, report);
   return report;
 }
 
 Report Workplace::describe_scene(int64_t frame) {
-  Report report;
+  Report report{.recipe = recipe_of(pipeline_.recipe().record)};
   const Placement& placement = pipeline_.placement(frame);
   report.placement = describe(placement);
   report.scene_centre = placement.focus;
@@ -118,38 +127,49 @@ Report Workplace::describe_scene(int64_t frame) {
 }
 
 Report Workplace::encode(Input field, const Settings& settings, Output frame, const Control& control) {
-  stage(settings, control);
-  if (frame_source(pipeline_.settings()).has_field) require_layout(field, settings.field(), "field");
-  require_result(frame, settings.frame(), "frame");
-  pipeline_.reload(Stage::kCalibrate);  // Its files may have changed.
-  std::vector<FieldStrength> strengths;
-  copy_out(pipeline_.encode(bring_field(field), strengths).bytes().bytes(), frame);
-  Report report{.laser_weights = laser_weights(strengths), .notes = pipeline_.modulation().notes};
-  std::ranges::copy(pipeline_.calibration().notes, std::back_inserter(report.notes));
-  return report;
+  holosum::Settings values = as_rendered(settings.state().values);
+  stage_made(values, control);
+  if (!is_pattern(values)) require_layout(field, settings.field(), "field");
+  require_result(frame, settings.frame(), settings, "frame");
+  const DeviceSpan<const Complex> light = bring_field(field);
+  if (!is_pattern(values)) {
+    values = recollect(*backend_, plan_bands(values).part_of(light, {}).bytes(), settings.state().values);
+    stage_made(values, control);
+  }
+  made_.pipeline.reload(Stage::kCalibrate);  // Its files may have changed.
+  DrawnMethod& drawn = made_.frames.drawn();
+  const FrameFigures figures = drawn.encode(made_.pipeline, made_.frames.setup(), light);
+  const DeviceSpan<const std::byte> levels = drawn.frame(0).bytes().bytes();
+  if (!values.recorded.recipe.method.empty()) remember(made_.pipeline, levels, {.recipe = values.recorded.recipe});
+  copy_out(levels, frame);
+  return {.laser_weights = laser_weights(figures.strengths), .notes = made_.frames.notes()};
 }
 
 Report Workplace::reconstruct(Input hologram, const Settings& settings, Output image, const Control& control) {
-  stage(settings, control);
-  const holosum::Settings& values = settings.state().values;
+  holosum::Settings values = as_rendered(settings.state().values);
+  stage_made(values, control);
   const bool is_field = hologram.type == Type::kComplex64;
   require_layout(hologram, is_field ? settings.field() : settings.frame(), is_field ? "field" : "frame");
-  require_result(image, settings.image(), "image");
-  pipeline_.reload(Stage::kCalibrate);
+  require_result(image, settings.image(), settings, "image");
+  made_.pipeline.reload(Stage::kCalibrate);
   const DeviceSpan<const Complex> light = is_field ? bring_field(hologram) : DeviceSpan<const Complex>();
-  if (!is_field) upload_frame(hologram, frame_shape(pipeline_.modulation(), pipeline_.calibration()));
+  if (!is_field) {
+    upload_frame(hologram, frame_shape(made_.pipeline.modulation(), {.bits = frame_bits(values)}));
+    values = recollect(*backend_, frame_.bytes().bytes(), settings.state().values);
+  }
 
   const int64_t planes = values.reconstruction.images();
   const int64_t batch = planes_per_batch(values, image.count / planes * int64_t{sizeof(float)});
   for (int64_t first = 0; first < planes; first += batch) {
     if (control.on_progress) control.on_progress(static_cast<double>(first) / static_cast<double>(planes));
-    pipeline_.set_settings(batch_of_planes(with_encoding(values), first, batch));
-    const Reconstructor& images = is_field ? pipeline_.reconstruct_stored(light) : pipeline_.reconstruct_stored(frame_);
+    made_.pipeline.set_settings(batch_of_planes(values, first, batch));
+    made_.images.forget();
+    const Reconstructor& images = is_field ? made_.images.add(light) : made_.images.add(frame_);
     for (int plane = 0; plane < std::min(batch, planes - first); ++plane) {
       copy_out(images.intensity(plane).bytes(), image, (first + plane) * (image.count / planes));
     }
   }
-  return {.notes = is_field ? std::vector<std::string>() : pipeline_.calibration().notes};
+  return {.notes = is_field ? std::vector<std::string>() : made_.frames.setup().calibration.notes};
 }
 
 }  // namespace holosum::api

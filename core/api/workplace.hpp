@@ -4,7 +4,7 @@
 #include "core/api/pool.hpp"
 #include "core/api/state.hpp"
 #include "core/api/views.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/imager.hpp"
 
 namespace holosum::api {
 
@@ -12,6 +12,7 @@ namespace holosum::api {
 Monitor monitor_of(const Control& control, int64_t part = 0, int64_t parts = 1);
 
 void add_evaluation(const Evaluation& evaluation, Report& report);
+Recipe recipe_of(const RecipeRecord& record);
 
 /// One open device, and what is kept on it between calls. It only moves arrays to the pipeline and
 /// back, and not even that where they lie on this device.
@@ -44,15 +45,16 @@ class Workplace {
   Report adjoint(Planned& planned, Input fields, Output values, Output slopes, const Control& control);
 
   [[nodiscard]] Pool<holosum::SpotSolver>& solvers() { return solvers_; }
-  /// With the settings' files read, and their `notes` added.
-  SpotBench spot_bench(const Settings& settings, std::vector<std::string>& notes);
+  /// Makes a solver ready for so many spots, and returns their recipe, with the notes on its files.
+  holosum::Recipe set_up(holosum::SpotSolver& solver, holosum::Settings settings, int64_t spots);
   /// Real numbers, on the host.
   std::vector<double> read_reals(const Input& array, std::string_view what);
   void hand_over(const DeviceFrame& frame, const Output& to) { copy_out(frame.bytes().bytes(), to); }
 
  private:
-  /// Each gives the pipeline the settings, and the points if there are any.
-  void stage(const Settings& settings, const Control& control = {});
+  /// Gives these settings to the stages for holograms that have been made already.
+  void stage_made(const holosum::Settings& settings, const Control& control);
+  /// Each gives the pipeline the settings and the points.
   void stage(const Sources& sources, const Settings& settings, const Control& control);
   void stage(const Scene& scene, const Settings& settings, const Control& control);
   Report sum_staged(const Settings& settings, Output field, int64_t frame);
@@ -64,7 +66,8 @@ class Workplace {
   void upload_frame(const Input& frame, const FrameShape& shape);
 
   /// As require_layout(), and the computer must have the memory to fill it.
-  void require_result(const Output& result, const Layout& layout, std::string_view what) const;
+  static void require_result(const Output& result, const Layout& layout, const Settings& settings,
+                             std::string_view what);
   /// Whether kernels can use the array where it lies. Throws InputError if it is on another GPU.
   [[nodiscard]] bool is_here(const Input& array) const;
   /// The array in the back end's memory: itself, or a copy in `spare`.
@@ -90,7 +93,8 @@ class Workplace {
 
   std::unique_ptr<Backend> backend_;
   Memory& memory_ = backend_->memory();
-  Pipeline pipeline_{*backend_};
+  Stages stages_{*backend_}, made_{*backend_};
+  Pipeline& pipeline_ = stages_.pipeline;
   Buffer<std::byte> points_{memory_}, amplitudes_{memory_}, phases_{memory_}, colours_{memory_}, field_{memory_};
   std::array<Buffer<std::byte>, 3> results_{Buffer<std::byte>(memory_), Buffer<std::byte>(memory_),
                                             Buffer<std::byte>(memory_)};

@@ -78,8 +78,10 @@ class CpuBackend final : public Backend {
   engine::Kernels& engine() override { return *kernels_; }
   Operator& sums() override { return sums_; }
   Optics& optics() override { return optics_; }
-  PictureOptimiser& picture_optimiser() override { return *picture_optimiser_; }
-  std::unique_ptr<LensSum> make_lens_sum() override { return make_cpu_lens_sum({memory_, pool_}); }
+  std::unique_ptr<PictureOptimiser> make_picture_optimiser() override {
+    return make_cpu_picture_optimiser({memory_, pool_}, optics_);
+  }
+  std::unique_ptr<WaveSum> make_lens_sum() override { return make_cpu_lens_sum({memory_, pool_}); }
   std::unique_ptr<SpotSolver> make_spot_solver() override {
     return make_cpu_spot_solver({memory_, pool_}, {*kernels_, optics_, make_lens_sum()});
   }
@@ -92,7 +94,6 @@ class CpuBackend final : public Backend {
   std::unique_ptr<engine::Kernels> kernels_;
   Optics optics_;
   Operator sums_;
-  std::unique_ptr<PictureOptimiser> picture_optimiser_ = make_cpu_picture_optimiser({memory_, pool_}, optics_);
 };
 
 }  // namespace

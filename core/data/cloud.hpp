@@ -78,6 +78,11 @@ struct Cloud {
   std::array<int64_t, 2> picture_size{};  ///< With the pixels that were left out. Its centre is at x = y = 0.
   double picture_depth = 0;  ///< If not 0, the extent about z = 0 that its depth map's levels stand for, used or not.
 
+  /// Which of the FileSettings had something to act on.
+  struct {
+    bool variable = false, table = false, depth_map = false;
+  } took;
+
   /// How many vertices a mesh's file stores, where instances and texture seams have made more positions of them.
   std::optional<int64_t> stored_points;
   int64_t dropped_rows = 0;        ///< Left out for a position that is not finite. One of the notes says so.

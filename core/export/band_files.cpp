@@ -16,9 +16,9 @@ bool is_array(const PlannedFile& file) { return holds_arrays(file.format); }
 
 BandFiles::BandFiles(Pipeline& pipeline, std::span<const PlannedFile> files)
     : pipeline_(pipeline),
-      bands_(pipeline.bands()),
+      bands_(plan_bands(pipeline.settings())),
       files_(files),
-      shape_(frame_shape(pipeline.modulation(), pipeline.calibration())),
+      shape_(frame_shape(pipeline.modulation(), {.bits = frame_bits(pipeline.settings())})),
       pitch_{pipeline.modulation().grid.pitch_x, pipeline.modulation().grid.pitch_y},
       npy_(shape_.channels, shape_.height, shape_.width) {}
 

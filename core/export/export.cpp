@@ -12,6 +12,7 @@
 #include "core/io/settings/settings_file.hpp"
 #include "core/io/write/mat_writer.hpp"
 #include "core/io/write/npy_writer.hpp"
+#include "core/scene/plane.hpp"
 
 namespace holosum {
 namespace {
@@ -21,10 +22,12 @@ constexpr size_t kMostWriters = 3;
 
 class Export final : public PendingExport {
  public:
-  Export(Pipeline& pipeline, ExportJob job)
-      : pipeline_(pipeline),
+  Export(Stages& stages, ExportJob job)
+      : pipeline_(stages.pipeline),
+        frames_(stages.frames),
+        images_(stages.images),
         job_(std::move(job)),
-        settings_(pipeline.settings()),
+        settings_(pipeline_.settings()),
         plan_(plan_files(settings_, job_.product, job_.outputs)) {}
   Export(const Export&) = delete;
   Export& operator=(const Export&) = delete;
@@ -36,8 +39,8 @@ class Export final : public PendingExport {
 
   void run() {
     if (plan_.empty()) return;
-    pipeline_.set_monitor({job_.stop, [this](const Launch&, double done) { report(done); }});
-    pipeline_.set_picture_watch({[this](double done, int64_t frames) { report(done * frames); }});
+    pipeline_.monitor = {job_.stop, [this](const Launch&, double done) { report(done); }};
+    frames_.watch = {[this](double done, int64_t frames) { report(done * frames); }};
     try {
       if (team().leads()) check_files();
       job_.product == Product::kHologram ? write_holograms() : write_reconstructions();
@@ -62,14 +65,14 @@ class Export final : public PendingExport {
   void check_files() {
     Paths inputs = paths_of(job_.stored);
     std::ranges::copy(job_.inputs, std::back_inserter(inputs));
-    if (job_.stored.empty() && frame_source(settings_).has_scene) {
+    if (job_.stored.empty() && !is_pattern(settings_)) {
       std::ranges::copy(pipeline_.scene()->cloud().named_files, std::back_inserter(inputs));
     }
     check_export(settings_, job_.product, job_.outputs, inputs);
   }
 
   void write_holograms() {
-    if (has_images()) pipeline_.calibration();  // Its files are refused before the sum, not after it.
+    if (has_images()) frames_.setup();  // Its files are refused before the sum, not after it.
     steps_ = settings_.hologram.frames;
     pipeline_.require_memory(export_demand(settings_, job_.outputs));
     for (int64_t number = 0; number < steps_; ++number) {
@@ -95,24 +98,24 @@ class Export final : public PendingExport {
         write_array(file, pipeline_.field(number), grid().width, grid().height);
         wrote_field = true;
       } else {
-        if (!frame) frame = std::make_shared<const Frame>(pipeline_.frame(number).to_host());
+        if (!frame) frame = std::make_shared<const Frame>(frames_.frame(number).to_host());
         write_later(file, [frame, &file, pitch = Pair{grid().pitch_x, grid().pitch_y},
                            controller = settings_.controller](OutputFile& output) {
           write_image(output, raster_of(*frame, file.channels), pitch, controller);
         });
       }
     }
-    describe_frame(number, pipeline_.recorded(number));
+    describe_frame(number, frames_.recorded(number));
     FrameResult result{number, job_.verify ? std::optional(pipeline_.verify(number)) : std::nullopt};
-    if (frame) result.pictures.assign(pipeline_.pictures().begin(), pipeline_.pictures().end());
-    const bool solved = frame && !pipeline_.spot_scores().empty();
-    const bool summed = (result.pictures.empty() && !solved) || job_.verify || wrote_field;
-    if (job_.on_evaluation && summed) std::ranges::for_each(pipeline_.evaluations(), job_.on_evaluation);
+    if (frame) result.figures = frames_.figures(number);
+    if (job_.on_evaluation && (result.figures.from_field || job_.verify || wrote_field)) {
+      std::ranges::for_each(pipeline_.log.evaluations, job_.on_evaluation);
+    }
     return result;
   }
 
   FrameResult stream_frame(int64_t number) {
-    FrameStream& stream = streams_.emplace_back(pipeline_, team(), job_, files_numbered(number));
+    FrameStream& stream = streams_.emplace_back(frames_, team(), job_, files_numbered(number));
     FrameResult result = stream.run([this](double done) { report(done); });
     if (team().leads()) {
       stream.finish(files_);
@@ -146,7 +149,7 @@ class Export final : public PendingExport {
   }
 
   Team& team() { return job_.team != nullptr ? *job_.team : alone_; }
-  const Grid& grid() { return pipeline_.modulation().grid; }
+  [[nodiscard]] Grid grid() const { return receiving_plane(settings_.hologram).grid; }
   [[nodiscard]] bool has_images() const {
     return std::ranges::any_of(plan_, [](const PlannedFile& file) { return !holds_arrays(file.format); });
   }
@@ -159,38 +162,31 @@ class Export final : public PendingExport {
   }
 
   Reconstructor& reconstruct(int64_t first_plane, int64_t planes) {
-    pipeline_.set_settings(batch_of_planes(settings_, first_plane, planes));
+    pipeline_.set_settings(
+        batch_of_planes(job_.stored.empty() ? settings_ : as_rendered(settings_), first_plane, planes));
+    images_.forget();
     // A picture is painted on the device, copied to the host, and packed and compressed there.
     const Views views = plan_views(pipeline_.settings(), std::nullopt);
     const auto pixels = static_cast<double>(views.window(grid()).texels() * square(views.oversample));
     const auto colours = static_cast<double>(settings_.hologram.wavelengths.size());
     pipeline_.require_memory({.images = image_bytes(pipeline_.modulation(), views) + (has_images() ? 4 * pixels : 0),
                               .host = pixels * (has_images() ? 10 : colours * sizeof(float))});
-    if (views.pixels && !job_.stored.empty()) return look_at_parts();
     Reconstructor* images = nullptr;
     for (int64_t number = 0; number < holograms(); ++number) {
       images =
-          job_.stored.empty() ? &pipeline_.reconstruction(number + 1) : &add_stored(pipeline_, job_.stored[number]);
+          job_.stored.empty() ? &images_.mean(number + 1) : &add_stored(job_.stored[number], views.pixels.has_value());
       step();
     }
     return *images;
   }
 
-  Reconstructor& look_at_parts() {
-    const Settings& settings = pipeline_.settings();
-    const Modulation& modulation = pipeline_.modulation();
-    const bool is_field = holds_arrays(job_.stored.front().front().format);
-    if (!glimpsed_) glimpsed_.emplace(pipeline_.backend().optics());
-    glimpsed_->start(modulation, plan_views(settings, is_field ? std::nullopt : modulation.lens));
-    for (const StoredFiles& files : job_.stored) {
-      glimpsed_->add_parts(open_stored(settings, files), is_field ? Calibration{} : pipeline_.calibration(),
-                           settings.recorded.laser_weights, [this](double done) {
-                             check_stop();
-                             report(done);
-                           });
-      step();
-    }
-    return *glimpsed_;
+  Reconstructor& add_stored(const StoredFiles& files, bool in_parts) {
+    const auto add = [&](const auto& hologram) -> Reconstructor& { return images_.add(hologram); };
+    if (!in_parts) return std::visit(add, read_stored(pipeline_.settings(), files));
+    return images_.add(open_stored(pipeline_.settings(), files), [this](double done) {
+      check_stop();
+      report(done);
+    });
   }
 
   void write_plane(Reconstructor& images, int plane, double white, int64_t number) {
@@ -237,7 +233,8 @@ class Export final : public PendingExport {
   }
 
   void describe_frame(int64_t number, const Recorded& recorded) {
-    Settings settings = pipeline_.settled();
+    Settings settings = settings_;
+    settings.reconstruction = usable_views(settings);
     settings.recorded = recorded;
     for (const PlannedFile& file : files_numbered(number)) describe(file, settings);
   }
@@ -248,9 +245,9 @@ class Export final : public PendingExport {
   }
 
   void release_pipeline() {
-    pipeline_.set_monitor({});
-    pipeline_.set_picture_watch({});
-    if (pipeline_.settings() != settings_) pipeline_.set_settings(settings_);
+    pipeline_.monitor = {};
+    frames_.watch = {};
+    pipeline_.set_settings(settings_);
   }
   void remove_drafts() noexcept {
     for (; team().leads() && !streams_.empty(); streams_.pop_front()) streams_.front().remove_drafts();
@@ -274,11 +271,12 @@ class Export final : public PendingExport {
   }
 
   Pipeline& pipeline_;
+  FrameMaker& frames_;
+  Imager& images_;
   const ExportJob job_;
   const Settings settings_;
   const std::vector<PlannedFile> plan_;  ///< In the order of their numbers.
   Team alone_;
-  std::optional<Reconstructor> glimpsed_;
   std::list<FrameStream> streams_;  ///< The first holds the lock on all the drafts until they have their names.
   std::list<OutputFile> files_;
   std::deque<std::future<void>> writers_;  ///< After `files_`, so that they end before their files do.
@@ -315,8 +313,8 @@ MemoryDemand export_demand(const Settings& settings, const Paths& outputs) {
   return {.field = field, .frame = frame, .host = copies * (arrays + turned + frame) + image};
 }
 
-std::unique_ptr<PendingExport> start_export(Pipeline& pipeline, const ExportJob& job) {
-  auto work = std::make_unique<Export>(pipeline, job);
+std::unique_ptr<PendingExport> start_export(Stages& stages, const ExportJob& job) {
+  auto work = std::make_unique<Export>(stages, job);
   work->run();
   return work;
 }

@@ -1,4 +1,4 @@
-// Pipeline -> files, each with its settings file beside it.
+// Frames, fields and images -> files, each with its settings file beside it.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 #include "core/export/plan.hpp"
 #include "core/export/stored.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/imager.hpp"
 
 namespace holosum {
 
@@ -27,8 +27,8 @@ struct FrameResult {
   int64_t number = 0;
   std::optional<double> error;  ///< With `verify`: the worst channel's, against the sum in double.
   std::optional<BandFigures> bands;
-  std::filesystem::path file;           ///< The first of its files.
-  std::vector<PictureResult> pictures;  ///< One per channel, if the frame was optimised.
+  std::filesystem::path file;  ///< The first of its files.
+  FrameFigures figures;        ///< Of a frame that was made whole.
 };
 
 struct ExportJob {
@@ -67,10 +67,8 @@ MemoryDemand export_demand(const Settings& settings, const Paths& outputs);
 
 /// Runs what is left to run; the pipeline is then free for other work. It replaces the pipeline's monitor, and leaves
 /// it with none.
-std::unique_ptr<PendingExport> start_export(Pipeline& pipeline, const ExportJob& job);
+std::unique_ptr<PendingExport> start_export(Stages& stages, const ExportJob& job);
 
-inline Paths export_files(Pipeline& pipeline, const ExportJob& job) {
-  return start_export(pipeline, job)->commit(job.stop);
-}
+inline Paths export_files(Stages& stages, const ExportJob& job) { return start_export(stages, job)->commit(job.stop); }
 
 }  // namespace holosum

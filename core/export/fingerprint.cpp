@@ -83,7 +83,7 @@ std::string fingerprint(Pipeline& pipeline, int64_t number) {
   }
   const DeviceDescription& device = pipeline.backend().description();
   lines += fmt::format("the device is {}\n", device.gpu ? device.name : "a CPU with " + device.instructions);
-  if (frame_source(settings).has_scene) {
+  if (!is_pattern(settings)) {
     lines += fmt::format("the scene's checksum is {:08x}\n", sources_checksum(pipeline, number));
   }
   return lines;

@@ -27,17 +27,18 @@ std::string describe_files(std::span<const PlannedFile> files) {
 
 }  // namespace
 
-FrameStream::FrameStream(Pipeline& pipeline, Team& team, const ExportJob& job, std::span<const PlannedFile> files)
-    : pipeline_(pipeline),
+FrameStream::FrameStream(FrameMaker& frames, Team& team, const ExportJob& job, std::span<const PlannedFile> files)
+    : frames_(frames),
+      pipeline_(frames.pipeline()),
       team_(team),
       job_(job),
       number_(files.front().number),
-      channels_(static_cast<int>(pipeline.modulation().channels.size())),
-      has_field_(frame_source(pipeline.settings()).has_field),
-      bands_(pipeline.bands()),
+      channels_(static_cast<int>(pipeline_.modulation().channels.size())),
+      has_field_(pipeline_.recipe().has_scene()),
+      bands_(pipeline_.recipe().bands),
       topic_(team.new_topic()),
-      files_(pipeline, files),
-      fingerprint_(fingerprint(pipeline, number_) + describe_files(files)),
+      files_(pipeline_, files),
+      fingerprint_(fingerprint(pipeline_, number_) + describe_files(files)),
       journal_(files.front().path, fingerprint_,
                kChecksumBytes + channels_ * std::max<int64_t>(carry_bytes(), sizeof(FieldSums))) {
   for (const std::string& other : team_.gather(fingerprint_, job_.stop)) {
@@ -134,15 +135,15 @@ FrameResult FrameStream::run(const std::function<void(double)>& on_progress) {
     figures.compute_ms += tally.compute_ms;
     figures.write_ms += tally.write_ms;
   }
-  pipeline_.set_monitor({job_.stop});
+  pipeline_.monitor = {job_.stop};
   return {number_, job_.verify ? std::optional(verify(unwritten)) : std::nullopt, figures};
 }
 
 void FrameStream::follow(const Piece& piece, double turn, double turns) {
   if (job_.stop.stop_requested()) throw Cancelled();
-  pipeline_.set_monitor({job_.stop, [=, this](const Launch& /*launch*/, double done) {
-                           on_pass_progress_((turn + (piece.channel + done) / channels_) / turns);
-                         }});
+  pipeline_.monitor = {job_.stop, [=, this](const Launch& /*launch*/, double done) {
+                         on_pass_progress_((turn + (piece.channel + done) / channels_) / turns);
+                       }};
 }
 
 std::vector<int64_t> FrameStream::measure(const std::vector<int64_t>& bands) {
@@ -227,8 +228,9 @@ std::string FrameStream::encode(const Piece& piece, BandData& data) {
   const size_t bytes = data.frame.shape.channel_bytes();
   std::vector<float> carry;
   if (carry_bytes() > 0) carry = unpack<float>(team_.await(carry_key(piece.band, piece.channel), job_.stop));
-  const DeviceFrame& frame = pipeline_.piece_frame(piece, has_field_ ? totals_[piece.channel].rms() : 0, carry);
-  pipeline_.backend().memory().download(&data.frame.bytes[piece.channel * bytes], frame.bytes().data(), bytes);
+  DrawnMethod& drawn = frames_.drawn();
+  drawn.draw_piece(pipeline_, frames_.setup(), piece, has_field_ ? totals_[piece.channel].rms() : 0, carry);
+  pipeline_.backend().memory().download(&data.frame.bytes[piece.channel * bytes], drawn.frame(0).bytes().data(), bytes);
   if (carry_bytes() > 0 && piece.band + 1 < bands_.count()) {
     team_.postbox().post(carry_key(piece.band + 1, piece.channel), pack(carry), 1);
   }
@@ -257,7 +259,7 @@ Recorded FrameStream::recorded() const {
   for (const FieldSums& sums : has_field_ ? total_sums() : std::vector<FieldSums>()) {
     strengths.push_back(sums.strength(pipeline_.modulation().encoding));
   }
-  return pipeline_.recorded(number_, strengths);
+  return frames_.recorded(number_, strengths);
 }
 
 void FrameStream::remove_drafts() const noexcept {

@@ -15,7 +15,7 @@ namespace holosum {
 class FrameStream {
  public:
   /// Every member of the team makes one, with the same arguments. Throws InputError if the job cannot be resumed.
-  FrameStream(Pipeline& pipeline, Team& team, const ExportJob& job, std::span<const PlannedFile> files);
+  FrameStream(FrameMaker& frames, Team& team, const ExportJob& job, std::span<const PlannedFile> files);
 
   /// Returns when the team has written every band. It replaces the pipeline's monitor.
   FrameResult run(const std::function<void(double done)>& on_progress);
@@ -62,6 +62,7 @@ class FrameStream {
   /// Has the pipeline report a piece as its part of the current pass.
   void follow(const Piece& piece, double turn, double turns);
 
+  FrameMaker& frames_;
   Pipeline& pipeline_;
   Team& team_;
   const ExportJob& job_;

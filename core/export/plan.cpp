@@ -11,7 +11,7 @@
 #include "core/io/settings/settings_file.hpp"
 #include "core/optics/reconstructor.hpp"
 #include "core/pipeline/bands.hpp"
-#include "core/pipeline/frame_source.hpp"
+#include "core/pipeline/recipe.hpp"
 #include "core/settings/quantity.hpp"
 #include "core/settings/validate.hpp"
 
@@ -154,9 +154,8 @@ void check_export(const Settings& settings, Product product, const Paths& output
     if (product == Product::kReconstruction && file.format == FileFormat::kCsv) {
       throw InputError(name + ": a reconstruction goes to .npy or .mat, or as a picture to .png, .bmp or .tif");
     }
-    if (const FrameSource& source = frame_source(settings);
-        product == Product::kHologram && holds_arrays(file.format) && !source.has_field) {
-      throw InputError(fmt::format("{}: {} has no field; write it to .png, .bmp, .tif or .csv", name, source.name));
+    if (product == Product::kHologram && holds_arrays(file.format) && is_pattern(settings)) {
+      throw InputError(name + ": a test pattern has no field; write it to .png, .bmp, .tif or .csv");
     }
     const FrameShape shape = shape_in(file, settings, product);
     check_format_holds(file.path, shape);

@@ -117,19 +117,15 @@ std::vector<PlannedFile> files_of(const Shot& shot) {
   return plan_files(shot.settings, Product::kHologram, shot.outputs);
 }
 
-/// `scene` is asked for only where it decided the encoding.
-bool was_written_with(const Settings& settings, const fs::path& output, const std::function<const Scene&()>& scene) {
+bool was_written_with(const Settings& settings, const fs::path& output) {
   std::optional<Settings> kept = read_sidecar(output);
   if (!kept) return false;
   for (const Setting& setting : all_settings()) {
     const bool harmless = setting.stage == Stage::kLaunch || setting.stage == Stage::kReconstruct;
     if (harmless) setting.set(*kept, setting.get(settings));
   }
-  const bool settled = kept->encoding.encoding == Encoding::kDoublePhase &&
-                       suits_double_phase(settings, receiving_plane(settings.hologram).grid) &&
-                       is_for_looking_at(scene(), settings.scene);
-  if (settled) kept->encoding.encoding.reset();
-  return sidecar_text(*kept, output) == sidecar_text(settings, output);
+  kept->recorded = settings.recorded;
+  return format_settings(*kept, output) == format_settings(settings, output);
 }
 
 }  // namespace
@@ -190,13 +186,15 @@ void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placemen
     scene.scale = {first.metres_per_unit, first.metres_per_unit, first.metres_per_unit * first.squash};
     scene.origin = origin;
     scene.scale_of = ScaleOf::kUnit;
+    scene.fill = SceneSettings{}.fill;
   }
 }
 
-void keep_phases(std::vector<Shot>& shots) {
+void keep_recipe(std::vector<Shot>& shots, const Recipe& first) {
   for (size_t i = 1; i < shots.size(); ++i) {
-    fs::path& first = shots[i].settings.encoding.moved_from;
-    if (first.empty()) first = shots.front().settings.file.scene;
+    EncodingSettings& own = shots[i].settings.encoding;
+    own.optimise = first.steps();
+    if (first.method == Method::kSpots && own.moved_from.empty()) own.moved_from = shots.front().settings.file.scene;
   }
 }
 
@@ -226,20 +224,9 @@ std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_tok
   Paths latest;
   std::string of_settings;
   std::optional<std::string> of_scene;
-  FileSettings loaded_file;
-  std::shared_ptr<const Scene> loaded;
   const auto is_exported = [&](const Settings& settings, const fs::path& output) {
-    const auto scene = [&]() -> const Scene& {
-      if (std::exchange(loaded_file, settings.file) != settings.file) loaded.reset();
-      if (!loaded) loaded = load_scene(settings.file, stop);
-      return *loaded;
-    };
     // The settings come first, since the seal takes a checksum of the whole output.
-    try {
-      if (!was_written_with(settings, output, scene)) return false;
-    } catch (const InputError&) {
-      return false;
-    }
+    if (!was_written_with(settings, output)) return false;
     const std::optional<std::string> found = sealed_inputs(output);
     if (!found) return false;
     if (const Paths files = files_read(settings); std::exchange(latest, files) != files) {
@@ -248,7 +235,7 @@ std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_tok
     }
     if (!found->starts_with(of_settings)) return false;
     try {
-      if (*found != of_settings && !of_scene) of_scene = seal_of(scene());
+      if (*found != of_settings && !of_scene) of_scene = seal_of(*load_scene(settings.file, stop));
     } catch (const InputError&) {
       return false;
     }
@@ -263,7 +250,8 @@ std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_tok
   return exported;
 }
 
-Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const ExportJob& job) {
+Paths export_sequence(Stages& stages, std::span<const Shot> shots, const ExportJob& job) {
+  Pipeline& pipeline = stages.pipeline;
   Team alone;
   const bool shares_bands = is_banded(pipeline.settings());
   Team& team = job.team != nullptr && !shares_bands ? *job.team : alone;
@@ -277,7 +265,7 @@ Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const Exp
     if (turn >= std::ssize(shots) || files_read(shots[turn].settings) == inputs.files) return;
     const Settings& next = shots[turn].settings;
     reading = std::async(std::launch::async, read_inputs, next,
-                         next.file == pipeline.settings().file ? pipeline.loaded_scene() : nullptr, job.stop);
+                         next.file == pipeline.settings().file ? pipeline.log.scene : nullptr, job.stop);
   };
   // Each of these waits, when it is destroyed, for its shot to be written.
   std::deque<std::future<void>> pending;
@@ -297,7 +285,7 @@ Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const Exp
     pipeline.set_scene(inputs.scene);
     take_next();
     pending.push_back(
-        std::async(std::launch::async, [finished = start_export(pipeline, own), seal = inputs.seal, names_files] {
+        std::async(std::launch::async, [finished = start_export(stages, own), seal = inputs.seal, names_files] {
           for (const fs::path& file : finished->commit({})) {
             if (names_files) seal_output(file, seal);
           }

@@ -24,8 +24,8 @@ std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, co
 /// Gives every shot the scale and the origin that the first was fitted with. Fitting each would undo their motion.
 void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placement& first);
 
-/// Has the spots of every later shot keep the phases of the first's.
-void keep_phases(std::vector<Shot>& shots);
+/// Has every later shot take the first one's steps, whatever becomes of its scene, and its spots keep their phases.
+void keep_recipe(std::vector<Shot>& shots, const Recipe& first);
 
 /// Finds, before any work is done, a file of any shot that is an input of any, or is one of `inputs`.
 void check_shots(std::span<const Shot> shots, Paths inputs, const std::stop_token& stop);
@@ -36,6 +36,6 @@ std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_tok
 /// Exports each as `job` says, while the next one's scene is loaded and the last ones' files are written. A team
 /// shares each shot's bands or, where there are none, the shots. Returns the files of all of them. However it ends,
 /// the shots that were finished are written.
-Paths export_sequence(Pipeline& pipeline, std::span<const Shot> shots, const ExportJob& job);
+Paths export_sequence(Stages& stages, std::span<const Shot> shots, const ExportJob& job);
 
 }  // namespace holosum

@@ -9,7 +9,7 @@
 #include "core/io/read/level_table.hpp"
 #include "core/io/read/parts.hpp"
 #include "core/io/read/picture.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/optics/reconstructor.hpp"
 
 namespace holosum {
 namespace {
@@ -164,11 +164,6 @@ StoredHologram read_stored(const Settings& settings, const StoredFiles& files) {
   Frame frame{{.channels = static_cast<int>(settings.hologram.wavelengths.size()), .bits = frame_bits(settings)}};
   for (const PlannedFile& file : files) read_channels(frame, file);
   return frame;
-}
-
-Reconstructor& add_stored(Pipeline& pipeline, const StoredFiles& files) {
-  const auto add = [&](const auto& hologram) -> Reconstructor& { return pipeline.reconstruct_stored(hologram); };
-  return std::visit(add, read_stored(pipeline.settings(), files));
 }
 
 }  // namespace holosum

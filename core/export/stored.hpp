@@ -8,8 +8,6 @@
 
 namespace holosum {
 
-class Pipeline;
-class Reconstructor;
 struct HologramParts;
 
 /// A frame or a raw field: one file, or one per channel.
@@ -29,8 +27,5 @@ StoredHologram read_stored(const Settings& settings, const StoredFiles& files);
 
 /// The same, a region at a time. A file that must be decoded whole is, on the host.
 HologramParts open_stored(const Settings& settings, const StoredFiles& files);
-
-/// read_stored(), then Pipeline::reconstruct_stored().
-Reconstructor& add_stored(Pipeline& pipeline, const StoredFiles& files);
 
 }  // namespace holosum

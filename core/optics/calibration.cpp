@@ -7,7 +7,6 @@
 #include "core/base/error.hpp"
 #include "core/io/read/input.hpp"
 #include "core/optics/correction.hpp"
-#include "core/optics/measured_beam.hpp"
 #include "core/optics/response.hpp"
 #include "core/optics/zernike.hpp"
 
@@ -88,23 +87,7 @@ Calibration load_calibration(const Settings& settings) {
              calibration);
   }
   if (!wanted.zernike.empty()) add_zernike(settings, calibration);
-  if (!settings.encoding.beam_image.empty()) calibration.beam = load_beam(settings, calibration.notes);
   return calibration;
-}
-
-// A Gaussian is the product of its middle row and its middle column.
-double mean_amplitude(const Modulation& modulation, const Calibration& calibration) {
-  if (calibration.beam) return calibration.beam->mean;
-  const Illumination& light = modulation.illumination;
-  double mean = light.peak;
-  for (const int axis : {0, 1}) {
-    const int64_t texels = axis == 0 ? modulation.grid.width : modulation.grid.height;
-    double total = 0;
-    for (int64_t i = 0; i < texels; ++i)
-      total += std::exp(-square((i - double{light.middle[axis]}) * light.per_radius[axis]));
-    mean *= total / texels;
-  }
-  return mean;
 }
 
 }  // namespace holosum

@@ -1,4 +1,4 @@
-// What one particular modulator needs: how its grey levels answer, how flat it is, and which way round it sits.
+// What is added to a frame for one modulator: for how its levels answer, how flat it is, and which way round it sits.
 #pragma once
 
 #include <memory>
@@ -22,12 +22,6 @@ struct Correction {
   double two_pi = 256;  ///< Its own level for 2 pi.
 };
 
-/// The amplitude of the light at each of the hologram's texels. Its square has a mean of 1.
-struct MeasuredBeam {
-  std::vector<float> amplitudes;
-  double mean = 1;
-};
-
 /// The tables are shared and constant, so that a back end uploads each only once.
 struct ChannelCalibration {
   double two_pi = 256;  ///< The grey level for 2 pi, where there is no look-up table.
@@ -40,17 +34,13 @@ struct Calibration {
   bool invert = false, flip_x = false, flip_y = false;
   std::vector<ChannelCalibration> channels;
   std::vector<std::string> notes;  ///< For the user: what was assumed of the files.
-  std::shared_ptr<const MeasuredBeam> beam;
-  int phase_levels = 0;  ///< With 0, there is one for each grey level.
+  int phase_levels = 0;            ///< With 0, there is one for each grey level.
 };
-
-/// Of the light on the modulator, over its texels.
-double mean_amplitude(const Modulation& modulation, const Calibration& calibration);
 
 /// Throws InputError unless `what` has as many items as there are channels.
 void require_one_each(size_t items, size_t channels, std::string_view what);
 
-/// Reads the look-up table, the correction and the beam's picture, if any. Throws InputError. Of the settings, it
+/// Reads the look-up table and the correction, if any. Throws InputError. Of the settings, it
 /// depends on those, `calibration`, the encoding, the size and the number of wavelengths. Zernike terms depend on the
 /// pitch and the wavelengths too.
 Calibration load_calibration(const Settings& settings);

@@ -1,4 +1,4 @@
-// Field -> Frame, and back.
+// Field -> Frame.
 #pragma once
 
 #include <cmath>
@@ -31,7 +31,7 @@ struct FieldSums {
   [[nodiscard]] FieldStrength strength(Encoding encoding) const;
 };
 
-/// Relative laser powers, the largest being 1.
+/// Relative laser powers, the largest being 1. A dark frame has none.
 std::vector<double> laser_weights(std::span<const FieldStrength> channels);
 
 /// Where a frame that is only a band of rows lies in the whole one. Its field is summed on band_grid().
@@ -41,8 +41,6 @@ struct Band {
   /// left ready for the next band.
   DeviceSpan<float> carry;
 };
-
-enum class DigitalLens { kStays, kTakenOut };
 
 /// Every span is in the back end's memory. Only the calls that return a value wait for the device.
 class Encoder {
@@ -67,13 +65,12 @@ class Encoder {
   virtual void draw_pattern(Pattern pattern, const Modulation& modulation, const Calibration& calibration, int channel,
                             DeviceFrame& frame, const Band& band = {}) = 0;
 
-  /// The light that leaves one channel of a whole frame under the modulation's beam, with the calibration, the
-  /// carrier and the lamp's wave taken out, and an amplitude frame's mean too if the channel's passband blocks it.
-  virtual void decode(const DeviceFrame& frame, const Modulation& modulation, const Calibration& calibration,
-                      int channel, DeviceSpan<Complex> field, DigitalLens lens = DigitalLens::kStays) = 0;
+  /// The phases that a whole frame of one channel was meant to show, without the carrier, the lens and the lamp.
+  virtual void read_phases(Levels frame, const Modulation& modulation, const Calibration& calibration,
+                           DeviceSpan<float> radians) = 0;
 
-  /// The modulation's beam or, if it has one, the calibration's. It is for kernels, and lasts as long as they do.
-  virtual Illumination illumination(const Modulation& modulation, const Calibration& calibration) = 0;
+  /// Of an even pick of a frame's or a field's bytes: enough to know it again.
+  virtual uint64_t checksum(DeviceSpan<const std::byte> bytes) = 0;
 };
 
 }  // namespace holosum

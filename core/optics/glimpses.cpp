@@ -147,23 +147,21 @@ Grid part_of(const Grid& whole, const Region& texels) {
           whole.y(texels.row + 0.5 * (texels.height - 1))};
 }
 
-FramePart part_of(const Modulation& modulation, const Calibration& calibration, int channel, const Region& texels) {
-  const Grid& whole = modulation.grid;
-  FramePart part{texels, modulation, calibration};
-  if (calibration.flip_x) part.in_frame.column = whole.width - texels.column - texels.width;
-  if (calibration.flip_y) part.in_frame.row = whole.height - texels.row - texels.height;
-  part.modulation.grid = part_of(whole, texels);
-  part.modulation.channels = {modulation.channels[channel]};
-  part.modulation.illumination.middle[0] -= static_cast<float>(texels.column);
-  part.modulation.illumination.middle[1] -= static_cast<float>(texels.row);
-  part.calibration.channels = {calibration.channels[channel]};
-  if (std::shared_ptr<const Correction>& map = part.calibration.channels[0].correction) {
-    map = std::make_shared<const Correction>(Correction{cut_out(map->levels, whole.width, part.in_frame), map->two_pi});
+FramePart part_of(const Setup& setup, int channel, const Region& texels) {
+  const Grid& whole = setup.modulation.grid;
+  FramePart part{texels, setup.only(channel)};
+  if (setup.calibration.flip_x) part.in_frame.column = whole.width - texels.column - texels.width;
+  if (setup.calibration.flip_y) part.in_frame.row = whole.height - texels.row - texels.height;
+  const auto cut = [&](const auto& map) { return cut_out(map, whole.width, part.in_frame); };
+  part.setup.modulation.grid = part_of(whole, texels);
+  if (std::shared_ptr<const Correction>& map = part.setup.calibration.channels[0].correction) {
+    map = std::make_shared<const Correction>(Correction{cut(map->levels), map->two_pi});
   }
-  if (std::shared_ptr<const MeasuredBeam>& beam = part.calibration.beam) {
-    beam =
-        std::make_shared<const MeasuredBeam>(MeasuredBeam{cut_out(beam->amplitudes, whole.width, texels), beam->mean});
-  }
+  Bench& bench = part.setup.benches[0];
+  bench.gaussian.middle[0] -= static_cast<float>(part.in_frame.column);
+  bench.gaussian.middle[1] -= static_cast<float>(part.in_frame.row);
+  if (bench.beam) bench.beam = std::make_shared<const MeasuredBeam>(cut(bench.beam->amplitudes), bench.beam->mean);
+  if (bench.wavefront) bench.wavefront = std::make_shared<const std::vector<float>>(cut(*bench.wavefront));
   return part;
 }
 

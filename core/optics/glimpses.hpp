@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "core/optics/calibration.hpp"
 #include "core/optics/propagator.hpp"
+#include "core/optics/setup.hpp"
 
 namespace holosum {
 
@@ -24,9 +24,8 @@ Grid part_of(const Grid& whole, const Region& texels);
 /// One channel of some of a hologram's texels, as a hologram of their own.
 struct FramePart {
   Region in_frame;  ///< Where the calibration's flips put them.
-  Modulation modulation;
-  Calibration calibration;
+  Setup setup;
 };
-FramePart part_of(const Modulation& modulation, const Calibration& calibration, int channel, const Region& texels);
+FramePart part_of(const Setup& setup, int channel, const Region& texels);
 
 }  // namespace holosum

@@ -63,9 +63,9 @@ std::shared_ptr<const MeasuredBeam> load_beam(const Settings& settings, std::vec
   MeasuredBeam beam{std::vector<float>(width * height)};
   double power = 0;
   for (int64_t row = 0; row < height && brightest > 0; ++row) {
-    const Between y(settings.calibration.flip_y ? height - 1 - row : row, height, rows);
+    const Between y(row, height, rows);
     for (int64_t column = 0; column < width; ++column) {
-      const Between x(settings.calibration.flip_x ? width - 1 - column : column, width, columns);
+      const Between x(column, width, columns);
       const auto along = [&](int64_t line) {
         return std::lerp(image.values[line * columns + x.before], image.values[line * columns + x.after], x.share);
       };

@@ -1,7 +1,7 @@
 // The light on the modulator, from a picture of its intensity.
 #pragma once
 
-#include "core/optics/calibration.hpp"
+#include "core/optics/bench.hpp"
 
 namespace holosum {
 

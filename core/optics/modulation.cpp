@@ -117,14 +117,20 @@ void require_room(const Deflection& deflection, const Grid& grid, double cutoff,
   }
 }
 
-/// The encoding's own cutoff, narrowed until it fits the grid and, along one axis, clears the zero order.
-Pair narrowed_cutoff(Encoding encoding, const Deflection& deflection) {
+/// The encoding's own cutoff, narrowed until it fits the grid.
+Pair cutoff_on_grid(Encoding encoding, const Deflection& deflection) {
   const BandLimit limit = defaults_of(encoding).band_limit;
   Pair cutoff{limit.x / 2, limit.y / 2};
   for (const int axis : {0, 1}) {
     if (encoding == Encoding::kDoublePhase) cutoff[axis] -= deflection.spread[axis];
     cutoff[axis] = std::min(cutoff[axis], deflection.room(axis));
   }
+  return cutoff;
+}
+
+/// The same, and until it clears the zero order along one axis.
+Pair narrowed_cutoff(Encoding encoding, const Deflection& deflection) {
+  Pair cutoff = cutoff_on_grid(encoding, deflection);
   if (std::min(cutoff[0], cutoff[1]) < kLowestCutoff) {
     throw InputError(fmt::format("--lens is too short for double phase at {}: it leaves no frequencies for the scene",
                                  length_text(deflection.wavelength)));
@@ -133,6 +139,7 @@ Pair narrowed_cutoff(Encoding encoding, const Deflection& deflection) {
 
   const int axis = deflection.gap(0) / cutoff[0] > deflection.gap(1) / cutoff[1] ? 0 : 1;
   const double clear = kClearance * deflection.gap(axis);
+  if (clear < kLowestCutoff && modulates_phase(encoding) && !deflection.has_lamp()) return cutoff;  // It only steers.
   if (clear < kLowestCutoff && deflection.has_lamp()) {
     throw InputError(fmt::format(
         "the lamp of --reference would shine into the image at {}: put it further to one side, beyond the hologram's "
@@ -140,10 +147,9 @@ Pair narrowed_cutoff(Encoding encoding, const Deflection& deflection) {
         length_text(deflection.wavelength)));
   }
   if (clear < kLowestCutoff) {
-    throw InputError(fmt::format("--carrier is too small to clear the zero order at {}: give a steeper one{}{}",
+    throw InputError(fmt::format("--carrier is too small to clear the zero order at {}: give a steeper one{}",
                                  length_text(deflection.wavelength),
-                                 deflection.spread[axis] > 0 ? ", or a longer --lens" : "",
-                                 modulates_phase(encoding) ? ", or a --band-limit to leave the zero order in" : ""));
+                                 deflection.spread[axis] > 0 ? ", or a longer --lens" : ""));
   }
   if (clear < cutoff[axis] - kRounding) cutoff[axis] = clear;
   return cutoff;
@@ -188,33 +194,20 @@ Pair choose_cutoff(const BandLimitSetting& wanted, Encoding encoding, const Defl
     throw InputError(fmt::format("--band-limit is too wide at {}: {}. Leave it out, or give {},{}", light, reason,
                                  spell(fits[0]), spell(fits[1])));
   }
-  if (deflection.has_carrier() && !deflection.has_lamp() && !clears_zero_order(cutoff, deflection)) {
-    notes.push_back(fmt::format("At {}, the carrier leaves the zero order inside the band limit.", light));
-  }
   return cutoff;
 }
 
-/// The aperture that an encoding cannot work without. It stops just short of the checkerboard in a double-phase frame's
-/// dark parts, by where the scene has faded out. A phase frame needs none.
+/// The iris that an encoding cannot work without. It stops just short of the checkerboard in a double-phase frame's
+/// dark parts, by where the scene has faded out. A phase frame needs one only for the zero order that a carrier has
+/// cleared.
 Pair passband_for(const Pair& cutoff, Encoding encoding, const Deflection& deflection) {
-  if (encoding == Encoding::kPhase) return kNoAperture;
-  const double share = modulates_phase(encoding) ? 0.96 : 1;
+  const bool blocks = deflection.has_carrier() && !deflection.has_lamp() && clears_zero_order(cutoff, deflection);
+  if (encoding == Encoding::kPhase && !blocks) return kNoAperture;
+  const double share = encoding == Encoding::kDoublePhase ? 0.96 : 1;
   const auto along = [&](int axis) {
     return std::min(cutoff[axis] + deflection.spread[axis], share * (kNyquist - deflection.most_tilt(axis)));
   };
   return {along(0), along(1)};
-}
-
-Illumination illuminate(const Grid& grid, std::optional<double> radius) {
-  Illumination light;
-  for (int axis = 0; axis < 2 && radius; ++axis) {
-    const auto texels = static_cast<double>(axis == 0 ? grid.width : grid.height);
-    const double step = (axis == 0 ? grid.pitch_x : grid.pitch_y) / *radius, radii = texels * step;
-    light.middle[axis] = static_cast<float>((texels - 1) / 2);
-    light.per_radius[axis] = static_cast<float>(step);
-    light.peak /= static_cast<float>(std::sqrt(std::sqrt(kPi / 2) * std::erf(radii / std::sqrt(2)) / radii));
-  }
-  return light;
 }
 
 std::optional<double> choose_lens(const Settings& settings, const Grid& grid) {
@@ -231,6 +224,16 @@ Pair default_carrier(const EncodingSettings& wanted, Encoding encoding) {
   return {0, wanted.pattern == Pattern::kNone && !wanted.reference ? defaults_of(encoding).carrier_y : 0};
 }
 
+Deflection deflection_at(double wavelength, const Settings& settings, const Grid& grid) {
+  const EncodingSettings& wanted = settings.encoding;
+  Deflection deflection{
+      {.wavelength = wavelength, .carrier = default_carrier(wanted, wanted.encoding.value_or(Encoding::kPhase))}};
+  if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);
+  if (const auto lens = choose_lens(settings, grid)) deflection.spread = lens_spread(grid, wavelength, *lens);
+  if (wanted.reference) deflection.lamp = lamp_frequencies(*wanted.reference, grid, wavelength);
+  return deflection;
+}
+
 }  // namespace
 
 Modulation plan_modulation(const Settings& settings, const Grid& grid) {
@@ -240,16 +243,13 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
                   .encoding = encoding,
                   .lens = choose_lens(settings, grid),
                   .fourier_lens = settings.hologram.fourier_lens,
-                  .illumination = illuminate(grid, settings.encoding.beam),
+
                   .reference = wanted.reference};
   if (wanted.reference && (*wanted.reference)[2] == 0) {
     throw InputError("--reference lies in the hologram's own plane: give it a z other than 0");
   }
   for (const double wavelength : settings.hologram.wavelengths) {
-    Deflection deflection{{.wavelength = wavelength, .carrier = default_carrier(wanted, encoding)}};
-    if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);
-    if (plan.lens) deflection.spread = lens_spread(grid, wavelength, *plan.lens);
-    if (plan.reference) deflection.lamp = lamp_frequencies(*plan.reference, grid, wavelength);
+    const Deflection deflection = deflection_at(wavelength, settings, grid);
     Channel& channel = plan.channels.emplace_back(deflection);
 
     const bool is_pattern = wanted.pattern != Pattern::kNone;
@@ -261,11 +261,26 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
       plan.notes.push_back(fmt::format(
           "At {}, the lamp lies within the scene's angles, and its zero order will be seen.", length_text(wavelength)));
     }
+    if (!plan.reference && deflection.has_carrier() && !clears_zero_order(cutoff, deflection)) {
+      plan.notes.push_back(
+          fmt::format("At {}, the carrier leaves the zero order inside the band limit.", length_text(wavelength)));
+    }
     channel.band_limit = BandLimit{2 * cutoff[0], 2 * cutoff[1]};
     channel.passband = passband_for(cutoff, encoding, deflection);
     if (settings.hologram.band_limit.kind == BandLimitSetting::Kind::kNone) channel = {wavelength, std::nullopt};
   }
+  for (Channel& channel : plan.channels) channel.passband = given_aperture(settings).value_or(channel.passband);
   return plan;
+}
+
+BandLimit widest_band_limit(const Settings& settings, const Grid& grid) {
+  Pair cutoff = kNoAperture;
+  for (const double wavelength : settings.hologram.wavelengths) {
+    const Pair own = cutoff_on_grid(settings.encoding.encoding.value_or(Encoding::kPhase),
+                                    deflection_at(wavelength, settings, grid));
+    cutoff = {std::min(cutoff[0], own[0]), std::min(cutoff[1], own[1])};
+  }
+  return {2 * cutoff[0], 2 * cutoff[1]};
 }
 
 }  // namespace holosum

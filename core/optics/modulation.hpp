@@ -17,7 +17,7 @@ struct Channel {
   double wavelength = 532e-9;
   std::optional<BandLimit> band_limit = BandLimit{};  ///< For the sum.
   Pair carrier{};
-  Pair passband = kNoAperture;  ///< The half-widths, about the carrier, of the aperture that the encoding needs.
+  Pair passband = kNoAperture;  ///< The half-widths, about the carrier, of the iris.
   /// The least and the greatest frequency, in x and in y, with which the frame undoes a lamp's wave.
   std::array<Pair, 2> lamp{};
 
@@ -32,27 +32,11 @@ struct Channel {
   bool operator==(const Channel&) const = default;
 };
 
-/// The amplitude of the light that falls on a modulator. Its power has a mean of 1 over the texels.
-struct Illumination {
-  float peak = 1;
-  float middle[2]{}, per_radius[2]{};  ///< In texels.
-  const float* measured = nullptr;     ///< In a back end's memory, in place of the Gaussian: only an Encoder sets it.
-  int64_t width = 0;
-
-  [[nodiscard]] HOLOSUM_HD float at(int64_t column, int64_t row) const {
-    if (measured != nullptr) return measured[row * width + column];
-    return peak * expf(-square((static_cast<float>(column) - middle[0]) * per_radius[0]) -
-                       square((static_cast<float>(row) - middle[1]) * per_radius[1]));
-  }
-  bool operator==(const Illumination&) const = default;
-};
-
 struct Modulation {
   Grid grid;  ///< The whole hologram, also when it is encoded in bands.
   Encoding encoding = Encoding::kPhase;
   std::optional<double> lens;  ///< Focal length; a positive one converges.
   std::optional<double> fourier_lens;
-  Illumination illumination;
   std::vector<Channel> channels;
   std::vector<std::string> notes;   ///< For the user: what was narrowed, and why.
   std::optional<Triple> reference;  ///< The point source that lights the frame, if no plane wave does.
@@ -74,5 +58,9 @@ struct Modulation {
 /// is the receiving plane's, whose pitch is not the settings' if its corners were given. An encoding that is still to
 /// be chosen counts as phase.
 Modulation plan_modulation(const Settings& settings, const Grid& grid);
+
+/// The encoding's own at every wavelength, with room for the carrier and the lens, whether or not it holds the zero
+/// order.
+BandLimit widest_band_limit(const Settings& settings, const Grid& grid);
 
 }  // namespace holosum

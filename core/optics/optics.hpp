@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/optics/encoder.hpp"
+#include "core/optics/modulator.hpp"
 #include "core/optics/painter.hpp"
 #include "core/optics/propagator.hpp"
 
@@ -16,6 +18,7 @@ struct Optics {
   std::unique_ptr<Encoder> encoder;
   std::unique_ptr<Propagator> propagator;
   std::unique_ptr<Painter> painter;
+  std::function<std::unique_ptr<Modulator>()> make_modulator;
 };
 
 Optics make_cpu_optics(const CpuExecutor& executor);

@@ -19,6 +19,16 @@ struct Beam {
   Pair passband = kNoAperture;  ///< Higher frequencies, in cycles per texel, are filtered out.
 };
 
+/// Two samples to a texel along each axis, of which the first lies on it.
+inline Grid fine_grid(const Grid& grid) {
+  return {2 * grid.width,
+          2 * grid.height,
+          grid.pitch_x / 2,
+          grid.pitch_y / 2,
+          grid.centre_x + grid.pitch_x / 4,
+          grid.centre_y - grid.pitch_y / 4};
+}
+
 struct Pupil {
   double diameter = 4e-3;
   Triple centre{};
@@ -28,10 +38,12 @@ struct Pupil {
 };
 
 /// A camera behind a Fourier lens. Its window takes the place of the beam's grid, and its planes are measured from the
-/// back focus. A plane wave of amplitude 1 gives a peak of 1.
+/// back focus. A plane wave of amplitude 1 gives a peak of 1 at the `shortest` wavelength. A longer one spreads the
+/// same power more widely.
 struct FocalView {
   double focal_length = 0.2;
   Grid window;
+  double shortest = 532e-9;
   bool operator==(const FocalView&) const = default;
 };
 
@@ -41,7 +53,7 @@ struct Views {
   std::vector<double> focus;  ///< The z of each image's plane: negative is behind the hologram.
   int64_t oversample = 1;
   std::optional<Pupil> pupil;  ///< Only the light that passes it is seen.
-  /// Of an aperture on the bench, for a Reconstructor. It takes the place of the one that a frame's encoding needs.
+  /// Of the iris that a Reconstructor sees a raw field through. A frame has its modulation's.
   std::optional<Pair> passband;
   std::optional<FocalView> focal;
   /// Of an eye's view that is put together from glimpses. Each is a whole number of texels wide, and as many high.
@@ -90,6 +102,10 @@ class Propagator {
   /// Its adjoint is the same call from `to_grid` to the beam's grid, over the opposite distance.
   virtual void propagate(DeviceSpan<const Complex> field, const Beam& beam, double distance, const Grid& to_grid,
                          DeviceSpan<Complex> to) = 0;
+
+  /// The beam's light on fine_grid(), and the adjoint of that.
+  virtual void refine(DeviceSpan<const Complex> field, const Beam& beam, DeviceSpan<Complex> fine) = 0;
+  virtual void coarsen(DeviceSpan<const Complex> fine, const Beam& beam, DeviceSpan<Complex> field) = 0;
 
   /// The field's transform, valid until the next call.
   virtual DeviceSpan<const Complex> spectrum(DeviceSpan<const Complex> field, const Grid& grid) = 0;

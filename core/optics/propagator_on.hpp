@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/optics/angular_spectrum.hpp"
 #include "core/optics/far_field.hpp"
+#include "core/optics/fine_spectrum.hpp"
 
 namespace holosum {
 
@@ -40,6 +41,7 @@ class PropagatorOn final : public Propagator {
       : executor_(executor),
         waves_(executor),
         far_field_(executor, waves_.transform()),
+        band_(executor, waves_.transform()),
         spectrum_(executor.memory()),
         light_(executor.memory()),
         shifted_(executor.memory()),
@@ -132,6 +134,13 @@ class PropagatorOn final : public Propagator {
     waves_.add_light(light, period, to_grid, to.data());
   }
 
+  void refine(DeviceSpan<const Complex> field, const Beam& beam, DeviceSpan<Complex> fine) override {
+    resample(field.data(), 1, beam, fine.data(), 2);
+  }
+  void coarsen(DeviceSpan<const Complex> fine, const Beam& beam, DeviceSpan<Complex> field) override {
+    resample(fine.data(), 2, beam, field.data(), 1);
+  }
+
   DeviceSpan<const Complex> spectrum(DeviceSpan<const Complex> field, const Grid& grid) override {
     return {take_spectrum(field, grid, {grid.width, grid.height}), field.size()};
   }
@@ -139,12 +148,35 @@ class PropagatorOn final : public Propagator {
   void release_workspace() override {
     waves_.transform().release();
     far_field_.release();
+    band_.release();
     for (Buffer<Complex>* array : {&spectrum_, &light_, &shifted_, &row_gradient_, &spectrum_gradient_}) {
       array->release();
     }
   }
 
   // These are public only because CUDA allows no device lambda in a private function.
+
+  /// Between samplings of so many to a texel.
+  void resample(const Complex* from, int from_fine, const Beam& beam, Complex* to, int to_fine) {
+    constexpr int64_t kGuard = 64;
+    const Grid& grid = beam.grid;
+    const Period period{fast_length(grid.width + kGuard), fast_length(grid.height + kGuard)};
+    band_.plan(period, {2 * grid.width, 2 * grid.height, 2});
+    const Padding across = band_.along(0), down = band_.along(1);
+    const auto half_x = static_cast<float>(beam.passband[0]), half_y = static_cast<float>(beam.passband[1]);
+    const auto scale = static_cast<float>(1.0 / period.texels());
+    const auto passes = [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      return Complex{fabsf(across.frequency(column)) <= half_x && fabsf(down.frequency(row)) <= half_y ? scale : 0, 0};
+    };
+    const Sampling in{from_fine * grid.width, from_fine * grid.height, from_fine};
+    const Sampling out{to_fine * grid.width, to_fine * grid.height, to_fine};
+    const auto fetch = [=] HOLOSUM_HD(int64_t column, int64_t row) { return from[row * in.width + column]; };
+    const auto keep = [=] HOLOSUM_HD(int64_t column, int64_t row, Complex value) {
+      to[row * out.width + column] = value;
+    };
+    band_.analyse(in, fetch, passes);
+    band_.synthesise(out, Unfiltered{}, keep);
+  }
 
   void detect(const Complex* light, Period period, const Pixels& pixels, float* image, Blend blend) {
     executor_.for_each("detect", pixels.width, pixels.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
@@ -223,9 +255,11 @@ class PropagatorOn final : public Propagator {
     shifted_.resize((window.width + 2) * beam.grid.height);
     light_.resize((window.width + 2) * (window.height + 2));
     const std::vector<Samples> sets = pixel_samples(views.oversample);
+    const auto spread = static_cast<float>(square(views.focal->shortest / beam.wavelength));
     for (size_t plane = 0; plane < views.focus.size(); ++plane) {
       const double z = views.focus[plane];
-      for (const Samples& across : sets) {
+      for (Samples across : sets) {
+        for (float& weight : across.weights) weight *= spread;
         const Zoom x(axes.x, window.x(across.shift - 1), window.pitch_x, window.width + 2, z, beam.passband[0]);
         far_field_.forward(x, beam.grid.height, field.data(), shifted_.data());
         for (const Samples& down : sets) {
@@ -312,6 +346,7 @@ class PropagatorOn final : public Propagator {
   Executor executor_;
   AngularSpectrum<Executor, Transform> waves_;
   FarField<Executor, Transform> far_field_;
+  FineSpectrum<Executor, Transform> band_;
   Buffer<Complex> spectrum_, light_, shifted_, row_gradient_, spectrum_gradient_;
 };
 

@@ -5,22 +5,12 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
-#include "core/optics/focal.hpp"
 #include "core/optics/glimpses.hpp"
 
 namespace holosum {
 namespace {
 
 constexpr double kMostSamples = 0x1p32;
-
-/// A thin lens adds its power to the wave's: 1 / z' = 1 / z + 1 / f, where z > 0 converges.
-double imaged_by(double z, std::optional<double> lens) {
-  if (!lens) return z;
-  if (std::abs(z + *lens) < 1e-6 * std::abs(z)) {
-    throw InputError("the lens images the scene's centre at infinity: give --focus");
-  }
-  return z * *lens / (z + *lens);
-}
 
 void require_field(DeviceSpan<const Complex> field, const Modulation& modulation) {
   const Grid& grid = modulation.grid;
@@ -41,74 +31,7 @@ std::vector<DeviceSpan<T>> images_of(DeviceSpan<T> all, size_t planes, size_t ch
   return images;
 }
 
-// A digital lens adds -k r^2 / (2 lens) to each spot's k Z r^2 / (2 f^2).
-Views plan_focal_views(const Settings& settings, std::optional<double> lens) {
-  const ReconstructionSettings& wanted = settings.reconstruction;
-  if (wanted.has_eye())
-    throw InputError(
-        "an eye looks at the hologram, and not behind --fourier-lens: leave out --pupil, --eye and --eyepiece");
-  const double focal_length = *settings.hologram.fourier_lens;
-  Views views{.focus = wanted.focus,
-              .oversample = wanted.oversample,
-              .passband = given_aperture(settings),
-              .focal = FocalView{focal_length, focal_window(settings)}};
-  if (views.focus.empty())
-    views.focus = {settings.recorded.scene_centre.value_or(0) - (lens ? square(focal_length) / *lens : 0)};
-  return views;
-}
-
 }  // namespace
-
-Grid focal_window(const Settings& settings) {
-  const HologramSettings& hologram = settings.hologram;
-  const Grid modulator{hologram.size[0], hologram.size[1], hologram.pitch[0], hologram.pitch[1]};
-  const auto [shortest, longest] = std::ranges::minmax(hologram.wavelengths);
-  const Grid all = focal_grid(modulator, shortest, hologram.fourier_lens.value());
-  Pair sides{all.width * all.pitch_x, all.height * all.pitch_y};
-  double pixel = std::min(all.pitch_x, all.pitch_y);
-  if (const std::optional<Pair>& given = settings.reconstruction.field_of_view) {
-    const double widest = std::max(sides[0], sides[1]) * longest / shortest;
-    sides = {std::min((*given)[0], widest), std::min((*given)[1], widest)};
-    pixel = std::max(sides[0], sides[1]) / std::max(all.width, all.height);
-  }
-  const auto pixels = [&](double side) { return std::max<int64_t>(1, std::llround(side / pixel)); };
-  const auto [x, y] = settings.reconstruction.look_at;
-  return {pixels(sides[0]), pixels(sides[1]), pixel, pixel, x, y};
-}
-
-std::optional<Pair> given_aperture(const Settings& settings) {
-  const auto& [kind, given] = settings.reconstruction.aperture;
-  if (kind == BandLimitSetting::Kind::kFromEncoding) return std::nullopt;
-  return kind == BandLimitSetting::Kind::kGiven ? Pair{given.x / 2, given.y / 2} : kNoAperture;
-}
-
-Views plan_views(const Settings& settings, std::optional<double> lens) {
-  if (settings.hologram.fourier_lens) return plan_focal_views(settings, lens);
-  const ReconstructionSettings& wanted = settings.reconstruction;
-  const bool framed = wanted.field_of_view || wanted.look_at != Pair{};
-  if (framed && (!wanted.has_eye() || wanted.eyepiece)) {
-    throw InputError(
-        "--field-of-view and --look-at are for a plane behind --fourier-lens, or for a --pupil with no --eyepiece; any "
-        "other image is as large as the hologram");
-  }
-  const double toward_side = settings.scene.side == Side::kBehind ? -1 : 1;
-  Views views = framed ? Views{.pixels = eye_pixels(settings)} : Views{.oversample = wanted.oversample};
-  for (const double focus : wanted.focus) views.focus.push_back(toward_side * focus);
-  if (views.focus.empty()) {
-    const double centre = settings.recorded.scene_centre.value_or(toward_side * settings.scene.centre_distance());
-    views.focus = {settings.encoding.pattern == Pattern::kNone ? imaged_by(centre, lens) : lens.value_or(0)};
-  }
-  views.passband = given_aperture(settings);
-  if (wanted.has_eye()) {
-    views.pupil = Pupil{wanted.pupil.value_or(Pupil{}.diameter), wanted.eye.value_or(Triple{}), wanted.eyepiece};
-    if (wanted.eyepiece && views.pupil->centre[2] != 0) {
-      throw InputError("--eye lies in the back focal plane of --eyepiece: its z must be 0");
-    }
-    if (views.pupil->centre[2] < 0) throw InputError("--eye is behind the hologram: its z must be 0 or more");
-    if (!(views.pupil->diameter > 0)) throw InputError("--pupil must be a positive diameter");
-  }
-  return views;
-}
 
 Settings with_one_image(Settings settings, int64_t number) {
   ReconstructionSettings& views = settings.reconstruction;
@@ -147,10 +70,7 @@ void Reconstructor::start(const Modulation& modulation, const Views& views) {
   modulation_ = modulation;
   views_ = views;
   wavelengths_.clear();
-  for (Channel& channel : modulation_.channels) {
-    wavelengths_.push_back(channel.wavelength);
-    channel.passband = views.passband.value_or(channel.passband);
-  }
+  for (const Channel& channel : modulation_.channels) wavelengths_.push_back(channel.wavelength);
 }
 
 void Reconstructor::add_field(DeviceSpan<const Complex> field, const std::stop_token& stop) {
@@ -162,9 +82,9 @@ void Reconstructor::add_field(DeviceSpan<const Complex> field, const std::stop_t
   ++holograms_;
 }
 
-void Reconstructor::require_frame(const FrameShape& given, const Calibration& calibration,
+void Reconstructor::require_frame(const FrameShape& given, const Setup& setup,
                                   std::span<const double> laser_weights) const {
-  const FrameShape expected = frame_shape(modulation_, calibration);
+  const FrameShape expected = setup.frame_shape();
   if (given != expected) {
     const auto describe = [](const FrameShape& shape) {
       return fmt::format("{}x{} with {} channel(s) of {} bits", shape.width, shape.height, shape.channels, shape.bits);
@@ -177,25 +97,26 @@ void Reconstructor::require_frame(const FrameShape& given, const Calibration& ca
   }
 }
 
-void Reconstructor::add_frame(const DeviceFrame& frame, const Calibration& calibration,
-                              std::span<const double> laser_weights, const std::stop_token& stop) {
-  require_frame(frame.shape(), calibration, laser_weights);
+void Reconstructor::add_frame(const DeviceFrame& frame, const Setup& setup, std::span<const double> laser_weights,
+                              const std::stop_token& stop) {
+  require_frame(frame.shape(), setup, laser_weights);
   light_.resize(modulation_.grid.texels());
-  // Behind a lens, a perfect single spot has a peak of 1 under any beam.
-  const double gain = views_.focal ? 1 / square(mean_amplitude(modulation_, calibration)) : 1;
   for (int channel = 0; channel < frame.shape().channels; ++channel) {
-    optics_->encoder->decode(frame, modulation_, calibration, channel, light_.span());
+    // Behind a lens, a perfect single spot has a peak of 1 under any beam.
+    const double gain = views_.focal ? 1 / square(setup.benches[channel].mean_amplitude(modulation_.grid)) : 1;
+    modulator_->set(setup.only(channel), DigitalLens::kStays);
+    modulator_->light(frame.channel(channel), light_.span());
     add_channel(light_.span(), channel, modulation_.channels[channel].passband,
                 gain * (laser_weights.empty() ? 1 : laser_weights[channel]), stop);
   }
   ++holograms_;
 }
 
-void Reconstructor::add_parts(const HologramParts& parts, const Calibration& calibration,
-                              std::span<const double> laser_weights, const std::function<void(double)>& on_progress) {
+void Reconstructor::add_parts(const HologramParts& parts, const Setup& setup, std::span<const double> laser_weights,
+                              const std::function<void(double)>& on_progress) {
   const FrameShape& shape = parts.shape;
   if (parts.levels) {
-    require_frame(shape, calibration, laser_weights);
+    require_frame(shape, setup, laser_weights);
   } else if (shape != frame_shape(modulation_, {.bits = shape.bits})) {
     throw InputError(fmt::format("the field is {}x{} with {} channel(s), which the settings do not describe",
                                  shape.width, shape.height, shape.channels));
@@ -207,10 +128,11 @@ void Reconstructor::add_parts(const HologramParts& parts, const Calibration& cal
       on_progress((channel + done) / shape.channels);
       if (std::exchange(held, texels) == texels) return PartLight{light_.span(), texels.width};
       if (parts.levels) {
-        const FramePart part = part_of(modulation_, calibration, channel, texels);
+        const FramePart part = part_of(setup, channel, texels);
         levels.assign(parts.levels(part.in_frame, channel));
         light_.resize(texels.width * texels.height);
-        optics_->encoder->decode(levels, part.modulation, part.calibration, 0, light_.span());
+        modulator_->set(part.setup, DigitalLens::kStays);
+        modulator_->light(levels.channel(0), light_.span());
       } else {
         light_.assign(parts.field(texels, channel));
       }

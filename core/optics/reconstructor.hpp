@@ -6,20 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "core/optics/geometry.hpp"
 #include "core/optics/optics.hpp"
 
 namespace holosum {
-
-/// The passband of the aperture that the settings put on the bench, unless they leave it to the encoding.
-std::optional<Pair> given_aperture(const Settings& settings);
-
-/// The pixels of an image behind the settings' Fourier lens, before `oversample`. They are square. The whole field gets
-/// one for each smallest detail, and a field of view as many along its longer side as the modulator has texels.
-Grid focal_window(const Settings& settings);
-
-/// The views that the settings ask for. With no focus given, it is the scene's centre: the recorded one, or else
-/// `distance` on `side`, and where a frame's `lens` images that. Throws InputError.
-Views plan_views(const Settings& settings, std::optional<double> lens);
 
 /// The settings for one image of a focal stack, or of a sweep of the eye.
 Settings with_one_image(Settings settings, int64_t number);
@@ -54,11 +44,11 @@ class Reconstructor {
   /// A raw field, channel after channel. Only the views' own aperture filters it, and the lens plays no part.
   void add_field(DeviceSpan<const Complex> field, const std::stop_token& stop = {});
   /// A frame as it was exported, lit by lasers of these relative powers; all 1 if none are given.
-  void add_frame(const DeviceFrame& frame, const Calibration& calibration, std::span<const double> laser_weights = {},
+  void add_frame(const DeviceFrame& frame, const Setup& setup, std::span<const double> laser_weights = {},
                  const std::stop_token& stop = {});
   /// Either of those, for views that have their own `pixels`. It reads only what the pupil sees, and calls
   /// `on_progress` before each glimpse, which may throw.
-  void add_parts(const HologramParts& parts, const Calibration& calibration, std::span<const double> laser_weights,
+  void add_parts(const HologramParts& parts, const Setup& setup, std::span<const double> laser_weights,
                  const std::function<void(double done)>& on_progress);
 
   /// The gradient of add_field() alone, which needs no start() and leaves the images as they are. `image_gradient` is
@@ -90,10 +80,10 @@ class Reconstructor {
   void add_glimpses(int channel, Pair passband, double power,
                     const std::function<PartLight(const Region&, double done)>& light_of);
   [[nodiscard]] Blend blend(double power) const;
-  void require_frame(const FrameShape& given, const Calibration& calibration,
-                     std::span<const double> laser_weights) const;
+  void require_frame(const FrameShape& given, const Setup& setup, std::span<const double> laser_weights) const;
 
   Optics* optics_;
+  std::unique_ptr<Modulator> modulator_ = optics_->make_modulator();
   Modulation modulation_;
   std::vector<double> wavelengths_;
   Views views_;

@@ -31,8 +31,8 @@ class Backend {
   /// For sums that are run once.
   virtual Operator& sums() = 0;
   virtual Optics& optics() = 0;
-  virtual PictureOptimiser& picture_optimiser() = 0;
-  virtual std::unique_ptr<LensSum> make_lens_sum() = 0;
+  virtual std::unique_ptr<PictureOptimiser> make_picture_optimiser() = 0;
+  virtual std::unique_ptr<WaveSum> make_lens_sum() = 0;
   virtual std::unique_ptr<SpotSolver> make_spot_solver() = 0;
 
   Encoder& encoder() { return *optics().encoder; }

@@ -26,7 +26,7 @@ int64_t rows_per_band(const Settings& settings) {
 }  // namespace
 
 Bands plan_bands(const Settings& settings) {
-  Bands bands{settings.hologram.size[1], rows_per_band(settings)};
+  Bands bands{settings.hologram.size[0], settings.hologram.size[1], rows_per_band(settings)};
   bands.flipped = settings.calibration.flip_y && bands.count() > 1;
   return bands;
 }

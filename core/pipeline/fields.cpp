@@ -1,12 +1,9 @@
 // The pipeline's stage from sources to a field, whole or in pieces.
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "core/io/read/arrays.hpp"
-#include "core/pipeline/field_shape.hpp"
-#include "core/pipeline/stages.hpp"
+#include "core/io/read/input.hpp"
+#include "core/pipeline/pipeline.hpp"
 
 namespace holosum {
 namespace {
@@ -26,151 +23,151 @@ bool has_light(const Evaluation& sum) { return sum.direct_sources + sum.envelope
 
 }  // namespace
 
-DeviceSpan<Complex> Pipeline::Stages::spare_room(const Piece& piece) {
-  std::erase_if(pieces, [&](const auto& held) { return held.second.field.data() == spare.data(); });
-  ledger.require(backend, settings, {.field = piece_bytes(settings)});
-  spare.resize(texels_of(piece));
-  return spare.span();
+void require_shape(const ComplexArray& field, const Modulation& modulation, std::string_view what) {
+  const Grid& grid = modulation.grid;
+  if (field.width == grid.width && field.height == grid.height && field.channels == std::ssize(modulation.channels)) {
+    return;
+  }
+  refuse("{} is {}x{} in {} colour(s), but the hologram is {}x{} at {} wavelength(s). Check --size and --wavelength.",
+         what, field.width, field.height, field.channels, grid.width, grid.height, modulation.channels.size());
+}
+
+void Pipeline::drop_pieces() {
+  log.whole_field.reset();
+  pieces_.clear();
+  room_ = {};
+}
+
+DeviceSpan<Complex> Pipeline::spare_room(const Piece& piece) {
+  std::erase_if(pieces_, [&](const auto& held) { return held.second.field.data() == spare_.data(); });
+  ledger_.require(*backend_, settings_, {.field = piece_bytes(settings_)});
+  spare_.resize(recipe_.bands.texels_of(piece));
+  return spare_.span();
 }
 
 void Pipeline::prepare_sum(int64_t number) {
-  Stages& s = *stages_;
   modulation();
-  if (const FrameSource& source = frame_source(s.settings); !source.has_field) {
-    throw InputError(
-        fmt::format("{} is a frame and has no field. Write an image, or give --pattern none.", source.name));
+  if (is_pattern(settings_))
+    refuse("a test pattern is a frame and has no field. Write an image, or give --pattern none.");
+  if (const auto& path = settings_.hologram.add_to; !path.empty()) {
+    if (!start_field_) start_field_ = read_field(path, settings_.file.variable);
+    require_shape(*start_field_, recipe_.modulation, "add-to: the field");
   }
-  if (const auto& path = s.settings.hologram.add_to; !path.empty()) {
-    if (!s.start_field) s.start_field = read_field(path, s.settings.file.variable);
-    require_shape(*s.start_field, s.modulation, "add-to: the field");
-  }
-  if (!s.arrays) placement(number);
+  if (!arrays_) placement(number);
 }
 
-Evaluation Pipeline::sum_piece(const Piece& piece, DeviceSpan<Complex> to, const Monitor& monitor) {
-  Stages& s = *stages_;
-  s.require_running();
-  s.piece_in_progress = piece;
-  if (piece.band == 0) require_reach(piece.channel, piece.number);
-  if (s.start_field) {
-    s.backend.memory().upload(to.data(), &s.start_field->values[s.first_texel_of(piece)], to.size_bytes());
+Evaluation Pipeline::evaluate(const Piece& piece, DeviceSpan<Complex> to, const Monitor& watcher) {
+  if (monitor.stop.stop_requested()) throw Cancelled();
+  log.piece_in_progress = piece;
+  if (piece.band == 0 && recipe_.is_list && recipe_.geometry().traits().is_far_field)
+    spots(piece.channel, piece.number);
+  if (start_field_) {
+    backend_->memory().upload(to.data(), &start_field_->values[recipe_.bands.first_texel_of(piece)], to.size_bytes());
   }
-  const Sum part = band_sum(sum(piece.channel, piece.number), s.bands, piece.band);
-  Evaluation evaluation = s.backend.sums().evaluate(sources(piece.channel, piece.number), part, to, s.settings.engine,
-                                                    s.start_field ? Start::kFromField : Start::kFromZero, monitor);
-  s.has_near_sources |= evaluation.near_sources > 0;
+  const Sum part = band_sum(sum(piece.channel, piece.number), recipe_.bands, piece.band);
+  Evaluation evaluation = backend_->sums().evaluate(sources(piece.channel, piece.number), part, to, settings_.engine,
+                                                    start_field_ ? Start::kFromField : Start::kFromZero, watcher);
+  log.has_near_sources |= evaluation.near_sources > 0;
   return evaluation;
 }
 
-void Pipeline::sum_field(int64_t number, const PieceTarget& target, const std::function<void(const Piece&)>& summed) {
-  Stages& s = *stages_;
+void Pipeline::sum_piece(const Piece& piece, DeviceSpan<Complex> room) {
+  prepare_sum(piece.number);
+  evaluate(piece, room, {.stop = monitor.stop});
+}
+
+void Pipeline::sum_in_pieces(DeviceSpan<Complex> room,
+                             const std::function<void(DeviceSpan<const Complex>, int64_t)>& take, int64_t number) {
+  prepare_sum(number);
+  const Bands& bands = recipe_.bands;
+  const int64_t channels = std::ssize(sums_), texels = recipe_.modulation.grid.texels();
+  if (!room.empty() && std::ssize(room) != channels * texels) {
+    throw std::invalid_argument("the field and the hologram differ in size");
+  }
   const Stopwatch watch;
   std::vector<Evaluation> evaluations;
-  for (int channel = 0; channel < s.channels(); ++channel) {
-    for (int64_t band = 0; band < s.bands.count(); ++band) {
+  for (int channel = 0; channel < channels; ++channel) {
+    log.field_in_progress = room.empty() ? room : room.subspan(channel * texels, texels);
+    for (int64_t band = 0; band < bands.count(); ++band) {
       const Piece piece{number, band, channel};
-      const Monitor monitor = part_monitor(s.monitor, std::ssize(evaluations), s.channels() * s.bands.count());
-      evaluations.push_back(sum_piece(piece, target(piece), monitor));
-      if (summed) summed(piece);
+      const DeviceSpan<Complex> to = room.empty() ? spare_room(piece) : bands.part_of(room, piece);
+      const Monitor watcher = part_monitor(monitor, std::ssize(evaluations), channels * bands.count());
+      evaluations.push_back(evaluate(piece, to, watcher));
+      if (take) take(to, bands.first_texel_of(piece));
     }
   }
-  s.times.sum_ms = s.lap_ms(watch);
+  log.times.sum_ms = lap_ms(*this, watch);
   // Arrays have not been looked at yet. Their placement says why they are dark.
   if (std::ranges::none_of(evaluations, has_light)) placement(number);
-  s.evaluations = std::move(evaluations);
+  log.evaluations = std::move(evaluations);
 }
 
 DeviceSpan<const Complex> Pipeline::field(int64_t number) {
-  Stages& s = *stages_;
   modulation();
-  if (s.summed_frame == number && frame_source(s.settings).has_field) return s.field.span();
-  require_memory({.field = field_bytes(s.settings)});
+  if (log.whole_field == number && recipe_.has_scene()) return field_.span();
+  require_memory({.field = field_bytes(settings_)});
   prepare_sum(number);
-  s.drop_pieces();
-  s.field.resize(s.channels() * s.modulation.grid.texels());
-  if (s.bands.count() > 1) s.field.zero();  // For field_in_progress().
-  sum_field(number, [&](const Piece& piece) { return s.part_of(s.field.span(), piece); });
-  for (int64_t i = 0; i < std::ssize(s.evaluations); ++i) {
-    const Piece piece{number, i % s.bands.count(), static_cast<int>(i / s.bands.count())};
-    s.pieces[piece] = {s.part_of(s.field.span(), piece), s.evaluations[i]};
+  drop_pieces();
+  const Bands& bands = recipe_.bands;
+  field_.resize(sums_.size() * recipe_.modulation.grid.texels());
+  if (bands.count() > 1) field_.zero();  // For the field in progress.
+  sum_in_pieces(field_.span(), {}, number);
+  for (int64_t i = 0; i < std::ssize(log.evaluations); ++i) {
+    const Piece piece{number, i % bands.count(), static_cast<int>(i / bands.count())};
+    pieces_[piece] = {bands.part_of(field_.span(), piece), log.evaluations[i]};
   }
-  s.summed_frame = number;
-  return s.field.span();
-}
-
-void Pipeline::sum_into(DeviceSpan<Complex> field, int64_t number) {
-  Stages& s = *stages_;
-  prepare_sum(number);
-  if (std::cmp_not_equal(field.size(), s.channels() * s.modulation.grid.texels())) {
-    throw std::invalid_argument("the field and the hologram differ in size");
-  }
-  sum_field(number, [&](const Piece& piece) { return s.part_of(field, piece); });
-}
-
-void Pipeline::sum_in_pieces(const std::function<void(DeviceSpan<const Complex>, int64_t)>& take, int64_t number) {
-  Stages& s = *stages_;
-  prepare_sum(number);
-  sum_field(
-      number, [&](const Piece& piece) { return s.spare_room(piece); },
-      [&](const Piece& piece) { take(s.spare.span(), s.first_texel_of(piece)); });
+  log.whole_field = number;
+  return field_.span();
 }
 
 const SummedPiece& Pipeline::piece_field(const Piece& piece) {
-  Stages& s = *stages_;
   prepare_sum(piece.number);
-  if (const auto held = s.pieces.find(piece); held != s.pieces.end()) return held->second;
+  if (const auto held = pieces_.find(piece); held != pieces_.end()) return held->second;
   const Stopwatch watch;
-  const size_t texels = s.texels_of(piece);
-  const bool keep = texels <= s.room.size();
-  const DeviceSpan<Complex> to = keep ? s.room.first(texels) : s.spare_room(piece);
-  Evaluation evaluation = sum_piece(piece, to, s.monitor);
-  if (keep) s.room = s.room.subspan(texels);
-  s.time_pieces_of(piece.number);
-  s.times.sum_ms += s.lap_ms(watch);
-  return s.pieces[piece] = {to, std::move(evaluation)};
+  const size_t texels = recipe_.bands.texels_of(piece);
+  const bool keep = texels <= room_.size();
+  const DeviceSpan<Complex> to = keep ? room_.first(texels) : spare_room(piece);
+  Evaluation evaluation = evaluate(piece, to, monitor);
+  if (keep) room_ = room_.subspan(texels);
+  if (std::exchange(timed_frame_, piece.number) != piece.number) log.times.sum_ms = log.times.encode_ms = 0;
+  log.times.sum_ms += lap_ms(*this, watch);
+  return pieces_[piece] = {to, std::move(evaluation)};
 }
 
 void Pipeline::keep_bands(int64_t bands) {
   // Keeping under a quarter of them would save an eighth of the sums at most, which is not worth the memory.
   constexpr int64_t kLeastShare = 4, kSpareShare = 4;
-  Stages& s = *stages_;
   modulation();
-  s.drop_pieces();
-  const int64_t wanted = std::min(bands * s.bands.rows, s.bands.height) * s.modulation.grid.width * s.channels();
-  const auto spare = static_cast<int64_t>((s.backend.memory().available_bytes() / kSpareShare));
-  const int64_t most = std::min(s.settings.engine.workspace, spare) / int64_t{sizeof(Complex)};
+  drop_pieces();
+  const Bands& cut = recipe_.bands;
+  const int64_t wanted = std::min(bands * cut.rows, cut.height) * cut.width * std::ssize(sums_);
+  const auto spare = static_cast<int64_t>((backend_->memory().available_bytes() / kSpareShare));
+  const int64_t most = std::min(settings_.engine.workspace, spare) / int64_t{sizeof(Complex)};
   if (wanted > kLeastShare * most) return;
-  s.field.resize(std::min(wanted, most));
-  s.room = s.field.span();
-}
-
-Piece Pipeline::piece_in_progress() const { return stages_->piece_in_progress; }
-
-DeviceSpan<const Complex> Pipeline::field_in_progress() const {
-  return stages_->channel_of(stages_->field.span(), stages_->piece_in_progress.channel);
+  field_.resize(std::min(wanted, most));
+  room_ = field_.span();
 }
 
 Misfit Pipeline::piece_misfit(const Piece& piece) {
-  Stages& s = *stages_;
   prepare_sum(piece.number);
   // What was added to would drown the sum's error in its own rounding.
-  const Buffer<Complex> bare(s.backend.memory(), s.start_field ? s.texels_of(piece) : 0);
-  const DeviceSpan<const Complex> result = s.start_field ? bare.span() : piece_field(piece).field;
-  const Sum part = band_sum(sum(piece.channel, piece.number), s.bands, piece.band);
+  const Buffer<Complex> bare(backend_->memory(), start_field_ ? recipe_.bands.texels_of(piece) : 0);
+  const DeviceSpan<const Complex> result = start_field_ ? bare.span() : piece_field(piece).field;
+  const Sum part = band_sum(sum(piece.channel, piece.number), recipe_.bands, piece.band);
   const DeviceSpan<const Source> summed = sources(piece.channel, piece.number);
-  if (s.start_field) {
-    s.backend.sums().evaluate(summed, part, bare.span(), s.settings.engine, Start::kFromZero, {.stop = s.monitor.stop});
+  if (start_field_) {
+    backend_->sums().evaluate(summed, part, bare.span(), settings_.engine, Start::kFromZero, {.stop = monitor.stop});
   }
-  return s.backend.sums().verify(summed, part, result, s.settings.engine, s.monitor.stop);
+  return backend_->sums().verify(summed, part, result, settings_.engine, monitor.stop);
 }
 
 double Pipeline::verify(int64_t number) {
-  const Stages& s = *stages_;
   field(number);
   double worst = 0;
-  for (int channel = 0; channel < s.channels(); ++channel) {
+  for (int channel = 0; channel < std::ssize(sums_); ++channel) {
     Misfit misfit;
-    for (int64_t band = 0; band < s.bands.count(); ++band) misfit = misfit + piece_misfit({number, band, channel});
+    for (int64_t band = 0; band < recipe_.bands.count(); ++band)
+      misfit = misfit + piece_misfit({number, band, channel});
     worst = std::max(worst, misfit.error());
   }
   return worst;

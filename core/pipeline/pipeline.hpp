@@ -1,20 +1,16 @@
-// file -> Scene -> Sources -> Field -> Frame -> Image, each on demand.
+// file -> Scene -> Sources -> Field, each on demand.
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "core/optics/reconstructor.hpp"
+#include "core/base/stopwatch.hpp"
 #include "core/pipeline/backend.hpp"
-#include "core/pipeline/bands.hpp"
-#include "core/pipeline/choices.hpp"
-#include "core/pipeline/frame_source.hpp"
 #include "core/pipeline/memory_demand.hpp"
-#include "core/scene/figures.hpp"
-#include "core/scene/placement.hpp"
-#include "core/scene/scene.hpp"
+#include "core/pipeline/recipe.hpp"
 #include "core/settings/stage.hpp"
 
 namespace holosum {
@@ -26,32 +22,14 @@ struct StageTimes {
   double optimise_ms = 0;  ///< For all the frames that were optimised together.
 };
 
-/// What a reconstruction lights: the quantised frame, or the raw field.
-enum class Lit { kFrame, kField };
-
-/// Follows the optimiser, on its own thread. Neither call may use the pipeline.
-struct PictureWatch {
-  std::function<void(double done, int64_t frames)> on_progress;  ///< Over all the frames that it makes together.
-  std::function<void(int channel, std::span<const PictureScore>)> on_step;
-};
-
-/// One channel of a frame that was solved for a list of spots.
-struct SolvedSpots {
-  SpotScore score;
-  double laser_power = 0;  ///< That must light it for the spots to have the list's intensities.
-};
-
-/// What one channel of a frame gives a list of spots.
-struct SpotFigures {
-  SpotScore score;
-  Ghost ghost;
-  std::vector<Source> spots;
-  std::vector<Complex> values;  ///< The light at each. A perfect single spot has an intensity of 1.
-};
-
 struct SummedPiece {
   DeviceSpan<const Complex> field;
   Evaluation evaluation;
+};
+
+/// Each count rises when what the later stages have made of that kind goes out of date.
+struct Revision {
+  int64_t files = 0, frames = 0, images = 0;
 };
 
 /// Runs the stages that a result needs, and only those that the settings have changed since they last ran. It keeps
@@ -65,28 +43,18 @@ struct SummedPiece {
 class Pipeline {
  public:
   /// The back end must outlive it. `settings.device` is not looked at.
-  explicit Pipeline(Backend& backend, const Settings& settings = {});
-  Pipeline(Pipeline&&) noexcept;
-  Pipeline& operator=(Pipeline&&) noexcept;
-  ~Pipeline();
+  explicit Pipeline(Backend& backend, Settings settings = {}) : backend_(&backend), settings_(std::move(settings)) {}
 
-  [[nodiscard]] Backend& backend() const;
-  [[nodiscard]] const Settings& settings() const;
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
   /// Does no work and checks nothing: the stages throw InputError.
   void set_settings(const Settings& settings);
-  /// Stops or follows all later work. `done` runs from 0 to 1 over a field, or over a piece that is asked for
-  /// alone. With `queue`, it waits for the device only for values that it returns or that the host needs.
-  void set_monitor(Monitor monitor);
-  void set_picture_watch(PictureWatch watch);
-
   /// Throws NotEnoughMemory unless this fits, with the points if it has a field. Each stage asks for itself, so this
   /// is only to find out before the first of several has run.
   void require_memory(MemoryDemand demand);
 
   /// Loads `settings.file`, unless a scene is already there.
   std::shared_ptr<const Scene> scene();
-  /// The scene if it is already there, or null. It touches no device, so it works after DeviceLost.
-  [[nodiscard]] std::shared_ptr<const Scene> loaded_scene() const;
   /// A scene from memory or from another pipeline. It stands for `settings.file` until that changes.
   void set_scene(std::shared_ptr<const Scene> scene);
   /// Takes the place of the scene until set_scene(). The arrays must last, unchanged, while results are asked of them.
@@ -95,106 +63,120 @@ class Pipeline {
   /// Reads the files of this stage and of the later ones again, when they are next needed.
   void reload(Stage first = Stage::kLoad);
 
-  /// The receiving plane's grid, and each channel's Sum. None of these four needs a scene, but for an encoding
-  /// that depends on it: with none named or set, that is phase.
+  /// It loads the scene, if the settings name one, and places a model.
+  const Recipe& recipe();
+  /// The recipe's, for which nothing is placed.
   const Modulation& modulation();
-  const Bands& bands();
-  const Calibration& calibration();
-  /// At the scene's centre if it has been placed, or else at `distance`.
-  Figures figures(int channel = 0);
 
-  /// Throws InputError, with the reason, if nothing would light the hologram. None of these three allocates a field.
+  /// Throws InputError, with the reason, if nothing would light the hologram. None of these allocates a field.
   const Placement& placement(int64_t number = 0);
   /// In the receiving plane's own axes. All channels share one buffer. Arrays are not refused for being dark, and
   /// are not waited for.
   DeviceSpan<const Source> sources(int channel, int64_t number = 0);
   /// The sum of those sources, with their visibility, which lasts as long as they do.
   Sum sum(int channel, int64_t number = 0);
+  /// Those sources on the host. Throws InputError, which names it, if a spot behind a Fourier lens is out of reach.
+  SpotList spots(int channel, int64_t number = 0);
   /// At most `most` of the points, evenly picked. It also works where nothing would light the hologram.
   std::vector<PreviewPoint> preview(int64_t most, int64_t number = 0);
-
-  /// Channel after channel. Throws InputError if the frame source has none.
-  DeviceSpan<const Complex> field(int64_t number = 0);
-  /// The same, summed in the caller's own array.
-  void sum_into(DeviceSpan<Complex> field, int64_t number = 0);
-  /// The same, handed over piece by piece, each with the index of its first texel.
-  void sum_in_pieces(const std::function<void(DeviceSpan<const Complex>, int64_t first)>& take, int64_t number = 0);
-  const std::vector<FieldStrength>& strengths(int64_t number = 0);
-  /// The worst channel's error against the sum in double, without `add_to`.
-  double verify(int64_t number = 0);
-  /// For Monitor::on_launch during field(): what is being summed, and the unfinished field of its channel.
-  [[nodiscard]] Piece piece_in_progress() const;
-  [[nodiscard]] DeviceSpan<const Complex> field_in_progress() const;
-
-  /// What the middle view sees of a model: the optimiser's target. All channels share one buffer.
+  /// What the middle view sees of a model, and then what only side views see behind that, or nothing. All channels
+  /// share one buffer.
   DeviceSpan<const Seen> sight(int channel);
-  /// Throws InputError, which names it, if a spot of a list behind a Fourier lens is out of reach.
-  void require_reach(int channel, int64_t number = 0);
-  /// How many steps frame() optimises for. Throws InputError if some were asked for that cannot be taken.
-  int steps();
-  /// From the settings' frame source. With steps(), the frames of its group are made together, and need no field.
-  const DeviceFrame& frame(int64_t number = 0);
-  /// Whether the scene is a list of spots: one behind a Fourier lens, or one whose frames are optimised.
-  bool has_spots();
-  /// Of frame(), where has_spots(). Nothing, for a channel in which all are dark.
-  SpotFigures spot_figures(int channel, int64_t number = 0);
-  /// As frame(), from a field of the settings' shape that was summed elsewhere. Fills in its `strengths`.
-  const DeviceFrame& encode(DeviceSpan<const Complex> field, std::vector<FieldStrength>& strengths);
-  /// The settings, with the encoding in place of `auto` where the scene had a say in it.
-  Settings settled();
-  /// What belongs in a frame's settings file, with its strengths or with those that were added up from its pieces.
-  /// After an optimised frame(), the weights are its own, and there is an rms only if its field was summed too.
-  Recorded recorded(int64_t number = 0);
-  Recorded recorded(int64_t number, std::span<const FieldStrength> strengths);
+  DeviceSpan<const Seen> behind_sight(int channel);
 
+  /// Channel after channel. Throws InputError if the recipe has no scene.
+  DeviceSpan<const Complex> field(int64_t number = 0);
+  /// The same, piece by piece, each with the index of its first texel. They are summed in `room`, unless it is empty.
+  void sum_in_pieces(DeviceSpan<Complex> room, const std::function<void(DeviceSpan<const Complex>, int64_t)>& take,
+                     int64_t number = 0);
+  /// One piece, in the caller's own array, with no word to the monitor.
+  void sum_piece(const Piece& piece, DeviceSpan<Complex> room);
   /// Sums it unless it is still there. The latest one always is.
   const SummedPiece& piece_field(const Piece& piece);
   /// Keeps the next `bands` bands that are summed, or as many as fit in the workspace and in spare memory.
   void keep_bands(int64_t bands);
+  /// Against the sum in double, without `add_to`: of a piece, and the error of a field's worst channel.
   Misfit piece_misfit(const Piece& piece);
-  /// A frame of that one channel and band. `rms` is the whole channel's. For binary amplitude, `carry` holds the error
-  /// that the band above left, and then the one that this band leaves; otherwise it is empty.
-  const DeviceFrame& piece_frame(const Piece& piece, double rms, std::vector<float>& carry);
+  double verify(int64_t number = 0);
 
-  /// The mean over the first `frames` frames, in the settings' views. Asking for more frames adds only the new ones.
-  Reconstructor& reconstruction(int64_t frames = 1, Lit lit = Lit::kFrame);
-  /// Adds a stored hologram to the mean of those added since the settings were last set. It needs no scene, and
-  /// goes by `settings.recorded`. Throws InputError if its shape is not the settings'.
-  Reconstructor& reconstruct_stored(const Frame& frame);
-  Reconstructor& reconstruct_stored(const DeviceFrame& frame);
-  Reconstructor& reconstruct_stored(const ComplexArray& field);
-  Reconstructor& reconstruct_stored(DeviceSpan<const Complex> field);
-
-  // Of the work so far; these run nothing.
-  /// One per piece of the latest finished field.
-  [[nodiscard]] const std::vector<Evaluation>& evaluations() const;
-  /// One per channel, of the latest optimised frames. None if the frames are plain.
-  [[nodiscard]] std::span<const PictureResult> pictures() const;
-  /// One per channel, if the latest frame was solved for spots.
-  [[nodiscard]] std::span<const SolvedSpots> spot_scores() const;
-  [[nodiscard]] const StageTimes& times() const;
-  /// Sentences for the user: the cloud's, the placement's and the modulation's. describe(placement()) is not one.
+  /// Sentences for the user: the cloud's, the placement's and the recipe's. describe(placement()) is not one.
   [[nodiscard]] std::vector<std::string> notes() const;
 
+  /// Stops or follows all later work. `done` runs from 0 to 1 over a field, or over a piece that is asked for
+  /// alone. With `queue`, it waits for the device only for values that it returns or that the host needs.
+  Monitor monitor;
+  /// A scene that lights nothing gives a field of zeros, as one in a film may, instead of being refused.
+  bool allows_darkness = false;
+
+  /// Of the work so far.
+  struct Log {
+    std::shared_ptr<const Scene> scene;  ///< Null until it is loaded. It outlasts DeviceLost.
+    Revision revision;
+    StageTimes times;
+    std::vector<Evaluation> evaluations;  ///< One per piece of the latest finished field.
+    std::optional<int64_t> whole_field;   ///< The frame whose field() is there.
+    bool has_near_sources = false;
+    /// For Monitor::on_launch during field(): what is being summed, and the unfinished field of its channel.
+    Piece piece_in_progress;
+    DeviceSpan<const Complex> field_in_progress;
+  } log;
+
  private:
-  struct Stages;
-  /// `target` gives the room for a piece, and `summed`, if there is one, is called when the piece is in it.
-  using PieceTarget = std::function<DeviceSpan<Complex>(const Piece&)>;
-  void sum_field(int64_t number, const PieceTarget& target, const std::function<void(const Piece&)>& summed = {});
-  Evaluation sum_piece(const Piece& piece, DeviceSpan<Complex> to, const Monitor& monitor);
+  // Each stage has a marker of what its buffers hold. It clears that before it starts and sets it when it has
+  // finished, so that an exception leaves nothing half done that looks whole.
+  void forget(Stage first);
+  /// Frees the room of the whole field and of the pieces for other contents.
+  void drop_pieces();
+  [[nodiscard]] Staging staging() const;
+  void stage_arrays();
+  /// Places the points, whether or not any would light the hologram.
+  const Placement& place(int64_t number);
+  [[nodiscard]] Emitter& emitter() const { return arrays_ ? *array_emitter_ : *emitter_; }
+
   /// Refuses what it can before a field is allocated.
   void prepare_sum(int64_t number);
-  /// Null if the middle view sees nothing of the model, which leaves the plain frame.
-  const DeviceFrame* optimised_frame(int64_t number);
-  void optimise(const FrameGroup& group);
-  void solve_spots(int64_t number);
-  SpotList spot_list(int channel, int64_t number);
-  /// With that channel's bench.
-  SpotSolver& spot_solver(int channel);
-  const SpotMemory& spots_moved_from(int channel, int64_t number);
-  void draw_frame(int64_t number, DeviceSpan<const Complex> field, std::span<const FieldStrength> strengths);
+  Evaluation evaluate(const Piece& piece, DeviceSpan<Complex> to, const Monitor& watcher);
+  /// The room for a piece that is not kept. It evicts the last such one.
+  DeviceSpan<Complex> spare_room(const Piece& piece);
 
-  std::unique_ptr<Stages> stages_;
+  Backend* backend_;
+  Settings settings_;
+  MemoryLedger ledger_;
+
+  Recipe recipe_;
+  enum class Resolved { kNot, kButForPlacement, kWholly } resolved_ = Resolved::kNot;
+  std::vector<Sum> sums_;
+
+  Reading reading_;
+  std::unique_ptr<Emitter> emitter_;
+  std::optional<SourceArrays> arrays_;  ///< While there are any, the scene and its emitter are set aside.
+  std::unique_ptr<ArrayEmitter> array_emitter_;
+  std::vector<std::string> array_notes_;
+  bool arrays_staged_ = false;
+
+  std::optional<int64_t> placed_frame_;
+  Placement placement_;
+  std::optional<std::pair<int, int64_t>> emitted_;  ///< The channel and the frame.
+  Buffer<Source> sources_{backend_->memory()};
+  Visibility visibility_;
+  Buffer<PreviewPoint> preview_{backend_->memory()};
+  Buffer<Seen> sight_{backend_->memory()}, behind_{backend_->memory()};
+
+  std::optional<ComplexArray> start_field_;
+  Buffer<Complex> field_{backend_->memory()};  ///< Whole, or the pieces that are kept.
+  Buffer<Complex> spare_{backend_->memory()};
+  std::map<Piece, SummedPiece> pieces_;  ///< All that lie in those two.
+  DeviceSpan<Complex> room_;             ///< What is left of `field_` for pieces to be kept in.
+  std::optional<int64_t> timed_frame_;   ///< The times of its pieces add up.
 };
+
+/// Waits for the device, unless the monitor queues, and returns the time on the watch.
+inline double lap_ms(const Pipeline& pipeline, const Stopwatch& watch) {
+  if (!pipeline.monitor.queue) pipeline.backend().memory().finish();
+  return watch.elapsed_ms();
+}
+
+/// Throws InputError, which calls the field `what`, unless it has the hologram's size and channels.
+void require_shape(const ComplexArray& field, const Modulation& modulation, std::string_view what);
 
 }  // namespace holosum

@@ -82,6 +82,7 @@ std::vector<std::string> placement_notes(const Placement& placement, const Cloud
 }
 
 std::string describe_loss(const Placement& placement, const Placement& first, const Grid& grid) {
+  if (placement.lit() <= placement.black) return "nothing lights the hologram, so its lasers are to be off.";
   const auto overhang = [&](const Placement& placed) {
     return std::max({std::max(-placed.min[0], placed.max[0]) - 0.5 * grid.width * grid.pitch_x,
                      std::max(-placed.min[1], placed.max[1]) - 0.5 * grid.height * grid.pitch_y, 0.0});

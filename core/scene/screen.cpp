@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
-#include "core/scene/figures.hpp"
+#include "core/settings/figures.hpp"
 
 namespace holosum {
 

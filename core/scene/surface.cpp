@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/scene/figures.hpp"
+#include "core/settings/figures.hpp"
 
 namespace holosum {
 namespace {

@@ -3,7 +3,7 @@
 namespace holosum {
 
 ViewLattice view_lattice(const SceneSettings& settings, std::span<const Sum> channels) {
-  const int views = settings.hide && !channels.front().fourier_lens ? static_cast<int>(settings.views) : 1;
+  const int views = settings.hide ? static_cast<int>(settings.views) : 1;
   constexpr double kFlatShare = 0.8, kSteepest = 1;
   dvec2 reach(0);
   for (const Sum& channel : channels) {

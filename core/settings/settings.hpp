@@ -11,6 +11,7 @@
 #include "core/base/up_axis.hpp"
 #include "core/device/description.hpp"
 #include "core/engine/sum.hpp"
+#include "core/settings/record.hpp"
 
 namespace holosum {
 
@@ -158,6 +159,7 @@ struct Recorded {
   std::vector<double> rms;             ///< Of |U|, per wavelength.
   std::vector<double> laser_weights;   ///< Relative power per wavelength, the largest being 1.
   std::optional<double> scene_centre;  ///< z.
+  RecipeRecord recipe;
   bool operator==(const Recorded&) const = default;
 };
 
@@ -176,6 +178,28 @@ struct Settings {
   Recorded recorded;
   bool operator==(const Settings&) const = default;
 };
+
+/// Those that the geometry can take: no eye looks behind a Fourier lens, and elsewhere only a bare eye has a field of
+/// view.
+inline ReconstructionSettings usable_views(const Settings& settings) {
+  ReconstructionSettings views = settings.reconstruction;
+  if (settings.hologram.fourier_lens) {
+    views.pupil = views.eyepiece = std::nullopt;
+    views.eye.reset();
+    views.further_eyes.clear();
+  } else if (!views.has_eye() || views.eyepiece) {
+    views.field_of_view.reset();
+    views.look_at = {};
+  }
+  return views;
+}
+
+/// The passband of the iris that the settings put on the bench, unless they leave it to the encoding.
+inline std::optional<Pair> given_aperture(const Settings& settings) {
+  const auto& [kind, given] = settings.reconstruction.aperture;
+  if (kind == BandLimitSetting::Kind::kFromEncoding) return std::nullopt;
+  return Pair{given.x / 2, given.y / 2};
+}
 
 /// Bits per texel of the frame.
 inline int frame_bits(const Settings& settings) {

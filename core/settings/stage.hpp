@@ -10,7 +10,7 @@ enum class Stage {
   kLoad,         ///< File -> Scene.
   kPlace,        ///< Scene -> Sources.
   kSum,          ///< Sources -> Field.
-  kLaunch,       ///< Where and in what slices the sum runs. On one device, it changes no byte.
+  kLaunch,       ///< Where and in what slices the work runs. On one device, no field or frame changes by a byte.
   kModulate,     ///< Field -> ideal frame. Where that moves a channel's band limit, the sources follow too.
   kCalibrate,    ///< Ideal frame -> grey levels.
   kReconstruct,  ///< Frame or Field -> Image.

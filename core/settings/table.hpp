@@ -76,6 +76,12 @@ struct Setting {
   [[nodiscard]] std::span<const std::string_view> words() const { return storage.words; }
   [[nodiscard]] Counts counts() const { return storage.counts; }
 
+  [[nodiscard]] bool is_default(const Settings& settings) const {
+    static const Settings defaults;
+    return storage.same(settings, defaults);
+  }
+  void reset(Settings& settings) const { storage.write(settings, get({})); }
+
   /// Whether this text of a value is a path.
   [[nodiscard]] bool is_path(std::string_view text) const;
 

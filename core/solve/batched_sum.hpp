@@ -5,14 +5,9 @@
 #include <map>
 
 #include "core/engine/sum_plan.hpp"
+#include "core/solve/wave_sum.hpp"
 
 namespace holosum {
-
-struct Problem {
-  DeviceSpan<const Source> sources;
-  Sum sum;
-  EngineOptions options;
-};
 
 /// What the plans did with their sources.
 struct Allotment {

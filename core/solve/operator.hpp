@@ -1,25 +1,21 @@
-// The whole sum and its adjoint: the engine, and the sources that are too near the hologram for it.
+// The whole sum and its adjoint, in either geometry.
 #pragma once
 
 #include <memory>
 
 #include "core/engine/evaluation.hpp"
 #include "core/optics/propagator.hpp"
-#include "core/solve/lens/lens_sum.hpp"
+#include "core/solve/wave_sum.hpp"
 
 namespace holosum {
-
-namespace engine {
-class Kernels;
-}
 
 /// It keeps its allocations from call to call. The kernels and the propagator must outlive it. A call that throws
 /// Cancelled leaves its result unfinished, and the operator usable.
 class Operator {
  public:
   /// `lens` takes the sums that have a Fourier lens.
-  Operator(engine::Kernels& kernels, Propagator& propagator, std::unique_ptr<LensSum> lens = nullptr);
-  virtual ~Operator();
+  Operator(engine::Kernels& kernels, Propagator& propagator, std::unique_ptr<WaveSum> lens = nullptr);
+  virtual ~Operator() = default;
 
   /// Plans a sum and runs it once, in place of any plan that it had. Throws InputError for a source that is not finite
   /// or, with no band limit, lies within a wavelength of the plane.
@@ -41,6 +37,8 @@ class Operator {
   /// Plans for the calls below. Of a source, only its position counts, and whether it is switched off. The
   /// sources must stay as they are for as long as the plan is used. Returns its counts, and throws as evaluate() does.
   Evaluation set_points(DeviceSpan<const Source> sources, const Sum& sum, const EngineOptions& options = {});
+  /// The same for sources on the host, which it copies.
+  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options = {});
 
   /// field = the sum of weights[s] K_s. This and the next throw InputError for a value that is not finite, unless they
   /// return before the device has seen it.
@@ -57,8 +55,22 @@ class Operator {
   DeviceSpan<const Source> weighed(DeviceSpan<const Complex> weights);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Plan {
+    WaveSum* waves;
+    size_t sources;
+    Grid grid;
+  };
+
+  /// Drops the plan, and gives the sum for this geometry.
+  WaveSum& begin(const Sum& sum, size_t texels, const EngineOptions& options);
+  /// The plan's, for arrays of these sizes.
+  [[nodiscard]] WaveSum& planned(size_t sources, size_t texels) const;
+
+  engine::Kernels* kernels_;
+  std::unique_ptr<WaveSum> free_space_, lens_;
+  std::optional<Plan> plan_;
+  Buffer<Source> all_on_;
+  Buffer<Complex> received_;
 };
 
 }  // namespace holosum

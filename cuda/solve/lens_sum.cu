@@ -161,7 +161,7 @@ struct LensLoops {
   }
 };
 
-std::unique_ptr<LensSum> make_lens_sum(Context& context) {
+std::unique_ptr<WaveSum> make_lens_sum(Context& context) {
   return std::make_unique<lens::LensSumOn<Executor, CufftTransform, LensLoops>>(Executor(context));
 }
 

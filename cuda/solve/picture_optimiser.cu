@@ -9,8 +9,8 @@ std::unique_ptr<PictureOptimiser> make_picture_optimiser(Context& context, Optic
   int kilohertz = 0;
   check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, context.description().gpu->index),
         "reading the memory's clock rate");
-  // Each line of the bus carries two bits a cycle.
-  const picture::Appetite appetite{1 << 25, 2e3 * kilohertz * context.properties().memoryBusWidth / 8};
+  // A GTX 1650 moves such a batch or slice in 8 ms. Each line of the bus carries two bits a cycle.
+  const picture::Appetite appetite{1 << 25, 1 << 23, 2e3 * kilohertz * context.properties().memoryBusWidth / 8};
   return std::make_unique<picture::OptimiserOn<Executor, CufftTransform>>(Executor(context), optics, appetite);
 }
 

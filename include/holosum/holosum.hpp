@@ -139,6 +139,17 @@ struct Control {
   bool verify = false;
 };
 
+struct Decision {
+  std::string setting, value, reason;  ///< The value is as on the command line, and the reason is a sentence.
+};
+
+/// How a scene became a hologram, as in a settings file.
+struct Recipe {
+  std::string method;            ///< "plain", "pattern", "picture" or "spots".
+  std::vector<Decision> chosen;  ///< What each auto came to.
+  std::vector<Decision> unused;  ///< The settings that are not at their defaults, and have nothing to act on.
+};
+
 /// What a call found out. It fills only what concerns it.
 struct Report {
   std::string device;       ///< "cpu" or "cuda:0".
@@ -155,6 +166,7 @@ struct Report {
   /// With Control::stream on a GPU, in place of `evaluate_ms`: waits for the call's work, and returns its time.
   std::function<double()> await_ms;
   std::optional<double> uniformity, efficiency;  ///< Of a frame that was solved for spots: the worst colour's.
+  Recipe recipe;
 };
 
 /// Where the derivatives of a loss by Sources go, in float32: one for each point, and three for its position. Those
@@ -183,7 +195,8 @@ class Evaluator {
   Report render(const Scene& scene, const Settings& settings, Output frames, const Control& control = {});
   /// Fills settings.frame() with a field's plain encoding. A test pattern needs no field.
   Report encode(Input field, const Settings& settings, Output frame, const Control& control = {});
-  /// Fills settings.image(), from a field or a frame.
+  /// Fills settings.image(), from a field or a frame. This and encode() go by the recipe that this process made the
+  /// hologram with, or else by that of a settings file, wherever the settings say auto.
   Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control = {});
 
   /// The gradient of evaluate(), from that of its field: dL/d(re) + i dL/d(im) at each texel, for a real loss L.
@@ -251,8 +264,9 @@ struct MoveGoal {
   double uniformity = 0.96;
   int steps = 10;
   /// How far each spot's phase may stray, in radians, before it is pulled back. With none, a move takes more steps, and
-  /// a large lattice that is stretched cannot be evened out.
-  double slack = 0.1;
+  /// a large lattice that is stretched cannot be evened out. Left empty it is 0, or 0.1 where that leaves the spots
+  /// uneven, as in a sequence of lists.
+  std::optional<double> slack = 0.1;
 };
 
 /// Makes the frame for a list of spots of one wavelength, and lives on to move them and to follow a camera. It shares

@@ -111,7 +111,7 @@ class Evaluator:
         """The finished frames, as the command line writes them: as encode()'s, with a first axis for several `frames`.
 
         The arguments are those of evaluate(). A model's frames are optimised; for an array, give units="model".
-        The report has their `psnr_db`, and the `encoding` that reconstruct() needs. Behind a `fourier_lens`, points are
+        The report has their `psnr_db`, and the `recipe` that reconstruct() goes by. Behind a `fourier_lens`, points are
         spots, in any shape that a SpotSolver takes, and the report has their `uniformity` and `efficiency`.
         """
         if isinstance(points, Scene | str | os.PathLike):

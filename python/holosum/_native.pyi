@@ -1,5 +1,5 @@
 from os import PathLike
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,6 +90,8 @@ class Report:
     @property
     def light(self) -> float | None: ...
     @property
+    def recipe(self) -> dict[str, Any]: ...
+    @property
     def notes(self) -> list[str]: ...
 
 class Plan:
@@ -109,7 +111,7 @@ class SpotSolver:
         intensity: object,
         uniformity: float,
         steps: int,
-        slack: float,
+        slack: float | None,
         frame: object,
         stream: int | None,
     ) -> Report: ...

@@ -26,7 +26,7 @@ class Ghost(NamedTuple):
 
 
 class SpotSolver:
-    """Makes the frame for a list of spots, and lives on to move them and to follow a camera.
+    """Makes the frame for a list of spots, and keeps its solution to move them and to follow a camera.
 
     points: (N, 2) or (N, 3) in metres or, as slmsuite keeps them, (2, N) or (3, N); a Scene; a file; or "array:square".
     intensity: (N,), in any unit. By default the file's, or all alike. 0 switches a spot off.
@@ -99,13 +99,14 @@ class SpotSolver:
         *,
         uniformity: float = 0.96,
         steps: int = 10,
-        slack: float = 0.1,
+        slack: float | None = 0.1,
         out: Array = None,
     ) -> Array:
         """The frame for the same spots in other places. Each keeps its phase and, by default, its intensity.
 
         It ends at its first frame of that `uniformity`, or with the most even one of so many `steps`. A phase may stray
-        by `slack` radians before it is pulled back.
+        by `slack` radians before it is pulled back. With None that is 0, or 0.1 where 0 leaves the spots uneven, as in a
+        sequence of lists.
         """
         if isinstance(points, str | os.PathLike):
             points = _native.load(overridden(self._settings, {}, points))

@@ -22,8 +22,8 @@ class Sequence : public test::Program {
 
   [[nodiscard]] std::vector<Source> sources_of(const Settings& settings) const {
     const std::unique_ptr<Backend> cpu = open_cpu(1);
-    Pipeline pipeline(*cpu, settings);
-    return download(cpu->memory(), pipeline.sources(0));
+    Stages stages(*cpu, settings);
+    return download(cpu->memory(), stages.pipeline.sources(0));
   }
   [[nodiscard]] std::vector<Source> sources_of(const std::string& output) const {
     return sources_of(read_settings_file(folder_ / (output + ".toml")));
@@ -102,15 +102,14 @@ TEST_F(Sequence, AStopOrAFailedCheckKeepsEveryFinishedFrame) {
   const Settings settings{.file = {folder_ / "model.xyz"}, .scene = {.distance = 0.02}, .hologram = {.size = {96, 64}}};
   for (const std::string name : {"stopped", "failed"}) {
     const std::vector<Shot> shots = shots_of_turntable(settings, 8, {folder_ / (name + ".png")});
-    Pipeline pipeline(*cpu, shots.front().settings);
+    Stages stages(*cpu, shots.front().settings);
     std::stop_source stop;
     int frames = 0;
     const auto interfere = [&](const FrameResult&) {
       if (++frames == 5 && name == "stopped") stop.request_stop();
       if (frames == 6) throw std::runtime_error("over the tolerance");
     };
-    EXPECT_THROW(export_sequence(pipeline, shots, {.stop = stop.get_token(), .on_frame = interfere}),
-                 std::runtime_error);
+    EXPECT_THROW(export_sequence(stages, shots, {.stop = stop.get_token(), .on_frame = interfere}), std::runtime_error);
     EXPECT_THAT(find_exported(shots, {}), testing::ElementsAre(true, true, true, true, true, false, false, false));
   }
 }

@@ -107,12 +107,6 @@ class Calibrate : public OpticalBench {
     return encode(field, calibration).to_host().bytes;
   }
   std::vector<uint8_t> greys() { return greys(load_calibration(settings)); }
-
-  Field decode(const DeviceFrame& frame, const Calibration& calibration) {
-    const Buffer<Complex> light(backend().memory(), grid().texels());
-    backend().encoder().decode(frame, modulation(), calibration, 0, light.span());
-    return light.to_host();
-  }
 };
 
 TEST_P(Calibrate, ScalesInvertsAndFlips) {
@@ -160,7 +154,8 @@ TEST_P(Calibrate, IsUndoneByDecoding) {
     calibrated.channels[0].response = std::make_shared<Response>(curve);
     if (cyclic) calibrated.channels[0].correction = correction;  // An amplitude frame's twin would keep it.
 
-    const Field expected = decode(encode(field, plain), plain), light = decode(encode(field, calibrated), calibrated);
+    const Field expected = light_of(encode(field, plain), setup(plain)),
+                light = light_of(encode(field, calibrated), setup(calibrated));
     for (size_t i = 0; i < field.size(); ++i) {
       ASSERT_LT(std::abs(exact(light[i] - expected[i])), range * (0.5 / 255 + 0.5 / 190) + 1e-3) << i;
     }
@@ -179,7 +174,7 @@ TEST_P(Calibrate, AnAmplitudeFrameCarriesTheCorrectionInItsFringes) {
 
   Reconstructor reconstructor(backend().optics());
   reconstructor.start(modulation(), {{-0.02}});
-  reconstructor.add_frame(frame, calibration);
+  reconstructor.add_frame(frame, setup(calibration));
   const float peak = std::ranges::max(image_of(encode(field), {{-0.02}}));
   EXPECT_NEAR(std::ranges::max(download(backend().memory(), reconstructor.intensity())), peak, 0.02 * peak);
   EXPECT_LT(std::ranges::max(image_of(frame, {{-0.02}})), 0.5 * peak);

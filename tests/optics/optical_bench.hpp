@@ -73,6 +73,19 @@ class OpticalBench : public OnEachBackend {
   }
   DeviceFrame encode(const Field& field) { return encode(field, load_calibration(settings)); }
 
+  [[nodiscard]] Setup setup() const { return Setup::load(settings, modulation()); }
+  [[nodiscard]] Setup setup(const Calibration& calibration) const {
+    return {modulation(), calibration, setup().benches};
+  }
+
+  Field light_of(const DeviceFrame& frame, const Setup& shown_on) {
+    const Buffer<Complex> light(backend().memory(), grid().texels());
+    const std::unique_ptr<Modulator> modulator = backend().optics().make_modulator();
+    modulator->set(shown_on, DigitalLens::kStays);
+    modulator->light(frame.channel(0), light.span());
+    return light.to_host();
+  }
+
   Image image_of(const Field& field, const Views& views) {
     Reconstructor reconstructor(backend().optics());
     reconstructor.start(modulation(), views);
@@ -83,7 +96,7 @@ class OpticalBench : public OnEachBackend {
   Image image_of(const DeviceFrame& frame, const Views& views) {
     Reconstructor reconstructor(backend().optics());
     reconstructor.start(modulation(), views);
-    reconstructor.add_frame(frame, load_calibration(settings));
+    reconstructor.add_frame(frame, setup());
     return download(backend().memory(), reconstructor.intensity());
   }
 

@@ -34,15 +34,9 @@ class Print : public OpticalBench {
     return {};
   }
 
-  Field decode(const DeviceFrame& frame) {
-    const Buffer<Complex> light(backend().memory(), grid().texels());
-    backend().encoder().decode(frame, modulation(), load_calibration(settings), 0, light.span());
-    return light.to_host();
-  }
-
   /// The share of a frame's light that is the field's.
   double efficiency(const Field& field) {
-    const Field light = decode(encode(field));
+    const Field light = light_of(encode(field), setup());
     std::complex<double> overlap;
     for (size_t i = 0; i < field.size(); ++i)
       overlap += exact(light[i]) * std::conj(exact(field[i]) / std::abs(exact(field[i])));

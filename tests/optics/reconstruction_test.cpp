@@ -260,7 +260,7 @@ TEST_P(Reconstruct, LaserWeightsBringOrangeBackOrange) {
     }
     Reconstructor reconstructor(backend().optics());
     reconstructor.start(modulation(), {{-0.018}});
-    reconstructor.add_frame(frame, calibration, laser_weights(strengths));
+    reconstructor.add_frame(frame, setup(), laser_weights(strengths));
     const Rgba spot = reconstructor.picture(0, reconstructor.exposure())[96 * 192 + 96];
     EXPECT_EQ(spot.r, 255);
     EXPECT_NEAR(spot.g, 137, 5) << static_cast<int>(encoding);

@@ -24,7 +24,7 @@ TEST_P(Eyepiece, GivesTheParallaxOfThePupilsDirection) {
   stage(cloud_of({{0, 0, -0.009}}));
   settings.scene.units = Units::kMetre;
   settings.reconstruction = {.focus = {0.005}, .pupil = 0.6e-3, .eye = Triple{0.8e-3, 0.4e-3, 0}, .eyepiece = 0.05};
-  const std::vector<float> seen = download(backend().memory(), pipeline().reconstruction(1, Lit::kField).intensity());
+  const std::vector<float> seen = download(backend().memory(), imager().mean(1, Lit::kField).intensity());
   const Grid& grid = pipeline().modulation().grid;
   double total = 0, x = 0, y = 0;
   for (int64_t i = 0; i < grid.texels(); ++i) {

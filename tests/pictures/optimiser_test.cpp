@@ -26,7 +26,7 @@ class Optimised : public Pictured {
 TEST_P(Optimised, PhaseFramesLoseTheirSpeckle) {
   EXPECT_GT(gain(), 9);
   const double one = quality();
-  const PictureResult result = pipeline().pictures().front();
+  const PictureResult result = maker().figures().pictures.front();
   EXPECT_EQ(result.steps.size(), 11);
   EXPECT_NEAR(result.best.psnr, one, 1);
   const std::vector<float> seen = image();
@@ -34,14 +34,14 @@ TEST_P(Optimised, PhaseFramesLoseTheirSpeckle) {
 
   settings.hologram.frames = 3;
   EXPECT_GT(quality(), one + 3);
-  EXPECT_NE(pipeline().frame(0).to_host(), pipeline().frame(2).to_host());
+  EXPECT_NE(maker().frame(0).to_host(), maker().frame(2).to_host());
 }
 
 TEST_P(Optimised, ACloseModelGetsSmoothDoublePhaseAndANoteOfItsAperture) {
   settings.scene.distance = 0.003;
-  EXPECT_EQ(pipeline().settled().encoding.encoding, Encoding::kDoublePhase);
+  EXPECT_EQ(pipeline().recipe().settings.encoding.encoding, Encoding::kDoublePhase);
   EXPECT_GT(quality(), 38);
-  EXPECT_THAT(pipeline().notes(), Contains(HasSubstr("passes 0.5,0.5 of the band")));
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("passes 0.5,0.5 of the band")));
   const double smooth = quality();
   settings.scene.source_phase = SourcePhase::kRandom;
   EXPECT_LT(quality(), smooth - 5);
@@ -131,12 +131,12 @@ TEST_P(Optimised, WorksThroughTheRealFrame) {
 
 TEST_P(Optimised, AWrongTwoPiOrFocusLeavesItAboveThePlainFrame) {
   const auto shown = [&](double two_pi, double focus) {
-    Pipeline bench(backend());
+    Stages bench(backend());
     Settings real = settings;
     real.calibration.two_pi = {two_pi};
     real.reconstruction.focus = {focus};
-    bench.set_settings(real);
-    return psnr(download(backend().memory(), bench.reconstruct_stored(pipeline().frame()).intensity()), patches);
+    bench.pipeline.set_settings(real);
+    return psnr(download(backend().memory(), bench.images.add(maker().frame()).intensity()), patches);
   };
   for (const auto& [two_pi, focus] : {Pair{256 * 1.05, 0.012}, Pair{256 / 1.05, 0.012}, Pair{256, 0.0125}}) {
     EXPECT_GT(shown(two_pi, focus), plain([&] { return shown(two_pi, focus); }));
@@ -157,33 +157,46 @@ TEST_P(Optimised, TheLasersWeightsRestoreTheColour) {
 }
 
 TEST_P(Optimised, IsTheSameAfterBeingStoppedAndAfterOtherWork) {
-  const Frame first = pipeline().frame().to_host();
+  const Frame first = maker().frame().to_host();
   settings.hologram.frames = 2;
   const std::stop_source stop;
   std::vector<double> progress;
-  pipeline().set_monitor({stop.get_token()});
-  pipeline().set_picture_watch({[&](double done, int64_t) { progress.push_back(done); },
-                                [&](int, std::span<const PictureScore> scores) {
-                                  if (scores.size() == 4) std::stop_source(stop).request_stop();
-                                }});
-  EXPECT_THROW(pipeline().frame(), Cancelled);
-  EXPECT_TRUE(pipeline().pictures().empty());
+  pipeline().monitor = {stop.get_token()};
+  maker().watch = {[&](double done, int64_t) { progress.push_back(done); },
+                   [&](int, std::span<const PictureScore> scores) {
+                     if (scores.size() == 4) std::stop_source(stop).request_stop();
+                   }};
+  EXPECT_THROW(maker().frame(), Cancelled);
   EXPECT_LT(progress.back(), 0.6);
 
   settings.hologram.frames = 1;
   progress.clear();
-  pipeline().set_monitor({});
-  EXPECT_EQ(pipeline().frame().to_host(), first);
+  pipeline().monitor = {};
+  EXPECT_EQ(maker().frame().to_host(), first);
   EXPECT_TRUE(std::ranges::is_sorted(progress));
   EXPECT_DOUBLE_EQ(progress.back(), 1);
 }
 
-// On a GPU, such a budget cuts the batches and the passes over the unknowns.
-TEST_P(Optimised, ATinyLaunchBudgetChangesOnlyTheRounding) {
-  settings.hologram.frames = 5;
-  const double whole = quality();
+TEST_P(Optimised, TheLaunchSettingsChangeNoByte) {
+  settings.hologram.size = {640, 384};
+  settings.hologram.frames = 3;
+  settings.encoding.optimise = 3;
+  const Frame whole = maker().frame(2).to_host();
   set("launch-budget", "0.01ms");
-  EXPECT_NEAR(quality(), whole, 0.3);
+  set("block-size", "32");
+  EXPECT_TRUE(maker().frame(2).to_host() == whole);
+}
+
+TEST_P(Optimised, ACarriersFramesAreMadeForTheIrisThatItNeeds) {
+  set("carrier", "0deg,0.93deg");
+  maker().frame();
+  const double reported = maker().figures().pictures.front().best.psnr;
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("iris in a Fourier plane, about the carrier, that passes 1,0.4393")));
+  Settings bench = settings;
+  find_setting("aperture").parse(bench, "1,0.4393");
+  Stages seen(backend(), bench);
+  EXPECT_NEAR(psnr(download(backend().memory(), seen.images.add(maker().frame()).intensity()), patches), reported, 1);
+  EXPECT_GT(gain(), 8);
 }
 
 // All the light in one place, or all of it in one direction, is what could overflow half precision.
@@ -191,35 +204,42 @@ TEST_P(Optimised, ASingleDotAndAnEvenWhiteStayInRange) {
   settings.hologram.size = {640, 512};
   settings.scene.distance = 0.1;
   stage(picture_of(640, 512, [](int64_t column, int64_t row) { return column == 300 && row == 200 ? 1 : 0; }));
-  pipeline().frame();
-  const PictureResult dot = pipeline().pictures().front();
+  maker().frame();
+  const PictureResult dot = maker().figures().pictures.front();
   for (const PictureScore& score : dot.steps) EXPECT_GT(score.light, 0.1);
 
   settings.scene.distance = 0.005;
   stage(picture_of(640, 512, [](int64_t, int64_t) { return 1; }));
-  pipeline().frame();
-  const PictureResult white = pipeline().pictures().front();
+  maker().frame();
+  const PictureResult white = maker().figures().pictures.front();
   for (const PictureScore& score : white.steps) EXPECT_GT(score.psnr, 20);
 }
 
 TEST_P(Optimised, IsOnlyForWhatHasAPicture) {
-  EXPECT_EQ(pipeline().steps(), 10);
+  EXPECT_EQ(pipeline().recipe().steps(), 10);
   const Settings usual = settings;
   for (const auto& [name, value] : {std::pair{"units", "um"}, {"size", "4096x4096"}, {"band-rows", "16"}}) {
     settings = usual;
     set(name, value);
-    EXPECT_EQ(pipeline().steps(), 0) << name;
+    EXPECT_EQ(pipeline().recipe().steps(), 0) << name;
     settings.encoding.optimise = 3;
     if (std::string_view(name) == "units") {
-      EXPECT_EQ(pipeline().steps(), 3);  // Of the spot solver.
+      EXPECT_EQ(pipeline().recipe().steps(), 3);  // Of the spot solver.
     } else {
-      EXPECT_THAT([&] { pipeline().steps(); }, refused_with("Leave --optimise out")) << name;
+      EXPECT_THAT([&] { maker().frame(); }, refused_with("Leave --optimise out")) << name;
     }
   }
   settings = usual;
   settings.scene.fill = 1.3;
-  EXPECT_EQ(pipeline().steps(), 0);
-  EXPECT_THAT(pipeline().notes(), Contains(HasSubstr("beyond the hologram's outline")));
+  EXPECT_EQ(pipeline().recipe().steps(), 0);
+  maker().frame();
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("beyond the hologram's outline")));
+  for (const auto& [name, value] : {std::pair{"hide", "false"}, {"band-rows", "16"}}) {
+    settings = usual;
+    set(name, value);
+    maker().frame();
+    EXPECT_THAT(maker().notes(), Contains(HasSubstr(name)));
+  }
 }
 
 TEST_P(Optimised, APlaneSeenEdgeOnKeepsItsPlainFrame) {
@@ -227,10 +247,10 @@ TEST_P(Optimised, APlaneSeenEdgeOnKeepsItsPlainFrame) {
   add_square(square, 1, 0);
   stage(std::move(square));
   settings.scene.rotate = {0, kPi / 2, 0};
-  const Frame frame = pipeline().frame().to_host();
-  EXPECT_TRUE(pipeline().pictures().empty());
+  const Frame frame = maker().frame().to_host();
+  EXPECT_TRUE(maker().figures().pictures.empty());
   settings.encoding.optimise = 0;
-  EXPECT_EQ(pipeline().frame().to_host(), frame);
+  EXPECT_EQ(maker().frame().to_host(), frame);
 }
 
 HOLOSUM_ON_EACH_BACKEND(Optimised);

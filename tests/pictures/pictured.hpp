@@ -41,7 +41,7 @@ class Pictured : public Staged {
 
   std::vector<Seen> sight(int channel = 0) { return download(backend().memory(), pipeline().sight(channel)); }
   std::vector<float> image() {
-    return download(backend().memory(), pipeline().reconstruction(settings.hologram.frames).intensity());
+    return download(backend().memory(), imager().mean(settings.hologram.frames).intensity());
   }
 
   /// Of an image's amplitude against the light's, after the best gain, from column `first` to `end`.

@@ -93,7 +93,7 @@ TEST_P(Sight, BearsSmoothSourcesThatHaveNoSpeckle) {
   settings.scene.depth_range = {0.0118, 0.0122};
   stage(picture_of(kWidth, kHeight, patches, [](int64_t column, int64_t) { return column; }));
   const auto raw = [&] {
-    return psnr(download(backend().memory(), pipeline().reconstruction(1, Lit::kField).intensity()), patches);
+    return psnr(download(backend().memory(), imager().mean(1, Lit::kField).intensity()), patches);
   };
   for (const Side side : {Side::kBehind, Side::kFront}) {
     settings.scene.side = side;

@@ -30,27 +30,27 @@ class Arrays : public Staged {
 
 TEST_P(Arrays, GiveTheFieldAndThePlacementOfTheirScene) {
   settings.band_rows = 16;
-  Pipeline borrowing(backend(), settings);
-  borrowing.set_arrays(arrays());
+  Stages borrowing(backend(), settings);
+  borrowing.pipeline.set_arrays(arrays());
   const Buffer<Complex> own(backend().memory(), 2 * 96 * 64);
-  borrowing.sum_into(own.span(), 2);
+  borrowing.pipeline.sum_in_pieces(own.span(), {}, 2);
   EXPECT_TRUE(own.to_host() == field(2));
   EXPECT_GT(placement().missing, 0);
-  EXPECT_EQ(describe(borrowing.placement()), describe(placement()));
-  EXPECT_EQ(borrowing.recorded(2), pipeline().recorded(2));
+  EXPECT_EQ(describe(borrowing.pipeline.placement()), describe(placement()));
+  EXPECT_EQ(borrowing.frames.recorded(2), maker().recorded(2));
 
-  borrowing.set_arrays(arrays());
-  EXPECT_EQ(describe(borrowing.placement()), describe(placement()));
+  borrowing.pipeline.set_arrays(arrays());
+  EXPECT_EQ(describe(borrowing.pipeline.placement()), describe(placement()));
 }
 
 TEST_P(Arrays, AreQueuedWithoutAWait) {
   WatchedBackend watched(backend());
   watched.before_sum = [](const Monitor& monitor) { EXPECT_TRUE(monitor.queue); };
   Pipeline queueing(watched, settings);
-  queueing.set_monitor({.on_launch = [](const Launch&, double) {}, .queue = true});
+  queueing.monitor = {.on_launch = [](const Launch&, double) {}, .queue = true};
   queueing.set_arrays(arrays());
   const Buffer<Complex> own(backend().memory(), 2 * 96 * 64);
-  queueing.sum_into(own.span());
+  queueing.sum_in_pieces(own.span(), {});
   EXPECT_EQ(watched.summed, 2);
   EXPECT_EQ(watched.waits, 0);
   EXPECT_TRUE(own.to_host() == field());
@@ -61,12 +61,12 @@ TEST_P(Arrays, HaveSourcesEvenIfTheyAreDark) {
   zero.zero();
   SourceArrays dark = arrays();
   dark.amplitudes = {zero.data(), false, 0};
-  Pipeline borrowing(backend(), settings);
-  borrowing.set_arrays(dark);
-  EXPECT_EQ(borrowing.sources(1).size(), 3000);
-  EXPECT_THAT(download(backend().memory(), borrowing.field()), testing::Each(Complex{}));
-  borrowing.set_scene(scene);
-  EXPECT_TRUE(download(backend().memory(), borrowing.field()) == field());
+  Stages borrowing(backend(), settings);
+  borrowing.pipeline.set_arrays(dark);
+  EXPECT_EQ(borrowing.pipeline.sources(1).size(), 3000);
+  EXPECT_THAT(download(backend().memory(), borrowing.pipeline.field()), testing::Each(Complex{}));
+  borrowing.pipeline.set_scene(scene);
+  EXPECT_TRUE(download(backend().memory(), borrowing.pipeline.field()) == field());
 }
 
 HOLOSUM_ON_EACH_BACKEND(Arrays);

@@ -23,25 +23,25 @@ class Stages : public Staged {
     stage(ball);
   }
 
-  Frame frame(int64_t number = 0) { return pipeline().frame(number).to_host(); }
+  Frame frame(int64_t number = 0) { return maker().frame(number).to_host(); }
   std::vector<float> image(int64_t frames = 1, Lit lit = Lit::kFrame) {
-    return download(backend().memory(), pipeline().reconstruction(frames, lit).intensity());
+    return download(backend().memory(), imager().mean(frames, lit).intensity());
   }
 
   /// Whether an image with the current settings takes a sum.
   bool sums() {
     bool launched = false;
-    pipeline().set_monitor({.on_launch = [&](const Launch&, double) { launched = true; }});
+    pipeline().monitor = {.on_launch = [&](const Launch&, double) { launched = true; }};
     image();
-    pipeline().set_monitor({});
+    pipeline().monitor = {};
     return launched;
   }
 
   void expect_the_bytes_of_a_fresh_pipeline() {
-    Pipeline fresh(backend(), settings);
-    fresh.set_scene(std::make_shared<const Scene>(scene->cloud()));
-    EXPECT_TRUE(frame() == fresh.frame().to_host());
-    EXPECT_TRUE(image() == download(backend().memory(), fresh.reconstruction().intensity()));
+    Stages fresh(backend(), settings);
+    fresh.pipeline.set_scene(std::make_shared<const Scene>(scene->cloud()));
+    EXPECT_TRUE(frame() == fresh.frames.frame().to_host());
+    EXPECT_TRUE(image() == download(backend().memory(), fresh.images.mean().intensity()));
   }
 
   void write_field(const std::filesystem::path& path, const std::vector<Complex>& values) const {
@@ -128,10 +128,10 @@ TEST_P(Stages, WhatCannotFitIsRefusedBeforeAnySum) {
   WatchedBackend scarce(backend());
   scarce.available = 200'000'000;
   const auto refusal_of = [&](const Settings& wanted, const std::shared_ptr<const Scene>& of) -> std::string {
-    Pipeline pipeline(scarce, wanted);
-    pipeline.set_scene(of);
+    Stages stages(scarce, wanted);
+    stages.pipeline.set_scene(of);
     try {
-      pipeline.reconstruction();
+      stages.images.mean();
     } catch (const NotEnoughMemory& error) {
       return error.what();
     }
@@ -165,36 +165,36 @@ TEST(HostMemory, TellsFilledPagesFromPromisedOnes) {
 TEST_P(Stages, TheSceneOutlastsItsBackEnd) {
   const int64_t hidden = placement().hidden;
   const auto cpu = open_cpu(1);
-  Pipeline successor(*cpu, settings);
+  Stages successor(*cpu, settings);
   const auto spacing = scene->spacing();
-  successor.set_scene(pipeline().loaded_scene());
-  EXPECT_EQ(successor.placement().hidden, hidden);
-  EXPECT_EQ(successor.scene()->spacing(), spacing);
+  successor.pipeline.set_scene(pipeline().log.scene);
+  EXPECT_EQ(successor.pipeline.placement().hidden, hidden);
+  EXPECT_EQ(successor.pipeline.scene()->spacing(), spacing);
 }
 
 TEST_P(Stages, ProgressRisesOverAllChannels) {
   settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
   Pipeline& running = pipeline();
   std::vector<double> progress;
-  running.set_monitor({.on_launch = [&](const Launch&, double done) {
+  running.monitor = {.on_launch = [&](const Launch&, double done) {
     progress.push_back(done);
-    EXPECT_GE(3 * done, running.piece_in_progress().channel);
-    EXPECT_EQ(running.field_in_progress().size(), 96 * 64);
-  }});
+    EXPECT_GE(3 * done, running.log.piece_in_progress.channel);
+    EXPECT_EQ(running.log.field_in_progress.size(), 96 * 64);
+  }};
   running.field();
   ASSERT_FALSE(progress.empty());
   EXPECT_TRUE(std::ranges::is_sorted(progress));
   EXPECT_NEAR(progress.back(), 1, 1e-9);
-  EXPECT_EQ(running.evaluations().size(), 3);
-  EXPECT_GT(running.times().sum_ms, 0);
+  EXPECT_EQ(running.log.evaluations.size(), 3);
+  EXPECT_GT(running.log.times.sum_ms, 0);
 }
 
 TEST_P(Stages, ItIsUsableAfterACancellationOrAnError) {
   settings.hologram.wavelengths = {638e-9, 520e-9};
   std::stop_source stop;
-  pipeline().set_monitor({stop.get_token(), [&](const Launch&, double) { stop.request_stop(); }});
+  pipeline().monitor = {stop.get_token(), [&](const Launch&, double) { stop.request_stop(); }};
   EXPECT_THROW(frame(), Cancelled);
-  pipeline().set_monitor({});
+  pipeline().monitor = {};
   expect_the_bytes_of_a_fresh_pipeline();
 
   const Settings good = settings;
@@ -210,14 +210,14 @@ TEST_P(Stages, ItIsUsableAfterACancellationOrAnError) {
 TEST_P(Stages, AFileIsReadOnceUntilItIsReloaded) {
   const Scratch folder;
   settings.file.scene = folder.write("points.xyz", "0 0 0\n1 1 1\n");
-  Pipeline reader(backend(), settings);
-  EXPECT_EQ(reader.placement().points, 2);
+  Stages reader(backend(), settings);
+  EXPECT_EQ(reader.pipeline.placement().points, 2);
   folder.write("points.xyz", "0 0 0\n1 1 1\n2 0 1\n");
   settings.scene.fill = 0.5;
-  reader.set_settings(settings);
-  EXPECT_EQ(reader.placement().points, 2);
-  reader.reload();
-  EXPECT_EQ(reader.placement().points, 3);
+  reader.pipeline.set_settings(settings);
+  EXPECT_EQ(reader.pipeline.placement().points, 2);
+  reader.pipeline.reload();
+  EXPECT_EQ(reader.pipeline.placement().points, 3);
 }
 
 TEST_P(Stages, TheSumStartsFromTheFieldToAddTo) {
@@ -244,11 +244,11 @@ TEST_P(Stages, AModelMayStraddleTheHologram) {
   settings.scene.distance = 0;
   settings.scene.depth_scale = 20;
   settings.scene.hide = false;
-  EXPECT_TRUE(std::isfinite(pipeline().strengths()[0].rms));
-  EXPECT_GT(pipeline().evaluations()[0].near_sources, 0);
+  EXPECT_TRUE(std::isfinite(maker().recorded().rms[0]));
+  EXPECT_GT(pipeline().log.evaluations[0].near_sources, 0);
   EXPECT_LT(pipeline().verify(), 1e-3);
   frame();
-  EXPECT_THAT(pipeline().notes(), testing::Contains(testing::HasSubstr("--encoding double-phase")));
+  EXPECT_THAT(maker().notes(), testing::Contains(testing::HasSubstr("--encoding double-phase")));
 }
 
 TEST_P(Stages, AStoredHologramShowsWhatTheLiveOneDoes) {
@@ -258,15 +258,15 @@ TEST_P(Stages, AStoredHologramShowsWhatTheLiveOneDoes) {
   const std::vector<Complex> values = field();
 
   Settings stored = settings;
-  stored.recorded = pipeline().recorded();
-  Pipeline reader(backend(), stored);
+  stored.recorded = maker().recorded();
+  Stages reader(backend(), stored);
   const ComplexArray array{3, 64, 96, {values.begin(), values.end()}};
-  EXPECT_TRUE(download(backend().memory(), reader.reconstruct_stored(array).intensity()) == raw);
-  EXPECT_TRUE(download(backend().memory(), reader.reconstruct_stored(frame(0)).intensity()) == image(1));
-  EXPECT_EQ(reader.reconstruct_stored(frame(1)).holograms(), 2);
+  EXPECT_TRUE(download(backend().memory(), reader.images.add(array).intensity()) == raw);
+  EXPECT_TRUE(download(backend().memory(), reader.images.add(frame(0)).intensity()) == image(1));
+  EXPECT_EQ(reader.images.add(frame(1)).holograms(), 2);
   EXPECT_FALSE(live == image(1));
-  reader.set_settings(stored);
-  EXPECT_EQ(reader.reconstruct_stored(frame(1)).holograms(), 1);
+  reader.pipeline.set_settings(stored);
+  EXPECT_EQ(reader.images.add(frame(1)).holograms(), 1);
 }
 
 TEST_P(Stages, AModelsColourComesBackFromItsFrame) {
@@ -287,7 +287,7 @@ TEST_P(Stages, ATestPatternNeedsNoScene) {
   scene.reset();
   settings.encoding.pattern = Pattern::kRamp;
   EXPECT_EQ(frame().shape.width, 96);
-  EXPECT_EQ(pipeline().recorded(), Recorded{});
+  EXPECT_EQ(maker().recorded(), Recorded{});
   EXPECT_THAT([&] { field(); }, refused_with("test pattern"));
 }
 

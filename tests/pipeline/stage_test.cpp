@@ -1,5 +1,6 @@
 // Every setting of the table, against the stage that it names.
 #include <map>
+#include <set>
 
 #include "core/io/write/npy_writer.hpp"
 #include "core/settings/table.hpp"
@@ -41,13 +42,13 @@ class EverySetting : public Staged {
     bool operator==(const Results&) const = default;
   };
 
-  Results results_of(Pipeline& pipeline) {
-    pipeline.set_scene(scene);
-    Results results{.frame = pipeline.frame().to_host()};
-    if (frame_source(pipeline.settings()).has_field) {
-      results.field = download(backend().memory(), pipeline.field());
+  Results results_of(Stages& stages) {
+    stages.pipeline.set_scene(scene);
+    Results results{.frame = stages.frames.frame().to_host()};
+    if (stages.pipeline.recipe().has_scene()) {
+      results.field = download(backend().memory(), stages.pipeline.field());
     }
-    results.image = download(backend().memory(), pipeline.reconstruction().intensity());
+    results.image = download(backend().memory(), stages.images.mean().intensity());
     return results;
   }
 
@@ -85,13 +86,13 @@ TEST_P(EverySetting, RepeatsItsStageAndLeavesThoseBeforeIt) {
 
   for (const Setting& setting : all_settings()) {
     SCOPED_TRACE(setting.name);
-    Pipeline used(backend(), settings), fresh(backend(), changed(setting));
+    Stages used(backend(), settings), fresh(backend(), changed(setting));
     const Results before = results_of(used);
-    const Sum sum_before = used.modulation().sum(0);
+    const Sum sum_before = used.pipeline.modulation().sum(0);
     bool summed = false;
-    used.set_settings(fresh.settings());
-    used.set_monitor({.on_launch = [&](const Launch&, double) { summed = true; }});
-    EXPECT_EQ(used.loaded_scene() == nullptr, setting.stage == Stage::kLoad);
+    used.pipeline.set_settings(fresh.pipeline.settings());
+    used.pipeline.monitor = {.on_launch = [&](const Launch&, double) { summed = true; }};
+    EXPECT_EQ(used.pipeline.log.scene == nullptr, setting.stage == Stage::kLoad);
 
     Results after;
     const std::string refused = refusal([&] { after = results_of(fresh); });
@@ -101,7 +102,7 @@ TEST_P(EverySetting, RepeatsItsStageAndLeavesThoseBeforeIt) {
     }
     EXPECT_TRUE(results_of(used) == after);
     if (after.field.empty()) continue;
-    EXPECT_EQ(summed, setting.stage <= Stage::kLaunch || used.modulation().sum(0) != sum_before);
+    EXPECT_EQ(summed, setting.stage <= Stage::kLaunch || used.pipeline.modulation().sum(0) != sum_before);
     if (setting.stage == Stage::kLaunch || setting.stage > Stage::kModulate) {
       EXPECT_TRUE(after.field == before.field);
     }
@@ -110,6 +111,58 @@ TEST_P(EverySetting, RepeatsItsStageAndLeavesThoseBeforeIt) {
     }
     if (setting.stage > Stage::kReconstruct) {
       EXPECT_TRUE(after.image == before.image);
+    }
+  }
+}
+
+// Whatever a setting is meant for, it must change something that is handed over, or be named, or be refused.
+TEST_P(EverySetting, IsUsedOrNamedAsUnused) {
+  // These may leave the first frame as it is.
+  const std::set<std::string_view> elsewhere{"scene", "frames", "controller", "engine", "tolerance", "workspace"};
+  Cloud list = scattered(30, on_sphere), flat = list, mesh, field{.field = ComplexArray{1, 8, 8, Bulk<Complex>(64)}};
+  for (Cloud::Position& spot : list.positions) spot = {2e-4 * spot[0], 2e-4 * spot[1], 1e-3 * spot[2] - 0.02};
+  for (Cloud::Position& spot : flat.positions) spot = {2e-4 * spot[0], 2e-4 * spot[1], 0};
+  list.metres_per_unit = flat.metres_per_unit = 1;
+  flat.has_z = false;
+  add_square(mesh, 1, 0);
+  add_square(mesh, 0.4, 0.6);
+  for (Cloud::Position& corner : mesh.positions)
+    corner = {corner[0] + 0.3 * corner[1], corner[1], corner[2] + 0.5 * corner[0] * corner[1]};
+  std::ranges::fill(field.field->values, Complex{1, 0});
+
+  const std::vector<std::tuple<const char*, const Cloud*, std::optional<double>, Pattern>> cases{
+      {"a mesh", &mesh, {}, Pattern::kNone},   {"a mesh behind a lens", &mesh, 0.1, Pattern::kNone},
+      {"a list", &list, {}, Pattern::kNone},   {"spots", &flat, 0.1, Pattern::kNone},
+      {"a field", &field, {}, Pattern::kNone}, {"a pattern", &mesh, {}, Pattern::kRamp}};
+  for (const auto& [kind, cloud, lens, pattern] : cases) {
+    settings = {.scene = {.distance = lens || pattern != Pattern::kNone || cloud == &list ? 0.2 : 0.02},
+                .hologram = {.size = {48, 32}, .fourier_lens = lens},
+                .encoding = {.pattern = pattern}};
+    stage(*cloud);
+    Stages usual(backend(), settings);
+    const Results before = results_of(usual);
+    EXPECT_THAT(usual.pipeline.recipe().record.unused, testing::IsEmpty()) << kind;
+    for (const Setting& setting : all_settings()) {
+      if (setting.group == SettingGroup::kRecorded || setting.stage == Stage::kLaunch) continue;
+      SCOPED_TRACE(std::string(kind) + " with " + std::string(setting.name));
+      Stages other(backend(), changed(setting));
+      Results after;
+      if (setting.is_default(other.pipeline.settings())) continue;
+      refusal([&] {
+        other.pipeline.set_scene(scene);
+        after.frame = other.frames.frame().to_host();
+      });
+      if (after.frame.bytes.empty()) continue;
+      const RecipeRecord& record = other.pipeline.recipe().record;
+      if (std::ranges::count(record.unused, setting.name, &Decision::setting) > 0) {
+        EXPECT_TRUE(after.frame == before.frame);
+        EXPECT_THAT(other.frames.notes(), testing::Contains(testing::HasSubstr(setting.name)));
+      } else if (after.frame == before.frame && !elsewhere.contains(setting.name)) {
+        const Decision* const was = usual.pipeline.recipe().record.choice(setting.name);
+        if (was != nullptr && was->value == setting.format(other.pipeline.settings())) continue;
+        refusal([&] { after = results_of(other); });
+        EXPECT_FALSE(after == before);
+      }
     }
   }
 }

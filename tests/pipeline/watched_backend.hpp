@@ -32,8 +32,8 @@ class WatchedBackend final : public Backend, private OwnedBackend, private Memor
   Preparer& preparer() override { return real_.preparer(); }
   engine::Kernels& engine() override { return real_.engine(); }
   Operator& sums() override { return *this; }
-  PictureOptimiser& picture_optimiser() override { return real_.picture_optimiser(); }
-  std::unique_ptr<LensSum> make_lens_sum() override { return real_.make_lens_sum(); }
+  std::unique_ptr<PictureOptimiser> make_picture_optimiser() override { return real_.make_picture_optimiser(); }
+  std::unique_ptr<WaveSum> make_lens_sum() override { return real_.make_lens_sum(); }
   std::unique_ptr<SpotSolver> make_spot_solver() override { return real_.make_spot_solver(); }
   Optics& optics() override { return real_.optics(); }
 

@@ -107,7 +107,7 @@ TEST_P(Fitting, FarOutliersAreCountedAndLeftOut) {
   EXPECT_NEAR(placement().size(1), 0.8 * kHeight, kNanometres);
   EXPECT_EQ(sources().back().amplitude, 0);
   EXPECT_TRUE(std::isfinite(sources().back().z));
-  EXPECT_THAT(pipeline().notes(), Contains(HasSubstr("3 points fell outside")));
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("3 points fell outside")));
 }
 
 TEST_P(Fitting, AThinPartIsNoOutlier) {
@@ -134,7 +134,7 @@ TEST_P(Fitting, AVeryDeepModelStaysClearOfTheHologram) {
   const Placement placed = placement();
   EXPECT_NEAR(placed.size(1), 0.8 * kHeight, kNanometres);
   EXPECT_NEAR(placed.max[2], -0.05, 1e-7);
-  EXPECT_THAT(pipeline().notes(), Contains(HasSubstr("deeper than wide")));
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("deeper than wide")));
 }
 
 TEST_P(Fitting, DegenerateCloudsGiveFiniteSourcesThatLightTheHologram) {

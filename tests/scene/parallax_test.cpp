@@ -187,10 +187,10 @@ TEST_P(Parallax, OptimisedFramesKeepIt) {
     std::vector<std::vector<Complex>> lights;
     for (int64_t number = 0; number < 3; ++number) {
       std::vector<Complex>& light = lights.emplace_back();
-      for (const uint8_t level : download(backend().memory(), pipeline().frame(number).bytes()))
+      for (const uint8_t level : download(backend().memory(), maker().frame(number).bytes()))
         light.push_back(phasor(level / 256.0F));
     }
-    ASSERT_EQ(pipeline().pictures().front().steps.size(), 11);
+    ASSERT_EQ(maker().figures().pictures.front().steps.size(), 11);
     const Wall found = wall(lights);
     EXPECT_LT(found.through, 0.05) << frames;
     EXPECT_GT(found.uncovered, 0.8) << frames;

@@ -82,7 +82,7 @@ class Splats : public Staged {
   }
 
   std::vector<double> image(int64_t frames, Lit lit) {
-    const auto seen = download(backend().memory(), pipeline().reconstruction(frames, lit).intensity());
+    const auto seen = download(backend().memory(), imager().mean(frames, lit).intensity());
     return {seen.begin(), seen.end()};
   }
 
@@ -159,7 +159,7 @@ TEST_P(Splats, ThatCannotBeSeenAreNotFittedAndAloneAreRefused) {
   stage(cloud);
   EXPECT_NEAR(placement().size(1), 0.8 * kHeight * kPitch, 1e-6);
   EXPECT_NEAR(placement().size(0), placement().size(1), 1e-5);
-  EXPECT_EQ(pipeline().steps(), 10);
+  EXPECT_EQ(pipeline().recipe().steps(), 10);
 }
 
 HOLOSUM_ON_EACH_BACKEND(Splats);

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/imager.hpp"
 #include "tests/scene/shapes.hpp"
 #include "tests/support/backends.hpp"
 
@@ -22,12 +22,15 @@ class Staged : public OnEachBackend {
   void stage(Cloud cloud) { scene = std::make_shared<const Scene>(std::move(cloud), "scene.ply"); }
 
   /// With the current `settings` and `scene`.
-  Pipeline& pipeline() {
-    if (!pipeline_) pipeline_.emplace(backend());
-    pipeline_->set_settings(settings);
-    pipeline_->set_scene(scene);
-    return *pipeline_;
+  Stages& stages() {
+    if (!stages_) stages_.emplace(backend());
+    stages_->pipeline.set_settings(settings);
+    stages_->pipeline.set_scene(scene);
+    return *stages_;
   }
+  Pipeline& pipeline() { return stages().pipeline; }
+  FrameMaker& maker() { return stages().frames; }
+  Imager& imager() { return stages().images; }
   Placement placement() { return pipeline().placement(); }
   std::vector<Source> sources(int channel = 0, int64_t frame = 0) {
     return download(backend().memory(), pipeline().sources(channel, frame));
@@ -55,7 +58,7 @@ class Staged : public OnEachBackend {
   std::shared_ptr<const Scene> scene;
 
  private:
-  std::optional<Pipeline> pipeline_;
+  std::optional<Stages> stages_;
 };
 
 /// |a - b| / |b|.

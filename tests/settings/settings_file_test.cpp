@@ -84,6 +84,32 @@ TEST(SettingsFile, OfFormatOneKeepsItsPlainFramesUnlessItIsAPreset) {
   EXPECT_EQ(parse_settings("format = 1", "a.toml", {}, Describes::kEquipment), Settings{});
 }
 
+TEST(SettingsFile, OfFormatTwoKeepsItsFramesWithoutAnIris) {
+  const Settings old = read_settings_file(HOLOSUM_SOURCE_DIR "/tests/settings/format-2.toml");
+  EXPECT_EQ(old.reconstruction.aperture.kind, BandLimitSetting::Kind::kNone);
+  EXPECT_FALSE(old.reconstruction.field_of_view);  // No eye was given.
+  EXPECT_EQ(old.recorded.scene_centre, -0.02);
+  EXPECT_EQ(parse_settings(format_settings(old, "a.toml"), "a.toml"), old);
+  const Settings doubled = parse_settings("format = 2\nencoding = 'double-phase'\ncarrier = '0.5deg'", "a.toml");
+  EXPECT_FALSE(given_aperture(doubled));
+}
+
+TEST(SettingsFile, ShowsWhatAutoCameToAndTakesAnEditAsTheUsers) {
+  Settings settings;
+  settings.recorded.recipe = {"picture",
+                              {{"encoding", "double-phase", "It is \"close\".", true}, {"aperture", "0.5,0.5", "Why."}},
+                              {{"spacing", "60um", "Why not."}}};
+  std::string text = format_settings(settings, "a.toml");
+  const std::string line = "\nencoding = \"double-phase\"";
+  ASSERT_THAT(text, HasSubstr(line));
+  EXPECT_EQ(parse_settings(text, "a.toml"), settings);
+  EXPECT_EQ(as_rendered(settings).encoding.encoding, Encoding::kDoublePhase);
+
+  const Settings edited = parse_settings(text.replace(text.find(line), line.size(), "\nencoding = 'phase'"), "a.toml");
+  EXPECT_EQ(as_rendered(edited).encoding.encoding, Encoding::kPhase);
+  EXPECT_EQ(edited.recorded.recipe.choice("encoding"), nullptr);
+}
+
 TEST(SettingsFile, MayBeTypedByHand) {
   const Settings settings = parse_settings(
       "\xEF\xBB\xBF# mine\r\n\r\nSize = [640, 480]\r\nwavelength = ['638 nm', '450 nm']\r\nband_limit = 0.5\r\nbits = "
@@ -99,7 +125,7 @@ TEST(SettingsFile, NamesTheLineAndTheCause) {
   EXPECT_THAT(refusal_of("format = 1\npich = '8um'"), AllOf(HasSubstr("a.toml, line 2"), HasSubstr("\"pitch\"")));
   EXPECT_THAT(refusal_of("\n\npitch = 8e-6"), AllOf(HasSubstr("line 3"), HasSubstr("8um")));
   EXPECT_THAT(refusal_of("pitch = 8um"), AllOf(HasSubstr("line 1"), HasSubstr("pitch = \"8um\"")));
-  EXPECT_THAT(refusal_of("a-new-setting = 1\nformat = 3"), HasSubstr("newer holosum"));
+  EXPECT_THAT(refusal_of("a-new-setting = 1\nformat = 4"), HasSubstr("newer holosum"));
   EXPECT_THAT(refusal_of("flip-x = true\nflip_x = false"), HasSubstr("twice"));
   EXPECT_THAT(refusal_of("[size]\nwidth = 4"), HasSubstr("line 1"));
 }

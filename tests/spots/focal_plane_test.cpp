@@ -1,7 +1,10 @@
 // What is seen behind a lens, and what Zernike terms do to a frame.
+#include <numeric>
+
 #include "core/io/read/load.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/pipeline/staging.hpp"
+#include "tests/pictures/pictured.hpp"
 #include "tests/spots/lens_bench.hpp"
 
 namespace holosum::test {
@@ -11,11 +14,11 @@ using FocalPlanes = LensBench;
 
 TEST_P(FocalPlanes, ShowTheFormulasIntensityAtTrueLengths) {
   stage_spots({{0.5e-3, -0.3e-3, 0}, {-1e-3, 0.6e-3, 8e-3}, {0.53e-3, -0.26e-3, -2e-3}});
-  const std::vector<Wave> light = light_of(pipeline().frame().to_host());
+  const std::vector<Wave> light = light_of(maker().frame().to_host());
   const Sum sum = pipeline().modulation().sum(0);
   ReconstructionSettings& views = settings.reconstruction;
   const auto expect_true = [&](int64_t width, int64_t height, double pixel) {
-    Reconstructor& images = pipeline().reconstruction();
+    Reconstructor& images = imager().mean();
     ASSERT_EQ(images.width(), width * views.oversample);
     ASSERT_EQ(images.height(), height * views.oversample);
     const Grid window{width, height, pixel, pixel, views.look_at[0], views.look_at[1]};
@@ -47,13 +50,13 @@ TEST_P(FocalPlanes, ShowTheFormulasIntensityAtTrueLengths) {
   views.focus = {-1e-3};
   expect_true(250, 200, 0.5e-6);
   views.pupil = 1e-3;
-  EXPECT_THAT([&] { pipeline().reconstruction(); }, refused_with("--pupil"));
+  EXPECT_THAT([&] { imager().mean(); }, refused_with("--pupil"));
 }
 
 TEST_P(FocalPlanes, PutEveryWavelengthsSpotInOnePlace) {
   stage_spots({{0.71e-3, -0.33e-3, 0}});
   settings.hologram.wavelengths = {1e-6, 0.7e-6};
-  Reconstructor& images = pipeline().reconstruction();
+  Reconstructor& images = imager().mean();
   const std::vector<float> image = download(backend().memory(), images.intensity());
   const Grid window = images.window();
   for (const int channel : {0, 1}) {
@@ -88,8 +91,7 @@ TEST_P(FocalPlanes, HaveTheGradientOfTheirImages) {
       std::vector<Complex> moved(light.size());
       for (size_t i = 0; i < light.size(); ++i) moved[i] = light[i] + step(i) * sign;
       given.assign(moved);
-      const std::vector<float> image =
-          download(backend().memory(), pipeline().reconstruct_stored(given.span()).intensity());
+      const std::vector<float> image = download(backend().memory(), imager().add(given.span()).intensity());
       for (size_t i = 0; i < image.size(); ++i) measured += 0.5 * sign * weights[i] * image[i];
     }
     EXPECT_NEAR(predicted, measured, 1e-4 * std::abs(measured));
@@ -104,9 +106,9 @@ TEST_P(FocalPlanes, GetZernikeTermsOnTheHologramsOwnAxes) {
   for (const bool turned : {false, true}) {
     settings.calibration.invert = settings.calibration.flip_x = turned;
     settings.calibration.zernike = {};
-    const int flat = pipeline().frame().to_host().level(0, 0, 0);
+    const int flat = maker().frame().to_host().level(0, 0, 0);
     settings.calibration.zernike = {0.5, 1, 2, 3, -4, 5, 0, 6, -7, 1.5, 0, 0, 8};
-    const Frame frame = pipeline().frame().to_host();
+    const Frame frame = maker().frame().to_host();
     for (int64_t i = 0; i < grid.texels(); i += 97) {
       const Pair texel = place_of(grid, i);
       const double x = (turned ? -1 : 1) * texel[0] / 3e-3, y = texel[1] / 3e-3, r = x * x + y * y;
@@ -117,7 +119,7 @@ TEST_P(FocalPlanes, GetZernikeTermsOnTheHologramsOwnAxes) {
           << i;
     }
     // They stand for the bench's own aberration, so the spot is sharp.
-    EXPECT_NEAR(pipeline().spot_figures(0).score.efficiency, 1, 1e-3);
+    EXPECT_NEAR(maker().spot_figures()[0].score.efficiency, 1, 1e-3);
   }
 }
 
@@ -129,9 +131,9 @@ TEST_P(FocalPlanes, ShowAModelWithLessSpeckleOnceItIsOptimised) {
   settings.scene.depth_scale = 4;
   const auto mismatch = [&] {
     std::vector<std::vector<Wave>> lights;
-    for (const int number : {0, 1}) lights.push_back(light_of(pipeline().frame(number).to_host()));
+    for (const int number : {0, 1}) lights.push_back(light_of(maker().frame(number).to_host()));
     const Sum sum = pipeline().modulation().sum(0);
-    const Grid grid = scene_sum(sum).grid;
+    const Grid grid = behind_lens().scene_grid(sum);
     const std::vector<Seen> sight = download(backend().memory(), pipeline().sight(0));
     double both = 0, seen = 0, wanted = 0;
     for (int64_t i = 0; i < grid.texels(); i += 31) {
@@ -147,9 +149,26 @@ TEST_P(FocalPlanes, ShowAModelWithLessSpeckleOnceItIsOptimised) {
     return 1 - square(both) / (seen * wanted);
   };
   const double optimised = mismatch();
-  EXPECT_THAT(pipeline().pictures().front().best.light, testing::AllOf(testing::Gt(0.7), testing::Lt(1)));
+  EXPECT_THAT(maker().figures().pictures.front().best.light, testing::AllOf(testing::Gt(0.7), testing::Lt(1)));
   settings.encoding.optimise = 0;
   EXPECT_LT(optimised, 0.6 * mismatch());
+}
+
+// All of a phase frame's light lands in the field, so the same picture at the same power is equally bright.
+TEST_P(FocalPlanes, GiveWhiteEqualLasersAndShowTheirPowers) {
+  stage(picture_of(24, 16, [](int64_t column, int64_t) { return column % 8 < 5 ? 1 : 0; }));
+  settings.hologram.wavelengths = {1e-6, 0.7e-6};
+  settings.scene.fill = 0.5;
+  const std::vector<float> image = download(backend().memory(), imager().mean().intensity());
+  EXPECT_THAT(maker().recorded().laser_weights, testing::Each(testing::Gt(0.96)));
+  const auto middle = image.begin() + std::ssize(image) / 2;
+  EXPECT_NEAR(std::reduce(image.begin(), middle, 0.0) / std::reduce(middle, image.end(), 0.0), 1, 0.05);
+}
+
+TEST_P(FocalPlanes, TakeAFieldAtTheModulatorsOwnPitch) {
+  stage({.field = ComplexArray{1, 11, 11, Bulk<Complex>(121, Complex{1, 0})}});
+  EXPECT_NEAR(placement().size(0), 200e-6, 1e-9);
+  EXPECT_NEAR(placement().size(1), 200e-6, 1e-9);
 }
 
 HOLOSUM_ON_EACH_BACKEND(FocalPlanes);

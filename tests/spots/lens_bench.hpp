@@ -101,6 +101,40 @@ class LensBench : public Staged {
     return values;
   }
 
+  /// The intensities at places in free space, by the angular spectrum within an iris, one frequency at a time.
+  std::vector<double> in_free_space(const std::vector<Cloud::Position>& places, double iris = 1) {
+    constexpr int kSteps = 640;
+    const Sum sum = pipeline().modulation().sum(0);
+    const Grid& grid = sum.grid;
+    const auto even = [](double, double) { return 1.0; };
+    const Frame frame = maker().frame().to_host();
+    const std::vector<Wave> light = settings.encoding.beam ? light_of(frame) : light_of(frame, even);
+    const auto frequency = [&](int step) { return iris * ((step + 0.5) / kSteps - 0.5) / grid.pitch_x; };
+    std::vector<Wave> rows(grid.height * kSteps), spectrum(size_t{kSteps} * kSteps), wave(grid.width);
+    for (int u = 0; u < kSteps; ++u) {
+      for (int64_t column = 0; column < grid.width; ++column)
+        wave[column] = std::polar(1.0, -kTwoPi * frequency(u) * grid.x(column));
+      for (int64_t i = 0; i < grid.texels(); ++i) rows[i / grid.width * kSteps + u] += light[i] * wave[i % grid.width];
+    }
+    for (int v = 0; v < kSteps; ++v) {
+      for (int64_t row = 0; row < grid.height; ++row) {
+        const Wave down = std::polar(1.0, -kTwoPi * frequency(v) * grid.y(row));
+        for (int u = 0; u < kSteps; ++u) spectrum[v * kSteps + u] += rows[row * kSteps + u] * down;
+      }
+    }
+    std::vector<double> peaks;
+    for (const auto& [x, y, z] : places) {
+      Wave total;
+      for (int i = 0; i < kSteps * kSteps; ++i) {
+        const double u = frequency(i % kSteps), v = frequency(i / kSteps);
+        total += spectrum[i] *
+                 std::polar(1.0, kTwoPi * (u * x + v * y + z * std::sqrt(1 / square(sum.wavelength) - u * u - v * v)));
+      }
+      peaks.push_back(std::norm(total));
+    }
+    return peaks;
+  }
+
   SpotScore score_of(std::span<const Wave> light) {
     const std::vector<Source> spots = sources();
     std::vector<double> shares;
@@ -113,7 +147,7 @@ class LensBench : public Staged {
     }
     return {uniformity_of(shares), efficiency};
   }
-  SpotScore true_score() { return score_of(light_of(pipeline().frame().to_host())); }
+  SpotScore true_score() { return score_of(light_of(maker().frame().to_host())); }
 };
 
 }  // namespace holosum::test

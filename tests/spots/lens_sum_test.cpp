@@ -1,5 +1,5 @@
 // The sum behind a lens and its adjoint, against the formula in double.
-#include "core/optics/focal.hpp"
+#include "core/optics/geometry.hpp"
 #include "tests/spots/lens_bench.hpp"
 
 namespace holosum::test {
@@ -11,7 +11,7 @@ class LensSums : public OnEachBackend {
 
   /// Within this share of the reach, and up to `depth` from the focal plane.
   void scatter(int count, double share, double depth) {
-    const Reach reach = reach_of(sum);
+    const Reach reach = behind_lens().reach(sum);
     sources.clear();
     for (int i = 0; i < count; ++i) {
       const auto draw = [&](int stream) { return 2.0 * random_unit(stream, i) - 1; };
@@ -96,7 +96,7 @@ TEST_P(LensSums, ServeANarrowSheetABandAndTinyGrids) {
   for (const Grid& grid : {Grid{700, 9, 8e-6, 8e-6, 1e-3, -2e-3}, Grid{1, 1}, Grid{3, 130}}) {
     sum.grid = grid;
     scatter(40, 0.1, 2e-3);
-    for (Source& source : sources) source.x -= 0.8 * reach_of(sum).half[0];
+    for (Source& source : sources) source.x -= 0.8 * behind_lens().reach(sum).half[0];
     for (const Engine engine : {Engine::kEnvelope, Engine::kDirect}) expect_within({.engine = engine});
   }
 }
@@ -125,7 +125,7 @@ TEST_P(LensSums, TakeALatticeByItsRowsAndScatteredSpotsByASheet) {
 
 TEST_P(LensSums, LeaveOutWhatWouldAliasUnlessThereIsNoBandLimit) {
   scatter(20, 1, 0);
-  sources[3].x = 1.3 * reach_of(sum).half[0];
+  sources[3].x = 1.3 * behind_lens().reach(sum).half[0];
   EXPECT_EQ(evaluate({}).missing_sources, 1);
   const float amplitude = std::exchange(sources[3].amplitude, 0);
   EXPECT_LT(error_of_field(field->to_host()), 1e-3);

@@ -42,19 +42,19 @@ TEST_P(Solvers, SoakAndAreStoppedAtAwkwardSizes) {
     prepare(i % kKinds, width, height);
     if (i >= 2 * kRound) {
       std::stop_source stop;
-      pipeline().set_monitor({stop.get_token()});
+      pipeline().monitor = {stop.get_token()};
       const std::jthread stopper([&, delay = std::chrono::duration<double>(draw.spread(1e-5, 1e-2))] {
         std::this_thread::sleep_for(delay);
         stop.request_stop();
       });
       try {
-        pipeline().frame();
+        maker().frame();
       } catch (const Cancelled&) {
         EXPECT_TRUE(stop.stop_requested());
       }
-      pipeline().set_monitor({});
+      pipeline().monitor = {};
     }
-    const Frame frame = pipeline().frame().to_host();
+    const Frame frame = maker().frame().to_host();
     if (i < kRound) first.push_back(frame);
     ASSERT_EQ(frame, first[i % kRound]);
     if (i % kRound < kRound - 1) continue;

@@ -30,9 +30,9 @@ TEST_P(Spots, OfEachGeneratedArrayAreEvenAndAsReported) {
     const SpotScore score = true_score();
     EXPECT_GT(score.uniformity, 0.998);
     EXPECT_GT(score.efficiency, efficiency);
-    EXPECT_NEAR(pipeline().spot_scores().front().score.uniformity, score.uniformity, 1e-4);
-    EXPECT_NEAR(pipeline().spot_scores().front().score.efficiency, score.efficiency, 1e-4);
-    EXPECT_THAT(pipeline().notes(), IsEmpty());
+    EXPECT_NEAR(maker().figures().spots.front()->uniformity, score.uniformity, 1e-4);
+    EXPECT_NEAR(maker().figures().spots.front()->efficiency, score.efficiency, 1e-4);
+    EXPECT_THAT(maker().notes(), IsEmpty());
   }
 }
 
@@ -49,9 +49,9 @@ TEST_P(Spots, InDepthGetUnequalSharesByEitherEngine) {
     settings.engine.engine = engine;
     EXPECT_GT(true_score().uniformity, 0.99);
     EXPECT_GT(true_score().efficiency, 0.85);
-    const SpotFigures figures = pipeline().spot_figures(0);
-    for (size_t i = 0; const Wave value : at_spots(light_of(pipeline().frame().to_host()))) {
-      EXPECT_LT(std::abs(wave_of(figures.values[i]) - (i == 5 ? 0 : value)), 1e-4) << i;
+    const SpotFigures figures = maker().spot_figures()[0];
+    for (size_t i = 0; const Wave value : at_spots(light_of(maker().frame().to_host()))) {
+      EXPECT_LT(std::abs(wave_of(figures.values[i]) - value), 1e-4) << i;
       ++i;
     }
   }
@@ -65,11 +65,11 @@ TEST_P(Spots, AreEvenThroughEveryEncodingAndCalibration) {
     settings.reconstruction.field_of_view = {kWidth * 2e-6, kWidth * 2e-6};
     settings.reconstruction.look_at = {0.401e-3, 0.299e-3};  // The middle spot is then on a pixel.
     if (settings.encoding.lens) settings.reconstruction.focus = {-0.01 / *settings.encoding.lens};
-    const std::vector<float> image = download(backend().memory(), pipeline().reconstruction().intensity());
+    const std::vector<float> image = download(backend().memory(), imager().mean().intensity());
     std::vector<double> peaks(9);
     for (int i = 0; i < 9; ++i) peaks[i] = image[(248 + 100 * (i / 3 - 1)) * 2 * kWidth + 248 + 100 * (i % 3 - 1)];
     EXPECT_GT(uniformity_of(peaks), uniformity) << what;
-    EXPECT_NEAR(9 * peaks[4], pipeline().spot_scores().front().score.efficiency, 0.01) << what;
+    EXPECT_NEAR(9 * peaks[4], maker().figures().spots.front()->efficiency, 0.01) << what;
     settings = plain;
   };
   settings.calibration = {.two_pi = {300}, .invert = true, .flip_y = true};
@@ -89,7 +89,7 @@ TEST_P(Spots, AreEvenThroughEveryEncodingAndCalibration) {
 // A square wave of phase sends 4 / pi^2 of the light into each first order, and a ninth of that into each third.
 TEST_P(Spots, OfAPairHaveTheirThirdOrderForAGhost) {
   stage_spots({{0.503e-3, 0.4e-3, 0}, {0.71e-3, 0.4e-3, 0}});
-  const SpotFigures figures = pipeline().spot_figures(0);
+  const SpotFigures figures = maker().spot_figures()[0];
   EXPECT_NEAR(figures.score.efficiency, 8 / square(kPi), 0.01);
   EXPECT_NEAR(figures.ghost.intensity, 1.0 / 9, 0.01);
   EXPECT_NEAR(std::abs(figures.ghost.position[0] - 0.6065e-3), 3 * 0.1035e-3, 2e-6);
@@ -97,12 +97,12 @@ TEST_P(Spots, OfAPairHaveTheirThirdOrderForAGhost) {
 
   settings.encoding.beam.reset();  // The first ring then has 4.7% of the peak, and is no ghost.
   stage_spots({{0.503e-3, 0.4e-3, 3e-3}});
-  EXPECT_LT(pipeline().spot_figures(0).ghost.intensity, 1e-3);
-  EXPECT_NEAR(pipeline().spot_figures(0).score.efficiency, 1, 1e-3);
+  EXPECT_LT(maker().spot_figures()[0].ghost.intensity, 1e-3);
+  EXPECT_NEAR(maker().spot_figures()[0].score.efficiency, 1, 1e-3);
 }
 
 TEST_P(Spots, AreRefusedOrNotedByName) {
-  const auto frame = [&] { pipeline().frame(); };
+  const auto frame = [&] { maker().frame(); };
   stage_spots({{1e-3, 0, 0}, {2e-3, 0, 0}, {1e-3, 0, 0}});
   EXPECT_THAT(frame, refused_with("scene.ply: spots 1 and 3 coincide"));
   stage_spots({{1e-3, 0, 0}, {2.6e-3, 0, 0}});
@@ -114,7 +114,7 @@ TEST_P(Spots, AreRefusedOrNotedByName) {
   EXPECT_THAT(frame, refused_with("amplitude of 0"));
   stage_spots({{1e-3, 0, 0}, {0, 10e-6, 0}, {1.01e-3, 0, 0}});
   frame();
-  EXPECT_THAT(pipeline().notes(),
+  EXPECT_THAT(maker().notes(),
               AllOf(Contains(HasSubstr("Spot 2 at x = 0 mm")), Contains(HasSubstr("Spots 1 and 3 overlap"))));
   stage({.positions = {{1, 2, 0}, {3, 4, 0}}, .has_z = false});
   EXPECT_THAT(frame, refused_with("needs a unit"));
@@ -125,33 +125,58 @@ TEST_P(Spots, InFreeSpaceAreEvenedOnRequest) {
   std::vector<Cloud::Position> positions = square_array(4, 300e-6);
   for (size_t i = 0; i < positions.size(); ++i) positions[i][2] = 0.05 + 0.03 * (i % 3);
   stage_spots(positions);
-  const auto seen = [&] {
-    const std::vector<Wave> light = light_of(pipeline().frame().to_host());
-    const Grid grid = pipeline().modulation().grid;
-    std::vector<double> peaks;
-    for (const Cloud::Position& spot : positions) {
-      Wave total;
-      for (int64_t i = 0; i < grid.texels(); ++i) {
-        const Pair texel = place_of(grid, i);
-        const double x = texel[0] - spot[0], y = texel[1] - spot[1], r = std::hypot(x, y, spot[2]);
-        const auto window = [&](double at) {
-          const double q = std::clamp(5 * (1 - std::abs(at) / (spot[2] * std::tan(std::asin(0.025)))), 0.0, 1.0);
-          return q * q * (3 - 2 * q);
-        };
-        total += light[i] * std::polar(window(x) * window(y) / r, kTwoPi * r / 1e-6);
-      }
-      peaks.push_back(std::norm(total));
-    }
-    return uniformity_of(peaks);
-  };
+  const auto seen = [&] { return uniformity_of(in_free_space(positions)); };
   EXPECT_LT(seen(), 0.7);
-  EXPECT_FALSE(pipeline().has_spots());
+  EXPECT_FALSE(pipeline().recipe().has_spots());
   settings.encoding.optimise = 30;
   EXPECT_GT(seen(), 0.995);
-  const SpotFigures figures = pipeline().spot_figures(0);
+  const SpotFigures figures = maker().spot_figures()[0];
   EXPECT_NEAR(figures.score.uniformity, seen(), 2e-3);
   EXPECT_THAT(figures.score.efficiency, AllOf(testing::Gt(0.5), testing::Lt(1)));
   EXPECT_THAT(figures.ghost.intensity, AllOf(testing::Gt(1e-3), testing::Lt(0.5)));
+}
+
+// At this distance each spot's cone lies within the modulator, so the band's edge decides its light.
+TEST_P(Spots, InFreeSpaceAreAsReportedThroughAnyIris) {
+  settings.hologram.fourier_lens.reset();
+  settings.encoding = {.optimise = 30};
+  std::vector<Cloud::Position> positions = square_array(5, 260e-6);
+  for (Cloud::Position& spot : positions) spot = {spot[0] - 0.8e-3, spot[1] - 0.7e-3, 0.04};
+  stage_spots(positions);
+  for (const double iris : {1.0, 0.6}) {
+    settings.reconstruction.aperture = {BandLimitSetting::Kind::kGiven, {iris, iris}};
+    const double seen = uniformity_of(in_free_space(positions, iris));
+    EXPECT_GT(seen, 0.98) << iris;
+    EXPECT_NEAR(maker().figures().spots.front()->uniformity, seen, 0.02) << iris;
+  }
+}
+
+TEST_P(Spots, ThatTheIrisBlocksAreRefused) {
+  stage_spots({{0.5e-3, 0, 0}, {2e-3, 0, 0}});
+  settings.reconstruction.aperture = {BandLimitSetting::Kind::kGiven, {0.5, 0.5}};
+  EXPECT_THAT(refusal([&] { maker().frame(); }), AllOf(HasSubstr("spot 2"), HasSubstr("--aperture")));
+}
+
+TEST_P(Spots, AreSteeredByASmallCarrierAndToldWhereTheyGo) {
+  stage_spots({{1e-3, 0.5e-3, 0}});
+  settings.encoding.carrier = {0.1 * kDegree, 0.1 * kDegree};
+  const double shift = 0.1 * std::sin(0.1 * kDegree);
+  const Wave value =
+      received(pipeline().modulation().sum(0), {1e-3 + shift, 0.5e-3 + shift, 0}, light_of(maker().frame().to_host()));
+  EXPECT_NEAR(std::norm(value), 1, 1e-3);
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("x = 0.1745 mm and y = 0.1745 mm")));
+}
+
+TEST_P(Spots, ThatOverlapCountTheirLightOnce) {
+  stage_spots(square_array(4, 8e-6));
+  EXPECT_GT(true_score().efficiency, 2);
+  EXPECT_THAT(maker().figures().spots.front()->efficiency, AllOf(testing::Gt(0.5), testing::Le(1)));
+}
+
+TEST_P(Spots, HaveTheirOwnPhasesNamedAsUnused) {
+  stage({.positions = {{1e-3, 0, 0}, {0, 1e-3, 0}}, .metres_per_unit = 1, .phases = {0, 1}});
+  maker().frame();
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("phases are not used")));
 }
 
 TEST_P(Spots, AreSolvedForAMeasuredBeam) {
@@ -166,12 +191,12 @@ TEST_P(Spots, AreSolvedForAMeasuredBeam) {
   }
   const Scratch folder;
   stage_spots(square_array(6));
-  const auto seen = [&] { return score_of(light_of(pipeline().frame().to_host(), amplitude)); };
+  const auto seen = [&] { return score_of(light_of(maker().frame().to_host(), amplitude)); };
   EXPECT_LT(seen().uniformity, 0.98);
   settings.encoding.beam_image = folder.write("beam.csv", table);
   EXPECT_GT(seen().uniformity, 0.998);
-  EXPECT_NEAR(pipeline().spot_scores().front().score.efficiency, seen().efficiency, 1e-3);
-  EXPECT_THAT(pipeline().notes(), Contains(HasSubstr("125x96")));
+  EXPECT_NEAR(maker().figures().spots.front()->efficiency, seen().efficiency, 1e-3);
+  EXPECT_THAT(maker().notes(), Contains(HasSubstr("125x96")));
   settings.encoding.beam_image = folder.write("black.csv", "0,0\n0,0\n");
   EXPECT_THAT(seen, refused_with("black.csv is black"));
 }
@@ -182,16 +207,16 @@ TEST_P(Spots, KeepTheirPhasesFromTheListThatTheyMovedFrom) {
   std::string list = "x_m,y_m,z_m\n";
   for (const Cloud::Position& spot : positions) list += fmt::format("{},{},0\n", spot[0], spot[1]);
   stage_spots(positions);
-  const std::vector<Wave> before = at_spots(light_of(pipeline().frame().to_host()));
+  const std::vector<Wave> before = at_spots(light_of(maker().frame().to_host()));
   for (size_t i = 0; i < positions.size(); ++i) positions[i][i % 2] += 30e-6 * random_unit(1, i);
   stage_spots(positions);
   settings.encoding.moved_from = folder.write("first.csv", list);
   EXPECT_GT(true_score().uniformity, 0.995);
-  for (size_t i = 0; const Wave value : at_spots(light_of(pipeline().frame().to_host()))) {
+  for (size_t i = 0; const Wave value : at_spots(light_of(maker().frame().to_host()))) {
     EXPECT_LT(std::abs(std::arg(value / before[i++])), 0.01);
   }
   stage_spots(square_array(4));
-  EXPECT_THAT([&] { pipeline().frame(); }, refused_with("there are 16 spots, and there were 25"));
+  EXPECT_THAT([&] { maker().frame(); }, refused_with("there are 16 spots, and there were 25"));
 }
 
 TEST_P(Spots, OfEachWavelengthGetTheirOwnFrameAndLaser) {
@@ -199,10 +224,10 @@ TEST_P(Spots, OfEachWavelengthGetTheirOwnFrameAndLaser) {
   cloud.wavelengths = {1e-6F, 0.8e-6F, 0.8e-6F};
   stage(cloud);
   settings.hologram.wavelengths = {1e-6, 0.8e-6, 0.6e-6};
-  EXPECT_GT(pipeline().spot_figures(1).score.uniformity, 0.999);
-  EXPECT_THAT(pipeline().spot_figures(2).spots, IsEmpty());
-  const std::vector<double> weights = pipeline().recorded().laser_weights;
-  EXPECT_NEAR(weights[0], pipeline().spot_figures(1).score.efficiency / 2, 1e-3);
+  EXPECT_GT(maker().spot_figures()[1].score.uniformity, 0.999);
+  EXPECT_THAT(maker().spot_figures()[2].spots, IsEmpty());
+  const std::vector<double> weights = maker().recorded().laser_weights;
+  EXPECT_NEAR(weights[0], maker().spot_figures()[1].score.efficiency / 2, 1e-3);
   EXPECT_EQ(weights[1], 1);
 }
 

@@ -98,7 +98,7 @@ TEST_F(WindowTest, ShowsADifferentPictureOfEachKind) {
     const Shot shot = user.look_at(texels(user.application().panels().hologram(), {64, 32}, {128, 96}));
     EXPECT_EQ(std::ranges::count(seen, shot), 0) << kind;
     EXPECT_GT(green_range(shot).second - green_range(shot).first, 30) << kind;
-    seen.push_back(shot);
+    seen.pipeline.push_back(shot);
   }
 }
 
@@ -154,8 +154,8 @@ TEST_F(WindowTest, DraggingTheEyeLooksRoundThings) {
   });
   const auto backend = open_backend({}).backend;
   const auto light = [&] {
-    Pipeline seen(*backend, user.workbench().wanted.settings);
-    const std::vector<float> image = download(backend->memory(), seen.reconstruction().intensity());
+    Stages seen(*backend, user.workbench().wanted.settings);
+    const std::vector<float> image = download(backend->memory(), seen.images.mean().intensity());
     return std::reduce(image.begin(), image.end());
   };
   const float from_the_middle = light();

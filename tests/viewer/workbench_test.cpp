@@ -4,9 +4,11 @@
 #include "app/viewer/model/relevance.hpp"
 #include "app/viewer/viewer.hpp"
 #include "core/backends/open.hpp"
+#include "core/base/random.hpp"
 #include "core/export/sidecar.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "include/holosum/holosum.hpp"
 #include "tests/viewer/fixtures.hpp"
 
 namespace holosum::viewer {
@@ -57,15 +59,45 @@ TEST_F(WorkbenchTest, RefinesThePlainFrameAtRestAndGivesTheModulatorOnlyThat) {
   EXPECT_TRUE(results().has_target);
 
   const auto backend = open_backend({}).backend;
-  Pipeline exported(*backend, workbench->settings());
+  Stages exported(*backend, workbench->settings());
   ASSERT_EQ(results().slm_images.size(), 2);
-  for (const int number : {0, 1}) EXPECT_TRUE(*results().slm_images[number].frame == exported.frame(number).to_host());
+  for (const int number : {0, 1})
+    EXPECT_TRUE(*results().slm_images[number].frame == exported.frames.frame(number).to_host());
 
   workbench->edit([](Settings& settings) { settings.encoding.optimise = 10000; });
   wait_for([&] { return results().activity == Activity::kOptimising; });
   workbench->stop();
   finish();
   EXPECT_FALSE(results().score);
+}
+
+TEST_F(WorkbenchTest, GivesTheLibrarysRecipeAndFrameForDrawnSettings) {
+  const std::vector<std::pair<const char*, const char*>> choices{
+      {"distance", "4mm"}, {"fourier-lens", "100mm"}, {"carrier", "0deg,0.93deg"}, {"optimise", "3"},
+      {"fill", "1.3"},     {"hide", "false"},         {"spacing", "60um"},         {"beam", "0.6mm"}};
+  start();
+  workbench->slm.on = true;
+  const Settings usual = workbench->settings();
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    Settings drawn = usual;
+    api::Settings same{{"scene", usual.file.scene.string()}, {"size", {192, 128}}, {"distance", 0.02}};
+    for (uint64_t i = 0; i < choices.size(); ++i) {
+      if (random_unit(seed, i) > 0.35) continue;
+      find_setting(choices[i].first).parse(drawn, choices[i].second);
+      same.set(choices[i].first, choices[i].second);
+    }
+    workbench->edit([&](Settings& settings) { settings = drawn; });
+    finish();
+    std::vector<uint8_t> frame(same.frame().count());
+    const api::Recipe recipe = api::Evaluator().render(api::Scene(same), same, frame).recipe;
+    ASSERT_EQ(results().slm_images.size(), 1);
+    EXPECT_TRUE(results().slm_images[0].frame->bytes == frame) << seed;
+    EXPECT_EQ(results().recipe.method, recipe.method) << seed;
+    const auto agree = [](const Decision& a, const api::Decision& b) {
+      return a.setting == b.setting && a.value == b.value;
+    };
+    EXPECT_TRUE(std::ranges::equal(results().recipe.chosen, recipe.chosen, agree)) << seed;
+  }
 }
 
 TEST_F(WorkbenchTest, VerifiesTheFieldAndThenAveragesSpeckle) {
@@ -281,7 +313,7 @@ TEST_F(WorkbenchTest, MeasuresSpotsAndGivesTheModulatorTheirSolvedFrame) {
   EXPECT_FALSE(results().has_target);
   const auto backend = open_backend({}).backend;
   ASSERT_EQ(results().slm_images.size(), 1);
-  EXPECT_TRUE(*results().slm_images[0].frame == Pipeline(*backend, workbench->settings()).frame().to_host());
+  EXPECT_TRUE(*results().slm_images[0].frame == Stages(*backend, workbench->settings()).frames.frame().to_host());
 
   workbench->open(scratch.write("twice.csv", "x_um,y_um\n200,300\n500,100\n200,300\n"));
   finish();

@@ -31,9 +31,9 @@ class Stream : public test::OnEachBackend {
   Paths render(const std::string& name, ExportJob job = {}) {
     test::WatchedBackend watched(backend());
     watch_(watched);
-    Pipeline pipeline(watched, settings_);
+    Stages stages(watched, settings_);
     job.outputs.push_back(folder_ / name);
-    return export_files(pipeline, job);
+    return export_files(stages, job);
   }
 
   void render_whole(const std::string& name) {
@@ -97,19 +97,19 @@ TEST_P(Stream, SumsTheWholeField) {
   settings_.calibration.flip_y = true;
   std::optional<double> error;
   render("bands.npy", {.verify = true, .on_frame = [&](const FrameResult& frame) { error = frame.error; }});
-  render_whole("whole.npy");
-  EXPECT_LT(worst_row("bands.npy", "whole.npy"), 2e-3);
+  render_whole("whole.pipeline.npy");
+  EXPECT_LT(worst_row("bands.npy", "whole.pipeline.npy"), 2e-3);
   EXPECT_GT(error.value(), 0);
   EXPECT_LT(error.value(), 1e-3);
   for (const int channel : {0, 1}) {
-    EXPECT_NEAR(recorded("bands.npy").rms.at(channel) / recorded("whole.npy").rms[channel], 1, 1e-3);
+    EXPECT_NEAR(recorded("bands.npy").rms.at(channel) / recorded("whole.pipeline.npy").rms[channel], 1, 1e-3);
   }
 
-  settings_.hologram.add_to = folder_ / "whole.npy";
+  settings_.hologram.add_to = folder_ / "whole.pipeline.npy";
   render("twice.npy");
-  render_whole("twice-whole.npy");
-  EXPECT_LT(worst_row("twice.npy", "twice-whole.npy"), 2e-3);
-  EXPECT_NEAR(recorded("twice.npy").rms.at(0) / recorded("twice-whole.npy").rms[0], 1, 1e-3);
+  render_whole("twice-whole.pipeline.npy");
+  EXPECT_LT(worst_row("twice.npy", "twice-whole.pipeline.npy"), 2e-3);
+  EXPECT_NEAR(recorded("twice.npy").rms.at(0) / recorded("twice-whole.pipeline.npy").rms[0], 1, 1e-3);
 }
 
 TEST_P(Stream, FindsTheRmsOfLightThatASampleWouldMiss) {
@@ -117,9 +117,9 @@ TEST_P(Stream, FindsTheRmsOfLightThatASampleWouldMiss) {
   for (const auto& [source, allowed] : {std::pair("0.3,0.1,-12", 1e-3), std::pair("0.3,0.344,-0.5", 0.01)}) {
     settings_.file.scene = folder_.write("spot.csv", std::string("x_mm,y_mm,z_mm\n") + source + "\n");
     render("bands.npy");
-    render_whole("whole.npy");
-    EXPECT_NEAR(recorded("bands.npy").rms.at(0) / recorded("whole.npy").rms[0], 1, 0.01) << source;
-    EXPECT_LT(worst_row("bands.npy", "whole.npy"), allowed) << source;
+    render_whole("whole.pipeline.npy");
+    EXPECT_NEAR(recorded("bands.npy").rms.at(0) / recorded("whole.pipeline.npy").rms[0], 1, 0.01) << source;
+    EXPECT_LT(worst_row("bands.npy", "whole.pipeline.npy"), allowed) << source;
   }
 }
 
@@ -131,12 +131,12 @@ TEST_P(Stream, FindsASmallBrightSourceAmongWideDimOnes) {
                                        "x_mm,y_mm,z_mm,amplitude,phase,wavelength_nm\n0,0,-200,1,0,638\n"
                                        "0,0,-200,1,0,520\n0,0,-200,1,0,450\n1,1,-1.8,100,0,638\n");
   render("bands.tif");
-  render_whole("whole.tif");
-  const Recorded banded = recorded("bands.tif"), whole = recorded("whole.tif");
-  EXPECT_GT(whole.rms.at(0), 50 * whole.rms.at(1));
+  render_whole("whole.pipeline.tif");
+  const Recorded banded = recorded("bands.tif"), whole = recorded("whole.pipeline.tif");
+  EXPECT_GT(whole.pipeline.rms.at(0), 50 * whole.pipeline.rms.at(1));
   for (const int channel : {0, 1, 2}) {
-    EXPECT_NEAR(banded.rms.at(channel) / whole.rms[channel], 1, 2e-3);
-    EXPECT_NEAR(banded.laser_weights.at(channel) / whole.laser_weights[channel], 1, 1e-2);
+    EXPECT_NEAR(banded.rms.at(channel) / whole.pipeline.rms[channel], 1, 2e-3);
+    EXPECT_NEAR(banded.laser_weights.at(channel) / whole.pipeline.laser_weights[channel], 1, 1e-2);
   }
 }
 
@@ -146,22 +146,24 @@ TEST_P(Stream, GivesWhatThePipelineGivesAtOnce) {
   settings_.calibration.flip_y = true;
   for (const Encoding encoding : {Encoding::kPhase, Encoding::kDoublePhase, Encoding::kBinaryAmplitude}) {
     settings_.encoding.encoding = encoding;
-    Pipeline streamed(backend(), settings_), at_once(backend(), settings_);
+    Stages streamed(backend(), settings_), at_once(backend(), settings_);
     export_files(streamed, {.outputs = {folder_ / "a.png"}});
     render("a.npy");
-    const Frame frame = at_once.frame().to_host();
+    const Frame frame = at_once.frames.frame().to_host();
     EXPECT_TRUE(std::get<Frame>(read_stored(settings_, stored_frames(settings_, folder_ / "a.png").front())) == frame);
-    EXPECT_TRUE(
-        std::ranges::equal(read_complex_npy(folder_ / "a.npy").values, download(backend().memory(), at_once.field())));
-    EXPECT_EQ(recorded("a.png"), at_once.recorded());
-    EXPECT_EQ(recorded("a.npy"), at_once.recorded());
-    EXPECT_EQ(streamed.notes(), at_once.notes());
-    EXPECT_EQ(streamed.notes().empty(), encoding != Encoding::kPhase);
-    EXPECT_GT(streamed.times().sum_ms, 0);
+    EXPECT_TRUE(std::ranges::equal(read_complex_npy(folder_ / "a.npy").values,
+                                   download(backend().memory(), at_once.pipeline.field())));
+    EXPECT_EQ(recorded("a.png"), at_once.frames.recorded());
+    EXPECT_EQ(recorded("a.npy"), at_once.frames.recorded());
+    EXPECT_EQ(streamed.frames.notes(), at_once.frames.notes());
+    EXPECT_EQ(streamed.frames.notes().empty(), encoding != Encoding::kPhase);
+    EXPECT_GT(streamed.pipeline.log.times.sum_ms, 0);
 
-    std::vector<FieldStrength> strengths;
-    EXPECT_TRUE(streamed.encode(at_once.field(), strengths).to_host() == frame);
-    EXPECT_EQ(laser_weights(strengths), at_once.recorded().laser_weights);
+    DrawnMethod& drawn = streamed.frames.drawn();
+    const std::vector<FieldStrength> strengths =
+        drawn.encode(streamed.pipeline, streamed.frames.setup(), at_once.pipeline.field()).strengths;
+    EXPECT_TRUE(drawn.frame(0).to_host() == frame);
+    EXPECT_EQ(laser_weights(strengths), at_once.frames.recorded().laser_weights);
   }
 }
 
@@ -206,12 +208,12 @@ TEST_P(Stream, EncodesWithoutSeams) {
     settings_.calibration.bits = encoding == Encoding::kDoublePhase ? std::optional(16) : std::nullopt;
     render("a.tif", {.outputs = {folder_ / "a.npy", folder_ / "a.png"}});
 
-    Pipeline whole(backend(), settings_);
+    Stages whole(backend(), settings_);
     Buffer<Complex> field(backend().memory());
     field.assign(read_complex_npy(folder_ / "a.npy").values);
-    DeviceFrame encoded(backend().memory(), frame_shape(whole.modulation(), whole.calibration()));
-    backend().encoder().encode(field.span(), recorded("a.tif").rms.at(0), whole.modulation(), whole.calibration(), 0,
-                               encoded);
+    DeviceFrame encoded(backend().memory(), frame_shape(whole.pipeline.modulation(), whole.frames.setup().calibration));
+    backend().encoder().encode(field.span(), recorded("a.tif").rms.at(0), whole.pipeline.modulation(),
+                               whole.frames.setup().calibration, 0, encoded);
     const Frame frame = encoded.to_host();
     const Picture tiff = read_picture(folder_ / "a.tif"), png = read_picture(folder_ / "a.png");
     int64_t unlike = 0;
@@ -233,9 +235,9 @@ TEST_P(Stream, WritesAPatternInEveryFormatAsItDoesWhole) {
     const std::string name = (extension == ".csv" ? "-450nm" : "") + extension;
     render("bands" + extension);
     render_whole("whole" + extension);
-    EXPECT_TRUE(extension == ".tif"
-                    ? read_picture(folder_ / "bands.tif").samples == read_picture(folder_ / "whole.tif").samples
-                    : folder_.read("bands" + name) == folder_.read("whole" + name))
+    EXPECT_TRUE(extension == ".tif" ? read_picture(folder_ / "bands.tif").samples ==
+                                          read_picture(folder_ / "whole.pipeline.tif").samples
+                                    : folder_.read("bands" + name) == folder_.read("whole" + name))
         << extension;
   }
 }
@@ -258,14 +260,14 @@ TEST_P(Stream, ResumesToTheSameBytes) {
 }
 
 TEST_P(Stream, ComputesADamagedBandAgain) {
-  render("whole.npy");
+  render("whole.pipeline.npy");
   begin("a.npy", 3);
   std::string draft = folder_.read("a.npy.partial");
   EXPECT_EQ(draft.front(), '\0');  // No program takes it for an array.
   draft[draft.size() / 2] ^= 1;
   folder_.write("a.npy.partial", draft);
   EXPECT_EQ(resume("a.npy"), 2);
-  EXPECT_TRUE(folder_.read("a.npy") == folder_.read("whole.npy"));
+  EXPECT_TRUE(folder_.read("a.npy") == folder_.read("whole.pipeline.npy"));
 }
 
 TEST_P(Stream, RefusesToResumeAnotherHologram) {

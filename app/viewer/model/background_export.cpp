@@ -10,13 +10,13 @@ BackgroundExport::BackgroundExport(ExportOrder order, OpenDevice open, std::func
   std::packaged_task<Paths(const std::stop_token&)> work(
       [this, order = std::move(order), open = std::move(open)](const std::stop_token& stop) {
         const OpenedBackend opened = open(order.device);
-        Pipeline pipeline(*opened.backend, order.settings);
-        if (order.scene) pipeline.set_scene(order.scene);
-        return export_files(pipeline, {.product = order.product,
-                                       .outputs = {order.output},
-                                       .stored = order.stored,
-                                       .stop = stop,
-                                       .on_progress = [this](double done) { done_ = done; }});
+        Stages stages(*opened.backend, order.settings);
+        if (order.scene) stages.pipeline.set_scene(order.scene);
+        return export_files(stages, {.product = order.product,
+                                     .outputs = {order.output},
+                                     .stored = order.stored,
+                                     .stop = stop,
+                                     .on_progress = [this](double done) { done_ = done; }});
       });
   result_ = work.get_future();
   thread_ = std::jthread([work = std::move(work), wake = std::move(wake)](const std::stop_token& stop) mutable {

@@ -11,7 +11,7 @@ std::optional<double> z_in_focus(const Settings& settings, const Sketch* sketch)
 
 /// Between a z and a focus, either way.
 inline double flip_to_side(const Settings& settings, double length) {
-  return settings.scene.side == Side::kBehind && !settings.hologram.fourier_lens ? -length : length;
+  return geometry_of(settings.hologram).z_of_focus(settings.scene, length);
 }
 
 /// The least and the greatest focus worth a slider: the scene's depth, and enough either side to blur it.

@@ -10,7 +10,7 @@ double to_ten_nanometres(double metres) { return snap(metres, 0.01, Quantity::kL
 
 Grid whole_field(Settings settings) {
   settings.reconstruction = {};
-  return focal_window(settings);
+  return behind_lens().views(settings, std::nullopt).focal->window;
 }
 
 void look_at(Settings& settings, Pair centre) {
@@ -24,7 +24,7 @@ void look_at(Settings& settings, Pair centre) {
 }  // namespace
 
 double metres_per_pixel(const Settings& settings, Pair view) {
-  const Grid window = focal_window(settings);
+  const Grid window = behind_lens().views(settings, std::nullopt).focal->window;
   return window.pitch_x * std::max(window.width / view[0], window.height / view[1]);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
-#include "core/pipeline/staging.hpp"
 
 namespace holosum::viewer {
 namespace {
@@ -64,15 +63,16 @@ void paint_hologram(Pipeline& pipeline, const DeviceFrame& frame, const Hologram
     return;
   }
   const auto field = pipeline.field().subspan(channel * grid.texels(), grid.texels());
-  const double rms = pipeline.strengths()[channel].rms;
+  const double rms = backend.encoder().add_up(field).rms();
   to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) {
     backend.painter().paint_field(field, grid, field_picture(view.kind), rms, picture);
   });
 }
 
-void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to) {
+void paint_unfinished(Pipeline& pipeline, PictureExchange& to) {
+  const Grid grid = pipeline.modulation().grid;
   Backend& backend = pipeline.backend();
-  const auto field = pipeline.field_in_progress();
+  const auto field = pipeline.log.field_in_progress;
   const double rms = backend.encoder().measure(field, Encoding::kPhase).rms;
   if (rms == 0) return;
   to.publish(backend, grid, [&](DeviceSpan<Rgba> picture) {
@@ -80,15 +80,15 @@ void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to)
   });
 }
 
-void paint_reconstruction(Pipeline& pipeline, const std::function<Reconstructor&()>& reconstruct, double exposure,
-                          PictureExchange& to) {
+void paint_reconstruction(Stages& stages, int64_t frames, double exposure, PictureExchange& to) {
+  Pipeline& pipeline = stages.pipeline;
   const Views views = plan_views(pipeline.settings(), std::nullopt);
   const Grid grid = oversampled(views.window(pipeline.modulation().grid), views.oversample);
   if (grid.texels() > kMostReconstructedPixels || std::max(grid.width, grid.height) > kMostShownPerSide) {
     throw InputError(fmt::format("{} × {} pixels are too many to reconstruct live. Lower the size or the oversampling.",
                                  grid.width, grid.height));
   }
-  Reconstructor& reconstructor = reconstruct();
+  Reconstructor& reconstructor = stages.images.mean(frames);
   const double white = reconstructor.exposure() / std::exp2(exposure);
   to.publish(pipeline.backend(), grid, [&](DeviceSpan<Rgba> picture) { reconstructor.paint(0, white, picture); });
 }
@@ -99,10 +99,10 @@ void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to) {
   // Behind a lens, each wavelength's sight has a grid of its own.
   Settings whole = pipeline.settings();
   whole.reconstruction = {};
-  const Grid grid = whole.hologram.fourier_lens ? focal_window(whole) : pipeline.modulation().grid;
+  const Grid grid = plan_views(whole, std::nullopt).window(pipeline.modulation().grid);
   std::vector<float> light;
   for (int channel = 0; channel < std::ssize(wavelengths); ++channel) {
-    const Grid own = scene_sum(pipeline.modulation().sum(channel)).grid;
+    const Grid own = geometry_of(whole.hologram).scene_grid(pipeline.modulation().sum(channel));
     append_light(download(backend.memory(), pipeline.sight(channel)), own, grid, light);
   }
   Buffer<float> image(backend.memory());

@@ -3,7 +3,7 @@
 
 #include "app/viewer/model/picture_exchange.hpp"
 #include "app/viewer/model/request.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/imager.hpp"
 
 namespace holosum::viewer {
 
@@ -14,11 +14,10 @@ void check_shown_size(const Settings& settings);
 void paint_hologram(Pipeline& pipeline, const DeviceFrame& frame, const HologramView& view, PictureExchange& to);
 
 /// From Monitor::on_launch: the channel that is being summed, black where nothing has been added yet.
-void paint_unfinished(Pipeline& pipeline, const Grid& grid, PictureExchange& to);
+void paint_unfinished(Pipeline& pipeline, PictureExchange& to);
 
-/// What `reconstruct` has the pipeline make, `exposure` stops brighter than it would be.
-void paint_reconstruction(Pipeline& pipeline, const std::function<Reconstructor&()>& reconstruct, double exposure,
-                          PictureExchange& to);
+/// The mean of so many frames, `exposure` stops brighter than it would be.
+void paint_reconstruction(Stages& stages, int64_t frames, double exposure, PictureExchange& to);
 
 /// A model as the optimiser aims to show it, with every depth in focus.
 void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to);

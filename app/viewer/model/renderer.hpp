@@ -4,6 +4,7 @@
 
 #include "app/viewer/model/board.hpp"
 #include "app/viewer/model/patience.hpp"
+#include "core/pipeline/imager.hpp"
 
 namespace holosum::viewer {
 
@@ -33,42 +34,38 @@ class Renderer {
   void sum();
   void on_launch(const Launch& launch, double done);
   void show_progress(const Progress& progress);
-  void finish_frame();
   void read_stored_frames();
-  void optimise(const std::stop_token& stop);
+  void post_frame();
+  void take_steps(const std::stop_token& stop);
   void show_frame(const std::stop_token& stop);
-  void set_settings(bool plain);
   void add_slm_frame(const DeviceFrame& frame);
   void reconstruct(const std::stop_token& stop);
   void paint_mean(int64_t frames, const std::stop_token& stop);
   void set_activity(Activity activity);
 
-  Pipeline& further_frames(const std::stop_token& stop);
-  [[nodiscard]] bool is_stored() const { return !request_.stored.empty(); }
-  [[nodiscard]] bool has_field() const { return !is_stored() && frame_source(request_.settings).has_field; }
-  [[nodiscard]] bool has_scene() const { return !is_stored() && frame_source(request_.settings).has_scene; }
-  [[nodiscard]] int64_t slm_frames_wanted() const;
-  [[nodiscard]] int64_t frames_to_average(bool optimised) const;
-  [[nodiscard]] bool wants_averaging() const;
+  /// The stages that make the frames after the first.
+  Stages& further_frames(const std::stop_token& stop);
+  /// The board has a plain frame in place of one that takes steps.
+  bool is_draft() { return frames_.drafting && pipeline_.recipe().steps() > 0; }
+  int64_t slm_frames_wanted();
+  int64_t frames_to_average();
+  bool wants_averaging();
 
   std::unique_ptr<Backend> backend_;
   Board* board_;
   Hook between_launches_;
-  Pipeline pipeline_;
-  /// Frames after the first go through a pipeline of their own, or each would evict the results that a change of
-  /// focus or of view starts from.
-  std::optional<Pipeline> further_;
+  Stages stages_{*backend_};
+  Pipeline& pipeline_ = stages_.pipeline;
+  FrameMaker& frames_ = stages_.frames;
+  /// Frames that are made one at a time go through stages of their own after the first, or each would evict the results
+  /// that a change of focus or of view starts from.
+  std::optional<Stages> further_;
 
   Request request_;
   /// The requests that the board's frame, hologram, reconstruction and target answer.
   std::optional<Request> framed_, painted_, reconstructed_, targeted_;
-  enum class Finish { kPlain, kPending, kOptimised };
-  Finish finish_ = Finish::kPlain;  ///< Of the board's frame.
-  Grid grid_;
-  DeviceSpan<const Complex> field_;
-  std::vector<DeviceFrame> stored_;
   const DeviceFrame* frame_ = nullptr;
-  bool solves_spots_ = false;
+  int64_t frame_count_ = 0;                                    ///< That the modulator would show in turn.
   double solve_ms_ = std::numeric_limits<double>::infinity();  ///< Of the latest spots.
 
   Stopwatch sum_clock_;

@@ -103,6 +103,7 @@ struct Results {
 
   LoadedScene loaded;
   std::shared_ptr<const Sketch> sketch;  ///< Null for a test pattern or a stored hologram.
+  RecipeRecord recipe;
   std::vector<std::string> notes;
   std::optional<double> verified_error;
   std::optional<Readout> readout;

@@ -18,8 +18,7 @@ void add_channel(const SpotFigures& figures, SpotSurvey& survey) {
   const std::span own = std::span(survey.spots).subspan(first);
   if (own.empty()) return;
   for (SeenSpot& spot : own) spot.share *= static_cast<float>(static_cast<double>(own.size()) / total);
-  survey.score = {std::min(survey.score.uniformity, figures.score.uniformity),
-                  std::min(survey.score.efficiency, figures.score.efficiency)};
+  survey.score = *worst_of(std::array<std::optional<SpotScore>, 2>{survey.score, figures.score});
   if (figures.ghost.intensity > survey.ghost.intensity) survey.ghost = figures.ghost;
 }
 
@@ -39,12 +38,10 @@ const SeenSpot* SpotSurvey::nearest(Pair at, double z, double reach) const {
   return found;
 }
 
-SpotSurvey survey_spots(Pipeline& pipeline) {
+SpotSurvey survey_spots(std::span<const SpotFigures> channels) {
   constexpr size_t kMostRuns = 200;
   SpotSurvey survey;
-  for (int channel = 0; channel < std::ssize(pipeline.modulation().channels); ++channel) {
-    add_channel(pipeline.spot_figures(channel), survey);
-  }
+  for (const SpotFigures& channel : channels) add_channel(channel, survey);
   const size_t count = survey.spots.size(), runs = std::min(count, kMostRuns);
   for (size_t run = 0; run < runs; ++run) {
     const size_t first = run * count / runs, end = (run + 1) * count / runs;

@@ -1,7 +1,7 @@
 // What a frame gives a list of spots, over all its channels.
 #pragma once
 
-#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/frame_method.hpp"
 
 namespace holosum::viewer {
 
@@ -23,7 +23,6 @@ struct SpotSurvey {
   [[nodiscard]] const SeenSpot* nearest(Pair at, double z, double reach) const;
 };
 
-/// Of the pipeline's first frame, where it has_spots().
-SpotSurvey survey_spots(Pipeline& pipeline);
+SpotSurvey survey_spots(std::span<const SpotFigures> channels);
 
 }  // namespace holosum::viewer

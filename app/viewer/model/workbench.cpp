@@ -23,7 +23,7 @@ bool has_chosen_wavelengths(const Startup& startup) {
 /// With nothing to open, the sample; and in colour, unless a wavelength was asked for.
 Settings first_settings(const Startup& startup) {
   Settings settings = startup.settings;
-  if (!settings.file.scene.empty() || !frame_source(settings).has_scene) return settings;
+  if (!settings.file.scene.empty() || is_pattern(settings)) return settings;
   settings.file.scene = kSampleScene;
   if (!has_chosen_wavelengths(startup)) settings.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
   return settings;
@@ -31,8 +31,7 @@ Settings first_settings(const Startup& startup) {
 
 /// An eye cannot look behind a Fourier lens, and only the planes there have a field of view.
 void drop_other_geometry(const Settings& before, Settings& after) {
-  if (before.hologram.fourier_lens.has_value() == after.hologram.fourier_lens.has_value() ||
-      before.reconstruction != after.reconstruction) {
+  if (&geometry_of(before.hologram) == &geometry_of(after.hologram) || before.reconstruction != after.reconstruction) {
     return;
   }
   after.reconstruction = {.oversample = before.reconstruction.oversample, .aperture = before.reconstruction.aperture};
@@ -223,10 +222,7 @@ void Workbench::start_export(Product product, const fs::path& output, const Sett
   ExportOrder order{product, output, settings, settings.device};
   if (!results_.lost_gpu.empty()) order.device.kind = DeviceChoice::Kind::kCpu;
   order.scene = scene_of(settings);
-  if (product == Product::kReconstruction && shows_exported()) {
-    order.stored = exported_->frames;
-    order.settings.encoding.encoding = settings.encoding.encoding.value_or(Encoding::kPhase);
-  }
+  if (product == Product::kReconstruction && shows_exported()) order.stored = exported_->frames;
   exporting_ = settings;
   export_ = std::make_unique<BackgroundExport>(std::move(order), startup_.open_device, wake_);
   if (product == Product::kHologram) last_output_ = output;

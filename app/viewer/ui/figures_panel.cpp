@@ -67,6 +67,12 @@ void draw_spots(const Workbench& workbench, const Placement& placement) {
                      length(known.ghost.position[0]), length(known.ghost.position[1])));
 }
 
+void draw_recipe(const RecipeRecord& recipe) {
+  for (const auto& [label, setting] : {std::pair{"Encoding", "encoding"}, std::pair{"Iris needed", "aperture"}}) {
+    if (const Decision* choice = recipe.choice(setting)) fact(label, choice->value, choice->reason);
+  }
+}
+
 void draw_error(const Workbench& workbench) {
   const std::optional<double>& error = workbench.results().verified_error;
   const double tolerance = workbench.settings().engine.tolerance;
@@ -94,6 +100,7 @@ void draw_figures_panel(const Workbench& workbench, Rect box) {
   }
 
   const Pane list("list", panel.body(), 0, {em(0.6F), 0});
+  draw_recipe(results.recipe);
   if (!results.sketch) return;
   const Sketch& sketch = *results.sketch;
   if (sketch.placement)

@@ -8,9 +8,7 @@ namespace {
 
 constexpr std::array kKinds{"Frame", "Phase", "Magnitude", "Spectrum"};
 
-bool has_field(const Workbench& workbench) {
-  return frame_source(workbench.settings()).has_field && !workbench.shows_exported();
-}
+bool has_field(const Workbench& workbench) { return !is_pattern(workbench.settings()) && !workbench.shows_exported(); }
 
 HologramKind shown_kind(const Workbench& workbench) {
   return has_field(workbench) ? workbench.wanted.view.kind : HologramKind::kFrame;

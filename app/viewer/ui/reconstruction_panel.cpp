@@ -44,7 +44,7 @@ void draw_score(const Results& results, Rect canvas) {
 void draw_controls(Workbench& workbench) {
   const bool eye = has_eye(workbench);
   const Results& results = workbench.results();
-  const bool behind_lens = workbench.settings().hologram.fourier_lens.has_value();
+  const bool behind_lens = geometry_of(workbench.settings().hologram).traits().is_far_field;
   ImGui::BeginDisabled(behind_lens && !eye);
   if (toggle("Eye", eye,
              behind_lens ? "An eye does not look behind a Fourier lens"
@@ -103,7 +103,7 @@ void draw_focus_slider(Workbench& workbench, Rect box) {
   }
   mark("focus slider");
   tooltip(fmt::format("The distance in focus, from the {}. Click the picture to focus on what is there.",
-                      settings.hologram.fourier_lens ? "lens's back focus" : "hologram"),
+                      geometry_of(settings.hologram).traits().origin),
           "Ctrl+click to type.");
   ImGui::SameLine();
   if (toggle("Centre", settings.reconstruction.focus.empty(), "Keep the scene's centre in focus")) {

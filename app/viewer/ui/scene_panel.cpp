@@ -125,7 +125,7 @@ void ScenePanel::draw(Workbench& workbench, Rect box) {
   const Pane region("canvas", canvas);
   const gl::Size view = begin_canvas("scene view", canvas);
   if (!sketch) {
-    const bool pattern = !frame_source(workbench.settings()).has_scene;
+    const bool pattern = is_pattern(workbench.settings());
     draw_message(
         canvas,
         pattern ? "A test pattern takes the place of the scene"

@@ -17,8 +17,15 @@ namespace {
 constexpr size_t kFieldsPerLine = 3;
 constexpr size_t kMostFields = 12;  // Longer lists are edited as text.
 
-std::string usage_of(const Setting& setting) {
+/// What auto came to, if that is what the setting says.
+const Decision* choice_of(const Setting& setting, const Workbench& workbench) {
+  return setting.is_default(workbench.settings()) ? workbench.results().recipe.choice(setting.name) : nullptr;
+}
+
+std::string usage_of(const Setting& setting, const Workbench& workbench) {
   if (setting.name == "scene") return {};
+  if (const Decision* choice = choice_of(setting, workbench))
+    return fmt::format("Auto is {}. {}", choice->value, choice->reason);
   return fmt::format("--{}: {}. Right-click the name to reset it.", setting.name, setting.accepted());
 }
 
@@ -71,7 +78,8 @@ void SettingFields::draw_row(const Setting& setting) {
   const bool changed = setting.get(workbench_->settings()) != default_of(setting);
   const std::string_view unused = why_unused(setting, workbench_->settings(), workbench_->results());
   const ImU32 ink = colour::faded(changed ? colour::kText : colour::kDim, unused.empty() ? 1 : 0.45F);
-  const float width = begin_row(label_of(setting), setting.help, unused.empty() ? usage_of(setting) : unused, ink);
+  const float width =
+      begin_row(label_of(setting), setting.help, unused.empty() ? usage_of(setting, *workbench_) : unused, ink);
   mark(fmt::format("{} label", setting.name));
   if (setting.name != "scene" && ImGui::IsItemClicked(ImGuiMouseButton_Right)) set(setting, default_of(setting));
 
@@ -108,7 +116,7 @@ void SettingFields::draw(const Setting& setting, float width, std::string_view u
       break;
   }
   ImGui::EndGroup();
-  tooltip(setting.help, unused.empty() ? usage_of(setting) : unused);
+  tooltip(setting.help, unused.empty() ? usage_of(setting, *workbench_) : unused);
   ImGui::PopID();
 }
 
@@ -122,8 +130,9 @@ void SettingFields::draw_words(const Setting& setting, float width) {
   constexpr std::string_view kNumbers = "custom";
   const SettingValue value = setting.get(workbench_->settings());
   const bool numeric = !value.numbers.empty();
-  const std::string word_or_file =
+  std::string word_or_file =
       setting.is_path(value.text) ? std::filesystem::path(value.text).filename().string() : value.text;
+  if (const Decision* choice = choice_of(setting, *workbench_)) word_or_file += ": " + choice->value;
   if (!dropdown(std::string(setting.name), numeric ? kNumbers : word_or_file, width)) return;
   for (const std::string_view word : setting.words()) {
     if (option(word, word == value.text)) set(setting, {.text = std::string(word)});

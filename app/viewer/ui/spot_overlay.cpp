@@ -58,7 +58,7 @@ void draw_spots(const Workbench& workbench, const PictureView& view, const Pictu
 }
 
 std::optional<PictureView::Framing> framing_of(const Settings& settings, Rect canvas) {
-  if (!settings.hologram.fourier_lens) return std::nullopt;
+  if (!geometry_of(settings.hologram).traits().is_far_field) return std::nullopt;
   return PictureView::Framing{settings.reconstruction.look_at, metres_per_pixel(settings, pixels_of(canvas))};
 }
 

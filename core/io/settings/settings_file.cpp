@@ -21,9 +21,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int64_t kFormat = 2;
+constexpr int64_t kFormat = 3;
 constexpr std::string_view kFormatKey = "format";
 constexpr std::string_view kRecordedTable = "recorded";
+constexpr std::string_view kRecipeTable = "recipe";
 
 /// Paths are written relative to the file, which survives moving a folder that holds both. Where one leads out of
 /// the file's folder, this key holds that folder as it was, which survives moving the file alone.
@@ -58,7 +59,7 @@ class Reader {
       const std::string name = typed::keyword(key.str());
       if (name == kRecordedTable && node.is_table()) {
         apply(*node.as_table(), settings);
-      } else if (name != kFormatKey && name != kWrittenInKey) {
+      } else if (name != kFormatKey && name != kWrittenInKey && name != kRecipeTable) {
         try {
           apply(find_setting(key.str()), spelling(node), settings);
         } catch (const InputError& error) {
@@ -114,6 +115,37 @@ void assume_format_1(Settings& settings) {
   if (!settings.encoding.encoding) settings.encoding.encoding = Encoding::kPhase;
 }
 
+/// What a render of formats 1 and 2 took for granted: it named any encoding but phase, put no iris after a phase frame,
+/// and kept views that its geometry cannot take.
+void assume_format_2(Settings& settings) {
+  const Recorded& found = settings.recorded;
+  const bool rendered = found.scene_centre || !found.rms.empty() || settings.encoding.pattern != Pattern::kNone;
+  const bool is_phase = settings.encoding.encoding ? settings.encoding.encoding == Encoding::kPhase : rendered;
+  if (is_phase && settings.encoding.carrier && !given_aperture(settings)) {
+    settings.reconstruction.aperture.kind = BandLimitSetting::Kind::kNone;
+  }
+  if (rendered) settings.reconstruction = usable_views(settings);
+}
+
+/// A setting that still has the value which auto came to is auto again. One that was edited since is the user's.
+void read_recipe(const toml::table& table, Settings& settings) {
+  RecipeRecord& record = settings.recorded.recipe = {table["method"].value_or(std::string())};
+  for (const Setting& setting : all_settings()) {
+    const auto decision_in = [&](std::string_view list) -> std::optional<Decision> {
+      const auto entry = table[list][setting.name];
+      if (!entry.is_table()) return std::nullopt;
+      return Decision{std::string(setting.name), entry["value"].value_or(""), entry["reason"].value_or("")};
+    };
+    if (std::optional<Decision> choice = decision_in("chosen")) {
+      choice->binds =
+          setting.format(settings) == choice->value && table["chosen"][setting.name]["binds"].value_or(false);
+      if (choice->binds) setting.reset(settings);
+      if (setting.is_default(settings)) record.chosen.push_back(std::move(*choice));
+    }
+    if (std::optional<Decision> unused = decision_in("unused")) record.unused.push_back(std::move(*unused));
+  }
+}
+
 std::string toml_string(const std::string& text) {
   std::ostringstream out;
   out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
@@ -129,6 +161,21 @@ std::string toml_value(const Setting& setting, const Settings& settings) {
   const std::string text = setting.format(settings);
   const bool lone_number = setting.unit.empty() && setting.get(settings).numbers.size() == 1;
   return lone_number || setting.kind() == SettingKind::kSwitch ? text : toml_string(text);
+}
+
+std::string recipe_text(const RecipeRecord& record) {
+  if (record.method.empty()) return "";
+  std::string text =
+      fmt::format("\n# What each auto came to, and the settings that had nothing to act on.\n[{}]\nmethod = {}\n",
+                  kRecipeTable, toml_string(record.method));
+  for (const auto& [name, list] : {std::pair{"chosen", &record.chosen}, std::pair{"unused", &record.unused}}) {
+    for (const Decision& decision : *list) {
+      text +=
+          fmt::format("{}.{} = {{ value = {}, {}reason = {} }}\n", name, decision.setting, toml_string(decision.value),
+                      decision.binds ? "binds = true, " : "", toml_string(decision.reason));
+    }
+  }
+  return text;
 }
 
 /// Only the folder is resolved: a link may have the extension that its target lacks.
@@ -160,8 +207,11 @@ fs::path settings_file_beside(const fs::path& output) { return fs::path(output) 
 Settings parse_settings(std::string_view text, const fs::path& file, Settings settings, Describes what) {
   try {
     const toml::table root = toml::parse(text);
-    if (format_of(root, file) == 1 && what == Describes::kHologram) assume_format_1(settings);
+    const int64_t format = format_of(root, file);
+    if (format == 1 && what == Describes::kHologram) assume_format_1(settings);
     Reader(file, root).apply(root, settings);
+    if (format <= 2 && what == Describes::kHologram) assume_format_2(settings);
+    if (const toml::table* const recipe = root[kRecipeTable].as_table()) read_recipe(*recipe, settings);
     return settings;
   } catch (const toml::parse_error& error) {
     throw InputError(
@@ -178,7 +228,8 @@ Settings read_equipment_file(const fs::path& file, Settings settings) {
   return parse_settings(text_of(file), file, std::move(settings), Describes::kEquipment);
 }
 
-std::string format_settings(const Settings& settings, const fs::path& file) {
+std::string format_settings(const Settings& given, const fs::path& file) {
+  const Settings settings = with_choices(given);
   const fs::path folder = folder_of(file);
   bool leaves_folder = false;
   std::string body;
@@ -198,7 +249,7 @@ std::string format_settings(const Settings& settings, const fs::path& file) {
   }
   std::string head = fmt::format("# holosum settings\n{} = {}\n", kFormatKey, kFormat);
   if (leaves_folder) head += fmt::format("{} = {}\n", kWrittenInKey, toml_string(folder.generic_string()));
-  return head + body;
+  return head + body + recipe_text(settings.recorded.recipe);
 }
 
 void write_settings_file(const Settings& settings, const fs::path& file) {

@@ -84,7 +84,7 @@ void CpuLoops::gather(const CpuExecutor& executor, const Sheet& sheet, int64_t f
 
 }  // namespace lens
 
-std::unique_ptr<LensSum> make_cpu_lens_sum(const CpuExecutor& executor) {
+std::unique_ptr<WaveSum> make_cpu_lens_sum(const CpuExecutor& executor) {
   return std::make_unique<lens::LensSumOn<CpuExecutor, CpuTransform, lens::CpuLoops>>(executor);
 }
 

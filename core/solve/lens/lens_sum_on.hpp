@@ -1,4 +1,4 @@
-// The LensSum, on either executor.
+// The sum behind a Fourier lens, on either executor.
 #pragma once
 
 #include <fmt/format.h>
@@ -6,18 +6,29 @@
 #include <functional>
 
 #include "core/base/stopwatch.hpp"
-#include "core/solve/lens/lens_sum.hpp"
 #include "core/solve/lens/reference.hpp"
 #include "core/solve/lens/sheet_sum.hpp"
+#include "core/solve/wave_sum.hpp"
 
 namespace holosum::lens {
 
 template <class Executor, class Transform, class Loops>
-class LensSumOn final : public LensSum {
+class LensSumOn final : public WaveSum {
  public:
   explicit LensSumOn(const Executor& executor) : executor_(executor) {}
 
-  Evaluation set_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options) override {
+  Evaluation evaluate(const Problem& problem, DeviceSpan<Complex> field, Start start, const Monitor& monitor) override {
+    const double planning_ms = set_points(problem).evaluate_ms;
+    Evaluation result = emit(own_weights(), field, start, monitor);
+    result.evaluate_ms += planning_ms;
+    return result;
+  }
+
+  Evaluation set_points(const Problem& problem) override {
+    return copy_points(download(executor_.memory(), problem.sources), problem.sum, problem.options);
+  }
+
+  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options) override {
     const Stopwatch watch;
     plan_ = nullptr;
     const Plan& plan = planner_.plan(sources, sum, options);
@@ -32,26 +43,14 @@ class LensSumOn final : public LensSum {
     return result;
   }
 
-  Evaluation forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, Start start,
-                     const Monitor& monitor) override {
-    if (weights.empty()) {
-      weights = own_weights();
-    } else if (!monitor.queue) {
-      require_finite(weights, "a weight");
-    }
-    require_sizes(weights.size(), field.size());
-    if (pieces() == 0 && start == Start::kFromZero) clear(executor_.memory(), field);
-    return run(plan_->by_lines ? "lines" : "sheet", monitor, [&](int64_t piece) {
-      const bool add = piece > 0 || start == Start::kFromField;
-      plan_->by_lines ? lines_.forward(piece, weights.data(), field.data(), add)
-                      : sheet_.forward(piece, weights.data(), field.data(), add);
-    });
+  Evaluation forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, const Monitor& monitor) override {
+    if (!monitor.queue) require_finite(weights, "a weight");
+    return emit(weights, field, Start::kFromZero, monitor);
   }
 
   // K's derivatives by X, Y and Z are K times i k x / f, i k y / f and i k (x^2 + y^2) / (2 f^2). So each slope is the
   // adjoint of the field times such a factor.
   Evaluation adjoint(DeviceSpan<const Complex> field, const Receivers& receivers, const Monitor& monitor) override {
-    require_sizes(receivers.values.size(), field.size());
     if (!monitor.queue) require_finite(field, "a texel of the field");
     Evaluation result = receive(field.data(), receivers.values, monitor);
     for (int along = 0; along < 3 && !receivers.slopes.empty(); ++along) {
@@ -75,14 +74,13 @@ class LensSumOn final : public LensSum {
     return result;
   }
 
-  Misfit verify(DeviceSpan<const Complex> field, const std::stop_token& stop) override {
-    require_sizes(sources_.size(), field.size());
+  Misfit verify(const Problem& problem, DeviceSpan<const Complex> field, const std::stop_token& stop) override {
+    set_points(problem);
     return reference(stop).of_field(field, own_weights().data());
   }
 
   Misfit verify_adjoint(DeviceSpan<const Complex> field, DeviceSpan<const Complex> values,
                         const std::stop_token& stop) override {
-    require_sizes(values.size(), field.size());
     return reference(stop).of_values(field, values.data());
   }
 
@@ -122,18 +120,21 @@ class LensSumOn final : public LensSum {
     return {executor_, sum_, placed(), std::ssize(order_), stop};
   }
 
-  void require_sizes(size_t sources, size_t texels) const {
-    if (plan_ == nullptr || sources != sources_.size() || std::cmp_not_equal(texels, sum_.grid.texels())) {
-      throw std::invalid_argument("the arrays do not fit the plan");
-    }
-  }
-
   [[nodiscard]] Evaluation counts() const {
     Evaluation result{.engine = plan_->by_lines ? Engine::kDirect : Engine::kEnvelope};
     (plan_->by_lines ? result.direct_sources : result.envelope_sources) = std::ssize(order_);
     result.missing_sources = plan_->missing;
     result.source_texels = static_cast<double>(order_.size()) * static_cast<double>(sum_.grid.texels());
     return result;
+  }
+
+  Evaluation emit(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, Start start, const Monitor& monitor) {
+    if (pieces() == 0 && start == Start::kFromZero) clear(executor_.memory(), field);
+    return run(plan_->by_lines ? "lines" : "sheet", monitor, [&](int64_t piece) {
+      const bool add = piece > 0 || start == Start::kFromField;
+      plan_->by_lines ? lines_.forward(piece, weights.data(), field.data(), add)
+                      : sheet_.forward(piece, weights.data(), field.data(), add);
+    });
   }
 
   Evaluation receive(const Complex* field, DeviceSpan<Complex> values, const Monitor& monitor) {

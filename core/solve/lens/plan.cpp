@@ -8,7 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/random.hpp"
-#include "core/optics/focal.hpp"
+#include "core/optics/geometry.hpp"
 
 namespace holosum::lens {
 namespace {
@@ -77,7 +77,7 @@ const Plan& Planner::plan(std::span<const Source> sources, const Sum& sum, const
 }
 
 void Planner::survey(std::span<const Source> sources, const Sum& sum) {
-  const Reach reach = reach_of(sum);
+  const Reach reach = behind_lens().reach(sum);
   Box box{{kNever, kNever, kNever}, {-kNever, -kNever, -kNever}};
   counted_.resize(sources.size());
   size_t count = 0, missing = 0;

@@ -5,8 +5,7 @@
 namespace holosum {
 
 std::unique_ptr<PictureOptimiser> make_cpu_picture_optimiser(const CpuExecutor& executor, Optics& optics) {
-  // Batches decide where sums are rounded, so their size does not follow the number of threads.
-  constexpr picture::Appetite kAppetite{1 << 20, std::numeric_limits<double>::infinity()};
+  constexpr picture::Appetite kAppetite{1 << 20, int64_t{1} << 40, std::numeric_limits<double>::infinity()};
   return std::make_unique<picture::OptimiserOn<CpuExecutor, CpuTransform>>(executor, optics, kAppetite);
 }
 

@@ -1,32 +1,30 @@
-// SlabHop's twin behind a Fourier lens: light from the modulator to the middle of a slab about the back focus; and
-// back.
+// Light from the modulator through a Fourier lens, to the middle of a slab about the back focus; and back.
 //
 // There the picture lies on the focal grid, and the light that leaves the modulator at x travels at a sine of x / f. So
 // it is a beam like any other, whose passband is the modulator's outline, and the tiles take it on as in free space.
 #pragma once
 
 #include "core/optics/far_field.hpp"
-#include "core/optics/focal.hpp"
+#include "core/optics/geometry.hpp"
 #include "core/solve/picture/slab_hop.hpp"
 
 namespace holosum::picture {
 
-/// The modulator's light, on the grid that a sight has there.
-inline Beam focal_beam(const Beam& modulator, double focal_length) {
-  return {focal_grid(modulator.grid, modulator.wavelength, focal_length), modulator.wavelength};
-}
-
 template <class Executor, class Transform>
-class FocalHop {
+class FocalHop final : public SlabHop {
  public:
   FocalHop(const Executor& executor, Transform& transform) : executor_(executor), far_field_(executor, transform) {}
 
-  void plan(const Beam& modulator, double focal_length) {
+  std::pair<Beam, Beam> beams(const Beam& modulator, const Modulation& modulation, double /*distance*/) override {
     modulator_ = modulator;
-    axes_ = {modulator.grid, modulator.wavelength, focal_length};
-    picture_ = focal_beam(modulator, focal_length);
+    axes_ = {modulator.grid, modulator.wavelength, modulation.fourier_lens.value()};
+    picture_ = {behind_lens().scene_grid(modulation.sum(0)), modulator.wavelength};
+    return {picture_, picture_};
+  }
+
+  void plan(std::span<const Slab> /*slabs*/) override {
     const SlabWindow window = window_ = SlabWindow::of(picture_);
-    half_way_.resize(window.width * modulator.grid.height);
+    half_way_.resize(window.width * modulator_.grid.height);
     light_.resize(window.samples());
 
     // The factors put back the phases that the far field leaves out, and keep the light's power as a hop does.
@@ -42,10 +40,9 @@ class FocalHop {
     }
   }
 
-  /// About what either way reads and writes.
-  [[nodiscard]] double bytes() const { return 20.0 * light_.span().size_bytes(); }
+  [[nodiscard]] double bytes() const override { return 20.0 * light_.span().size_bytes(); }
 
-  void forward(const Complex* light, double z, BriefComplex* samples) {
+  void forward(const Complex* light, double z, BriefComplex* samples) override {
     const SlabWindow window = window_;
     const Complex *const factors = factors_.data(), *const focal = light_.data();
     far_field_.forward(zoom_along(0, z), modulator_.grid.height, light, half_way_.data());
@@ -56,8 +53,8 @@ class FocalHop {
     });
   }
 
-  /// The adjoint of forward(), added to `light`.
-  void back(const BriefComplex* samples, double z, Complex* light) {
+  // The modulator's outline is the picture's only passband.
+  void back(const BriefComplex* samples, double z, Pair /*passband*/, Complex* light) override {
     const SlabWindow window = window_;
     Complex *const factors = factors_.data(), *const focal = light_.data();
     executor_.for_each("fetch focal slab", window.width, window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {

@@ -62,9 +62,9 @@ class Lbfgs {
     history_.resize(2 * std::min(steps, pairs) * count);
   }
 
-  void step(DeviceSpan<float> unknowns, DeviceSpan<const float> gradient, Pacer& pacer) {
+  void step(DeviceSpan<float> unknowns, DeviceSpan<const float> gradient, int64_t slice, Pacer& pacer) {
     constexpr int kBytesEach = (kVectors + 1) * sizeof(Brief) + 3 * sizeof(float);
-    const int64_t count = std::ssize(unknowns), slice = pacer.items_per_launch(kBytesEach);
+    const int64_t count = std::ssize(unknowns);
     Brief* const history = history_.data();
     const int stored = 2 * curvature_.stored(), last = 2 * curvature_.newest();
     // Until now, the newest y has held the gradient before the move.

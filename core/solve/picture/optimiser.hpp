@@ -19,15 +19,13 @@ inline constexpr int64_t kMostPictureTexels = int64_t{1} << 24;
 
 /// One channel of frames that are shown in turn.
 struct PictureJob {
-  const Modulation& modulation;
-  const Calibration& calibration;
-  int channel = 0;
-  DeviceSpan<const Seen> sight;  ///< On the hologram's grid, or behind a Fourier lens on its focal grid.
-  Pair aperture = kNoAperture;   ///< Its half-widths about the carrier, in cycles per texel.
+  Setup setup;                   ///< Of that channel alone.
+  int channel = 0;               ///< Of the frames.
+  DeviceSpan<const Seen> sight;  ///< On the geometry's scene_grid().
   int steps = 10;
   bool smooth = false;
   uint64_t seed = 0;              ///< Of the random phases.
-  double launch_budget = 1;       ///< In seconds.
+  double launch_budget = 1;       ///< In seconds. It paces the work, and changes no byte.
   DeviceSpan<const Seen> behind;  ///< Empty, or what side views see behind the sight.
   /// Sums the field that a frame starts from. Without it, that is the light of a source on each texel of the sight.
   std::function<void(int frame, DeviceSpan<Complex>)> first_field;

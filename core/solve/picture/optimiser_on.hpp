@@ -60,7 +60,7 @@ class OptimiserOn final : public PictureOptimiser {
       weigh_planes(step);
       look(all(), true);
       if (step > 0) record(score());
-      search_.step(unknowns_.span(), gradient_.span(), pacer_);
+      search_.step(unknowns_.span(), gradient_.span(), appetite_.slice_unknowns, pacer_);
       for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, unknowns_of(unknowns_, frame));
     }
     look(focus_, false);
@@ -103,35 +103,28 @@ class OptimiserOn final : public PictureOptimiser {
 
   /// False if the target is black.
   bool prepare(const PictureJob& job) {
-    drive_.plan(job, frames_);
+    drive_.plan(job.setup, frames_);
     field_.resize(job.sight.size());
     unknowns_.resize(frames_ * drive_.unknowns_per_frame());
     const Extent extent = target_.measure({job.sight, job.behind});
     brightest_ = extent.brightest;
     if (brightest_ == 0) return false;
 
-    const std::optional<double> lens = job.modulation.fourier_lens;
-    behind_lens_ = lens.has_value();
-    const Beam& beam = beam_ =
-        lens ? focal_beam(drive_.beam(), *lens) : reaching(drive_.beam(), std::max({0.0F, extent.back, -extent.front}));
-    const BandLimit limit = job.modulation.channels[job.channel].band_limit.value_or(BandLimit{});
-    cone_ = beam;
-    if (!behind_lens_) {
-      cone_.passband = {std::min({beam.passband[0], job.aperture[0], limit.x / 2}),
-                        std::min({beam.passband[1], job.aperture[1], limit.y / 2})};
-    }
-    const bool alone = frames_ == 1 && job.modulation.encoding == Encoding::kPhase;
+    const Modulation& modulation = job.setup.modulation;
+    hop_ = modulation.fourier_lens ? static_cast<SlabHop*>(&focal_hop_) : &free_hop_;
+    std::tie(beam_, cone_) = hop_->beams(drive_.beam(), modulation, std::max({0.0F, extent.back, -extent.front}));
+    const Beam& beam = beam_;
+    const bool alone = frames_ == 1 && modulation.encoding == Encoding::kPhase;
     const Freedom freedom = job.smooth ? Freedom::kSmooth : alone ? Freedom::kOneRandomFrame : Freedom::kRandom;
     target_.survey({job.sight, job.behind}, extent, beam, freedom);
     target_.lay_up({job.sight, job.behind}, cone_, monitor_->stop);
 
     const Planes& planes = target_.planes();
     slabs_ = cut_slabs(planes, beam);
-    lens ? focal_hop_.plan(drive_.beam(), *lens) : hop_.plan(beam, slabs_);
-    const int64_t batch_samples = std::min(appetite_.batch_samples, pacer_.items_per_launch(kSampleBytes));
+    hop_->plan(slabs_);
     const auto plan = [&](Camera& camera, std::span<const int> stack) {
-      camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, batch_samples / frames_), planes, slabs_, beam,
-                  frames_);
+      camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, appetite_.batch_samples / frames_), planes,
+                  slabs_, beam, frames_);
     };
     plan(focus_, {});
     if (!planes.stack.empty()) plan(stack_, planes.stack);
@@ -182,7 +175,7 @@ class OptimiserOn final : public PictureOptimiser {
       });
       for (int frame = 0; frame < frames_; ++frame) {
         const DeviceSpan<Complex> field = fields.subspan(frame * texels, texels);
-        hop_back(frame, z, cone_.passband, field.data());
+        hop_->back(samples_of(pulls_, frame), z, cone_.passband, field.data());
         if (slab + 1 == slabs_.size()) drive_.start(frame, field, unknowns_of(unknowns_, frame));
       }
     }
@@ -193,10 +186,8 @@ class OptimiserOn final : public PictureOptimiser {
     for (size_t slab = 0; slab < slabs_.size(); ++slab) {
       const double z = slabs_[slab].z;
       for (int frame = 0; frame < frames_; ++frame) {
-        pacer_.queue(hop_bytes());
-        const Complex* const light = drive_.light(frame);
-        BriefComplex* const samples = samples_of(samples_, frame);
-        behind_lens_ ? focal_hop_.forward(light, z, samples) : hop_.forward(light, z, samples);
+        pacer_.queue(hop_->bytes());
+        hop_->forward(drive_.light(frame), z, samples_of(samples_, frame));
       }
       if (descend) pulls_.zero();
       for_each_batch(camera, slab, descend ? 2 : 1, [&](const Batch& batch) {
@@ -205,20 +196,12 @@ class OptimiserOn final : public PictureOptimiser {
         if (descend) camera.back(batch, pulls_.data());
       });
       for (int frame = 0; descend && frame < frames_; ++frame) {
-        pacer_.queue(hop_bytes());
+        pacer_.queue(hop_->bytes());
         field_.zero();
-        hop_back(frame, z, beam_.passband, field_.data());
+        hop_->back(samples_of(pulls_, frame), z, beam_.passband, field_.data());
         drive_.pull_back(frame, field_.data(), unknowns_of(gradient_, frame), slab > 0);
       }
     }
-  }
-
-  [[nodiscard]] double hop_bytes() const { return behind_lens_ ? focal_hop_.bytes() : hop_.bytes(); }
-
-  /// Adds a frame's pull to `light`. Behind a lens, the modulator's outline is the only passband.
-  void hop_back(int frame, double z, Pair passband, Complex* light) {
-    const BriefComplex* const pull = samples_of(pulls_, frame);
-    behind_lens_ ? focal_hop_.back(pull, z, light) : hop_.back(pull, z, passband, light);
   }
 
   static double work_of(const Camera& camera) {
@@ -241,12 +224,12 @@ class OptimiserOn final : public PictureOptimiser {
   Appetite appetite_;
   Drive<Executor> drive_;
   Target<Executor> target_{executor_};
-  SlabHop<Executor, Transform> hop_{executor_};
-  FocalHop<Executor, Transform> focal_hop_{executor_, hop_.transform()};
-  bool behind_lens_ = false;
+  FreeHop<Executor, Transform> free_hop_{executor_};
+  FocalHop<Executor, Transform> focal_hop_{executor_, free_hop_.transform()};
+  SlabHop* hop_ = nullptr;
   BatchRoom<typename Camera::Value> room_{executor_.memory()};
   /// For the planes that are in focus somewhere in a tile; and for those of the stack as well.
-  Camera focus_{executor_, hop_.transform(), room_}, stack_{executor_, hop_.transform(), room_};
+  Camera focus_{executor_, free_hop_.transform(), room_}, stack_{executor_, free_hop_.transform(), room_};
   Lbfgs<Executor> search_{executor_};
 
   const PictureMonitor* monitor_ = nullptr;

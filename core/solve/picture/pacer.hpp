@@ -1,7 +1,6 @@
-// Keeps the optimiser's launches, and the queue of them, within a time budget.
+// Keeps the queue of the optimiser's launches within a time budget.
 #pragma once
 
-#include <algorithm>
 #include <stop_token>
 #include <utility>
 
@@ -10,23 +9,19 @@
 
 namespace holosum::picture {
 
-/// How much work suits a device.
+/// How much work suits a device. The cuts decide where sums are rounded, so they follow neither the budget nor the
+/// number of threads.
 struct Appetite {
-  int64_t batch_samples;
+  int64_t batch_samples, slice_unknowns;
   double bytes_per_second;  ///< Of its memory. Infinite where there are no launches to keep short.
 };
 
-/// Every launch of the optimiser is bound by the memory, so its bytes tell its time, with no clock: the same card then
-/// cuts the work in the same way, and rounds alike.
+/// Every launch of the optimiser is bound by the memory, so its bytes tell its time, with no clock.
 class Pacer {
  public:
   Pacer() = default;
   Pacer(Memory& memory, const Appetite& appetite, double budget, std::stop_token stop)
       : memory_(&memory), most_bytes_(kShare * budget * appetite.bytes_per_second), stop_(std::move(stop)) {}
-
-  [[nodiscard]] int64_t items_per_launch(int bytes_each) const {
-    return static_cast<int64_t>(std::clamp(most_bytes_ / bytes_each, 0x1p16, 0x1p40));
-  }
 
   /// Call it before queuing work that moves so many bytes. Throws Cancelled.
   void queue(double bytes) {

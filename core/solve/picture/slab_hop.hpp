@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/optics/angular_spectrum.hpp"
+#include "core/optics/fine_spectrum.hpp"
 #include "core/solve/picture/brief.hpp"
 #include "core/solve/picture/layout.hpp"
 
@@ -24,86 +25,65 @@ struct SlabWindow {
   }
 };
 
-/// Where the entries of a transform lie in one that is longer, with zeros for the higher frequencies.
-struct Padding {
-  int64_t length, padded;
+/// From the modulator's light to the samples in the middle of a slab, in one geometry.
+class SlabHop {
+ public:
+  virtual ~SlabHop() = default;
 
-  [[nodiscard]] HOLOSUM_HD int64_t outward(int64_t index) const {
-    return 2 * index < length ? index : index + padded - length;
-  }
-  /// -1 for a zero.
-  [[nodiscard]] HOLOSUM_HD int64_t inward(int64_t index) const {
-    if (2 * index < length) return index;
-    return 2 * (index - padded + length) >= length ? index - padded + length : -1;
-  }
+  /// Of the modulator's light: what can reach a picture at this distance, and what one source sends out through the
+  /// iris.
+  virtual std::pair<Beam, Beam> beams(const Beam& modulator, const Modulation& modulation, double distance) = 0;
+  /// After beams().
+  virtual void plan(std::span<const Slab> slabs) = 0;
+  /// About what either way reads and writes.
+  [[nodiscard]] virtual double bytes() const = 0;
+  virtual void forward(const Complex* light, double z, BriefComplex* samples) = 0;
+  /// The adjoint of forward() for a picture's beam of this passband, added to `light`.
+  virtual void back(const BriefComplex* samples, double z, Pair passband, Complex* light) = 0;
 };
 
 template <class Executor, class Transform>
-class SlabHop {
+class FreeHop final : public SlabHop {
  public:
-  explicit SlabHop(const Executor& executor) : executor_(executor), waves_(executor) {}
+  explicit FreeHop(const Executor& executor) : waves_(executor), band_(executor, waves_.transform()) {}
 
   Transform& transform() { return waves_.transform(); }
 
-  void plan(const Beam& beam, std::span<const Slab> slabs) {
-    beam_ = beam;
-    window_ = SlabWindow::of(beam);
-    period_ = {};
-    for (const Slab& slab : slabs) fit_period(hop_to(slab.z, beam.passband), period_);
-    const int fine = samples_per_texel(beam);
-    across_ = {period_.width, fine * period_.width};
-    down_ = {period_.height, fine * period_.height};
-    spectrum_.resize(std::max(period_.texels(), across_.padded * window_.height));
-    tall_.resize(fine > 1 ? period_.width * down_.padded : 0);
+  std::pair<Beam, Beam> beams(const Beam& modulator, const Modulation& modulation, double distance) override {
+    const Channel& channel = modulation.channels.front();
+    const BandLimit limit = channel.band_limit.value_or(BandLimit{});
+    Beam cone = beam_ = reaching(modulator, distance);
+    cone.passband = {std::min({beam_.passband[0], channel.passband[0], limit.x / 2}),
+                     std::min({beam_.passband[1], channel.passband[1], limit.y / 2})};
+    return {beam_, cone};
   }
 
-  /// About what either way reads and writes.
-  [[nodiscard]] double bytes() const { return 10.0 * spectrum_.span().size_bytes(); }
-
-  void forward(const Complex* light, double z, BriefComplex* samples) {
-    Complex *const spectrum = spectrum_.data(), *const tall = tall_or_spectrum(), *const wide = spectrum;
-    const Padding across = across_, down = down_;
-    const SlabWindow window = window_;
-    waves_.analyse(light, beam_.grid, period_, spectrum);
-    const Transfer transfer = waves_.tabulate(hop_to(z, beam_.passband), period_);
-    executor_.for_each("to slab", across.length, down.padded, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const int64_t from = down.inward(row);
-      tall[row * across.length + column] =
-          from < 0 ? Complex{} : spectrum[from * across.length + column] * transfer(column, from);
-    });
-    transform().columns(tall, {across.length, down.padded}, window.height, Direction::kInverse);
-    executor_.for_each("widen", across.padded, wide != tall ? window.height : 0,
-                       [=] HOLOSUM_HD(int64_t column, int64_t row) {
-                         const int64_t from = across.inward(column);
-                         wide[row * across.padded + column] = from < 0 ? Complex{} : tall[row * across.length + from];
-                       });
-    transform().rows(wide, across.padded, window.height, Direction::kInverse);
-    executor_.for_each("keep slab", window.width, window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      samples[row * window.width + column] = BriefComplex::of(wide[row * across.padded + column]);
-    });
+  void plan(std::span<const Slab> slabs) override {
+    const SlabWindow window = SlabWindow::of(beam_);
+    window_ = {window.width, window.height, samples_per_texel(beam_)};
+    Period period;
+    for (const Slab& slab : slabs) fit_period(hop_to(slab.z, beam_.passband), period);
+    band_.plan(period, window_);
   }
 
-  /// The adjoint of forward() through an aperture of this passband, added to `light`.
-  void back(const BriefComplex* samples, double z, Pair passband, Complex* light) {
-    Complex *const spectrum = spectrum_.data(), *const tall = tall_or_spectrum(), *const wide = spectrum;
-    const Padding across = across_, down = down_;
-    const SlabWindow window = window_;
-    executor_.for_each("fetch slab", across.padded, window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      wide[row * across.padded + column] =
-          column < window.width ? samples[row * window.width + column].value() : Complex{};
-    });
-    transform().rows(wide, across.padded, window.height, Direction::kForward);
-    executor_.for_each("narrow", across.length, wide != tall ? window.height : 0,
-                       [=] HOLOSUM_HD(int64_t column, int64_t row) {
-                         tall[row * across.length + column] = wide[row * across.padded + across.outward(column)];
-                       });
-    transform().columns(tall, {across.length, down.padded}, window.height, Direction::kForward);
-    const Transfer transfer = waves_.tabulate(hop_to(z, passband), period_);
-    executor_.for_each("from slab", across.length, down.length, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      spectrum[row * across.length + column] =
-          tall[down.outward(row) * across.length + column] * conjugate(transfer(column, row));
-    });
-    waves_.add_light(spectrum, period_, beam_.grid, light);
+  [[nodiscard]] double bytes() const override { return 10.0 * band_.bytes(); }
+
+  void forward(const Complex* light, double z, BriefComplex* samples) override {
+    const int64_t width = window_.width;
+    const auto keep = [=] HOLOSUM_HD(int64_t column, int64_t row, Complex value) {
+      samples[row * width + column] = BriefComplex::of(value);
+    };
+    waves_.analyse(light, beam_.grid, band_.period(), band_.spectrum());
+    band_.synthesise(window_, waves_.tabulate(hop_to(z, beam_.passband), band_.period()), keep);
+  }
+
+  void back(const BriefComplex* samples, double z, Pair passband, Complex* light) override {
+    const int64_t width = window_.width;
+    const Transfer transfer = waves_.tabulate(hop_to(z, passband), band_.period());
+    const auto fetch = [=] HOLOSUM_HD(int64_t column, int64_t row) { return samples[row * width + column].value(); };
+    const auto returning = [=] HOLOSUM_HD(int64_t column, int64_t row) { return conjugate(transfer(column, row)); };
+    band_.analyse(window_, fetch, returning);
+    waves_.add_light(band_.spectrum(), band_.period(), beam_.grid, light);
   }
 
  private:
@@ -113,16 +93,11 @@ class SlabHop {
     window.height += 2 * kMargin;
     return hop_between({beam_.grid, beam_.wavelength, passband}, window, z);
   }
-  /// With one sample to a texel, all steps work in place.
-  [[nodiscard]] Complex* tall_or_spectrum() const { return tall_.size() > 0 ? tall_.data() : spectrum_.data(); }
 
-  Executor executor_;
   AngularSpectrum<Executor, Transform> waves_;
+  FineSpectrum<Executor, Transform> band_;
   Beam beam_;
-  SlabWindow window_{};
-  Period period_;
-  Padding across_{}, down_{};
-  Buffer<Complex> spectrum_{executor_.memory()}, tall_{executor_.memory()};
+  Sampling window_{};
 };
 
 }  // namespace holosum::picture

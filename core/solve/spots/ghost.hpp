@@ -2,8 +2,7 @@
 // other planes, and a camera looks at what is left.
 #pragma once
 
-#include "core/optics/focal.hpp"
-#include "core/solve/spots/bench.hpp"
+#include "core/solve/spots/light_path.hpp"
 #include "core/solve/spots/list.hpp"
 
 namespace holosum::spots {
@@ -11,18 +10,18 @@ namespace holosum::spots {
 /// Leaves the part of `light` that no sum of the spots' waves under the beam explains, by steepest descent. One step
 /// would do if the spots did not overlap.
 template <class Executor>
-void take_out_spots(const Executor& executor, Bench<Executor>& bench, int64_t count, DeviceSpan<Complex> light,
-                    const std::stop_token& stop) {
-  const int steps = bench.sum().fourier_lens ? 3 : 8;
+void take_out_spots(const Executor& executor, LightPath<Executor>& path, int64_t count, const float* aims,
+                    DeviceSpan<Complex> light, const std::stop_token& stop) {
+  const int steps = path.is_far_field() ? 3 : 8;
   const Buffer<Complex> spots(executor.memory(), count), room(executor.memory(), light.size());
   Complex *const values = spots.data(), *const waves = room.data();
-  const float *const beam = bench.beam(), *const responses = bench.responses(), per_value = bench.per_value();
+  const float *const beam = path.beam(), *const responses = path.responses(), per_value = path.per_value();
   for (int step = 0; step < steps; ++step) {
-    bench.adjoint(light, spots.span(), stop);
+    path.adjoint(light, spots.span(), stop);
     executor.for_each("scale values", count, [=] HOLOSUM_HD(int64_t i) {
-      values[i] = values[i] * (responses != nullptr ? per_value / responses[i] : per_value);
+      values[i] = values[i] * (aims[i] == 0 ? 0 : responses != nullptr ? per_value / responses[i] : per_value);
     });
-    bench.forward(spots.span(), room.span(), stop);
+    path.forward(spots.span(), room.span(), stop);
     const auto products = [=] HOLOSUM_HD(int64_t i) {
       return Complex{(light[i] * conjugate(waves[i])).re, beam[i] * intensity(waves[i])};
     };
@@ -45,27 +44,25 @@ struct Brightest {
 
 /// Its intensity is on the scale of the spots' own.
 template <class Executor>
-Ghost find_ghost(const Executor& executor, Bench<Executor>& bench, const SpotList& list, const DeviceFrame& frame,
-                 const std::stop_token& stop) {
+Ghost find_ghost(const Executor& executor, LightPath<Executor>& path, const SpotList& list, const float* aims,
+                 const DeviceFrame& frame, const std::stop_token& stop) {
   constexpr int kPlanes = 5, kFine = 2;
-  const DeviceSpan<Complex> light = bench.light_of(frame);
-  take_out_spots(executor, bench, std::ssize(list.spots), light, stop);
+  const DeviceSpan<Complex> light = path.light_of(frame);
+  take_out_spots(executor, path, std::ssize(list.spots), aims, light, stop);
 
-  const Sum& sum = bench.sum();
+  const Sum& sum = path.sum();
   const Grid& grid = sum.grid;
-  Views views{.oversample = kFine};
-  if (sum.fourier_lens) views.focal = {*sum.fourier_lens, focal_grid(grid, sum.wavelength, *sum.fourier_lens)};
+  Views views = geometry_of(sum).scene_view(sum);
+  views.oversample = kFine;
   const Grid window = views.window(grid);
   const int64_t width = kFine * window.width, samples = square(kFine) * window.texels();
-  const double gain =
-      square(bench.per_value() * (sum.fourier_lens ? grid.texels() : sum.wavelength / (grid.pitch_x * grid.pitch_y)));
+  const double gain = square(path.per_amplitude());
   const Buffer<float> room(executor.memory(), samples);
   const DeviceSpan<float> image = room.span();
   Ghost worst;
   for (const double z : planes_of(list.spots, kPlanes)) {
     views.focus = {z};
-    bench.propagator().reconstruct(light, {grid, sum.wavelength, bench.passband()}, views, std::span(&image, 1), {},
-                                   stop);
+    path.propagator().reconstruct(light, path.light(), views, std::span(&image, 1), {}, stop);
     const Brightest peak = executor.reduce(
         "brightest", samples, Brightest{}, [=] HOLOSUM_HD(int64_t i) { return Brightest{image[i], i}; }, std::plus{});
     // Along each axis, a Gaussian through the neighbours gives the peak between the samples.

@@ -6,7 +6,7 @@
 
 #include "core/base/random.hpp"
 #include "core/io/read/input.hpp"
-#include "core/optics/focal.hpp"
+#include "core/optics/geometry.hpp"
 #include "core/settings/quantity.hpp"
 
 namespace holosum::spots {
@@ -22,13 +22,10 @@ bool is_on(const Source& spot) { return spot.amplitude != 0; }
 
 /// From a spot's peak to its first zero along x and y, and its depth of focus. In free space, the least of any spot's.
 Triple spot_size(std::span<const Source> spots, const Sum& sum) {
-  const Grid& grid = sum.grid;
-  double distance = sum.fourier_lens.value_or(std::numeric_limits<double>::infinity());
-  for (size_t i = 0; !sum.fourier_lens && i < spots.size(); ++i) distance = std::min(distance, std::abs(spots[i].z));
-  const Grid far = focal_grid(grid, sum.wavelength, distance);
-  const double x = std::max(far.pitch_x, sum.fourier_lens ? 0 : grid.pitch_x);
-  const double y = std::max(far.pitch_y, sum.fourier_lens ? 0 : grid.pitch_y);
-  return {x, y, 4 * square(std::min(x, y)) / sum.wavelength};
+  double nearest = std::numeric_limits<double>::infinity();
+  for (const Source& spot : spots) nearest = std::min(nearest, std::abs(spot.z));
+  const Figures figures = geometry_of(sum).figures(sum, nearest);
+  return {figures.resolution[0], figures.resolution[1], figures.depth_of_field};
 }
 
 /// The first two spots within an ellipsoid of these radii, by a hash table of cells that are much larger.
@@ -65,22 +62,6 @@ std::optional<std::pair<size_t, size_t>> first_pair(std::span<const Source> spot
 
 Triple times(const Triple& size, double factor) { return {size[0] * factor, size[1] * factor, size[2] * factor}; }
 
-[[noreturn]] void refuse_beyond_lens(const SpotList& list, size_t index, const Sum& sum) {
-  const Source& spot = list.spots[index];
-  const Reach reach = reach_of(sum);
-  const double x = reach.at_depth(0, spot.z), y = reach.at_depth(1, spot.z);
-  const std::string limit =
-      std::min(x, y) < 0
-          ? fmt::format("no light comes to a focus beyond z = ±{}",
-                        length(std::min(reach.half[0] / reach.per_depth[0], reach.half[1] / reach.per_depth[1])))
-          : fmt::format("at that depth the light reaches x = ±{} and y = ±{}", length(x), length(y));
-  const auto others =
-      std::ranges::count_if(list.spots, [&](const Source& own) { return is_on(own) && !reach.holds(own); });
-  refuse("{}: spot {} at {} is out of reach, and its wave would alias: {}{}. Check the unit and --fourier-lens{}",
-         list.name, index + 1, place_of(spot), limit, others > 1 ? fmt::format(". {} more are too", others - 1) : "",
-         sum.band_limit != BandLimit{} ? ", and the band limit that the encoding and the carrier leave" : "");
-}
-
 /// The evenly spaced rows that spots lie in.
 struct Rows {
   Pair centre, spacing, count;
@@ -110,27 +91,20 @@ std::optional<Rows> rows_of(std::span<const Source> spots) {
 }  // namespace
 
 void require_reach(const SpotList& list, const Sum& sum) {
-  const Grid& grid = sum.grid;
-  const Cone cone = light_cone(grid, sum.wavelength, sum.band_limit);
-  const Reach reach = sum.fourier_lens ? reach_of(sum) : Reach{};
-  const auto lights = [](double at, double z, double side, double tangent) {
-    return std::abs(at) < side / 2 || std::abs(at) < side / 2 + std::abs(z) * tangent;
-  };
+  const Geometry& geometry = geometry_of(sum);
+  const Reach reach = geometry.reach(sum);
+  const auto is_beyond = [&](const Source& spot) { return is_on(spot) && !reach.holds(spot); };
   for (size_t i = 0; i < list.spots.size(); ++i) {
     const Source& spot = list.spots[i];
     if (!std::isfinite(spot.x + spot.y + spot.z + spot.amplitude)) {
       refuse("{}: spot {} has a value that is not a finite number", list.name, i + 1);
     }
-    if (!is_on(spot)) continue;
-    if (sum.fourier_lens) {
-      if (!reach.holds(spot)) refuse_beyond_lens(list, i, sum);
-    } else if (!lights(spot.x, spot.z, grid.width * grid.pitch_x, cone.tan_x) ||
-               !lights(spot.y, spot.z, grid.height * grid.pitch_y, cone.tan_y)) {
-      refuse(
-          "{}: spot {} at {} is out of reach: its cone of light misses the hologram. Check the unit, or move it "
-          "further away",
-          list.name, i + 1, place_of(spot));
-    }
+    if (!is_beyond(spot)) continue;
+    const auto others = std::ranges::count_if(list.spots, is_beyond) - 1;
+    refuse("{}: spot {} at {} is out of reach{}{}{}", list.name, i + 1, place_of(spot),
+           geometry.beyond_reach(sum, spot.z),
+           sum.band_limit != BandLimit{} ? ", and the band that the encoding, the carrier and --aperture leave" : "",
+           others > 0 ? fmt::format(". {} more are too", others) : "");
   }
 }
 
@@ -152,13 +126,12 @@ std::vector<std::string> notes_on(const SpotList& list, const Modulation& modula
         fmt::format("Spots {} and {} overlap, and others may: a spot measures {} by {} from its peak to its edge.",
                     pair->first + 1, pair->second + 1, length(size[0]), length(size[1])));
   }
-  if (!sum.fourier_lens || modulation.reference) return notes;  // A lamp's zero order has no focus here.
-  // A digital lens moves the spots, and leaves the zero order where it is.
-  const Pair zero = zero_order(sum, modulation.channels[channel].carrier);
-  const double depth = modulation.lens ? square(*sum.fourier_lens) / *modulation.lens : 0;
+  const std::optional<Triple> found = geometry_of(sum).zero_order(modulation, channel);
+  if (!found) return notes;
+  const Triple& zero = *found;
   const auto on_it = std::ranges::find_if(list.spots, [&](const Source& spot) {
     return is_on(spot) && square((spot.x - zero[0]) / size[0]) + square((spot.y - zero[1]) / size[1]) +
-                                  square((spot.z - depth) / size[2]) <
+                                  square((spot.z - zero[2]) / size[2]) <
                               square(kZeroOrderSizes);
   });
   if (on_it != list.spots.end()) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -18,20 +19,6 @@ class CpuExecutor;
 inline constexpr int kUsualSpotSteps = 30;
 inline constexpr int64_t kMostSpots = 4'000'000;
 
-/// What lies between the solver and one channel's spots.
-struct SpotBench {
-  SpotBench() = default;
-  SpotBench(Modulation all, Calibration levels, int channel, const EngineOptions& engine)
-      : modulation(std::move(all)), calibration(std::move(levels)), options(engine) {
-    modulation.channels = {modulation.channels[channel]};
-    calibration.channels = {calibration.channels[channel]};
-  }
-
-  Modulation modulation;
-  Calibration calibration;
-  EngineOptions options;
-};
-
 /// A spot is a Source, whose amplitude is the square root of the intensity that it should have, in any unit. With 0,
 /// it is switched off. Its phase does not count.
 struct SpotList {
@@ -41,7 +28,7 @@ struct SpotList {
 
 struct SpotScore {
   double uniformity = 0;  ///< 1 - (max - min) / (max + min), of each spot's intensity over the one that it should have.
-  double efficiency = 0;  ///< The sum of the spots' intensities, where a perfect single spot has 1.
+  double efficiency = 0;  ///< The sum of the spots' intensities, with the light of any that overlap counted once.
 };
 
 /// The brightest light that is no spot's.
@@ -54,7 +41,9 @@ struct Ghost {
 struct SpotGoal {
   int steps = kUsualSpotSteps;
   double uniformity = 2;
-  double slack = 0;  ///< Of a move: how far each phase may stray, in radians, before it is pulled back.
+  /// Of a move: how far each phase may stray, in radians, before it is pulled back. With none given, the phases are
+  /// held exactly if that leaves the spots even; a lattice that is stretched needs some slack.
+  std::optional<double> slack = 0;
 };
 
 struct SpotMonitor {
@@ -66,17 +55,18 @@ struct SpotMonitor {
 struct SpotMemory {
   SpotList list;
   std::vector<Complex> weights, phases;
+  std::vector<float> trims;
   float weight_per_amplitude = 1;
 };
 
 /// It keeps its spots, their frame and its allocations. After InputError they are as they were. After any other
-/// exception, only set_bench(), solve(), judge() and recall() may come next.
+/// exception, only set_up(), solve(), judge() and recall() may come next.
 class SpotSolver {
  public:
   virtual ~SpotSolver() = default;
 
-  /// Forgets the spots.
-  virtual void set_bench(const SpotBench& bench) = 0;
+  /// Of one channel. It forgets the spots.
+  virtual void set_up(const Setup& setup, const EngineOptions& options) = 0;
 
   /// Starts afresh. Each `variant` starts from other phases, and only 0 from those that suit a lattice.
   virtual SpotScore solve(SpotList list, int steps, uint64_t seed, int64_t variant, const SpotMonitor& monitor) = 0;
@@ -88,7 +78,7 @@ class SpotSolver {
   /// Takes a frame that was made elsewhere, for the calls that only look.
   virtual SpotScore judge(SpotList list, Levels frame) = 0;
 
-  /// After solve(). With the same bench, recall() then makes ready for move().
+  /// After solve(). With the same setup, recall() then makes ready for move().
   [[nodiscard]] virtual SpotMemory memory() const = 0;
   virtual void recall(const SpotMemory& memory) = 0;
 
@@ -104,7 +94,7 @@ class SpotSolver {
 struct SpotParts {
   engine::Kernels& kernels;
   Optics& optics;
-  std::unique_ptr<LensSum> lens;
+  std::unique_ptr<WaveSum> lens;
 };
 
 std::unique_ptr<SpotSolver> make_cpu_spot_solver(const CpuExecutor& executor, SpotParts parts);

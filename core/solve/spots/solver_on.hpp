@@ -32,20 +32,20 @@ struct Products {
 template <class Executor>
 class SolverOn final : public SpotSolver {
  public:
-  SolverOn(const Executor& executor, SpotParts parts) : executor_(executor), bench_(executor, std::move(parts)) {}
+  SolverOn(const Executor& executor, SpotParts parts) : executor_(executor), path_(executor, std::move(parts)) {}
 
-  void set_bench(const SpotBench& bench) override {
+  void set_up(const Setup& setup, const EngineOptions& options) override {
     list_ = {};
-    bench_.set(bench);
+    path_.set(setup, options);
   }
 
   SpotScore solve(SpotList list, int steps, uint64_t seed, int64_t variant, const SpotMonitor& monitor) override {
     constexpr double kGatheringShare = 0.45;
     require_spots(list);
-    require_apart(list, bench_.sum());
+    require_apart(list, path_.sum());
     take(std::move(list));
     std::vector<Complex> phases(count());
-    std::ranges::transform(first_phases(list_.spots, seed, variant == 0 && bench_.sum().fourier_lens), phases.begin(),
+    std::ranges::transform(first_phases(list_.spots, seed, variant == 0 && path_.sum().fourier_lens), phases.begin(),
                            phasor);
     phases_.assign(phases);
     const SpotsView spots = view(false);
@@ -57,10 +57,18 @@ class SolverOn final : public SpotSolver {
       gather(step, monitor.stop);
       if (monitor.on_step) monitor.on_step((step + 1.0) / steps);
     }
-    return settle({steps - gathering}, false, monitor, static_cast<double>(gathering) / steps);
+    return counted_once(settle({steps - gathering}, false, monitor, static_cast<double>(gathering) / steps));
   }
 
   SpotScore move(SpotList list, const SpotGoal& goal, const SpotMonitor& monitor) override {
+    if (!goal.slack) {
+      constexpr double kEven = 0.99, kSlack = 0.1;
+      const SpotMemory before = memory();
+      const SpotScore firm = move(list, {goal.steps, goal.uniformity}, monitor);
+      if (firm.uniformity >= std::min(kEven, goal.uniformity)) return firm;
+      recall(before);
+      return move(std::move(list), {goal.steps, goal.uniformity, kSlack}, {monitor.stop});
+    }
     if (list.spots.size() != list_.spots.size()) {
       refuse(
           "{}: there are {} spots, and there were {}. Spots that move keep their rows: to switch one off, give it an "
@@ -69,20 +77,20 @@ class SolverOn final : public SpotSolver {
     }
     // The host checks the list while the device works on its first frame.
     try {
-      bench_.set_points(list.spots);
+      path_.set_points(list.spots);
       const Motion motion = compare_lists(list_.spots, list.spots, stride_, next_stride_);
       if (motion.amplitudes_change) {
         require_spots(list);
-        require_apart(list, bench_.sum());
+        require_apart(list, path_.sum());
         change_aims(aims_of(list));
       }
       onward_ = motion.amplitudes_change ? 0 : motion.onward;
       foresee_weights();
-      bench_.show(foreseen_.span(), &trial_, values_.span(), monitor.stop);
+      path_.show(foreseen_.span(), &trial_, values_.span(), monitor.stop);
       require_spots(list);
-      require_apart(list, bench_.sum());
+      require_apart(list, path_.sum());
     } catch (const InputError&) {
-      bench_.set_points(list_.spots);
+      path_.set_points(list_.spots);
       require_spots(list);
       throw;
     }
@@ -91,34 +99,36 @@ class SolverOn final : public SpotSolver {
     weights_.copy(foreseen_.span());
     const SpotScore score = settle(goal, true, monitor);
     learn_drift();
-    return score;
+    return counted_once(score);
   }
 
   SpotScore correct(std::span<const double> measured, double gain, int steps, const SpotMonitor& monitor) override {
     trim_by(measured, gain, list_, trims_);
     weights_.copy(kept_weights_.span());
     change_aims(aims_of(list_));
-    return settle({steps}, false, monitor);
+    return counted_once(settle({steps}, false, monitor));
   }
 
   SpotScore judge(SpotList list, Levels frame) override {
     require_spots(list);
     take(std::move(list));
-    frame_.reshape(bench_.frame_shape());
+    frame_.reshape(path_.frame_shape());
     executor_.memory().copy(frame_.bytes().data(), frame.data, frame_.bytes().size());
     weights_.zero();
     phases_.zero();
-    bench_.adjoint(bench_.light_of(frame_), values_.span(), {});
+    path_.adjoint(path_.light_of(frame_), values_.span(), {});
     kept_values_.copy(values_.span());
-    return tally(view(false)).score();
+    return counted_once(tally(view(false)).score());
   }
 
   [[nodiscard]] SpotMemory memory() const override {
-    return {list_, kept_weights_.to_host(), phases_.to_host(), weight_per_aim_};
+    return {list_, weights_.to_host(), phases_.to_host(), trims_, weight_per_aim_};
   }
 
   void recall(const SpotMemory& memory) override {
     take(memory.list);
+    trims_ = memory.trims;
+    aims_.assign(aims_of(list_));
     weights_.assign(memory.weights);
     phases_.assign(memory.phases);
     weight_per_aim_ = memory.weight_per_amplitude;
@@ -129,14 +139,14 @@ class SolverOn final : public SpotSolver {
 
   [[nodiscard]] std::vector<Complex> values() const override {
     std::vector<Complex> found = kept_values_.to_host();
-    for (Complex& value : found) value = value * bench_.per_value();
+    for (Complex& value : found) value = value * path_.per_value();
     return found;
   }
 
   Ghost worst_ghost(const std::stop_token& stop) override {
     double total = 0;
-    for (const Complex value : values()) total += intensity(value);
-    Ghost ghost = find_ghost(executor_, bench_, list_, frame_, stop);
+    for (size_t i = 0; const Complex value : values()) total += list_.spots[i++].amplitude != 0 ? intensity(value) : 0;
+    Ghost ghost = find_ghost(executor_, path_, list_, aims_.data(), frame_, stop);
     ghost.intensity *= static_cast<double>(count() - std::ranges::count(list_.spots, 0.0F, &Source::amplitude)) / total;
     return ghost;
   }
@@ -150,7 +160,7 @@ class SolverOn final : public SpotSolver {
 
   void gather(int step, const std::stop_token& stop) {
     constexpr float kEvening = 0.6F, kMomentum = 0.7F;
-    bench_.show(weights_.span(), bench_.can_be_ideal() ? nullptr : &trial_, values_.span(), stop);
+    path_.show(weights_.span(), path_.can_be_ideal() ? nullptr : &trial_, values_.span(), stop);
     const SpotsView spots = view(false);
     const Tally all = tally(spots);
     const float usual = all.shortfall / all.count, momentum = step > 0 ? kMomentum : 0;
@@ -168,13 +178,13 @@ class SolverOn final : public SpotSolver {
   /// `holding` the phases, the first frame has been shown already. `done` is the progress so far.
   SpotScore settle(const SpotGoal& goal, bool holding, const SpotMonitor& monitor, double done = 0) {
     SpotsView spots = view(holding);
-    spots.slack = static_cast<float>(goal.slack);
+    spots.slack = static_cast<float>(goal.slack.value_or(0));
     guesses_.resize(2 * kGuesses * count());
     Anderson anderson;
     SpotScore best{.uniformity = -1};
     float scale = 0;
     for (int step = 0;; ++step) {
-      if (step > 0 || !holding) bench_.show(weights_.span(), &trial_, values_.span(), monitor.stop);
+      if (step > 0 || !holding) path_.show(weights_.span(), &trial_, values_.span(), monitor.stop);
       const Tally all = tally(spots);
       const bool better = all.score().uniformity > best.uniformity;
       if (better) {
@@ -271,15 +281,26 @@ class SolverOn final : public SpotSolver {
   [[nodiscard]] int64_t count() const { return std::ssize(list_.spots); }
 
   [[nodiscard]] SpotsView view(bool holding) const {
-    return {aims_.data(),   bench_.responses(), weights_.data(), values_.data(),
-            phases_.data(), bench_.per_value(), holding};
+    return {aims_.data(),   path_.responses(), weights_.data(), values_.data(),
+            phases_.data(), path_.per_value(), holding};
+  }
+
+  /// Spots that are apart share a little of their rings, which the usual figure leaves in. Finding that out takes a
+  /// sum, so a move skips it for spots that were apart.
+  SpotScore counted_once(SpotScore score) {
+    constexpr double kApart = 1.05;
+    if (!may_overlap_ && score.efficiency <= 1) return score;
+    const double overlap = path_.overlap(kept_values_.span(), aims_.data(), {});
+    may_overlap_ = overlap > kApart;
+    if (may_overlap_ || score.efficiency > 1) score.efficiency = std::min(1.0, score.efficiency / overlap);
+    return score;
   }
 
   void require_spots(const SpotList& list) const {
     if (std::ssize(list.spots) > kMostSpots) {
       refuse("{}: {} spots are over the limit of {}", list.name, list.spots.size(), kMostSpots);
     }
-    require_reach(list, bench_.sum());
+    require_reach(list, path_.sum());
     if (std::ranges::all_of(list.spots, [](const Source& spot) { return spot.amplitude == 0; })) {
       refuse("{}: every spot has an intensity of 0", list.name);
     }
@@ -301,22 +322,24 @@ class SolverOn final : public SpotSolver {
   /// Of a new list.
   void take(SpotList list) {
     list_ = std::move(list);
-    bench_.set_points(list_.spots);
+    path_.set_points(list_.spots);
     trims_.assign(count(), 1);
     aims_.assign(aims_of(list_));
     for (Buffer<Complex>* array : {&weights_, &values_, &phases_, &foreseen_, &kept_weights_, &kept_values_}) {
       array->resize(count());
     }
+    may_overlap_ = true;
     stride_.clear();
     drifts_.resize(count());
     drifts_.zero();
   }
 
   Executor executor_;
-  Bench<Executor> bench_;
+  LightPath<Executor> path_;
   SpotList list_;
   std::vector<float> trims_;  ///< What a camera has corrected each amplitude by.
   float weight_per_aim_ = 1;
+  bool may_overlap_ = true;
   Buffer<float> aims_{executor_.memory()}, new_aims_{executor_.memory()};
   Buffer<Complex> weights_{executor_.memory()}, values_{executor_.memory()}, phases_{executor_.memory()};
   /// Anderson's: each one's relative misses, then each one's next weights.

@@ -10,7 +10,7 @@ namespace holosum::spots {
 
 /// The arrays with a value for each spot.
 struct SpotsView {
-  const float *aims, *responses;  ///< The amplitude that it should have; and see Bench.
+  const float *aims, *responses;  ///< The amplitude that it should have; and see LightPath.
   Complex *weights, *values;
   Complex* phases;  ///< As phasors: those of the step before, or those to hold.
   float per_value;

@@ -62,12 +62,12 @@ void time_stages(Backend& backend, const Grid& grid) {
   time_encodings(backend, settings, grid, field.span(), frame);
 
   const Modulation modulation = plan_modulation(settings, grid);
-  const Calibration calibration = load_calibration(settings);
+  const Setup setup = Setup::load(settings, modulation);
   Reconstructor reconstructor(backend.optics());
   const auto time_views = [&](std::string_view name, const Views& views) {
     report(backend, name, [&] {
       reconstructor.start(modulation, views);
-      reconstructor.add_frame(frame, calibration);
+      reconstructor.add_frame(frame, setup);
     });
   };
   time_views("reconstruction at 225 mm", {{-0.225}});

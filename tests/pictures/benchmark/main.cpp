@@ -7,7 +7,7 @@
 #include "core/backends/open.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/io/settings/settings_file.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/imager.hpp"
 
 namespace holosum::test {
 namespace {
@@ -15,18 +15,18 @@ namespace {
 void measure(const char* file) {
   Settings settings = read_settings_file(file);
   const auto backend = open_backend(settings.device).backend;
-  Pipeline pipeline(*backend, settings);
-  pipeline.frame();
+  Stages stages(*backend, settings);
+  stages.frames.frame();
   std::array<double, 3> times{};
   for (double& time : times) {
     ++settings.scene.seed;
     const Stopwatch watch;
-    pipeline.set_settings(settings);
-    pipeline.frame();
+    stages.pipeline.set_settings(settings);
+    stages.frames.frame();
     time = watch.elapsed_ms();
   }
   std::ranges::sort(times);
-  fmt::print("{}: {:.1f} ms, {:.1f} dB, {} MB on {}\n", file, times[1], overall(pipeline.pictures()).psnr,
+  fmt::print("{}: {:.1f} ms, {:.1f} dB, {} MB on {}\n", file, times[1], overall(stages.frames.figures().pictures).psnr,
              backend->memory().peak_bytes() / 1'000'000, backend->description().name);
 }
 

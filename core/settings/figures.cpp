@@ -1,4 +1,4 @@
-#include "core/scene/figures.hpp"
+#include "core/settings/figures.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,86 @@
+// From a model straight to optimised frames.
+#include <algorithm>
+
+#include "core/pipeline/frame_method.hpp"
+#include "core/scene/picking.hpp"
+
+namespace holosum {
+namespace {
+
+class PictureMethod final : public FrameMethod {
+ public:
+  explicit PictureMethod(Backend& backend) : optimiser_(backend.make_picture_optimiser()) {}
+
+  FrameFigures make(Pipeline& target, const Setup& setup, int64_t number, const StepWatch& watch) override {
+    const Settings& settings = target.recipe().settings;
+    const FrameGroup group = group_of(number, settings.hologram.frames, setup.modulation);
+    target.require_memory(
+        {.field = optimiser_bytes(setup.modulation, group.count), .frame = group.count * frame_bytes(settings)});
+    target.placement(0);
+    const Stopwatch clock;
+    while (std::ssize(frames_) < group.count) frames_.emplace_back(target.backend().memory());
+    const std::span frames = std::span(frames_).first(group.count);
+    for (DeviceFrame& frame : frames) frame.reshape(setup.frame_shape());
+
+    FrameFigures figures{.group = group};
+    for (int channel = 0; channel < setup.channels(); ++channel) {
+      const auto on_progress = [&](double done) {
+        if (watch.on_progress) watch.on_progress((channel + done) / setup.channels(), group.count);
+      };
+      const auto on_step = [&](std::span<const PictureScore> scores) {
+        if (watch.on_step) watch.on_step(channel, scores);
+      };
+      const PictureResult& result = figures.pictures.emplace_back(optimiser_->optimise(
+          job_for(target, setup, channel, group.first), frames, {target.monitor.stop, on_progress, on_step}));
+      // The score is of the light on each of the scene's texels, which behind a lens are larger for longer waves.
+      const Grid grid = geometry_of(setup.modulation).scene_grid(setup.modulation.sum(channel));
+      figures.strengths.push_back({.laser_power = result.best.laser_power * grid.pitch_x * grid.pitch_y});
+    }
+    target.log.times.optimise_ms = lap_ms(target, clock);
+    const auto is_lit = [](const PictureResult& own) { return own.best.light > 0; };
+    return std::ranges::any_of(figures.pictures, is_lit) ? figures : FrameFigures{};
+  }
+
+  [[nodiscard]] const DeviceFrame& frame(int64_t index) const override { return frames_[index]; }
+
+ private:
+  static PictureJob job_for(Pipeline& target, const Setup& setup, int channel, int64_t first) {
+    const Recipe& recipe = target.recipe();
+    const SceneSettings& scene = recipe.settings.scene;
+    // Behind a lens, smooth light would all have to come from the modulator's centre.
+    const bool has_views = !recipe.geometry().traits().is_far_field;
+    PictureJob job{setup.only(channel),
+                   channel,
+                   target.sight(channel),
+                   recipe.steps(),
+                   has_views && scene.source_phase == SourcePhase::kSmooth,
+                   phase_seed(scene.seed, first),
+                   recipe.settings.engine.launch_budget};
+    // The sources may hold light that the middle view does not see. A picture has nothing behind it.
+    if (has_views && scene.hide && scene.views > 1 && !job.smooth && !target.scene()->cloud().from_picture) {
+      job.behind = target.behind_sight(channel);
+      job.first_field = [&target, first, channel](int frame, DeviceSpan<Complex> field) {
+        target.sum_piece({first + frame, 0, channel}, field);
+      };
+    }
+    return job;
+  }
+
+  std::unique_ptr<PictureOptimiser> optimiser_;
+  std::vector<DeviceFrame> frames_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameMethod> make_picture_method(Backend& backend) { return std::make_unique<PictureMethod>(backend); }
+
+FrameGroup group_of(int64_t number, int64_t frames, const Modulation& modulation) {
+  constexpr int64_t kMostUnknowns = 80'000'000, kMostFrames = 64;  // Eight frames of the largest modulators.
+  const int64_t unknowns = modulation.grid.texels() * (modulates_phase(modulation.encoding) ? 1 : 2);
+  const int64_t most = std::clamp<int64_t>(kMostUnknowns / unknowns, 1, kMostFrames);
+  const int64_t groups = ceil_div(frames, most), within = number % frames;
+  const int64_t group = ((within + 1) * groups - 1) / frames, first = group * frames / groups;
+  return {number - within + first, (group + 1) * frames / groups - first};
+}
+
+}  // namespace holosum

@@ -1,0 +1,311 @@
+#include "core/pipeline/recipe.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/optics/hop.hpp"
+#include "core/scene/fit.hpp"
+#include "core/settings/validate.hpp"
+#include "core/solve/picture/optimiser.hpp"
+#include "core/solve/spots/solver.hpp"
+
+namespace holosum {
+namespace {
+
+constexpr int kUsualPictureSteps = 10;
+
+/// A phase frame darkens one part of a picture by sending its light to another. Close to the hologram it cannot: the
+/// steepest light moves less than this share of the frame's shorter side.
+constexpr double kLeastReach = 0.2;
+
+bool overflows(const Placement& placement, const Grid& grid) {
+  constexpr double kSlack = 1.02;
+  return 2 * std::max(-placement.min[0], placement.max[0]) > kSlack * grid.width * grid.pitch_x ||
+         2 * std::max(-placement.min[1], placement.max[1]) > kSlack * grid.height * grid.pitch_y;
+}
+
+class Resolver {
+ public:
+  Resolver(const Settings& settings, const SceneFacts& facts)
+      : given_(settings),
+        facts_(is_pattern(settings) ? SceneFacts{} : facts),
+        grid_(receiving_plane(settings.hologram).grid),
+        geometry_(geometry_of(settings.hologram)),
+        recipe_{.settings = settings, .bands = plan_bands(settings)} {}
+
+  Recipe run() && {
+    constexpr std::array kMethods{"plain", "pattern", "picture", "spots", "stored"};
+    read_scene();
+    choose_encoding();
+    choose_band_limit();
+    recipe_.modulation = plan_modulation(settings(), grid_);
+    recipe_.notes = recipe_.modulation.notes;
+    choose_source_phase();
+    choose_method();
+    describe_modulation();
+    describe_shift();
+    name_unused();
+    recipe_.record.method = kMethods.at(static_cast<size_t>(recipe_.method));
+    std::ranges::sort(recipe_.record.chosen, {}, [](const Decision& choice) { return &find_setting(choice.setting); });
+    settings().reconstruction = usable_views(given_);
+    return std::move(recipe_);
+  }
+
+ private:
+  Settings& settings() { return recipe_.settings; }
+
+  /// These two do nothing to a setting that was given. The first only records what follows from the others.
+  void describe(std::string_view name, std::string value, std::string reason, bool binds = false) {
+    if (!find_setting(name).is_default(given_)) return;
+    recipe_.record.chosen.push_back({std::string(name), std::move(value), std::move(reason), binds});
+  }
+  void choose(std::string_view name, const SettingValue& value, std::string reason) {
+    const Setting& setting = find_setting(name);
+    if (!setting.is_default(given_)) return;
+    setting.set(settings(), value);
+    describe(name, setting.format(settings()), std::move(reason), true);
+  }
+
+  void read_scene() {
+    recipe_.is_list = facts_.arrays != nullptr;
+    if (facts_.scene == nullptr) return;
+    const Cloud& cloud = facts_.scene->cloud();
+    const Reading reading = read_as(*facts_.scene, given_.scene);
+    recipe_.is_list = reading.kind == Placement::Kind::kPhysical;
+    is_model_ = reading.kind == Placement::Kind::kModel;
+    only_looks_ = is_model_ && (cloud.phases.empty() || cloud.sources_if_physical);
+    if (recipe_.is_list) {
+      describe("units", describe_quantity(reading.metres_per_unit, Quantity::kLength), "The scene gives that unit.");
+    } else if (is_model_) {
+      describe("units", "model", "The scene gives no unit, so it is fitted to the hologram.");
+      describe("up", find_setting("up").format({.scene = {.up = cloud.up}}), "That is usual in its format.");
+    }
+    if ((reading.surface || reading.splats) && facts_.placement != nullptr) {
+      describe("samples",
+               fmt::to_string(facts_.placement->sampled ? facts_.placement->points : facts_.placement->sources()),
+               "So many suit the model's area and the hologram's resolution.");
+    }
+  }
+
+  [[nodiscard]] bool is_close() const {
+    if (geometry_.traits().is_far_field || grid_.texels() >= kMostPictureTexels) return false;
+    const double z = receiving_plane(given_.hologram).own({0, 0, centre_depth(given_.scene)}).z;
+    const Pair reach = lateral_travel({grid_, std::ranges::min(given_.hologram.wavelengths)}, z);
+    return std::min(reach[0], reach[1]) < kLeastReach * std::min(grid_.width, grid_.height);
+  }
+
+  [[nodiscard]] bool has_room_for_double_phase() const {
+    if (frame_bits(given_) == 1 || given_.calibration.levels == 2) return false;
+    Settings doubled = given_;
+    doubled.encoding.encoding = Encoding::kDoublePhase;
+    try {
+      plan_modulation(doubled, grid_);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
+  void choose_encoding() {
+    if (!only_looks_ || given_.encoding.encoding || !is_close()) {
+      choose("encoding", {.text = "phase"}, "A phase frame is the brightest.");
+    } else if (has_room_for_double_phase()) {
+      choose("encoding", {.text = "double-phase"}, "The model is too close for a phase frame to darken it.");
+    } else {
+      choose("encoding", {.text = "phase"}, "The levels, band limit, carrier or lens leave double phase no room.");
+    }
+    choose("bits", {.text = fmt::to_string(frame_bits(given_))}, "That is usual for the encoding.");
+  }
+
+  void choose_band_limit() {
+    const EncodingSettings& wanted = settings().encoding;
+    if (!recipe_.is_list || !geometry_.traits().is_far_field || !wanted.carrier || wanted.reference ||
+        !modulates_phase(*wanted.encoding)) {
+      return;
+    }
+    const BandLimit widest = widest_band_limit(settings(), grid_);
+    if (std::min(widest.x, widest.y) < find_setting("band-limit").range.least) return;  // The plan says why.
+    choose("band-limit", {{widest.x, widest.y}}, "Spots may lie on either side of the zero order.");
+  }
+
+  void choose_source_phase() {
+    if (!is_model_) return;
+    const bool smooth = only_looks_ && recipe_.modulation.encoding == Encoding::kDoublePhase &&
+                        given_.hologram.frames == 1 && given_.scene.hide && is_close();
+    choose("source-phase", {.text = smooth ? "smooth" : "random"},
+           smooth ? "One double-phase frame of a close model can then be free of speckle."
+                  : "The model can then be seen from every side.");
+  }
+
+  /// Why these frames cannot be optimised, or null.
+  [[nodiscard]] const char* obstacle() const {
+    if (!is_model_ && !recipe_.is_list) return "a field is summed as it stands, and has nothing to aim for";
+    if (grid_.texels() >= kMostPictureTexels) return "from 4096x4096 texels on, a hologram is too large";
+    if (recipe_.bands.count() > 1) return "a frame is optimised whole, and --band-rows cuts it up";
+    if (!given_.hologram.add_to.empty()) return "the field of --add-to is no part of what is aimed for";
+    return nullptr;
+  }
+
+  void take_steps(int steps, const std::string& reason) { choose("optimise", {{static_cast<double>(steps)}}, reason); }
+  /// Where the user would expect some.
+  void take_no_steps(const std::string& reason) {
+    take_steps(0, reason);
+    if (!given_.encoding.optimise) recipe_.frame_notes.push_back(reason);
+  }
+
+  void choose_spot_steps(const char* reason) {
+    const int64_t spots = facts_.arrays != nullptr ? facts_.arrays->count : facts_.scene->cloud().size();
+    if (reason == nullptr && spots > kMostSpots && !facts_.solves_spots) reason = "there are too many of them";
+    if (!geometry_.traits().is_far_field && given_.encoding.moved_from.empty() && !facts_.solves_spots) {
+      take_steps(0, "A list in free space is summed as it stands.");
+    } else if (reason != nullptr) {
+      take_no_steps(fmt::format("The spots are not evened out: {}.", reason));
+    } else {
+      take_steps(kUsualSpotSteps, "So many steps even out a list of spots.");
+    }
+  }
+
+  // The picture has only what the middle view sees straight through the hologram.
+  void choose_picture_steps(const char* reason) {
+    const char* const outline = geometry_.traits().outline;
+    const bool spills =
+        facts_.placement != nullptr && overflows(*facts_.placement, geometry_.outline(recipe_.modulation));
+    if (spills && given_.encoding.optimise > 0) {
+      recipe_.frame_notes.push_back(fmt::format("The optimised frames leave out what lies beyond {}.", outline));
+    }
+    if (!only_looks_) {
+      take_steps(0, "The scene has phases of its own, which optimising would change.");
+    } else if (reason != nullptr) {
+      take_no_steps(fmt::format("The frames are not optimised: {}.", reason));
+    } else if (!given_.scene.hide) {
+      take_no_steps("With --no-hide the frames are plain. --optimise 10 shows the front alone, without speckle.");
+    } else if (spills) {
+      take_no_steps(fmt::format(
+          "The model reaches beyond {}, so its frames are plain. --optimise 10 crops it there and removes the speckle.",
+          outline));
+    } else {
+      take_steps(kUsualPictureSteps, "So many steps remove most of a model's speckle.");
+    }
+  }
+
+  void choose_method() {
+    if (facts_.scene == nullptr && facts_.arrays == nullptr) {
+      recipe_.method = is_pattern(given_) ? Method::kPattern : Method::kStored;
+      return;
+    }
+    const char* const reason = obstacle();
+    if (facts_.solves_spots && reason != nullptr)
+      recipe_.refusal = fmt::format("the spots cannot be solved: {}", reason);
+    if (given_.encoding.optimise > 0 && reason != nullptr) {
+      recipe_.refusal = fmt::format("optimise: {}. Leave --optimise out", reason);
+    }
+    recipe_.is_list ? choose_spot_steps(reason) : choose_picture_steps(reason);
+    recipe_.method = settings().encoding.optimise == 0 ? Method::kPlain
+                     : recipe_.is_list                 ? Method::kSpots
+                                                       : Method::kPicture;
+  }
+
+  /// text(channel) for each wavelength, or once if they all agree.
+  template <class Text>
+  [[nodiscard]] std::string for_each_channel(Text text) const {
+    std::vector<std::string> texts;
+    for (const Channel& channel : recipe_.modulation.channels) texts.push_back(text(channel));
+    return std::ranges::count(texts, texts.front()) == std::ssize(texts) ? texts.front()
+                                                                         : fmt::to_string(fmt::join(texts, "; "));
+  }
+
+  [[nodiscard]] std::string angles_of(const Pair& frequency, const Channel& channel, const char* between) const {
+    const auto angle = [&](double along, double pitch) {
+      return fmt::format("{:.4g}deg", angle_of_frequency(along, pitch, channel.wavelength) / unit_size("deg"));
+    };
+    return angle(frequency[0], grid_.pitch_x) + between + angle(frequency[1], grid_.pitch_y);
+  }
+
+  void describe_modulation() {
+    const Modulation& modulation = recipe_.modulation;
+    const auto shares = [](double x, double y) { return fmt::format("{:.4g},{:.4g}", x, y); };
+    describe("carrier", for_each_channel([&](const Channel& own) { return angles_of(own.carrier, own, ","); }),
+             modulates_phase(modulation.encoding) ? "A phase modulator needs none."
+                                                  : "That steers the image clear of the zero order and its twin.");
+    if (recipe_.has_scene() && recipe_.record.choice("band-limit") == nullptr) {
+      const auto limit = [&](const Channel& own) {
+        return own.band_limit ? shares(own.band_limit->x, own.band_limit->y) : "none";
+      };
+      describe("band-limit", for_each_channel(limit), "That is what the encoding, the carrier and the lens leave.");
+    }
+    describe("band-rows", fmt::to_string(recipe_.bands.rows),
+             recipe_.bands.count() > 1 ? "So many rows fit in memory." : "The hologram is computed whole.");
+    if (modulates_phase(modulation.encoding) && given_.calibration.lut.empty()) {
+      describe("two-pi", fmt::to_string(1 << frame_bits(given_)), "The whole range of levels is taken for one turn.");
+    }
+    if (std::ranges::all_of(modulation.channels, [](const Channel& own) { return own.passband == kNoAperture; })) {
+      return describe("aperture", "none", "These frames need no iris.");
+    }
+    const std::string iris =
+        for_each_channel([&](const Channel& own) { return shares(2 * own.passband[0], 2 * own.passband[1]); });
+    const std::string need = fmt::format(
+        "The frames need an iris in a Fourier plane, about the carrier, that passes {} of the band: {} to each side.",
+        iris, for_each_channel([&](const Channel& own) {
+          return angles_of(own.passband, own, " by ") + " at " + describe_quantity(own.wavelength, Quantity::kLength);
+        }));
+    describe("aperture", iris, need);
+    if (!recipe_.has_scene()) return;
+    if (modulation.encoding == Encoding::kDoublePhase && !given_.encoding.encoding) {
+      recipe_.notes.emplace_back(
+          "The model is too close for a phase frame to darken it, so the encoding is double-phase.");
+    }
+    const bool unforeseen = modulation.encoding == Encoding::kPhase || !given_.encoding.encoding;
+    if (unforeseen && !given_aperture(given_)) recipe_.frame_notes.push_back(need);
+  }
+
+  void describe_shift() {
+    if (!recipe_.is_list) return;
+    const Modulation& modulation = recipe_.modulation;
+    for (int channel = 0; channel < std::ssize(modulation.channels); ++channel) {
+      const std::optional<Triple> zero = geometry_.zero_order(modulation, channel);
+      if (!zero || modulation.channels[channel].carrier == Pair{}) continue;
+      const auto length = [](double metres) { return fmt::format("{:.4g} mm", metres / unit_size("mm") + 0.0); };
+      recipe_.frame_notes.push_back(
+          fmt::format("At {}, the carrier moves every spot by x = {} and y = {} from where the list puts it about the "
+                      "zero order. A "
+                      "reconstruction looks along the carrier, and shows the listed places.",
+                      describe_quantity(modulation.channels[channel].wavelength, Quantity::kLength),
+                      length(-(*zero)[0]), length(-(*zero)[1])));
+    }
+  }
+
+  void name_unused() {
+    if (recipe_.method == Method::kStored) return;
+    for (const Setting& setting : all_settings()) {
+      if (setting.is_default(given_) || setting.group == SettingGroup::kRecorded) continue;
+      const std::string_view reason = why_unused(setting, settings(), facts_);
+      if (reason.empty()) continue;
+      recipe_.record.unused.push_back({std::string(setting.name), setting.format(given_), std::string(reason)});
+      recipe_.notes.push_back(fmt::format("--{} is not used. {}", setting.name, reason));
+    }
+    if (recipe_.method != Method::kSpots) return;
+    if (facts_.arrays != nullptr ? !facts_.arrays->phases.empty() : !facts_.scene->cloud().phases.empty()) {
+      recipe_.frame_notes.emplace_back(
+          "The list's phases are not used: the solver chooses those. --optimise 0 keeps them.");
+    }
+  }
+
+  const Settings& given_;
+  SceneFacts facts_;
+  Grid grid_;
+  const Geometry& geometry_;
+  Recipe recipe_;
+  bool is_model_ = false;
+  bool only_looks_ = false;  ///< It is a model without phases of its own, so its field does not matter.
+};
+
+}  // namespace
+
+Recipe resolve(const Settings& settings, const SceneFacts& facts) {
+  validate(settings);
+  return Resolver(settings, facts).run();
+}
+
+}  // namespace holosum

@@ -1,0 +1,123 @@
+// The part of a recipe that finds the settings with nothing to act on.
+#include <algorithm>
+
+#include "core/io/read/samples.hpp"
+#include "core/pipeline/recipe.hpp"
+
+namespace holosum {
+namespace {
+
+using enum SettingGroup;
+
+bool is_among(const Setting& setting, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, setting.name) > 0;
+}
+
+std::string_view by_frame(const Setting& setting, const Settings& settings) {
+  const CalibrationSettings& calibration = settings.calibration;
+  if (setting.name == "two-pi" && !modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase))) {
+    return "An amplitude frame has no level for 2 pi.";
+  }
+  if (setting.name == "correction-two-pi" && calibration.correction.empty()) return "There is no correction.";
+  if (setting.name == "zernike-radius" && calibration.zernike.empty()) return "There are no Zernike terms.";
+  if (setting.name == "split-channels" && settings.hologram.wavelengths.size() != 3) {
+    return "Only three wavelengths share an image.";
+  }
+  if (settings.hologram.plane.corners && is_among(setting, {"position", "tilt", "pitch"})) {
+    return "The corners take its place.";
+  }
+  return {};
+}
+
+std::string_view by_geometry(const Setting& setting, const Settings& settings) {
+  const ReconstructionSettings& views = settings.reconstruction;
+  if (!geometry_of(settings.hologram).traits().is_far_field) {
+    const bool unframed = is_among(setting, {"field-of-view", "look-at"}) && (!views.has_eye() || views.eyepiece);
+    return unframed ? "It is for a plane behind a Fourier lens, or for an eye without an eyepiece." : "";
+  }
+  if (is_among(setting, {"distance", "side"})) return "Behind a Fourier lens, the scene lies about the back focus.";
+  if (is_among(setting, {"views", "compensate"})) return "Behind a Fourier lens, every texel lights every point.";
+  return is_among(setting, {"pupil", "eye", "eyepiece"}) ? "An eye does not look behind a Fourier lens." : "";
+}
+
+std::string_view by_other_settings(const Setting& setting, const Settings& settings) {
+  const SceneSettings& scene = settings.scene;
+  if (is_pattern(settings) && (setting.group == kFile || setting.group == kScene ||
+                               is_among(setting, {"optimise", "add-to", "moved-from", "band-limit", "position", "tilt",
+                                                  "engine", "tolerance"}))) {
+    const bool focuses = settings.encoding.pattern == Pattern::kLens && !settings.encoding.lens;
+    if (!focuses || !is_among(setting, {"distance", "depth-range"})) return "A test pattern replaces the scene.";
+  }
+  if (is_among(setting, {"spots", "spacing", "array-centre"})) {
+    return settings.file.scene.string().starts_with(kArrayPrefix) ? "" : "Only a generated array of spots has this.";
+  }
+  if (scene.depth_range && is_among(setting, {"distance", "depth-scale"})) return "The depth range takes its place.";
+  if (scene.scale && setting.name == "fill") return "The scale takes its place.";
+  if (!scene.scale && is_among(setting, {"scale-of", "origin"})) return "There is no scale.";
+  if (scene.scale_of != ScaleOf::kUnit && setting.name == "origin")
+    return "The centre of the model's box is the origin.";
+  if (!scene.hide && setting.name == "views") return "Nothing is hidden.";
+  if (setting.name == "moved-from" && settings.encoding.optimise == 0) return "The spots are not solved for.";
+  return {};
+}
+
+std::string_view by_file(const Setting& setting, const Settings& settings, const Cloud* cloud) {
+  if (setting.name == "variable") {
+    const bool other_files = !settings.hologram.add_to.empty() || !settings.calibration.correction.empty();
+    return other_files || (cloud != nullptr && cloud->took.variable) ? ""
+                                                                     : "No file has a variable or layer of that name.";
+  }
+  if (cloud == nullptr || is_built_in(settings.file.scene)) return "This scene is no file.";
+  if (is_among(setting, {"columns", "table"})) return cloud->took.table ? "" : "This file is no table.";
+  if (!cloud->from_picture) return "Only a picture has a depth map.";
+  return is_among(setting, {"depth-kind", "depth-levels"}) && !cloud->took.depth_map ? "There is no depth map." : "";
+}
+
+std::string_view by_model(const Setting& setting, const Settings& settings, const Cloud& cloud,
+                          const Reading& reading) {
+  if (setting.name == "surface" && cloud.triangles.empty() && cloud.splats.empty()) return "This scene has no faces.";
+  if (setting.name == "samples" && !reading.surface && !reading.splats) return "No faces or splats are sampled.";
+  if (setting.name == "resample" && !cloud.from_picture && cloud.splats.empty())
+    return "This scene has no pixels or splats.";
+  if (setting.name == "moved-from") return "Only a list of spots can keep its phases.";
+  const bool smooth = settings.scene.source_phase == SourcePhase::kSmooth;
+  if (smooth && is_among(setting, {"views", "compensate"})) return "Smooth sources send their light straight on.";
+  if (smooth && setting.name == "source-phase" && geometry_of(settings.hologram).traits().is_far_field &&
+      settings.encoding.optimise > 0) {
+    return "Behind a Fourier lens, optimised frames start from random phases.";
+  }
+  return {};
+}
+
+std::string_view by_scene(const Setting& setting, const Settings& settings, const SceneFacts& facts) {
+  const Cloud* const cloud = facts.scene != nullptr ? &facts.scene->cloud() : nullptr;
+  const bool is_field = cloud != nullptr && cloud->field;
+  if (setting.group == kFile) {
+    if (facts.solves_spots) return {};  // Its caller may have read them from a file.
+    return is_among(setting, {"spots", "spacing", "array-centre"}) ? "" : by_file(setting, settings, cloud);
+  }
+  if (setting.name == "field-pitch") return is_field ? "" : "Only a complex field has this.";
+  if (cloud != nullptr) {
+    const Reading reading = read_as(*facts.scene, settings.scene);
+    if (reading.kind == Placement::Kind::kModel) return by_model(setting, settings, *cloud, reading);
+  }
+  // The side and the distance also tell a reconstruction of a caller's own points where to focus.
+  const bool has_no_depth = cloud == nullptr || is_field || !cloud->has_z;
+  if (setting.name == "side" || (has_no_depth && is_among(setting, {"distance", "depth-range"}))) return {};
+  if (is_field) return setting.group == kScene || setting.name == "moved-from" ? "A field is summed as it stands." : "";
+  if (setting.group != kScene || is_among(setting, {"units", "seed"})) return {};
+  return "This scene is summed as it stands; with units of model it would be placed.";
+}
+
+}  // namespace
+
+std::string_view why_unused(const Setting& setting, const Settings& settings, const SceneFacts& facts) {
+  if (setting.name == "scene") return {};
+  for (const auto rule : {by_frame, by_geometry, by_other_settings}) {
+    if (const std::string_view reason = rule(setting, settings); !reason.empty()) return reason;
+  }
+  const bool known = !is_pattern(settings) && (facts.scene != nullptr || facts.arrays != nullptr);
+  return known ? by_scene(setting, settings, facts) : "";
+}
+
+}  // namespace holosum
