@@ -35,6 +35,7 @@ struct Cloud {
     std::array<float, 3> radii;     ///< Standard deviations along its own axes, in the file's unit.
     std::array<float, 4> rotation;  ///< From its own axes to the file's: a unit quaternion w, x, y, z.
     float opacity;                  ///< From 0 to 1.
+    Colour excess{};                ///< What its colour has past 0 or 1, which its harmonics may take back.
   };
 
   /// Finite, and in the file's own unit and axes.

@@ -22,6 +22,10 @@ HOLOSUM_HD inline float srgb_encoded(float linear) {
   return linear <= 0.0031308F ? 12.92F * linear : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
 }
 
+HOLOSUM_HD inline float srgb_decoded(float srgb) {
+  return srgb <= 0.04045F ? srgb / 12.92F : powf((srgb + 0.055F) / 1.055F, 2.4F);
+}
+
 /// Linear sRGB, with the largest component 1. The usual red, green and blue lasers are the pure primaries, so that a
 /// model's colours come back as they went in. Invisible light is white.
 std::array<float, 3> wavelength_colour(double wavelength);

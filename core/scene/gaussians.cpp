@@ -43,6 +43,14 @@ std::vector<Cloud::Position> pick_outline(const Cloud& cloud, std::span<const in
 
 }  // namespace
 
+Bulk<Cloud::Colour> unclamped_colours(const Cloud& cloud) {
+  Bulk<Cloud::Colour> colours = cloud.colours;
+  for (size_t i = 0; i < colours.size(); ++i) {
+    for (int channel = 0; channel < 3; ++channel) colours[i][channel] += cloud.splats[i].excess[channel];
+  }
+  return colours;
+}
+
 Gaussians measure_gaussians(const Scene& scene) {
   const Cloud& cloud = scene.cloud();
   const float solidity =

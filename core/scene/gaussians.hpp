@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/complex.hpp"
+#include "core/data/colour_harmonics.hpp"
 #include "core/device/span.hpp"
 #include "core/scene/fit.hpp"
 #include "core/scene/surface.hpp"
@@ -40,23 +41,7 @@ struct SplatColours {
 
   /// `ray` is of unit length, and runs from the eye in the file's axes.
   [[nodiscard]] HOLOSUM_HD vec3 along(int64_t splat, const vec3& ray) const {
-    const float x = ray.x, y = ray.y, z = ray.z, xx = x * x, yy = y * y, zz = z * z;
-    // The real spherical harmonics of degrees 1 to 3, with the Condon-Shortley sign, from m = -l to l.
-    const float basis[15] = {-0.4886025F * y,
-                             0.4886025F * z,
-                             -0.4886025F * x,
-                             1.0925484F * x * y,
-                             -1.0925484F * y * z,
-                             0.3153916F * (3 * zz - 1),
-                             -1.0925484F * x * z,
-                             0.5462742F * (xx - yy),
-                             -0.5900436F * y * (3 * xx - yy),
-                             2.8906114F * x * y * z,
-                             -0.4570458F * y * (5 * zz - 1),
-                             0.3731763F * z * (5 * zz - 3),
-                             -0.4570458F * x * (5 * zz - 1),
-                             1.4453057F * z * (xx - yy),
-                             -0.5900436F * x * (xx - 3 * yy)};
+    const std::array<float, 15> basis = harmonics_at(ray.x, ray.y, ray.z);
     vec3 colour = plain.empty() ? vec3(1) : plain[splat];
     for (int i = 0; i < 15; ++i) {
       if (i < each) colour += basis[i] * harmonics[splat * each + i];
@@ -71,6 +56,9 @@ struct Gaussians {
   std::vector<double> areas;  ///< The running sum of their opacities times their areas, which samples are dealt by.
   std::vector<vec3> outline;  ///< What is fitted to the hologram.
 };
+
+/// The splats' colours as they were before they were clamped, for SplatColours::plain.
+Bulk<Cloud::Colour> unclamped_colours(const Cloud& cloud);
 
 /// Throws InputError if none of them can be seen.
 Gaussians measure_gaussians(const Scene& scene);

@@ -48,7 +48,7 @@ class SplatCloud {
     shapes_.assign(gaussians.shapes);
     areas_.assign(gaussians.areas);
     outline_.assign(gaussians.outline);
-    upload_vectors(cloud.colours, executor.memory(), colours_);
+    upload_vectors(unclamped_colours(cloud), executor.memory(), colours_);
     harmonics_.assign({reinterpret_cast<const vec3*>(cloud.harmonics.data()), cloud.harmonics.size() / 3});
   }
 

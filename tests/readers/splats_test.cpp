@@ -40,6 +40,7 @@ TEST(Splats, ComeFromPlyWithTheirHarmonicsInStep) {
   EXPECT_THAT(cloud.splats[0].radii, near({1, std::numbers::e, 1 / std::numbers::e}));
   EXPECT_THAT(cloud.splats[0].rotation, near({0, 0.6, 0, -0.8}));
   EXPECT_FLOAT_EQ(cloud.splats[0].opacity, 0.75);
+  EXPECT_THAT(cloud.splats[0].excess, near({0, 0, 0.5F - 9 * 0.2820948F}));
   EXPECT_EQ(cloud.harmonic_degree, 1);
   EXPECT_THAT(cloud.harmonics, ElementsAre(1, 4, 7, 2, 5, 8, 3, 6, 9));
 }
@@ -126,7 +127,9 @@ TEST(Splats, ComeFromEveryVersionOfSpz) {
     const Cloud cloud = decode_cloud(spz(version), "a.spz");
     EXPECT_THAT(cloud.positions, ElementsAre(P{1, -2, 0.5}));
     EXPECT_THAT(cloud.colours, ElementsAre(Rgb(128.4, 199.9, 0)));
+    EXPECT_THAT(cloud.splats.at(0).excess, near({0, 0, -0.4403}, 1e-4));
     EXPECT_EQ(cloud.up, UpAxis::kY);
+    EXPECT_THAT(cloud.notes, Contains(HasSubstr("--up -y")));
     EXPECT_THAT(cloud.splats.at(0).radii, near({1, std::numbers::e, 1 / std::numbers::e}));
     EXPECT_THAT(cloud.splats[0].rotation, near({0.8, 0, -0.6, 0}, 5e-3));
     EXPECT_FLOAT_EQ(cloud.splats[0].opacity, 0.2);
@@ -135,13 +138,16 @@ TEST(Splats, ComeFromEveryVersionOfSpz) {
 }
 
 TEST(Splats, StandUprightInTheAxesThatAnSpzNames) {
-  constexpr uint32_t kRightDownFront = 6, kRightFrontUp = 12;
+  constexpr uint32_t kRightDownFront = 6, kRightFrontUp = 12, kLastTurned = 16;
   for (const uint32_t version : {3, 4}) {
     const Cloud cloud = decode_cloud(spz(version, 1, kRightDownFront), "a.spz");
     EXPECT_THAT(cloud.positions, ElementsAre(P{1, 2, -0.5}));
     EXPECT_THAT(cloud.splats.at(0).rotation, near({0.8, 0, 0.6, 0}, 5e-3));
     EXPECT_THAT(cloud.harmonics, ElementsAre(-0.5, 0, 0, 0, -0.5, 0, 0, 0, 0.5));
     EXPECT_EQ(decode_cloud(spz(version, 1, kRightFrontUp), "a.spz").up, UpAxis::kZ);
+    EXPECT_THAT(decode_cloud(spz(version, 1, kRightFrontUp), "a.spz").positions, ElementsAre(P{1, -2, 0.5}));
+    EXPECT_THAT(decode_cloud(spz(version, 1, kLastTurned), "a.spz").positions, ElementsAre(P{1, -2, -0.5}));
+    EXPECT_THAT(cloud.notes, testing::Not(Contains(HasSubstr("--up"))));
   }
 }
 

@@ -41,7 +41,7 @@ std::vector<double> blended(const Cloud& cloud) {
   std::ranges::sort(order, {}, [&](int64_t i) { return cloud.positions[i][2]; });
   std::vector<double> rays(4 * kWidth * kHeight);
   for (const int64_t i : order) {
-    const auto& [radii, rotation, opacity] = cloud.splats[i];
+    const auto& [radii, rotation, opacity, excess] = cloud.splats[i];
     if (opacity < 1.0 / 255) continue;
     mat3 axes = glm::mat3_cast(glm::quat(rotation[0], rotation[1], rotation[2], rotation[3]));
     for (int a = 0; a < 3; ++a) axes[a] *= radii[a];
@@ -131,6 +131,22 @@ TEST_P(Splats, LetThroughWhatTheirOpacityLeavesInEachDirection) {
     // The next view is 20 texels from the pane's middle.
     EXPECT_NEAR(power_behind(-0.05, 5, 4) / aside, 1 - opacity * std::exp(-0.5 * square(20.0 / 25)), 0.04);
   }
+}
+
+// The first degree's middle harmonic is 0.4886 z, and the eye looks along -z.
+TEST_P(Splats, AreClampedOnlyAfterTheirHarmonicsAreAdded) {
+  Cloud cloud{.harmonic_degree = 1};
+  for (const float level : {0.8F, 1.4F, -0.2F}) {
+    const float clamped = std::clamp(level, 0.0F, 1.0F), harmonic = (level - 0.8F) / 0.4886025F;
+    add_splat(cloud, {50.0 * static_cast<double>(cloud.size() - 1), 0, 0}, ball(5, 0.9F), clamped);
+    cloud.splats.back().excess.fill(level - clamped);
+    cloud.harmonics.insert(cloud.harmonics.end(), {0, 0, 0, harmonic, harmonic, harmonic, 0, 0, 0});
+  }
+  stage(std::move(cloud));
+  const auto seen = download(backend().memory(), pipeline().sight(0));
+  const auto light = [&](int64_t column) { return seen[kHeight / 2 * kWidth + column].light; };
+  EXPECT_NEAR(light(96) / light(46), 1, 0.02);
+  EXPECT_NEAR(light(146) / light(46), 1, 0.02);
 }
 
 // The first degree's last harmonic is -0.4886 x, for a ray from the eye.

@@ -165,7 +165,7 @@ double CloudWriter::white() const {
 }
 
 void CloudWriter::finish_colours() {
-  if (colour_range_.max == 0) {
+  if (colour_range_.max == 0 && cloud_.harmonics.empty()) {
     cloud_.colours = Bulk<Cloud::Colour>();
     cloud_.notes.emplace_back(kNoColourNote);
     return;
@@ -174,7 +174,9 @@ void CloudWriter::finish_colours() {
   if (gain == 1 && colour_range_.min >= 0) return;
   workers_->for_each_block(size(), [&](int64_t first, int64_t count) {
     for (Cloud::Colour& colour : std::span(cloud_.colours).subspan(first, count)) {
-      for (float& level : colour) level = std::clamp(level * gain, 0.0F, 1.0F);
+      for (float& level : colour) {
+        level = cloud_.splats.empty() ? std::clamp(level * gain, 0.0F, 1.0F) : float_or_zero(double{level} * gain);
+      }
     }
   });
 }

@@ -15,6 +15,9 @@ namespace holosum {
 
 static_assert(std::endian::native == std::endian::little);
 
+/// The most bytes that one of Deflate's can stand for.
+inline constexpr int64_t kBestDeflateRatio = 1032;
+
 enum class Scalar { kInt8, kUint8, kInt16, kUint16, kInt32, kUint32, kInt64, kUint64, kHalf, kFloat, kDouble };
 
 constexpr int64_t size_of(Scalar type) {

@@ -76,6 +76,7 @@ Cloud CompressedSplats::read_splats(PlyBody& body, const PlyElement& element) co
   if (colour < 0 || element.has_lists() || element.count > kChunkSplats * std::ssize(chunks_)) {
     refuse_at(element.line, "compressed splats need packed_color, and before them a chunk for each 256");
   }
+  const bool has_shapes = scale >= 0 && rotation >= 0;
   Cloud cloud{.up = UpAxis::kMinusY};
   body.read_rows(element, [&](PlyRow row) {
     const Bounds& bounds = chunks_[cloud.size() / kChunkSplats];
@@ -88,11 +89,12 @@ Cloud CompressedSplats::read_splats(PlyBody& body, const PlyElement& element) co
     };
     const uint32_t rgba = bits_of(row[colour]);
     const auto channel = [&](int index) {
-      return static_cast<float>(std::fmin(std::fmax(within(3 + index, share_in(rgba, 24 - 8 * index, 8)), 0), 1));
+      const float level = float_or_zero(within(3 + index, share_in(rgba, 24 - 8 * index, 8)));
+      return has_shapes ? level : std::clamp(level, 0.0F, 1.0F);
     };
     cloud.positions.push_back(three(0, bits_of(row[position])));
     cloud.colours.push_back({channel(0), channel(1), channel(2)});
-    if (scale < 0 || rotation < 0) return;
+    if (!has_shapes) return;
     Cloud::Splat splat{.rotation = unpack_rotation(bits_of(row[rotation])),
                        .opacity = static_cast<float>(share_in(rgba, 0, 8))};
     std::ranges::transform(three(6, bits_of(row[scale])), splat.radii.begin(),

@@ -12,7 +12,6 @@ namespace holosum {
 namespace {
 
 constexpr std::string_view kMagic = "NGSP";
-constexpr int64_t kBestRatio = 1032;  // Deflate's. No scene's positions pack better than that in Zstandard either.
 
 enum Attribute { kPositions, kOpacities, kColours, kRadii, kRotations, kHarmonics, kAttributeCount };
 
@@ -35,7 +34,8 @@ struct Packed {
     if (degree > 4) refuse("the header gives harmonics of degree {}, and SPZ has at most 4", degree);
     if (count == 0) refuse("the file holds no points");
     check_point_count(count);
-    if (count * bytes_each(kPositions) > kBestRatio * file_bytes) {
+    // No scene's positions pack better in Zstandard either.
+    if (count * bytes_each(kPositions) > kBestDeflateRatio * file_bytes) {
       refuse("the file is truncated: {} bytes cannot hold {} splats", file_bytes, count);
     }
   }
@@ -149,19 +149,20 @@ struct Axes {
   }
 };
 
-/// One less than a system's number has a bit each for right, for up, for a depth axis that is the other way round from
-/// the two above, and for z being the upright axis.
-Axes axes_of(const Packed& packed) {
+/// One less than a system's number has a bit each for the signs of x, y and z, and one for a quarter turn about x. That
+/// is how Niantic's library writes them, though by its names for the turned systems y and z would change signs.
+std::optional<Axes> axes_of(const Packed& packed) {
   constexpr uint32_t kCoordinateSystem = 0xADBE0003;
   for (std::string_view rest = packed.extensions; packed.has_extensions && rest.size() >= 12;) {
     const uint32_t bits = load<uint32_t>(&rest[8]) - 1;
     if (load<uint32_t>(&rest.front()) == kCoordinateSystem && bits < 16) {
-      const float right = (bits & 1) != 0 ? 1 : -1, up = (bits & 2) != 0 ? 1 : -1, depth = (bits & 4) != 0 ? -1 : 1;
-      return bits < 8 ? Axes{{right, up, depth}} : Axes{{right, depth, up}, UpAxis::kZ};
+      const auto sign = [](bool kept) { return kept ? 1.0F : -1.0F; };
+      return Axes{{sign((bits & 1) != 0), sign((bits & 2) != 0), sign((bits & 4) == 0)},
+                  bits < 8 ? UpAxis::kY : UpAxis::kZ};
     }
     rest.remove_prefix(std::min(rest.size(), size_t{8} + load<uint32_t>(&rest[4])));
   }
-  return {};
+  return std::nullopt;
 }
 
 double coordinate(const Packed& packed, int64_t splat, int64_t axis) {
@@ -192,8 +193,7 @@ void put_splat(const Packed& packed, const Axes& axes, int64_t i, Cloud& cloud) 
                      .opacity = packed.byte(kOpacities, i, 0) / 255};
   for (int axis = 0; axis < 3; ++axis) {
     cloud.positions[i][axis] = axes.signs[axis] * coordinate(packed, i, axis);
-    cloud.colours[i][axis] =
-        std::clamp(0.5F + kColourPerByte * (packed.byte(kColours, i, axis) / 255 - 0.5F), 0.0F, 1.0F);
+    cloud.colours[i][axis] = 0.5F + kColourPerByte * (packed.byte(kColours, i, axis) / 255 - 0.5F);
     splat.radii[axis] = std::exp(packed.byte(kRadii, i, axis) / 16 - 10);
   }
   cloud.splats[i] = valid_splat(splat);
@@ -209,7 +209,8 @@ Cloud read_spz(const SceneFile& file) {
   const bool plain_header = file.bytes.starts_with(kMagic);
   if (!plain_header && !file.bytes.starts_with("\x1F\x8B")) refuse("this is not an SPZ file");
   const Packed packed = plain_header ? unpack_streams(file) : unpack_gzip(file);
-  const Axes axes = axes_of(packed);
+  const std::optional<Axes> named = axes_of(packed);
+  const Axes axes = named.value_or(Axes());
   Cloud cloud{.up = axes.up, .harmonic_degree = std::min(packed.degree, 3)};
   cloud.positions.resize(packed.count);
   cloud.colours.resize(packed.count);
@@ -220,6 +221,11 @@ Cloud read_spz(const SceneFile& file) {
   });
   if (axes.signs != Axes().signs)
     cloud.notes.emplace_back("The file names its axes, and some were reversed to stand it upright.");
+  if (!named) {
+    cloud.notes.emplace_back(
+        "The file names no axes, so its y is taken to point up, as SPZ defines. Converters from PLY often leave y "
+        "pointing down: if the scene is upside down, give --up -y.");
+  }
   return cloud;
 }
 

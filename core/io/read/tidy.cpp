@@ -58,6 +58,19 @@ void require_usable_sources(Cloud& cloud) {
   if (!fault.empty()) throw InputError(fault);
 }
 
+void clamp_splat_colours(Cloud& cloud, Workers& workers) {
+  workers.for_each_block(cloud.size(), [&](int64_t first, int64_t count) {
+    for (int64_t i = first; i < first + count; ++i) {
+      for (int channel = 0; channel < 3; ++channel) {
+        float& level = cloud.colours[i][channel];
+        const float clamped = std::clamp(level, 0.0F, 1.0F);
+        cloud.splats[i].excess[channel] = level - clamped;
+        level = clamped;
+      }
+    }
+  });
+}
+
 void renumber_triangles(Cloud& cloud) {
   constexpr uint32_t kDropped = std::numeric_limits<uint32_t>::max();
   Bulk<uint32_t> renumbered(cloud.size());
@@ -149,6 +162,7 @@ void tidy(Cloud& cloud, Workers& workers) {
   if (cloud.field) return;
   if (cloud.positions.empty()) refuse("the file holds no points");
   require_usable_sources(cloud);
+  if (!cloud.splats.empty() && !cloud.colours.empty()) clamp_splat_colours(cloud, workers);
   if (cloud.textures.empty()) cloud.uvs = Bulk<Cloud::Uv>();
   drop_unplaced(cloud, workers, "for having no finite position");
 }

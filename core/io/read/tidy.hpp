@@ -24,7 +24,8 @@ void drop_camera_zeros(Cloud& cloud, Workers& workers);
 void drop_invisible_splats(Cloud& cloud, Workers& workers);
 
 /// Makes a reader's result what Cloud promises. Drops and counts points whose position is not finite, with their
-/// triangles, and throws InputError if none is left or a source's amplitude, phase or wavelength is unusable.
+/// triangles, and throws InputError if none is left or a source's amplitude, phase or wavelength is unusable. A
+/// reader leaves its splats' colours unclamped.
 void tidy(Cloud& cloud, Workers& workers);
 
 }  // namespace holosum
