@@ -5,6 +5,7 @@
 #include <ImfMultiPartOutputFile.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
 #include <ImfTiledOutputPart.h>
 #include <tiffio.h>
 
@@ -22,7 +23,8 @@ using Floats = std::vector<float>;
 using Channels = std::map<std::string, Floats>;
 
 /// A part for each set of channels. `left` shifts the data within the display window.
-std::string exr(int width, const std::vector<Channels>& parts, bool tiled = false, int left = 0) {
+std::string exr(int width, const std::vector<Channels>& parts, bool tiled = false, int left = 0,
+                const std::function<void(Imf::Header&)>& describe = {}) {
   const Scratch folder;
   const int height = static_cast<int>(parts[0].begin()->second.size()) / width;
   std::vector<Imf::Header> headers;
@@ -31,6 +33,7 @@ std::string exr(int width, const std::vector<Channels>& parts, bool tiled = fals
     Imf::Header& header = headers.emplace_back(width, height, Imath::Box2i({left, 0}, {left + width - 1, height - 1}));
     header.setName(fmt::format("part{}", headers.size()));
     header.setType(tiled ? Imf::TILEDIMAGE : Imf::SCANLINEIMAGE);
+    if (describe) describe(header);
     if (tiled) header.setTileDescription({3, 1});
     Imf::FrameBuffer& buffer = buffers.emplace_back();
     for (const auto& [name, values] : channels) {
@@ -230,7 +233,11 @@ TEST(FloatPicture, IsLinearLightWithItsOwnDepthAndAlpha) {
   EXPECT_THAT(decode_cloud(exr(3, {colour}, false, 2), "a.exr").positions, ElementsAre(P{1, 0, 0}));
   EXPECT_THAT(decode_cloud(exr(2, {{{"Y", {40, 8.636}}}}), "a.exr").colours,
               ElementsAre(Rgb(255, 255, 255), Rgb(128, 128, 128)));
-  EXPECT_THAT(decode_cloud(tiff<float>(2, {1, 0.2}), "a.tif").colours.at(1), Rgb(51, 51, 51));
+  EXPECT_THAT(decode_cloud(tiff<float>(2, {1, 0.2159}), "a.tif").colours.at(1), Rgb(128, 128, 128));
+  EXPECT_THAT(decode_cloud(tiff<float>(2, {200, 43.18}), "a.tif").colours.at(1), Rgb(128, 128, 128));
+  // Its alpha has scaled an EXR's light already.
+  EXPECT_THAT(decode_cloud(exr(1, {{{"Y", {0.2159}}, {"A", {0.25}}}}), "a.exr").colours,
+              ElementsAre(Rgb(128, 128, 128)));
 }
 
 TEST(FloatPicture, TakesTheLayerThatIsNamed) {
@@ -240,10 +247,45 @@ TEST(FloatPicture, TakesTheLayerThatIsNamed) {
   EXPECT_THAT(relief(exr(1, {layers}), "", {.variable = "Right"}).colours, ElementsAre(Rgb(0, 255, 0)));
 }
 
+TEST(FloatPicture, TakesTheDepthOfItsOwnView) {
+  for (const std::string colour : {".Combined", ""}) {
+    Channels views{{"Back" + (colour.empty() ? "" : ".Depth"s) + ".Z", {1, 2}},
+                   {"Front" + (colour.empty() ? "" : ".Depth"s) + ".Z", {2, 1}}};
+    for (const char* channel : {".R", ".G", ".B"}) {
+      views["Back" + colour + channel] = {1, 1};
+      views["Front" + colour + channel] = {0.2159, 0.2159};
+    }
+    for (const std::string& name : {"Front" + colour, "Front"s}) {
+      const Cloud cloud = relief(exr(2, {views}), "", {.variable = name});
+      EXPECT_THAT(cloud.colours, testing::Each(Rgb(128, 128, 128))) << name;
+      EXPECT_THAT(depths(cloud), ElementsAre(-1, 1)) << name;
+    }
+  }
+}
+
+TEST(FloatPicture, IsConvertedFromItsOwnPrimaries) {
+  const auto colours = [](const Channels& channels, const std::function<void(Imf::Header&)>& describe) {
+    return decode_cloud(exr(2, {channels}, false, 0, describe), "a.exr").colours;
+  };
+  const auto red_and_grey = ElementsAre(Rgb(255, 0, 0), Rgb(128, 128, 128));
+  EXPECT_THAT(colours({{"R", {0.43963, 0.2159}}, {"G", {0.08978, 0.2159}}, {"B", {0.01754, 0.2159}}},
+                      [](Imf::Header& header) {
+                        Imf::addChromaticities(header,
+                                               {{0.7347, 0.2653}, {0, 1}, {0.0001, -0.077}, {0.32168, 0.33767}});
+                      }),
+              red_and_grey);
+  EXPECT_THAT(
+      colours({{"R", {0.6131, 0.2159}}, {"G", {0.07019, 0.2159}}, {"B", {0.02062, 0.2159}}},
+              [](Imf::Header& header) { header.insert("colorInteropID", Imf::StringAttribute("lin_ap1_scene")); }),
+      red_and_grey);
+}
+
 TEST(FloatPicture, NamesTheCauseOfAFault) {
   const std::string whole = exr(4, {{{"Y", ramp(1, 2, 400)}}});
   EXPECT_THAT(refusal_of(whole.substr(0, whole.size() - 9), "a.exr"), HasSubstr("truncated"));
   EXPECT_THAT(refusal_of(whole.substr(0, 60), "a.exr"), HasSubstr("truncated"));
+  const size_t method = whole.find("compression\0compression"s) + 28;
+  EXPECT_THAT(refusal_of(std::string(whole).replace(method, 1, 1, 13), "a.exr"), HasSubstr("ZSTD compression"));
   EXPECT_THAT(refusal_of("Pf\n4 2\n-1\nabcd", "a.pfm"), HasSubstr("truncated"));
   EXPECT_THAT(refusal_of("Pf\n90000 90000\n-1\nabcd", "a.pfm"), HasSubstr("limit"));
   EXPECT_THAT(refusal([] { relief(white(1, 1), npy("'<f4'", "(1,)", "abcd")); }), HasSubstr("rows and columns"));

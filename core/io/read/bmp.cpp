@@ -32,7 +32,7 @@ int check_bmp(std::string_view bytes, int64_t width, int64_t height) {
 
 }  // namespace
 
-Picture decode_bmp(std::string_view bytes) {
+Picture decode_bmp(std::string_view bytes, PictureTags& /*tags*/) {
   if (bytes.size() > INT_MAX) refuse("a BMP of more than 2 GB cannot be read; use TIFF");
   const auto* const data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(bytes.size());

@@ -3,6 +3,7 @@
 #include <openexr.h>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <memory>
 #include <ranges>
@@ -27,6 +28,10 @@ struct Layer {
   [[nodiscard]] bool is_called(std::string_view wanted) const {
     return lower_case(name) == lower_case(wanted) || lower_case(name).ends_with('.' + lower_case(wanted));
   }
+  /// Such as ViewLayer, whose passes belong together.
+  [[nodiscard]] std::string view() const {
+    return name.substr(0, name.find('.') == std::string::npos ? 0 : name.rfind('.'));
+  }
   [[nodiscard]] bool mentions(std::string_view word) const { return lower_case(name).find(word) != std::string::npos; }
 
   /// Red, green and blue, or a luminance, or nothing.
@@ -44,9 +49,32 @@ struct Target {
   int step;
 };
 
+/// The library calls a file damaged whose compression is newer than itself.
+void require_known_compression(std::string_view header) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view kAttribute = "compression\0compression\0\1\0\0\0"sv;
+  for (size_t at = 0; (at = header.substr(0, header.size() - 1).find(kAttribute, at)) != std::string_view::npos;) {
+    const int method = static_cast<uint8_t>(header[at += kAttribute.size()]);
+    if (method < EXR_COMPRESSION_LAST_TYPE) continue;
+    refuse("the EXR has {} compression, number {}, which holosum does not read; save it with ZIP or PIZ",
+           method == 12   ? "LJ2K"
+           : method == 13 ? "ZSTD"
+                          : "an unknown",
+           method);
+  }
+}
+
+/// By how their colorInteropID begins.
+constexpr auto kNamedPrimaries = std::to_array<std::pair<std::string_view, Chromaticities>>(
+    {{"lin_ap0", {0.7347, 0.2653, 0, 1, 0.0001, -0.077, 0.32168, 0.33767}},
+     {"lin_ap1", {0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767}},
+     {"lin_rec2020", kRec2020},
+     {"lin_p3d65", kDisplayP3}});
+
 class ExrReader {
  public:
   explicit ExrReader(std::string_view bytes) : bytes_(bytes) {
+    require_known_compression(bytes.substr(0, kMostHeaderBytes));
     exr_context_initializer_t options = EXR_DEFAULT_CONTEXT_INITIALIZER;
     options.user_data = this;
     options.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
@@ -85,11 +113,20 @@ class ExrReader {
   FloatPicture read(int part, std::span<const int> channels, int alpha) {
     check(exr_get_display_window(context_, part, &display_));
     check(exr_get_data_window(context_, part, &data_));
-    const auto [width, height] = checked_size(display_);
-    FloatPicture picture{
-        .width = width, .height = height, .channels = static_cast<int>(channels.size()), .linear = true};
-    picture.samples.assign(width * height * picture.channels, std::numeric_limits<float>::quiet_NaN());
-    if (alpha >= 0) picture.alpha.assign(width * height, 0);
+    // Where there is no data, memory is filled before any pixel has been found in the file.
+    const bool has_gaps = std::memcmp(&display_, &data_, sizeof data_) != 0;
+    const auto [width, height] = has_gaps ? checked_size(display_, 1 << 11) : checked_size(display_);
+    FloatPicture picture{.width = width,
+                         .height = height,
+                         .channels = static_cast<int>(channels.size()),
+                         .highlights = true,
+                         .tags = tags_of(part)};
+    picture.samples.resize(width * height * picture.channels);
+    if (alpha >= 0) picture.alpha.resize(width * height);
+    if (has_gaps) {
+      std::ranges::fill(picture.samples, std::numeric_limits<float>::quiet_NaN());
+      std::ranges::fill(picture.alpha, 0);
+    }
     std::vector<Target> targets;
     for (const int channel : channels) targets.push_back({channel, &picture.samples[targets.size()], picture.channels});
     if (alpha >= 0) targets.push_back({alpha, picture.alpha.data(), 1});
@@ -117,11 +154,26 @@ class ExrReader {
            excerpt(last_message().empty() ? exr_get_default_error_message(result) : last_message()));
   }
 
-  [[nodiscard]] std::pair<int64_t, int64_t> checked_size(const exr_attr_box2i_t& box) const {
-    constexpr int64_t kMostPixelsPerByte = 1 << 14;
+  [[nodiscard]] PictureTags tags_of(int part) const {
+    PictureTags tags{.premultiplied = true};
+    const char* name = nullptr;
+    if (exr_attr_chromaticities_t c;
+        exr_attr_get_chromaticities(context_, part, "chromaticities", &c) == EXR_ERR_SUCCESS) {
+      tags.set_primaries({c.red_x, c.red_y, c.green_x, c.green_y, c.blue_x, c.blue_y, c.white_x, c.white_y});
+    } else if (int32_t length = 0;
+               exr_attr_get_string(context_, part, "colorInteropID", &length, &name) == EXR_ERR_SUCCESS) {
+      for (const auto& [start, primaries] : kNamedPrimaries) {
+        if (std::string_view(name, length).starts_with(start)) tags.set_primaries(primaries);
+      }
+    }
+    return tags;
+  }
+
+  [[nodiscard]] std::pair<int64_t, int64_t> checked_size(const exr_attr_box2i_t& box,
+                                                         int64_t most_per_byte = 1 << 14) const {
     const int64_t width = int64_t{box.max.x} - box.min.x + 1, height = int64_t{box.max.y} - box.min.y + 1;
     check_picture_size(width, height);
-    if (width * height > kMostPixelsPerByte * std::ssize(bytes_)) {
+    if (width * height > most_per_byte * std::ssize(bytes_)) {
       refuse("the file is truncated: {} bytes cannot hold {} x {} pixels", bytes_.size(), width, height);
     }
     return {width, height};
@@ -213,21 +265,51 @@ std::optional<std::pair<Layer, int>> find_depth(const std::vector<Layer>& layers
   return std::nullopt;
 }
 
-Layer find_colour(const std::vector<Layer>& layers, std::string_view wanted) {
-  std::vector<Layer> coloured;
-  std::ranges::copy_if(layers, std::back_inserter(coloured),
-                       [](const Layer& layer) { return !layer.colour().empty(); });
-  std::vector<std::string_view> names = split_names(wanted);
-  names.insert(names.end(), {"", "combined", "beauty", "rgba", "rgb", "image", "color"});
-  for (const std::string_view name : names) {
+std::vector<Layer> coloured_layers(std::vector<Layer> layers) {
+  std::erase_if(layers, [](const Layer& layer) { return layer.colour().empty(); });
+  return layers;
+}
+
+/// The one that is wanted, or the usual one of a view that is; or else the usual one of any.
+std::optional<Layer> named_colour(const std::vector<Layer>& layers, std::string_view wanted) {
+  constexpr std::array kUsual{"", "combined", "beauty", "rgba", "rgb", "image", "color"};
+  std::vector<std::string> names;
+  for (const std::string_view name : split_names(wanted)) {
+    for (const std::string_view usual : kUsual)
+      names.push_back(fmt::format("{}{}{}", name, usual.empty() ? "" : ".", usual));
+  }
+  names.insert(names.end(), kUsual.begin(), kUsual.end());
+  const std::vector<Layer> coloured = coloured_layers(layers);
+  for (const std::string& name : names) {
     const auto found = std::ranges::find_if(coloured, [&](const Layer& layer) { return layer.is_called(name); });
     if (found != coloured.end()) return *found;
   }
-  if (coloured.size() == 1) return coloured[0];
+  return coloured.size() == 1 ? std::optional(coloured[0]) : std::nullopt;
+}
+
+Layer find_colour(const std::vector<Layer>& layers, std::string_view wanted) {
+  if (const std::optional<Layer> named = named_colour(layers, wanted)) return *named;
   if (layers.size() == 1 && layers[0].channels.size() == 1) return layers[0];
+  const std::vector<Layer> coloured = coloured_layers(layers);
   if (coloured.empty()) refuse("the EXR has no R, G and B channels, nor a Y");
   refuse("the EXR has several layers; choose with --variable from {::?}",
          coloured | std::views::transform(&Layer::name));
+}
+
+/// The layers that may hold a picture's depth, its own first. Another view's is of something else, unless it is wanted
+/// by its whole name or the picture is Blender's composite of them all.
+std::vector<Layer> layers_beside(const Layer& colour, std::vector<Layer> layers, std::string_view wanted) {
+  const std::vector<std::string_view> names = split_names(wanted);
+  if (!colour.view().empty() && !colour.mentions("composite")) {
+    std::erase_if(layers, [&](const Layer& layer) {
+      return !layer.view().empty() && layer.view() != colour.view() && std::ranges::count(names, layer.name) == 0;
+    });
+  }
+  std::ranges::stable_partition(layers, [&](const Layer& layer) {
+    return layer.name == colour.name ||
+           (!layer.view().empty() && (layer.view() == colour.name || layer.view() == colour.view()));
+  });
+  return layers;
 }
 
 }  // namespace
@@ -245,7 +327,10 @@ FloatPicture decode_exr_colour(std::string_view bytes, std::string_view layers) 
 
 std::optional<FloatPicture> decode_exr_depth(std::string_view bytes, std::string_view layers) {
   ExrReader reader(bytes);
-  const std::optional<std::pair<Layer, int>> depth = find_depth(reader.layers(), layers);
+  const std::vector<Layer> all = reader.layers();
+  const std::optional<Layer> colour = named_colour(all, layers);
+  const std::optional<std::pair<Layer, int>> depth =
+      find_depth(colour ? layers_beside(*colour, all, layers) : all, layers);
   if (!depth) return std::nullopt;
   FloatPicture picture = reader.read(depth->first.part, std::array{depth->second}, -1);
   picture.name = depth->first.name;

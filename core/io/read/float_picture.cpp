@@ -32,7 +32,7 @@ FloatPicture decode_pfm(std::string_view bytes) {
   if (!width || !height || !scale || rest.empty()) refuse("a PFM header gives a width, a height and a scale");
   check_picture_size(*width, *height);
 
-  FloatPicture picture{.width = *width, .height = *height, .channels = bytes[1] == 'F' ? 3 : 1, .linear = true};
+  FloatPicture picture{.width = *width, .height = *height, .channels = bytes[1] == 'F' ? 3 : 1, .highlights = true};
   const int64_t length = picture.width * picture.channels, row_bytes = 4 * length;
   rest.remove_prefix(rest.starts_with("\r\n") && std::ssize(rest) > picture.height * row_bytes + 1 ? 2 : 1);
   require_records(bytes, rest, picture.height, row_bytes, "rows");
@@ -47,14 +47,33 @@ FloatPicture decode_pfm(std::string_view bytes) {
   return picture;
 }
 
-/// In linear light, the level that one lit sample in a hundred passes, or 1 if that is more. Otherwise the brightest.
+/// The level that one lit sample in a hundred passes where there are highlights, and otherwise the brightest; but 1 if
+/// that is not far above it.
 float white_of(const FloatPicture& floats) {
+  constexpr float kNearlyBlack = 0.01F;
   std::vector<float> lit;
   std::ranges::copy_if(floats.samples, std::back_inserter(lit), [](float v) { return v > 0 && std::isfinite(v); });
   if (lit.empty()) return 1;
-  const auto white = lit.end() - 1 - (floats.linear ? std::ssize(lit) / 100 : 0);
+  if (const float brightest = std::ranges::max(lit); floats.bits == 0 && brightest < kNearlyBlack) return brightest;
+  const auto white = lit.end() - 1 - (floats.highlights ? std::ssize(lit) / 100 : 0);
   std::ranges::nth_element(lit, white);
-  return !floats.linear && *white > 2 && *white <= 255 ? 255 : std::max(*white, 1.0F);
+  return std::max(*white, 1.0F);
+}
+
+/// Makes the samples linear, in sRGB's primaries, and scaled by their alpha.
+void apply_tags(FloatPicture& floats) {
+  const PictureTags& tags = floats.tags;
+  for (int64_t pixel = 0; pixel < floats.width * floats.height; ++pixel) {
+    const std::span<float> light = std::span(floats.samples).subspan(pixel * floats.channels, floats.channels);
+    for (float& value : light) {
+      if (tags.curve && value > 0) value = float_or_zero(tags.curve(value));
+      if (!floats.alpha.empty() && !tags.premultiplied) value *= std::clamp(floats.alpha[pixel], 0.0F, 1.0F);
+    }
+    if (!tags.primaries || floats.channels != 3) continue;
+    const std::array<float, 9>& in_srgb = *tags.primaries;
+    const float red = light[0], green = light[1], blue = light[2];
+    for (int i = 0; i < 3; ++i) light[i] = red * in_srgb[i] + green * in_srgb[3 + i] + blue * in_srgb[6 + i];
+  }
 }
 
 uint16_t level_of(float share) {
@@ -72,12 +91,37 @@ FloatPicture floats_of(const Picture& picture) {
           {picture.alpha.begin(), picture.alpha.end()}};
 }
 
-Picture picture_of(const FloatPicture& floats) {
+int white_level(const Picture& picture) {
+  return picture.bits == 16 && std::ranges::max(picture.samples) <= 255 ? 255 : picture.white();
+}
+
+FloatPicture light_of(const Picture& picture, const PictureTags& tags) {
+  const bool srgb = !tags.curve || tags.is_srgb();
+  const int white = white_level(picture);
+  std::vector<float> light(white + 1);
+  for (int level = 0; level <= white; ++level) {
+    const float share = static_cast<float>(level) / static_cast<float>(white);
+    light[level] = srgb ? srgb_decoded(share) : float_or_zero(tags.curve(share));
+  }
+  FloatPicture floats = floats_of(picture);
+  for (float& alpha : floats.alpha) alpha /= static_cast<float>(picture.white());
+  for (size_t i = 0; i < floats.samples.size(); ++i) {
+    const float cover = tags.premultiplied && !floats.alpha.empty() ? floats.alpha[i / floats.channels] : 1;
+    floats.samples[i] = cover > 0 ? light[std::min<int64_t>(std::lround(floats.samples[i] / cover), white)] : 0;
+  }
+  floats.tags.primaries = tags.primaries;
+  return floats;
+}
+
+Picture picture_of(FloatPicture floats) {
+  // Alpha that is zero everywhere is an unused channel.
+  if (floats.bits == 0 && std::ranges::all_of(floats.alpha, [](float alpha) { return alpha == 0; }))
+    floats.alpha = Bulk<float>();
+  apply_tags(floats);
   Picture picture = blank_picture(floats.width, floats.height, floats.channels + (floats.alpha.empty() ? 0 : 1), 16);
   const float white = white_of(floats);
-  std::ranges::transform(floats.samples, picture.samples.begin(), [&](float value) {
-    return level_of(floats.linear ? srgb_encoded(value / white) : value / white);
-  });
+  std::ranges::transform(floats.samples, picture.samples.begin(),
+                         [&](float value) { return level_of(srgb_encoded(value / white)); });
   std::ranges::transform(floats.alpha, picture.alpha.begin(), level_of);
   simplify(picture);
   return picture;

@@ -29,6 +29,9 @@ Cloud read_spz(const SceneFile& file);
 Cloud read_mat_cloud(const SceneFile& file);
 Cloud read_picture_cloud(const SceneFile& file);
 
+struct FloatPicture;
+Cloud cloud_of_floats(FloatPicture floats, const SceneFile& file);
+
 // These throw what the readers would for a header alone, given only the start of a file.
 void check_ply_header(std::string_view start);
 void check_pcd_header(std::string_view start);

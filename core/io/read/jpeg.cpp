@@ -4,7 +4,6 @@
 
 #include "core/io/read/input.hpp"
 #include "core/io/read/picture_codecs.hpp"
-#include "core/io/read/scalar.hpp"
 
 namespace holosum {
 namespace {
@@ -12,27 +11,15 @@ namespace {
 constexpr int kMostScans = 500;
 
 /// Cameras store a photograph as the sensor lay, and say in its Exif block which way is up.
-int exif_orientation(std::string_view jpeg) {
+std::string_view exif_in(std::string_view jpeg) {
   using namespace std::string_view_literals;
   const size_t start = jpeg.substr(0, 1 << 16).find("Exif\0\0"sv);
-  if (start == std::string_view::npos) return 1;
-  const std::string_view exif = jpeg.substr(start + 6);
-  const auto number = [&](size_t offset, Scalar type) -> size_t {
-    if (offset + size_of(type) > exif.size()) return 0;
-    return static_cast<size_t>(Strided{&exif[offset], 0, type, exif.starts_with("MM")}[0]);
-  };
-  constexpr size_t kOrientationTag = 274, kEntrySize = 12;
-  const size_t directory = number(4, Scalar::kUint32);
-  for (size_t index = 0; index < number(directory, Scalar::kUint16); ++index) {
-    const size_t entry = directory + 2 + index * kEntrySize;
-    if (number(entry, Scalar::kUint16) == kOrientationTag) return static_cast<int>(number(entry + 8, Scalar::kUint16));
-  }
-  return 1;
+  return start == std::string_view::npos ? "" : jpeg.substr(start + 6);
 }
 
 }  // namespace
 
-Picture decode_jpeg(std::string_view bytes) {
+Picture decode_jpeg(std::string_view bytes, PictureTags& tags) {
   const std::unique_ptr<void, void (*)(void*)> owner(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
   void* const decoder = owner.get();
   if (decoder == nullptr) throw std::bad_alloc();
@@ -52,6 +39,12 @@ Picture decode_jpeg(std::string_view bytes) {
   if (width * height > 512 * std::ssize(bytes))
     refuse("{} bytes cannot hold {} x {} pixels", bytes.size(), width, height);
 
+  uint8_t* profile = nullptr;
+  if (size_t size = 0; tj3GetICCProfile(decoder, &profile, &size) == 0) {
+    const std::unique_ptr<void, void (*)(void*)> profile_owner(profile, tj3Free);
+    tags.set_profile({reinterpret_cast<const char*>(profile), size});
+  }
+
   const int colours = tj3Get(decoder, TJPARAM_COLORSPACE);
   const bool inks = colours == TJCS_CMYK || colours == TJCS_YCCK;
   const TJPF format = inks ? TJPF_CMYK : colours == TJCS_GRAY ? TJPF_GRAY : TJPF_RGB;
@@ -65,7 +58,7 @@ Picture decode_jpeg(std::string_view bytes) {
       pixels[3 * i + channel] = (pixels[4 * i + channel] * black + 127) / 255;
   }
   put_pixels(picture, 0, pixels.data(), width * height);
-  orient(picture, exif_orientation(bytes));
+  orient(picture, exif_orientation(exif_in(bytes)));
   return picture;
 }
 

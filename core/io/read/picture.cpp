@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-using Codec = Picture (*)(std::string_view bytes);
+using Codec = Picture (*)(std::string_view bytes, PictureTags& tags);
 
 Codec codec_of(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return decode_png;
@@ -27,6 +27,13 @@ void merge_equal_channels(Picture& picture) {
   for (size_t i = 0; i < samples.size() / 3; ++i) samples[i] = samples[3 * i];
   samples.resize(samples.size() / 3);
   picture.channels = 1;
+}
+
+Picture decode_levels(std::string_view bytes, PictureTags& tags) {
+  if (!is_picture(bytes)) refuse("this is not a PNG, BMP, JPEG or TIFF picture");
+  Picture picture = codec_of(bytes)(bytes, tags);
+  simplify(picture);
+  return picture;
 }
 
 }  // namespace
@@ -78,9 +85,13 @@ bool is_tiff(std::string_view bytes) {
 bool is_picture(std::string_view bytes) { return codec_of(bytes) != nullptr; }
 
 Picture decode_picture(std::string_view bytes) {
-  if (!is_picture(bytes)) refuse("this is not a PNG, BMP, JPEG or TIFF picture");
-  Picture picture = codec_of(bytes)(bytes);
-  simplify(picture);
+  PictureTags unused;
+  return decode_levels(bytes, unused);
+}
+
+Picture decode_upright(std::string_view bytes, PictureTags& tags) {
+  Picture picture = decode_levels(bytes, tags);
+  orient(picture, std::exchange(tags.orientation, 1));
   return picture;
 }
 

@@ -8,7 +8,7 @@
 #include "core/io/read/arrays.hpp"
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/formats.hpp"
-#include "core/io/read/picture.hpp"
+#include "core/io/read/picture_codecs.hpp"
 #include "core/io/read/relief.hpp"
 
 namespace holosum {
@@ -67,20 +67,40 @@ FloatPicture read_depth_map(const std::filesystem::path& path, std::string_view 
     if (!map) map = decode_map(bytes, path, variable);
     if (!map && !is_picture(bytes))
       refuse("a depth map is PNG, TIFF, EXR, PFM, NPY, MAT, BMP or JPEG, and this is none of them");
-    return map ? *std::move(map) : floats_of(decode_picture(bytes));
+    if (map) return *std::move(map);
+    PictureTags tags;
+    FloatPicture levels = floats_of(decode_upright(bytes, tags));
+    levels.tags = std::move(tags);
+    return levels;
   });
+}
+
+/// Black shows against the white page that a transparent picture is drawn for, but not against the dark.
+bool has_black_shape(const Picture& picture) {
+  int64_t clear = 0, solid = 0, black = 0;
+  for (int64_t pixel = 0; pixel < std::ssize(picture.alpha); ++pixel) {
+    clear += 10 * picture.alpha[pixel] < picture.white() ? 1 : 0;
+    if (2 * picture.alpha[pixel] < picture.white()) continue;
+    ++solid;
+    const auto levels = std::span(picture.samples).subspan(pixel * picture.channels, picture.channels);
+    black += 6 * std::ranges::max(levels) < picture.white() ? 1 : 0;
+  }
+  return clear > 0 && 20 * black > solid;
 }
 
 Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& relief, Workers& workers) {
   check_point_count(picture.width * picture.height);
-  const int brightest = std::ranges::max(picture.samples);
-  if (brightest == 0) refuse("the picture is entirely black, so nothing would light the hologram");
-  const auto white = static_cast<float>(picture.bits == 16 && brightest <= 255 ? 255 : picture.white());
+  const bool black_shape = has_black_shape(picture);
+  if (std::ranges::max(picture.samples) == 0) {
+    refuse("the picture is {}, so nothing would light the hologram",
+           black_shape ? "black on a clear ground" : "entirely black");
+  }
+  const auto white = static_cast<float>(white_level(picture));
 
-  // A pixel is a point unless it is mostly transparent or has no depth.
+  // A pixel is a point unless it is transparent or has no depth.
   const auto for_each_point = [&](int64_t row, auto visit) {
     for (int64_t column = 0; column < picture.width; ++column) {
-      if (!picture.alpha.empty() && 2 * picture.alpha[row * picture.width + column] < picture.white()) continue;
+      if (!picture.alpha.empty() && picture.alpha[row * picture.width + column] == 0) continue;
       if (const std::optional<double> z = relief ? relief->z(column, row) : 0.0) visit(column, *z);
     }
   };
@@ -109,26 +129,36 @@ Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& reli
   if (const int64_t left_out = picture.width * picture.height - cloud.size(); left_out > 0) {
     cloud.notes.push_back(fmt::format("Left out {} pixels that are transparent or have no depth.", left_out));
   }
+  if (black_shape) {
+    cloud.notes.emplace_back(
+        "Part of the picture is black on a clear ground. Black gives no light, so that part is as dark as the ground; "
+        "paint it white to show it.");
+  }
   return cloud;
 }
 
-}  // namespace
+Picture in_srgb(FloatPicture floats, const PictureTags& /*tags*/) { return picture_of(std::move(floats)); }
 
-Cloud read_picture_cloud(const SceneFile& file) {
+Picture in_srgb(Picture levels, const PictureTags& tags) {
+  const auto is_partial = [&](uint16_t alpha) { return alpha != 0 && alpha != levels.white(); };
+  if (tags.is_srgb() && std::ranges::none_of(levels.alpha, is_partial)) return levels;
+  return picture_of(light_of(levels, tags));
+}
+
+template <typename AnyPicture>
+Cloud cloud_of_picture(AnyPicture stored, const PictureTags& tags, const SceneFile& file) {
   const FileSettings& settings = file.settings;
   const bool split = settings.depth_in != DepthIn::kAuto && settings.depth_in != DepthIn::kNone;
   if (split && !settings.depth.empty()) refuse("--depth and --depth-in both give the depth map; leave one out");
   const bool may_have_own = settings.depth_in == DepthIn::kAuto && settings.depth.empty();
 
-  Picture picture;
-  std::optional<FloatPicture> depth, floats = decode_float_picture(file.bytes, settings.variable);
-  if (floats) {
-    if (split) depth = take_depth(*floats, settings.depth_in);
-    picture = picture_of(*floats);
+  std::optional<FloatPicture> depth;
+  if constexpr (std::is_same_v<AnyPicture, Picture>) {
+    if (split) depth = floats_of(take_depth(stored, settings.depth_in));
   } else {
-    picture = decode_picture(file.bytes);
-    if (split) depth = floats_of(take_depth(picture, settings.depth_in));
+    if (split) depth = take_depth(stored, settings.depth_in);
   }
+  const Picture picture = in_srgb(std::move(stored), tags);
   if (may_have_own) depth = decode_depth_channel(file.bytes, settings.variable);
   if (!settings.depth.empty()) depth = read_depth_map(settings.depth, settings.variable);
 
@@ -136,13 +166,28 @@ Cloud read_picture_cloud(const SceneFile& file) {
   if (depth) relief.emplace(*std::move(depth), settings, picture.width, picture.height);
   Cloud cloud = picture_as_cloud(picture, relief, file.workers);
   if (relief && settings.depth_levels) cloud.picture_depth = relief->extent();
-  if (floats && !floats->name.empty()) {
-    cloud.notes.push_back(fmt::format("The layer {} was read; --variable names another.", excerpt(floats->name)));
-  }
+  std::ranges::copy(tags.notes, std::back_inserter(cloud.notes));
   if (may_have_own && !relief && has_depth_on_the_right(picture)) {
     cloud.notes.emplace_back("The picture's right half is grey. If that is its depth map, give --depth-in right.");
   }
   return cloud;
+}
+
+}  // namespace
+
+Cloud cloud_of_floats(FloatPicture floats, const SceneFile& file) {
+  PictureTags tags = floats.tags;
+  if (!floats.name.empty())
+    tags.notes.push_back(fmt::format("The layer {} was read; --variable names another.", excerpt(floats.name)));
+  return cloud_of_picture(std::move(floats), tags, file);
+}
+
+Cloud read_picture_cloud(const SceneFile& file) {
+  if (std::optional<FloatPicture> floats = decode_float_picture(file.bytes, file.settings.variable))
+    return cloud_of_floats(*std::move(floats), file);
+  PictureTags tags;
+  Picture levels = decode_upright(file.bytes, tags);
+  return cloud_of_picture(std::move(levels), tags, file);
 }
 
 }  // namespace holosum

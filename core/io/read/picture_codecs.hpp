@@ -9,10 +9,13 @@
 
 namespace holosum {
 
-Picture decode_png(std::string_view bytes);
-Picture decode_tiff(std::string_view bytes);
-Picture decode_bmp(std::string_view bytes);
-Picture decode_jpeg(std::string_view bytes);
+Picture decode_png(std::string_view bytes, PictureTags& tags);
+Picture decode_tiff(std::string_view bytes, PictureTags& tags);
+Picture decode_bmp(std::string_view bytes, PictureTags& tags);
+Picture decode_jpeg(std::string_view bytes, PictureTags& tags);
+
+/// decode_picture(), with what the file says of its levels, and turned as that says.
+Picture decode_upright(std::string_view bytes, PictureTags& tags);
 
 bool is_tiff(std::string_view bytes);
 /// Nothing for a TIFF of unsigned levels, up to 16 bits.

@@ -204,6 +204,7 @@ std::vector<std::string> Relief::notes() const {
                                              map_.name.empty() ? "" : " in " + excerpt(map_.name), meaning,
                                              zero_is_reading_ ? "" : ", and 0 is no reading")};
   if (guessed_) notes[0] += fmt::format(" That is a guess: if the scene is inside out, give --depth-kind {}.", others);
+  for (const std::string& note : map_.tags.notes) notes.push_back("In the depth map: " + note);
   if (outliers_ > 0) {
     notes.push_back(
         fmt::format("{} of its pixels lay far outside the rest, from {:g} to {:g}, and were moved to that range. "

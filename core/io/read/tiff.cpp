@@ -61,7 +61,7 @@ class TiffReader {
     if (!tiff_) fail();
   }
 
-  Picture read() {
+  Picture read(PictureTags& tags) {
     const int64_t width = field<uint32_t>(TIFFTAG_IMAGEWIDTH), height = field<uint32_t>(TIFFTAG_IMAGELENGTH);
     const int bits = field<uint16_t>(TIFFTAG_BITSPERSAMPLE), channels = field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
     const int model = field<uint16_t>(TIFFTAG_PHOTOMETRIC);
@@ -71,12 +71,15 @@ class TiffReader {
     const bool grey = (model == PHOTOMETRIC_MINISBLACK || model == PHOTOMETRIC_MINISWHITE) && channels <= 2;
     const bool rgb = model == PHOTOMETRIC_RGB && (channels == 3 || channels == 4);
     const bool plain = (grey || rgb) && (bits == 1 || bits == 8 || bits == 16);
+    require_room(width, height);
     Picture picture = plain ? blank_picture(width, height, channels, bits) : blank_picture(width, height, 4, 8);
     plain ? read_blocks(picture, channels, bits) : read_as_rgba(picture);
     if (plain && model == PHOTOMETRIC_MINISWHITE) {
       for (uint16_t& sample : picture.samples) sample = picture.white() - sample;
     }
-    if (plain) orient(picture, field<uint16_t>(TIFFTAG_ORIENTATION));
+    orient(picture, field<uint16_t>(TIFFTAG_ORIENTATION));
+    read_tags(tags);
+    tags.premultiplied |= !plain;
     return picture;
   }
 
@@ -127,15 +130,46 @@ class TiffReader {
     FloatPicture picture{.width = field<uint32_t>(TIFFTAG_IMAGEWIDTH),
                          .height = field<uint32_t>(TIFFTAG_IMAGELENGTH),
                          .channels = channels < 3 ? 1 : 3};
-    check_picture_size(picture.width, picture.height);
+    require_room(picture.width, picture.height);
     picture.samples.resize(picture.width * picture.height * picture.channels);
     if (channels % 2 == 0) picture.alpha.resize(picture.width * picture.height);
     read_blocks(picture, channels, bits);
     orient(picture, field<uint16_t>(TIFFTAG_ORIENTATION));
+    read_tags(picture.tags);
     return picture;
   }
 
  private:
+  /// Of the picture, and of a tile, which may be larger.
+  void require_room(int64_t width, int64_t height) const {
+    const int compression = field<uint16_t>(TIFFTAG_COMPRESSION);
+    const bool modest = compression == COMPRESSION_LZW || compression == COMPRESSION_ADOBE_DEFLATE ||
+                        compression == COMPRESSION_DEFLATE || compression == COMPRESSION_PACKBITS;
+    const double best_ratio = compression == COMPRESSION_NONE ? 4 : modest ? 4096 : 32768;
+    const double pixel_bytes = field<uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8.0 * field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+    for (const auto [across, down] : {std::array{width, height}, block_size(width, height)}) {
+      check_picture_size(across, down);
+      if (static_cast<double>(across * down) * pixel_bytes > best_ratio * static_cast<double>(source_.size))
+        refuse("the TIFF is truncated: {} bytes cannot hold {} x {} pixels", source_.size, across, down);
+    }
+  }
+
+  /// It moves past the first page, so it comes last. Previews and masks are no pages.
+  void read_tags(PictureTags& tags) {
+    TIFF* const tiff = tiff_.get();
+    uint32_t size = 0;
+    if (const char* profile = nullptr; TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile) != 0)
+      tags.set_profile({profile, size});
+    uint16_t extras = 0;
+    const uint16_t* kinds = nullptr;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+    tags.premultiplied = extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
+    int64_t pages = 1;
+    while (TIFFReadDirectory(tiff) != 0)
+      pages += (field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0 ? 1 : 0;
+    tags.set_count(pages, "pages of the TIFF");
+  }
+
   /// Of its tiles or its strips, which are tiles as wide as the picture.
   [[nodiscard]] std::array<int64_t, 2> block_size(int64_t width, int64_t height) const {
     if (TIFFIsTiled(tiff_.get()) != 0) return {field<uint32_t>(TIFFTAG_TILEWIDTH), field<uint32_t>(TIFFTAG_TILELENGTH)};
@@ -146,7 +180,6 @@ class TiffReader {
   template <typename AnyPicture>
   void read_blocks(AnyPicture& picture, int channels, int bits) {
     const auto [width, height] = block_size(picture.width, picture.height);
-    check_picture_size(width, height);
     const int planes = field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
     const int64_t row_bytes = (width * (channels / planes) * bits + 7) / 8;
     Bulk<char> block(planes * height * row_bytes);
@@ -190,12 +223,12 @@ class TiffReader {
       samples[i * step] = float_or_nan(numbers[static_cast<int64_t>(i)]);
   }
 
-  /// Palettes, YCbCr, CMYK and odd depths, converted by libtiff.
+  /// Palettes, YCbCr, CMYK and odd depths, converted by libtiff. It can mirror a picture but not turn one, so it is
+  /// asked for the rows as they lie.
   void read_as_rgba(Picture& picture) {
     Bulk<uint32_t> pixels(picture.width * picture.height);
-    if (TIFFReadRGBAImageOriented(tiff_.get(), picture.width, picture.height, pixels.data(), ORIENTATION_TOPLEFT, 1) ==
-        0)
-      fail();
+    const int as_stored = field<uint16_t>(TIFFTAG_ORIENTATION);
+    if (TIFFReadRGBAImageOriented(tiff_.get(), picture.width, picture.height, pixels.data(), as_stored, 1) == 0) fail();
     put_pixels(picture, 0, reinterpret_cast<const uint8_t*>(pixels.data()), std::ssize(pixels));
   }
 
@@ -215,7 +248,7 @@ class TiffReader {
 
 }  // namespace
 
-Picture decode_tiff(std::string_view bytes) { return TiffReader(bytes).read(); }
+Picture decode_tiff(std::string_view bytes, PictureTags& tags) { return TiffReader(bytes).read(tags); }
 
 std::optional<BlockLayout> tiff_layout(std::istream& file) {
   const auto copy = [&](char* to, size_t count, toff_t at) {
