@@ -1,8 +1,9 @@
-// glTF whose meshes are quantised or packed.
+// glTF whose meshes are quantised, packed, posed or repeated, and its splats.
 #include <draco/compression/encode.h>
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <meshoptimizer.h>
 
+#include "core/data/colour_harmonics.hpp"
 #include "core/io/read/gltf_data.hpp"
 #include "tests/readers/files.hpp"
 #include "tests/readers/pictures.hpp"
@@ -139,6 +140,9 @@ TEST(Gltf, UnpacksDraco) {
   EXPECT_THAT(cloud.positions, UnorderedElementsAre(P{0, 0, 0}, P{2, 0, 0}, P{0, 1, 0.5}));
   EXPECT_EQ(cloud.triangles.size(), 1);
   EXPECT_THAT(cloud.colours, testing::Each(Rgb(255, 128, 0)));
+  const std::string counted =
+      std::string("DRACO\2\3\0\0\0\0", 11) + little(400'000'000U) + std::string(packed.size(), '\1');
+  EXPECT_THAT(refusal_of(glb(document, counted), "a.glb"), HasSubstr("cannot hold 400000000 points"));
   document["bufferViews"][0]["byteLength"] = packed.size() / 2;
   EXPECT_THAT(refusal_of(glb(document, {packed.data(), packed.size()}), "a.glb"),
               HasSubstr("Draco packed is truncated"));
@@ -150,14 +154,191 @@ TEST(Gltf, RefusesOtherRequiredExtensionsByNameAndDataThatIsNotThere) {
     document[Json::json_pointer(place)] = value;
     return refusal_of(glb(document, kVertices + kIndices), "a.glb");
   };
-  EXPECT_THAT(fault("/extensionsRequired/1", "EXT_mesh_gpu_instancing"),
-              HasSubstr("requires the extension \"EXT_mesh_gpu_instancing\""));
+  EXPECT_THAT(fault("/extensionsRequired/1", "EXT_mesh_manifold"),
+              HasSubstr("requires the extension \"EXT_mesh_manifold\""));
   EXPECT_EQ(fault("/extensionsUsed/2", "KHR_materials_sheen"), "accepted");
   EXPECT_THAT(fault("/accessors/0/count", 400'000'000), HasSubstr("does not hold the 400000000 items"));
   EXPECT_THAT(fault("/bufferViews/1/byteLength", 600), HasSubstr("buffer 0 is truncated"));
   EXPECT_THAT(fault("/meshes/0/primitives/0/indices", 9), HasSubstr("accessors have no number 9"));
   EXPECT_THAT(fault("/meshes/0/primitives", 9), HasSubstr("damaged"));
   EXPECT_THAT(refusal_of("{\"asset\": {", "a.gltf"), HasSubstr("truncated"));
+}
+
+/// One node that shows one triangle, and accessors of floats.
+struct Model {
+  Json document = Json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+                                  "meshes": [{"primitives": [{}]}]})");
+  std::string binary;
+
+  explicit Model(const std::vector<float>& positions = {0, 0, 0, 1, 0, 0, 0, 1, 0}) { set("POSITION", 3, positions); }
+
+  size_t add(size_t width, const std::vector<float>& values) {
+    document["bufferViews"].push_back(
+        {{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", 4 * values.size()}});
+    document["accessors"].push_back({{"bufferView", document["bufferViews"].size() - 1},
+                                     {"componentType", 5126},
+                                     {"count", values.size() / width},
+                                     {"type", width == 1    ? "SCALAR"
+                                              : width == 16 ? "MAT4"
+                                                            : fmt::format("VEC{}", width)}});
+    binary += bytes_of(values);
+    return document["accessors"].size() - 1;
+  }
+  void set(const std::string& name, size_t width, const std::vector<float>& values) {
+    primitive()["attributes"][name] = add(width, values);
+  }
+  Json& primitive() { return document["meshes"][0]["primitives"][0]; }
+  Json& node() { return document["nodes"][0]; }
+  [[nodiscard]] Cloud read() const { return decode_cloud(glb(document, binary), "a.glb"); }
+  [[nodiscard]] std::string fault() const { return refusal_of(glb(document, binary), "a.glb"); }
+};
+
+auto at(double x, double y, double z) { return testing::Pointwise(testing::DoubleNear(1e-6), P{x, y, z}); }
+constexpr float kHalfRoot = std::numbers::sqrt2_v<float> / 2;
+
+TEST(Gltf, PosesASkinnedMeshByItsJointsAndNotByItsNode) {
+  Model model;
+  model.set("JOINTS_0", 4, {0, 9, 9, 9, 0, 1, 0, 0, 1, 0, 0, 0});
+  model.set("WEIGHTS_0", 4, {1, 0, 0, 0, 0.5, 0.5, 0, 0, 1, 0, 0, 0});
+  model.document["nodes"] =
+      Json::parse(R"([{"scale": [0.5, 0.5, 0.5], "children": [1, 2]}, {"mesh": 0, "skin": 0, "translation": [7, 7, 7]},
+                                            {"children": [3]}, {"translation": [0, 0, 8]}])");
+  const size_t binds =
+      model.add(16, {2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1});
+  model.document["skins"][0] = {{"joints", {2, 3}}, {"inverseBindMatrices", binds}};
+  EXPECT_THAT(model.read().positions, ElementsAre(at(0, 0, 0), at(1, 0, 2), at(0, 1, 4)));
+  model.document["skins"][0]["joints"] = {2};
+  EXPECT_THAT(model.fault(), HasSubstr("uses joint 1"));
+}
+
+TEST(Gltf, AddsMorphTargetsByTheNodesWeightsOrElseTheMeshs) {
+  Model model;
+  model.primitive()["targets"][0]["POSITION"] = model.add(3, {0, 0, 0, 0, 0, 4, 0, 0, 0});
+  model.document["meshes"][0]["weights"] = {0.5};
+  EXPECT_THAT(model.read().positions.at(1), at(1, 0, 2));
+  model.node()["weights"] = {0.25};
+  EXPECT_THAT(model.read().positions.at(1), at(1, 0, 1));
+}
+
+TEST(Gltf, RepeatsAMeshForEachInstance) {
+  Model model;
+  model.document["extensionsRequired"] = {"EXT_mesh_gpu_instancing"};
+  model.node()["translation"] = {0, 0, 5};
+  model.node()["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = {
+      {"TRANSLATION", model.add(3, {0, 0, 0, 10, 0, 0})},
+      {"ROTATION", model.add(4, {0, 0, 0, 1, 0, 0, kHalfRoot, kHalfRoot})},
+      {"SCALE", model.add(3, {1, 1, 1, 2, -3, 1})}};
+  const Cloud cloud = model.read();
+  EXPECT_THAT(cloud.positions,
+              ElementsAre(at(0, 0, 5), at(1, 0, 5), at(0, 1, 5), at(10, 0, 5), at(10, 2, 5), at(13, 0, 5)));
+  EXPECT_THAT(cloud.triangles, ElementsAre(T{0, 1, 2}, T{3, 5, 4}));
+}
+
+TEST(Gltf, ReadsStripsAndFansAndOnlyTheVerticesThatAreUsed) {
+  Model model({0, 0, 0, 9, 9, 9, 1, 0, 0, 0, 1, 0, 1, 1, 0});
+  model.primitive()["indices"] = model.add(1, {0, 2, 3, 4});
+  model.primitive()["mode"] = 5;
+  EXPECT_THAT(model.read().triangles, ElementsAre(T{0, 1, 2}, T{1, 3, 2}));
+  model.primitive()["mode"] = 6;
+  EXPECT_THAT(model.read().triangles, ElementsAre(T{0, 1, 2}, T{0, 2, 3}));
+  EXPECT_THAT(summarise(model.read()).max, at(1, 1, 0));
+}
+
+TEST(Gltf, LeavesOutHiddenNodesAndNamesExtensionsThatItDoesNotRead) {
+  Model model;
+  model.document["nodes"] = Json::parse(R"([{"mesh": 0, "children": [1]},
+      {"children": [2], "extensions": {"KHR_node_visibility": {"visible": false}}}, {"mesh": 0}])");
+  model.document["extensionsUsed"] = {"KHR_node_visibility", "KHR_materials_ior", "CESIUM_RTC"};
+  EXPECT_EQ(model.read().size(), 3);
+  EXPECT_THAT(model.read().notes, ElementsAre(HasSubstr("CESIUM_RTC")));
+}
+
+TEST(Gltf, ScalesTheLightOfATransparentMaterial) {
+  Model model;
+  model.set("TEXCOORD_0", 2, {0, 0, 1, 0, 0, 1});
+  const std::string texture = png(2, 1, 8, PNG_COLOR_TYPE_GA, "\xFF\xFF\xFF\x37");
+  model.document["images"][0]["bufferView"] = model.document["bufferViews"].size();
+  model.document["bufferViews"].push_back(
+      {{"buffer", 0}, {"byteOffset", model.binary.size()}, {"byteLength", texture.size()}});
+  model.binary += texture;
+  model.document["textures"][0]["source"] = 0;
+  model.primitive()["material"] = 0;
+  model.document["materials"][0]["pbrMetallicRoughness"] = {{"baseColorTexture", {{"index", 0}}}};
+  for (const auto& [mode, level] : {std::pair("OPAQUE", 255), {"BLEND", 128}, {"MASK", 0}}) {
+    model.document["materials"][0]["alphaMode"] = mode;
+    const Picture seen = model.read().textures.at(0);
+    EXPECT_NEAR(255.0 * seen.at(1, 0) / seen.white(), level, 0.6) << mode;
+  }
+}
+
+TEST(Gltf, RefusesWhatWouldTakeAllMemory) {
+  Model counted, empty, cycle, repeated(std::vector<float>(9000));
+  counted.document["accessors"][0]["count"] = empty.document["accessors"][0]["count"] = 400'000'000;
+  empty.document["accessors"][0].erase("bufferView");
+  EXPECT_THAT(counted.fault(), HasSubstr("does not hold the 400000000 items"));
+  EXPECT_THAT(empty.fault(), HasSubstr("has no data"));
+  EXPECT_THAT(refusal_of(R"({"meshes": {}, "buffers": {}, "accessors": {"a": {"count": 400000000}}})", "version1.gltf"),
+              HasSubstr("cannot hold"));
+  cycle.node()["children"] = {0};
+  EXPECT_THAT(cycle.fault(), HasSubstr("inside itself"));
+  repeated.document["accessors"][1] = {{"componentType", 5126}, {"count", 36000}, {"type", "VEC3"}};
+  repeated.node()["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] = 1;
+  EXPECT_THAT(repeated.fault(), HasSubstr("cannot hold the 108000000 vertices"));
+}
+
+Model two_splats() {
+  Model model({1, 2, 3, 0, 0, 0});
+  model.primitive()["mode"] = 0;
+  model.primitive()["extensions"]["KHR_gaussian_splatting"]["colorSpace"] = "srgb_rec709_display";
+  model.set("KHR_gaussian_splatting:ROTATION", 4, {0, 0, 0.6, 0.8, 0, 0, 0, 1});
+  model.set("KHR_gaussian_splatting:SCALE", 3, {0.1, 0.2, 0, 1, 1, 1});
+  model.set("KHR_gaussian_splatting:OPACITY", 1, {0.9, 0});
+  model.set("KHR_gaussian_splatting:SH_DEGREE_0_COEF_0", 3, {1.7724539, 0, -1.7724539, 0, 0, 0});
+  return model;
+}
+
+TEST(Gltf, ReadsSplats) {
+  Model model = two_splats();
+  const Cloud cloud = model.read();
+  EXPECT_THAT(cloud.positions, ElementsAre(P{1, 2, 3}));
+  EXPECT_THAT(cloud.colours, ElementsAre(Rgb(255, 127.5, 0)));
+  EXPECT_THAT(cloud.splats.at(0).radii, testing::Pointwise(FloatNear(1e-6), {0.1, 0.2, 0.0}));
+  EXPECT_THAT(cloud.splats[0].rotation, testing::Pointwise(FloatNear(1e-6), {0.8, 0.0, 0.0, 0.6}));
+  EXPECT_FLOAT_EQ(cloud.splats[0].opacity, 0.9);
+  model.primitive()["extensions"]["KHR_gaussian_splatting"]["colorSpace"] = "lin_rec709_display";
+  EXPECT_THAT(model.read().colours, ElementsAre(Rgb(255, 187.5, 0)));
+}
+
+TEST(Gltf, StretchesASplatWithItsNode) {
+  Model model = two_splats();
+  model.node()["scale"] = {3, 1, 1};
+  const Cloud::Splat splat = model.read().splats.at(0);
+  // The splat's axes are 0.1 (0.28, 0.96) and 0.2 (-0.96, 0.28) before the stretch.
+  const double angle = 2 * std::atan2(splat.rotation[3], splat.rotation[0]), c = std::cos(angle), s = std::sin(angle);
+  const double first = splat.radii[0] * splat.radii[0], second = splat.radii[1] * splat.radii[1];
+  EXPECT_NEAR(first * c * c + second * s * s, 9 * (0.028 * 0.028 + 0.192 * 0.192), 1e-6);
+  EXPECT_NEAR(first * s * s + second * c * c, 0.096 * 0.096 + 0.056 * 0.056, 1e-6);
+  EXPECT_NEAR((first - second) * c * s, 3 * (0.028 * 0.096 - 0.192 * 0.056), 1e-6);
+}
+
+TEST(Gltf, TurnsASplatsHarmonicsWithItsNode) {
+  Model model = two_splats();
+  for (int degree = 1; degree <= 3; ++degree) {
+    for (int k = 0; k <= 2 * degree; ++k) {
+      model.set(fmt::format("KHR_gaussian_splatting:SH_DEGREE_{}_COEF_{}", degree, k), 3,
+                {std::sin(static_cast<float>(7 * degree + k)), 0, 0, 0, 0, 0});
+    }
+  }
+  const auto red_along = [&](float x, float y, float z) {
+    const Cloud cloud = model.read();
+    float red = 0;
+    for (size_t k = 0; k < 15; ++k) red += harmonics_at(x, y, z)[k] * cloud.harmonics.at(3 * k);
+    return red;
+  };
+  EXPECT_NEAR(model.read().harmonics.at(9), std::sin(14), 1e-5);
+  const float before = red_along(0.48, 0.6, 0.64);
+  model.node()["rotation"] = {kHalfRoot, 0, 0, kHalfRoot};
+  EXPECT_NEAR(red_along(0.48, -0.64, 0.6), before, 1e-5);
 }
 
 }  // namespace

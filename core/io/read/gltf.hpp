@@ -1,16 +1,15 @@
-// What assimp needs done to a glTF file before it reads it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "core/io/read/mesh_text.hpp"
+#include "core/io/read/formats.hpp"
 
 namespace holosum {
 
-/// assimp takes every attribute for floats, and passes over the extensions that a file requires. So those are checked
-/// here, and a file whose meshes are quantised or packed is rewritten as a plain GLB.
-CheckedMesh check_gltf(const SceneFile& file);
+/// The default scene of glTF 2, posed as its nodes, skins and morph weights stand. Nothing for glTF 1.
+std::optional<Cloud> read_gltf(const SceneFile& file);
 
 /// glTF names its files by URI.
 std::string percent_decoded(std::string_view uri);

@@ -1,6 +1,8 @@
 #include "core/io/read/gltf_data.hpp"
 
 #include <draco/compression/decode.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 #include <meshoptimizer.h>
 
 #include <algorithm>
@@ -74,6 +76,26 @@ void undo_filter(const std::string& filter, std::string& bytes, int64_t count, i
   undo(bytes.data(), count, stride);
 }
 
+/// Draco makes room for the points and faces that its header counts before it looks for them.
+void check_draco_counts(std::string_view packed) {
+  constexpr int64_t kFew = 1 << 20, kMostPerByte = 1024;
+  if (packed.size() < 11) return;
+  const bool is_mesh = packed[7] == draco::TRIANGULAR_MESH;
+  draco::DecoderBuffer rest;
+  rest.Init(packed.data() + 11, packed.size() - 11);
+  if (draco::GeometryMetadata metadata; (load<uint16_t>(&packed[9]) & METADATA_FLAG_MASK) != 0)
+    draco::MetadataDecoder().DecodeGeometryMetadata(&rest, &metadata);
+  if (is_mesh && packed[8] == draco::MESH_EDGEBREAKER_ENCODING) rest.Advance(1);
+  // Before version 2.2, the counts of a mesh that is stored in sequence are of fixed width too.
+  const bool varying = is_mesh && packed[5] >= 2 && (packed[6] >= 2 || packed[8] == draco::MESH_EDGEBREAKER_ENCODING);
+  for (int index = 0; index < (is_mesh ? 2 : 1); ++index) {
+    uint32_t count = 0;
+    varying ? draco::DecodeVarint(&count, &rest) : rest.Decode(&count);
+    if (count > kFew + kMostPerByte * std::ssize(packed))
+      refuse("{} bytes of Draco's cannot hold {} points or faces", packed.size(), count);
+  }
+}
+
 GltfValues values_of(const draco::PointAttribute& attribute, uint32_t points) {
   GltfValues values{attribute.num_components()};
   values.numbers.resize(points * values.width);
@@ -98,12 +120,26 @@ int64_t whole_in(const Json& object, const char* key, std::optional<int64_t> fal
   return static_cast<int64_t>(value);
 }
 
+std::span<const Json> entries(const Json& object, const char* list) {
+  return object.contains(list) ? std::span(object[list].get_ref<const Json::array_t&>()) : std::span<const Json>();
+}
+
+std::string bytes_in_uri(std::string_view uri) {
+  // The decoder takes some other characters for data, and leaks its result where it throws.
+  constexpr const char* kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+  const std::string text(uri.substr(uri.find(',') + 1));
+  if (text.size() % 4 != 0 || text.find_first_not_of(kDigits) != std::string::npos)
+    refuse("the data of {} is not in base64", excerpt(uri));
+  const std::vector<uint8_t> bytes = Assimp::Base64::Decode(text);
+  return {bytes.begin(), bytes.end()};
+}
+
 const Json* extension_of(const Json& object, const char* name) {
   const auto extensions = object.find("extensions");
   return extensions != object.end() && extensions->contains(name) ? &(*extensions)[name] : nullptr;
 }
 
-GltfData::GltfData(const SceneFile& file) : file_(&file) {
+GltfData::GltfData(const SceneFile& file) : file_(&file), bytes_read_(std::ssize(file.bytes)) {
   constexpr int kDeepest = 100;
   std::string_view text = file.bytes;
   if (file.bytes.starts_with("glTF")) {
@@ -111,7 +147,7 @@ GltfData::GltfData(const SceneFile& file) : file_(&file) {
     std::string_view rest = file.bytes.substr(0, load<uint32_t>(&file.bytes[8]));
     rest.remove_prefix(std::min<size_t>(12, rest.size()));
     text = take_chunk(file.bytes, rest);
-    binary_ = take_chunk(file.bytes, rest);
+    if (!file.bytes.starts_with("glTF\1")) binary_ = take_chunk(file.bytes, rest);
   }
   try {
     document_ = Json::parse(text);
@@ -133,19 +169,12 @@ std::string_view GltfData::buffer(int64_t index) {
   const Json& described = entry("buffers", index);
   if (!described.contains("uri")) return index == 0 ? binary_ : std::string_view();
   const auto& uri = described["uri"].get_ref<const std::string&>();
-  if (!uri.starts_with("data:")) {
-    const std::string name = percent_decoded(uri);
-    files_.push_back(file_->settings.scene.parent_path() / std::u8string(name.begin(), name.end()));
-    return buffers_[index] = storage_.emplace_back(
-               decoded_file(files_.back(), [](std::string_view bytes) { return std::string(bytes); }));
-  }
-  // The decoder takes some other characters for data, and leaks its result where it throws.
-  constexpr const char* kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
-  const std::string text = uri.substr(uri.find(',') + 1);
-  if (text.size() % 4 != 0 || text.find_first_not_of(kDigits) != std::string::npos)
-    refuse("buffer {} is not in base64", index);
-  const std::vector<uint8_t> bytes = Assimp::Base64::Decode(text);
-  return buffers_[index] = storage_.emplace_back(bytes.begin(), bytes.end());
+  if (uri.starts_with("data:")) return buffers_[index] = storage_.emplace_back(bytes_in_uri(uri));
+  const std::string name = percent_decoded(uri);
+  files_.push_back(file_->settings.scene.parent_path() / std::u8string(name.begin(), name.end()));
+  bytes_read_ += std::ssize(
+      storage_.emplace_back(decoded_file(files_.back(), [](std::string_view bytes) { return std::string(bytes); })));
+  return buffers_[index] = storage_.back();
 }
 
 std::string_view GltfData::stored_bytes(const Json& view) {
@@ -196,7 +225,8 @@ Bulk<double> GltfData::numbers(const Json& place, int64_t type, int64_t count, i
   const Scalar scalar = scalar_of(type);
   const int64_t index = whole_in(place, "bufferView"), offset = whole_in(place, "byteOffset", 0),
                 size = size_of(scalar);
-  const int64_t stride = whole_in(entry("bufferViews", index), "byteStride", width * size);
+  int64_t stride = whole_in(entry("bufferViews", index), "byteStride", 0);
+  if (stride == 0) stride = width * size;
   const std::string_view bytes = view(index);
   const int64_t room = std::ssize(bytes) - offset - width * size;
   if (count == 0 || stride < width * size || room < 0 || count - 1 > room / stride)
@@ -208,7 +238,8 @@ Bulk<double> GltfData::numbers(const Json& place, int64_t type, int64_t count, i
   return values;
 }
 
-GltfValues GltfData::accessor(int64_t index) {
+const GltfValues& GltfData::accessor(int64_t index) {
+  if (const auto known = accessors_.find(index); known != accessors_.end()) return known->second;
   file_->workers.throw_if_stopped();
   const Json& described = entry("accessors", index);
   const int64_t count = whole_in(described, "count"), type = whole_in(described, "componentType");
@@ -216,8 +247,7 @@ GltfValues GltfData::accessor(int64_t index) {
   if (described.contains("bufferView")) {
     values.numbers = numbers(described, type, count, values.width);
   } else {
-    if (count == 0 || count > std::ssize(file_->bytes))
-      refuse("accessor {} counts {} items, and has no data", index, count);
+    if (count == 0 || count > bytes_read_) refuse("accessor {} counts {} items, and has no data", index, count);
     values.numbers.assign(count * values.width, 0);
   }
   if (const auto sparse = described.find("sparse"); sparse != described.end()) {
@@ -233,12 +263,13 @@ GltfValues GltfData::accessor(int64_t index) {
     }
   }
   normalise(described, values);
-  return values;
+  return accessors_[index] = std::move(values);
 }
 
 DracoPrimitive GltfData::draco(const Json& primitive, const Json& extension) {
   file_->workers.throw_if_stopped();
   const std::string_view packed = view(whole_in(extension, "bufferView"));
+  check_draco_counts(packed);
   draco::DecoderBuffer source;
   source.Init(packed.data(), packed.size());
   const auto decoded = draco::Decoder().DecodePointCloudFromBuffer(&source);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,12 @@ using Json = nlohmann::json;
 
 /// The whole number, from 0, that an object has under `key`. Without a fallback, it must have one.
 int64_t whole_in(const Json& object, const char* key, std::optional<int64_t> fallback = {});
+
+/// The entries of an object's list, which it may lack.
+std::span<const Json> entries(const Json& object, const char* list);
+
+/// What a "data:" URI holds.
+std::string bytes_in_uri(std::string_view uri);
 
 /// An object's extension of that name, or null.
 const Json* extension_of(const Json& object, const char* name);
@@ -38,15 +45,19 @@ class GltfData {
  public:
   explicit GltfData(const SceneFile& file);
 
-  [[nodiscard]] Json& document() { return document_; }
+  [[nodiscard]] const Json& document() const { return document_; }
   /// An entry of one of the document's lists, such as "accessors".
   [[nodiscard]] const Json& entry(const char* list, int64_t index) const;
   /// The buffers that have been read from files beside it.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+  /// Of the file and those buffers.
+  [[nodiscard]] int64_t bytes_read() const { return bytes_read_; }
 
   /// A buffer view's bytes, unpacked if meshopt has packed them.
   std::string_view view(int64_t index);
-  GltfValues accessor(int64_t index);
+  /// Its values are kept until forget_accessors().
+  const GltfValues& accessor(int64_t index);
+  void forget_accessors() { accessors_.clear(); }
   DracoPrimitive draco(const Json& primitive, const Json& extension);
 
  private:
@@ -56,9 +67,11 @@ class GltfData {
   Bulk<double> numbers(const Json& place, int64_t type, int64_t count, int64_t width);
 
   const SceneFile* file_;
+  int64_t bytes_read_;
   Json document_;
   std::string_view binary_;
   std::map<int64_t, std::string_view> buffers_, views_;
+  std::map<int64_t, GltfValues> accessors_;
   std::deque<std::string> storage_;
   std::vector<std::filesystem::path> files_;
 };

@@ -1,4 +1,4 @@
-// OBJ, STL, OFF and glTF, through assimp.
+// OBJ, STL, OFF and glTF 1, through assimp.
 #include <assimp/DefaultIOSystem.h>
 #include <assimp/MemoryIOWrapper.h>
 #include <assimp/postprocess.h>
@@ -14,6 +14,7 @@
 #include "core/data/colour.hpp"
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/gltf.hpp"
+#include "core/io/read/mesh_text.hpp"
 #include "core/io/read/texture.hpp"
 
 namespace holosum {
@@ -67,12 +68,6 @@ class MeshCollector {
     for (const aiMaterial* material : std::span(scene_->mMaterials, scene_->mNumMaterials)) add_material(*material);
     add_nodes();
     if (coloured_ && !gltf_) scale_byte_colours();
-    const auto plain = [](const Cloud::Material& m) { return m.texture < 0 && m.colour == Cloud::Material().colour; };
-    const auto black = [](const Cloud::Material& m) { return m.texture < 0 && m.colour == Cloud::Colour{}; };
-    if (std::ranges::all_of(cloud_.materials, plain) || std::ranges::all_of(cloud_.materials, black)) {
-      cloud_.materials.clear();
-      cloud_.triangle_materials = Bulk<uint32_t>();
-    }
     return std::move(cloud_);
   }
 
@@ -197,11 +192,9 @@ class MeshCollector {
   std::vector<unsigned> uv_sets_;
 };
 
-}  // namespace
-
-Cloud read_mesh(const SceneFile& file) {
+Cloud import_mesh(const SceneFile& file) {
   const CheckedMesh checked = check_mesh(file);
-  const std::string name = path_text(file.settings.scene) + (checked.rewritten.starts_with("glTF") ? ".glb" : "");
+  const std::string name = path_text(file.settings.scene);
   Assimp::Importer importer;
   auto* const files = new SceneFiles(name, checked.rewritten.empty() ? file.bytes : checked.rewritten);
   importer.SetIOHandler(files);
@@ -210,8 +203,21 @@ Cloud read_mesh(const SceneFile& file) {
 
   Cloud cloud = MeshCollector(*scene, file, checked.origin).collect();
   cloud.named_files.insert(cloud.named_files.end(), files->asked_for().begin(), files->asked_for().end());
-  std::ranges::copy(checked.files, std::back_inserter(cloud.named_files));
   if (checked.vertices) cloud.stored_points = checked.vertices;
+  return cloud;
+}
+
+}  // namespace
+
+Cloud read_mesh(const SceneFile& file) {
+  std::optional<Cloud> gltf = file.extension().starts_with(".gl") ? read_gltf(file) : std::nullopt;
+  Cloud cloud = gltf ? *std::move(gltf) : import_mesh(file);
+  const auto plain = [](const Cloud::Material& m) { return m.texture < 0 && std::ranges::min(m.colour) > 0.9999F; };
+  const auto black = [](const Cloud::Material& m) { return m.texture < 0 && m.colour == Cloud::Colour{}; };
+  if (std::ranges::all_of(cloud.materials, plain) || std::ranges::all_of(cloud.materials, black)) {
+    cloud.materials.clear();
+    cloud.triangle_materials = Bulk<uint32_t>();
+  }
   if (cloud.uvs.empty()) {
     for (Cloud::Material& material : cloud.materials) material.texture = -1;
   }

@@ -5,7 +5,6 @@
 #include <iterator>
 
 #include "core/io/read/delimited.hpp"
-#include "core/io/read/gltf.hpp"
 #include "core/io/read/records.hpp"
 #include "core/io/read/text_points.hpp"
 
@@ -175,8 +174,7 @@ CheckedMesh check_mesh(const SceneFile& file) {
   const std::string extension = file.extension();
   if (extension == ".obj") return check_obj(file);
   if (extension == ".off") return check_off(file);
-  if (extension == ".stl") return check_stl(file);
-  return check_gltf(file);
+  return extension == ".stl" ? check_stl(file) : CheckedMesh();
 }
 
 }  // namespace holosum

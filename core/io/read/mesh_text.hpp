@@ -14,7 +14,6 @@ struct CheckedMesh {
   std::string rewritten;     ///< What assimp should read in place of the file; empty if that will do.
   Cloud::Position origin{};  ///< To add to the positions that it then returns.
   std::optional<int64_t> vertices;
-  std::vector<std::filesystem::path> files;  ///< Beside it, which went into `rewritten`.
 };
 
 /// assimp reads a bad number as zero and a truncated file as a short one, names no line, and keeps positions as floats,
