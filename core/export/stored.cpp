@@ -160,7 +160,13 @@ Paths paths_of(const std::vector<StoredFiles>& holograms) {
 }
 
 StoredHologram read_stored(const Settings& settings, const StoredFiles& files) {
-  if (holds_arrays(files.front().format)) return read_field(files.front().path, settings.file.variable);
+  if (holds_arrays(files.front().format)) {
+    const std::optional<Encoding> encoding = settings.encoding.encoding;
+    const RealField real = !encoding                    ? RealField::kUnknown
+                           : modulates_phase(*encoding) ? RealField::kPhase
+                                                        : RealField::kAmplitude;
+    return read_field(files.front().path, settings.file.variable, real);
+  }
   Frame frame{{.channels = static_cast<int>(settings.hologram.wavelengths.size()), .bits = frame_bits(settings)}};
   for (const PlannedFile& file : files) read_channels(frame, file);
   return frame;

@@ -23,6 +23,7 @@ std::vector<StoredFiles> frames_around(Settings rendered, const std::filesystem:
 Paths paths_of(const std::vector<StoredFiles>& holograms);
 
 /// Its width and height are the files' own. Throws InputError if they do not hold the settings' channels and bits.
+/// With a phase encoding, an array of real numbers is a phase in radians, and comes as its field.
 StoredHologram read_stored(const Settings& settings, const StoredFiles& files);
 
 /// The same, a region at a time. A file that must be decoded whole is, on the host.

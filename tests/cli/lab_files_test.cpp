@@ -160,5 +160,28 @@ TEST_F(LabFiles, ACorrectionMayBeAnArrayOfLevelsOrOfPhases) {
               HasSubstr("--correction-two-pi"));
 }
 
+TEST_F(LabFiles, APhaseMapInRadiansIsReconstructedAsItsField) {
+  std::vector<double> radians, real, imaginary;
+  for (int i = 0; i < 96 * 64; ++i) {
+    const int column = i / 64, row = i % 64;
+    radians.push_back(std::remainder(0.7 * column + 0.4 * row, kTwoPi));
+    real.push_back(std::cos(radians.back()));
+    imaginary.push_back(std::sin(radians.back()));
+  }
+  folder_.write("field.mat", mat(mat_variable("U", {64, 96}, real, imaginary)));
+  folder_.write("phase.mat", mat(mat_variable("phi", {64, 96}, radians)));
+  folder_.write("phase.npy", npy("'<f8'", "(64, 96)", bytes_of(radians), true));
+  const std::string command = "holosum reconstruct --pitch 8um --fourier-lens 200mm -o seen.npy ";
+  const auto seen = [&](const std::string& file) {
+    succeed(command + "--encoding phase " + file);
+    return read_real_npy(folder_ / "seen.npy").values;
+  };
+  const Bulk<double> wanted = seen("field.mat");
+  for (const char* file : {"phase.mat", "phase.npy"}) {
+    EXPECT_THAT(seen(file), testing::Pointwise(testing::DoubleNear(1e-5), wanted)) << file;
+    EXPECT_THAT(run(command + file).err, HasSubstr("--encoding phase"));
+  }
+}
+
 }  // namespace
 }  // namespace holosum::test

@@ -1,3 +1,6 @@
+#include <hdf5.h>
+#include <zlib.h>
+
 #include <future>
 
 #include "core/io/read/arrays.hpp"
@@ -98,6 +101,137 @@ TEST(Mat, NamesTheCauseOfAFault) {
   EXPECT_THAT(refusal([] { read(mat("")); }), HasSubstr("no full array"));
   EXPECT_THAT(refusal([] { read("# Created by Octave 9\n"); }), HasSubstr("-v7"));
   EXPECT_THAT(refusal([] { read("1 2 3\n4 5 6\n"); }), HasSubstr("MAT file"));
+}
+
+TEST(Mat, RefusesCellsAndStructuresThatCountMoreThanTheyHold) {
+  const auto compressed = [](const std::string& variable) {
+    std::string packed(compressBound(variable.size()), '\0');
+    uLongf size = packed.size();
+    compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(variable.data()),
+             variable.size());
+    return little(15U, static_cast<uint32_t>(size)) + packed.substr(0, size);
+  };
+  const std::string names = little(0x40005U, 2U) + mat_element(1, std::string("x\0", 2));
+  const std::string huge = mat_array(2, "s", {20000, 20000}, names),
+                    whole = mat_array(1, "c", {1, 1}, mat_variable("", {1, 1}, {1}));
+  for (const std::string& variable : {huge, compressed(huge), compressed(mat_array(1, "c", {1, 1}, huge))})
+    EXPECT_THAT(refusal([&] { read(mat(variable)); }), HasSubstr("more than the file can hold"));
+  EXPECT_EQ(read(mat(compressed(whole) + kPoints)).size(), 4);
+}
+
+TEST(Mat, HoldsAPictureButNoStack) {
+  std::vector<double> values(1200, 0.2159);
+  values[1] = 1;
+  const Cloud cloud = read(mat(mat_variable("I", {30, 40}, values)));
+  EXPECT_THAT(cloud.picture_size, ElementsAre(40, 30));
+  EXPECT_THAT(cloud.colours.at(40), Rgb(255, 255, 255));
+  EXPECT_THAT(cloud.colours.at(1), Rgb(128, 128, 128));
+  const std::string axes =
+      mat_variable("x", {1, 20}, std::vector<double>(20, 1)) + mat_variable("y", {20, 1}, std::vector<double>(20, 2));
+  EXPECT_TRUE(read(mat(axes + mat_variable("I", {20, 20}, {values.begin(), values.begin() + 400}))).from_picture);
+  EXPECT_THAT(refusal([&] { read(mat(mat_variable("I", {20, 20, 3}, values))); }), HasSubstr("stack of planes"));
+}
+
+TEST(Mat, TakesARealArrayForAPhaseOnlyInRadians) {
+  const Scratch folder;
+  const auto field = [&](const std::vector<double>& values, RealField real) {
+    return read_field(folder.write("a.mat", mat(mat_variable("phi", {2, 2}, values))), "", real).values;
+  };
+  const std::vector<double> radians{-3.1, 0, 2, 3.1};
+  EXPECT_EQ(field(radians, RealField::kPhase).at(1), (Complex{std::cos(2.F), std::sin(2.F)}));
+  EXPECT_THAT(refusal([&] { field(radians, RealField::kAmplitude); }), HasSubstr("phase in radians"));
+  EXPECT_THAT(refusal([&] { field(radians, RealField::kUnknown); }), HasSubstr("--encoding phase"));
+  for (const std::vector<double>& other : {std::vector<double>{0, 9, 99, 200}, {0, 0.3, 0.5, 0.99}, {0.5, 9, 99, 359}})
+    EXPECT_THAT(refusal([&] { field(other, RealField::kPhase); }), HasSubstr("may not be in radians"));
+}
+
+/// A file of version 7.3, as MATLAB lays one out.
+class Hdf5Mat {
+ public:
+  Hdf5Mat() {
+    const hid_t options = H5Pcreate(H5P_FILE_CREATE);
+    H5Pset_userblock(options, 512);
+    file = H5Fcreate((folder_ / "a.mat").string().c_str(), H5F_ACC_TRUNC, options, H5P_DEFAULT);
+    H5Pclose(options);
+  }
+
+  void group(const char* name, const std::string& matlab_class) const {
+    describe(H5Gcreate2(file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), matlab_class);
+  }
+
+  /// Without `values`, nothing is stored.
+  void array(const char* name, const std::string& matlab_class, std::array<hsize_t, 2> shape,
+             const double* values) const {
+    const hid_t space = H5Screate_simple(2, shape.data(), nullptr),
+                type = matlab_class == "cell" ? H5T_STD_REF_OBJ : H5T_NATIVE_DOUBLE;
+    const hid_t set = H5Dcreate2(file, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    if (values != nullptr) H5Dwrite(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+    H5Sclose(space);
+    describe(set, matlab_class);
+  }
+
+  void cell(const char* name, const char* held) const {
+    array(name, "cell", {1, 1}, nullptr);
+    hobj_ref_t reference = 0;
+    H5Rcreate(&reference, file, held, H5R_OBJECT, -1);
+    const hid_t set = H5Oopen(file, name, H5P_DEFAULT);
+    H5Dwrite(set, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, &reference);
+    H5Oclose(set);
+  }
+
+  [[nodiscard]] std::string finish() const {
+    H5Fclose(file);
+    return folder_.read("a.mat").replace(0, 19, "MATLAB 7.3 MAT-file");
+  }
+
+  hid_t file;
+
+ private:
+  static void describe(hid_t object, const std::string& matlab_class) {
+    const hid_t type = H5Tcopy(H5T_C_S1), space = H5Screate(H5S_SCALAR);
+    H5Tset_size(type, matlab_class.size());
+    const hid_t attribute = H5Acreate2(object, "MATLAB_class", type, space, H5P_DEFAULT, H5P_DEFAULT);
+    H5Awrite(attribute, type, matlab_class.data());
+    for (const hid_t id : {attribute, type, space, object}) H5Idec_ref(id);
+  }
+
+  Scratch folder_;
+};
+
+TEST(Mat, PassesOverFunctionHandlesAndCellsInVersion73) {
+  const std::array<double, 12> points{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, zeros{};
+  const Hdf5Mat made;
+  made.array("calib", "double", {3, 4}, zeros.data());
+  made.group("#refs#", "struct");
+  made.group("#refs#/f", "function_handle");
+  made.cell("cell", "#refs#/f");
+  made.group("f", "function_handle");
+  made.array("f/points", "double", {3, 4}, zeros.data());
+  made.group("run", "struct");
+  made.group("run/f", "function_handle");
+  made.array("run/points", "double", {3, 4}, points.data());
+  const std::string file = made.finish();
+  for (const char* variable : {"", "run.points"}) EXPECT_EQ(read(file, variable).positions.at(1), (P{2, 6, 10}));
+}
+
+TEST(Mat, RefusesACycleAndSizesThatVersion73DoesNotStore) {
+  const auto fault = [](const std::function<void(const Hdf5Mat&)>& fill) {
+    const Hdf5Mat made;
+    fill(made);
+    return refusal([file = made.finish()] { read(file); });
+  };
+  EXPECT_THAT(fault([](const Hdf5Mat& made) { made.cell("c", "c"); }), HasSubstr("cycle"));
+  EXPECT_THAT(fault([](const Hdf5Mat& made) {
+                made.group("s", "struct");
+                H5Lcreate_hard(made.file, "s", made.file, "s/self", H5P_DEFAULT, H5P_DEFAULT);
+              }),
+              HasSubstr("cycle"));
+  EXPECT_THAT(fault([](const Hdf5Mat& made) { made.array("a", "double", {3, 100'000}, nullptr); }),
+              HasSubstr("more than the file can hold"));
+  for (const char* kind : {"double", "cell"}) {
+    EXPECT_THAT(fault([&](const Hdf5Mat& made) { made.array("a", kind, {3, 100'000'000}, nullptr); }),
+                HasSubstr("more than the file can hold"));
+  }
 }
 
 }  // namespace

@@ -59,5 +59,48 @@ TEST(Npy, NamesTheCauseOfAFault) {
   EXPECT_THAT(refusal_of(npy("'<c16'", "(1, 1)", little(1e300, 0.)), "a.npy"), HasSubstr("not finite"));
 }
 
+/// value(index) for each item of an array of that shape.
+template <typename Value>
+std::string array_of(std::string_view shape, int items, Value value) {
+  std::vector<double> values(items);
+  for (int i = 0; i < items; ++i) values[i] = value(i);
+  return npy("'<f8'", shape, bytes_of(values));
+}
+
+TEST(Npy, ARealPlaneIsAPictureOfLinearIntensity) {
+  for (const double peak : {1.0, 4000.0, 1e-9}) {
+    const auto step = [&](int i) { return i % 32 < 16 ? peak : 0.2159 * peak; };
+    for (const char* shape : {"(16, 32)", "(1, 16, 32, 1)"}) {
+      const Cloud cloud = read(array_of(shape, 512, step));
+      EXPECT_THAT(cloud.picture_size, ElementsAre(32, 16));
+      EXPECT_THAT(cloud.colours.at(15), Rgb(255, 255, 255));
+      EXPECT_THAT(cloud.colours.at(16), Rgb(128, 128, 128));
+    }
+  }
+  const std::string table = array_of("(16, 32)", 512, [](int i) { return i; });
+  EXPECT_EQ(decode_cloud(table, FileSettings{.scene = "a.npy", .columns = "x,y,z", .table = TableLayout::kRows}).size(),
+            16);
+}
+
+TEST(Npy, ASignedPlaneIsAFieldUnlessItMayBeAPhase) {
+  EXPECT_EQ(read(array_of("(16, 16)", 256, [](int i) { return i - 100; })).field.value().values.at(1),
+            (Complex{-99, 0}));
+  for (const double first : {0.0, -3.14}) {
+    EXPECT_THAT(refusal_of(array_of("(16, 16)", 256, [&](int i) { return first + 6.28 * i / 255; }), "a.npy"),
+                HasSubstr("phase in radians"));
+  }
+}
+
+TEST(Npy, AStackOfPlanesIsRefusedAndAnOrganisedCloudIsNot) {
+  for (const char* shape : {"(20, 20, 3)", "(3, 20, 20)"}) {
+    EXPECT_THAT(refusal_of(array_of(shape, 1200, [](int i) { return i % 7 == 0; }), "a.npy"),
+                HasSubstr("stack of planes"));
+  }
+  for (const int shift : {1, -10}) {
+    const auto coordinate = [&](int i) { return std::array{i / 3 % 20 + shift, i / 60 + shift, 5}[i % 3]; };
+    EXPECT_EQ(read(array_of("(20, 20, 3)", 1200, coordinate)).positions.at(21), (P{1.0 + shift, 1.0 + shift, 5}));
+  }
+}
+
 }  // namespace
 }  // namespace holosum::test

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/io/read/input.hpp"
 #include "core/io/read/mat_file.hpp"
@@ -68,22 +69,6 @@ struct Planes {
   }
 };
 
-FloatPicture map_of(const Planes& planes, const Strided& values) {
-  const int64_t stored = planes.channel.size;
-  if (stored != 1 && stored != 3 && stored != 4) refuse("a map has one value or three for each pixel, not {}", stored);
-  FloatPicture map{.width = planes.column.size,
-                   .height = planes.row.size,
-                   .channels = stored == 1 ? 1 : 3,
-                   .bits = values.type == Scalar::kUint8    ? 8
-                           : values.type == Scalar::kUint16 ? 16
-                                                            : 0};
-  map.samples.resize(map.width * map.height * map.channels);
-  planes.for_each(values, map.channels, [&](int64_t channel, int64_t pixel, double value) {
-    map.samples[pixel * map.channels + channel] = float_or_nan(value);
-  });
-  return map;
-}
-
 FloatPicture phase_of(const ComplexArray& field, bool* is_phase) {
   if (is_phase == nullptr) refuse("real numbers are needed here, and these are complex");
   if (field.channels != 1 && field.channels != 3)
@@ -97,14 +82,57 @@ FloatPicture phase_of(const ComplexArray& field, bool* is_phase) {
   return map;
 }
 
+RealValues values_in(const NpyHeader& header, std::string_view bytes) {
+  if (header.structured) refuse("a plain array of numbers is needed here");
+  header.require_data(bytes);
+  const NpyField& type = header.fields[0];
+  return {
+      header.shape, {header.data.data(), header.item_size, type.column.type, type.big_endian}, header.fortran_order};
+}
+
 FloatPicture decode_npy_map(std::string_view bytes, bool* is_phase) {
   const NpyHeader header = parse_npy_header(bytes);
-  if (header.is_complex()) return phase_of(decode_complex_npy(bytes), is_phase);
-  if (header.structured) refuse("a plain array of real numbers is needed here");
-  const Planes planes(header.shape, header.fortran_order);
-  header.require_data(bytes);
-  const char* const values = header.data.data();
-  return map_of(planes, {values, header.item_size, header.fields[0].column.type, header.fields[0].big_endian});
+  return header.is_complex() ? phase_of(decode_complex_npy(bytes), is_phase) : map_of(values_in(header, bytes));
+}
+
+/// Sets the real or the imaginary part of each texel.
+void put_part(const Planes& planes, const Strided& values, float Complex::* part, ComplexArray& field) {
+  planes.for_each(values, field.channels, [&](int64_t channel, int64_t pixel, double value) {
+    if (!fits_float(value))
+      refuse("the texel in row {}, column {} is not finite", pixel / field.width + 1, pixel % field.width + 1);
+    field.values[channel * field.width * field.height + pixel].*part = static_cast<float>(value);
+  });
+}
+
+/// Whether values run from about 0 to about `range`, or about that far either side of 0.
+bool spans(double least, double greatest, double range) {
+  const auto is_at = [&](double value, double share) { return std::abs(value - share * range) < 0.02 * range; };
+  return (is_at(least, 0) && is_at(greatest, 1)) || (is_at(least, -0.5) && is_at(greatest, 0.5));
+}
+
+/// `field` holds the numbers as its real parts.
+ComplexArray meant_as(RealField real, ComplexArray field) {
+  if (real == RealField::kUnknown) {
+    refuse(
+        "the array is real, so it may be a phase or an amplitude. Give --encoding phase for a phase in radians, or "
+        "save a field as complex");
+  }
+  const auto [low, high] = std::ranges::minmax(field.values, {}, &Complex::re);
+  const float least = low.re, greatest = high.re;
+  if (real == RealField::kAmplitude) {
+    require_no_phase(least, greatest);
+    return field;
+  }
+  const bool whole = std::ranges::all_of(field.values, [](Complex u) { return u.re == std::round(u.re); });
+  if (least < greatest &&
+      (whole || std::max(-least, greatest) <= 1 || spans(least, greatest, 255) || spans(least, greatest, 360))) {
+    refuse(
+        "the array runs from {:g} to {:g}{}, so it may not be in radians. Save exp(i phase) as a complex array, or "
+        "grey levels as a PNG",
+        least, greatest, whole ? " in whole numbers" : "");
+  }
+  for (Complex& texel : field.values) texel = {std::cos(texel.re), std::sin(texel.re)};
+  return field;
 }
 
 /// Neither a list of points nor a camera's matrix, unless the file has nothing larger.
@@ -119,34 +147,62 @@ std::function<bool(const MatVariable&)> is_plane_in(const MatFile& file,
 
 }  // namespace
 
-ComplexArray field_of(MatFile& file, const MatVariable& variable) {
-  const Planes planes(variable.shape, true);
-  const MatValues values = file.read(variable);
-  ComplexArray field{planes.channel.size, planes.row.size, planes.column.size, Bulk<Complex>(variable.items)};
-  const auto texel = [&](int64_t channel, int64_t pixel, double part) -> Complex& {
-    if (!fits_float(part))
-      refuse("the texel in row {}, column {} is not finite", pixel / field.width + 1, pixel % field.width + 1);
-    return field.values[channel * field.width * field.height + pixel];
-  };
-  planes.for_each(values.real, field.channels, [&](int64_t channel, int64_t pixel, double part) {
-    texel(channel, pixel, part) = {float_or_zero(part), 0};
+FloatPicture map_of(const RealValues& array) {
+  const Planes planes(array.shape, array.first_runs_fastest);
+  const int64_t stored = planes.channel.size;
+  if (stored != 1 && stored != 3 && stored != 4) refuse("a map has one value or three for each pixel, not {}", stored);
+  FloatPicture map{.width = planes.column.size,
+                   .height = planes.row.size,
+                   .channels = stored == 1 ? 1 : 3,
+                   .bits = array.values.type == Scalar::kUint8    ? 8
+                           : array.values.type == Scalar::kUint16 ? 16
+                                                                  : 0};
+  map.samples.resize(map.width * map.height * map.channels);
+  planes.for_each(array.values, map.channels, [&](int64_t channel, int64_t pixel, double value) {
+    map.samples[pixel * map.channels + channel] = float_or_nan(value);
   });
-  if (!variable.complex) return field;
-  planes.for_each(values.imaginary, field.channels, [&](int64_t channel, int64_t pixel, double part) {
-    texel(channel, pixel, part).im = float_or_zero(part);
-  });
+  return map;
+}
+
+void require_no_phase(double least, double greatest) {
+  if (!spans(least, greatest, 2 * std::numbers::pi)) return;
+  refuse(
+      "the array runs from {:g} to {:g}, as a phase in radians does. Save exp(i phase) as a complex array; or, if it "
+      "is no phase, scale it to 1",
+      least, greatest);
+}
+
+ComplexArray field_of(const RealValues& array) {
+  const Planes planes(array.shape, array.first_runs_fastest);
+  ComplexArray field{planes.channel.size, planes.row.size, planes.column.size};
+  field.values.assign(field.channels * field.height * field.width, {});
+  put_part(planes, array.values, &Complex::re, field);
   return field;
 }
 
-ComplexArray read_field(const std::filesystem::path& path, std::string_view variable) {
+ComplexArray field_of(MatFile& file, const MatVariable& variable) {
+  const Planes planes(variable.shape, true);
+  const MatValues values = file.read(variable);
+  ComplexArray field = field_of({variable.shape, values.real, true});
+  if (variable.complex) put_part(planes, values.imaginary, &Complex::im, field);
+  return field;
+}
+
+ComplexArray read_field(const std::filesystem::path& path, std::string_view variable, RealField real) {
   return decoded_file(path, [&](std::string_view bytes) {
-    if (!is_mat(bytes, path)) return decode_complex_npy(bytes);
+    if (!is_mat(bytes, path)) {
+      const NpyHeader header = parse_npy_header(bytes);
+      // Unlike MATLAB, NumPy keeps a field complex.
+      if (header.is_complex() || real == RealField::kAmplitude) return decode_complex_npy(bytes);
+      return meant_as(real, field_of(values_in(header, bytes)));
+    }
     MatFile file(bytes, path);
     const auto is_complex = [](const MatVariable& one) { return one.complex && one.items > 1; };
     const bool any_complex = std::ranges::any_of(file.variables(), is_complex);
     const auto fits = [&](const MatVariable& one) { return one.complex || !any_complex; };
     const bool alone = file.variables().size() == 1;
-    return field_of(file, alone ? file.variables()[0] : file.choose(variable, is_plane_in(file, fits), "a field"));
+    const MatVariable& chosen = alone ? file.variables()[0] : file.choose(variable, is_plane_in(file, fits), "a field");
+    return chosen.complex ? field_of(file, chosen) : meant_as(real, field_of(file, chosen));
   });
 }
 
@@ -158,8 +214,7 @@ std::optional<FloatPicture> decode_map(std::string_view bytes, const std::filesy
   const auto fits = [&](const MatVariable& one) { return !one.complex || is_phase != nullptr; };
   const MatVariable& chosen = file.choose(variable, is_plane_in(file, fits), "a map");
   if (chosen.complex) return phase_of(field_of(file, chosen), is_phase);
-  const Planes planes(chosen.shape, true);
-  FloatPicture map = map_of(planes, file.read(chosen).real);
+  FloatPicture map = map_of({chosen.shape, file.read(chosen).real, true});
   if (file.variables().size() > 1) map.name = chosen.name;
   return map;
 }

@@ -1,9 +1,9 @@
-// A MAT file as a scene: a complex field, a matrix of points, or a variable for each of their columns.
+// A MAT file as a scene: a complex field, a picture, a matrix of points, or a variable for each of their columns.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "core/io/read/arrays.hpp"
+#include "core/io/read/array_cloud.hpp"
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/mat_file.hpp"
 #include "core/io/read/matrix.hpp"
@@ -56,6 +56,19 @@ std::vector<Part> find_parts(const MatFile& file) {
   return {};
 }
 
+/// An x and a y that run one way, beside a matrix with a row and a column for each, are a picture's axes.
+bool are_axes(MatFile& mat, std::span<const Part> parts) {
+  const int64_t count = parts[0].points;
+  const auto is_picture = [&](const MatVariable& one) { return one.shape == std::vector{count, count}; };
+  const auto is_axis = [&](const Part& part) {
+    std::vector<double> values(part.variable->items);
+    mat.read(*part.variable).real.gather(0, values);
+    return std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater());
+  };
+  return parts.size() == 2 && count >= kSmallestPictureSide && std::ranges::any_of(mat.variables(), is_picture) &&
+         std::ranges::all_of(parts, is_axis);
+}
+
 Cloud cloud_of_parts(MatFile& mat, std::span<const Part> parts, Workers& workers) {
   check_point_count(parts[0].points);
   std::vector<std::string> names, variables;
@@ -74,14 +87,10 @@ Cloud cloud_of_parts(MatFile& mat, std::span<const Part> parts, Workers& workers
 }
 
 Cloud cloud_of_variable(MatFile& mat, const MatVariable& variable, const SceneFile& file) {
-  constexpr int64_t kWidestTable = 32;
-  const bool real_field =
-      variable.shape.size() == 2 && std::ranges::min(variable.shape) > kWidestTable && file.settings.columns.empty();
-  if (variable.complex || real_field) return {.field = field_of(mat, variable)};
+  if (variable.complex) return {.field = field_of(mat, variable)};
   const int64_t width = variable.shape.back();
   check_point_count(variable.shape.size() == 2 ? std::ranges::max(variable.shape) : variable.items / width);
-  const Matrix matrix{variable.items / width, width, mat.read(variable).real, true};
-  return variable.shape.size() == 2 ? cloud_of_array(matrix, file) : cloud_of_matrix(matrix, TableLayout::kRows, file);
+  return cloud_of_array({variable.shape, mat.read(variable).real, true}, file);
 }
 
 }  // namespace
@@ -91,7 +100,7 @@ Cloud read_mat_cloud(const SceneFile& file) {
   const std::string& wanted = file.settings.variable;
   const bool has_field = std::ranges::any_of(mat.variables(), is_field), named = mat.named(wanted) != nullptr;
   if (!has_field && !named) {
-    if (const std::vector<Part> parts = find_parts(mat); !parts.empty())
+    if (const std::vector<Part> parts = find_parts(mat); !parts.empty() && !are_axes(mat, parts))
       return cloud_of_parts(mat, parts, file.workers);
   }
   const auto is_positions = [](const MatVariable& one) {
@@ -102,10 +111,8 @@ Cloud read_mat_cloud(const SceneFile& file) {
   const auto fits = [&](const MatVariable& one) {
     return has_field ? is_field(one) : has_positions ? is_positions(one) : alone || one.is_matrix();
   };
-  const MatVariable& variable = mat.choose(wanted, fits, has_field ? "the field" : "a matrix of points");
+  const MatVariable& variable = mat.choose(wanted, fits, has_field ? "the field" : "a picture or a matrix of points");
   Cloud cloud = cloud_of_variable(mat, variable, file);
-  if (cloud.field && !variable.complex)
-    cloud.notes.emplace_back("The array is real and too wide for points, so it was read as a field of phase 0.");
   if (!named && (!alone || !wanted.empty())) {
     cloud.notes.push_back(fmt::format("The variable {} was read; --variable names another.", excerpt(variable.name)));
   }

@@ -6,26 +6,18 @@
 
 #include "core/io/read/columns.hpp"
 #include "core/io/read/input.hpp"
+#include "core/io/read/mat_hdf5.hpp"
+#include "core/io/read/mat_sizes.hpp"
 
 namespace holosum {
 namespace {
 
 constexpr size_t kHeaderBytes = 128;
 
-bool is_version_5(std::string_view bytes) {
-  using namespace std::string_view_literals;
-  return bytes.size() >= kHeaderBytes && (bytes.substr(124, 4) == "\0\1IM"sv || bytes.substr(124, 4) == "\1\0MI"sv);
-}
-
-/// The library takes a variable that is cut short for a whole one, or for the end of the file.
-void require_whole_variables(std::string_view bytes) {
-  for (size_t at = kHeaderBytes; at + 8 <= bytes.size();) {
-    const size_t size = bytes[126] == 'I' ? load<uint32_t>(&bytes[at + 4]) : load<uint32_t, true>(&bytes[at + 4]);
-    if (size > bytes.size() - at - 8) {
-      refuse("the file is truncated: it ends at byte {}, in the variable that starts at byte {}", bytes.size(), at);
-    }
-    at += 8 + size;
-  }
+/// The header ends in a number, which is 1 for versions 5 to 7 and 2 for 7.3, and a mark of its byte order.
+bool has_version(std::string_view bytes, char number) {
+  return bytes.size() >= kHeaderBytes && (bytes.substr(124, 4) == std::string{0, number, 'I', 'M'} ||
+                                          bytes.substr(124, 4) == std::string{number, 0, 'M', 'I'});
 }
 
 void require_no_complaint(bool succeeded) {
@@ -56,9 +48,13 @@ std::string listed(std::span<const MatVariable> variables) {
 
 MatFile::MatFile(std::string_view bytes, const std::filesystem::path& path) : file_(nullptr, matio_.Mat_Close) {
   if (bytes.starts_with("# Created by Octave")) refuse("this is Octave's text format; save it with -v7");
-  if (is_version_5(bytes)) require_whole_variables(bytes);
-  // Deflate's best ratio. HDF5 need not store what was never written, so there the limit on a picture has to do.
-  most_items_ = bytes.starts_with("MATLAB 7.3") ? 4 * (int64_t{1} << 30) : 1032 * std::ssize(bytes);
+  if (has_version(bytes, 1)) check_mat_sizes(bytes);
+  most_items_ = kBestDeflateRatio * std::ssize(bytes);
+  if (has_version(bytes, 2) || bytes.starts_with("MATLAB 7.3")) {
+    hdf5_ = std::make_unique<MatHdf5>(path);
+    for (MatVariable& variable : hdf5_->list(most_items_ / 8)) add(std::move(variable));
+    return;
+  }
   file_.reset(matio_.Mat_Open(path_text(path).c_str(), MAT_ACC_RDONLY));
   require_no_complaint(file_ != nullptr);
   while (matvar_t* const variable = matio_.Mat_VarReadNextInfo(file_.get())) {
@@ -70,20 +66,29 @@ MatFile::MatFile(std::string_view bytes, const std::filesystem::path& path) : fi
   Matio::take_complaint();
 }
 
+MatFile::~MatFile() = default;
+
+void MatFile::add(MatVariable variable) {
+  if (variable.shape.size() < 2 || std::ranges::count(variable.shape, 0) > 0) return;
+  for (const int64_t size : variable.shape) {
+    if (size < 0 || size > most_items_ / variable.items) {
+      refuse("{} has the shape {}, which is more than the file can hold", excerpt(variable.name),
+             fmt::join(variable.shape, "x"));
+    }
+    variable.items *= size;
+  }
+  variables_.push_back(std::move(variable));
+}
+
 void MatFile::list(matvar_t* variable, MatVariable place) {
   constexpr size_t kDeepest = 4;
   if (variable == nullptr || variable->rank < 2 || variable->dims == nullptr) return;
   const std::span<const size_t> sizes(variable->dims, variable->rank);
   if (std::ranges::count(sizes, 0) > 0) return;
   if (scalar_of(variable->class_type)) {
-    for (const size_t size : sizes) {
-      if (std::cmp_greater(size, most_items_ / place.items)) {
-        refuse("{} has the shape {}, which is more than the file can hold", excerpt(place.name), fmt::join(sizes, "x"));
-      }
-      place.items *= place.shape.emplace_back(static_cast<int64_t>(size));
-    }
+    place.shape.assign(sizes.begin(), sizes.end());
     place.complex = variable->isComplex != 0;
-    variables_.push_back(std::move(place));
+    add(std::move(place));
   } else if (variable->class_type == MAT_C_STRUCT && std::ranges::max(sizes) == 1 && place.fields.size() < kDeepest) {
     char* const* const names = matio_.Mat_VarGetStructFieldnames(variable);
     for (unsigned field = 0;
@@ -116,6 +121,7 @@ const MatVariable& MatFile::choose(std::string_view names, const std::function<b
 }
 
 MatValues MatFile::read(const MatVariable& variable) {
+  if (hdf5_) return hdf5_->read(variable);
   if (std::ranges::count(read_, variable.top) == 0) {
     require_no_complaint(matio_.Mat_VarReadDataAll(file_.get(), variable.top) == 0);
     read_.push_back(variable.top);

@@ -19,6 +19,7 @@ struct MatVariable {
   bool complex = false;
   matvar_t* top = nullptr;     ///< The variable, or the structure that holds it.
   std::vector<size_t> fields;  ///< The way down from there.
+  std::string path;            ///< In version 7.3, in place of those two.
 
   [[nodiscard]] bool is_matrix() const { return shape[0] > 1 && items > shape[0]; }
 };
@@ -28,10 +29,15 @@ struct MatValues {
   Strided real, imaginary;
 };
 
+class MatHdf5;
+
 class MatFile {
  public:
   /// The library reads from the disk, so `bytes` are only checked.
   MatFile(std::string_view bytes, const std::filesystem::path& path);
+  MatFile(const MatFile&) = delete;
+  MatFile& operator=(const MatFile&) = delete;
+  ~MatFile();
 
   /// Those that are not empty, in the file's order.
   [[nodiscard]] const std::vector<MatVariable>& variables() const { return variables_; }
@@ -47,8 +53,10 @@ class MatFile {
 
  private:
   void list(matvar_t* variable, MatVariable place);
+  void add(MatVariable variable);
 
   Matio matio_;
+  std::unique_ptr<MatHdf5> hdf5_;  ///< For version 7.3; the rest is for the others.
   MatHandle file_;
   std::vector<MatVariableHandle> owned_;
   std::vector<const matvar_t*> read_;

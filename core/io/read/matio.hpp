@@ -13,9 +13,11 @@ namespace holosum {
 /// While one lives, its thread has the library to itself: HDF5 is not made for several.
 class Matio {
   std::unique_lock<std::recursive_mutex> lock_;
-  static void* find(const char* function);
 
  public:
+  /// A function of the library's, or of HDF5's.
+  static void* find(const char* function);
+
   /// Throws std::runtime_error if the library is missing.
   Matio();
 
@@ -25,7 +27,7 @@ class Matio {
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is the member's name.
 #ifdef HOLOSUM_MATIO_FILE
 #define HOLOSUM_MATIO(function) \
-  decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(#function))
+  decltype(&::function) function = reinterpret_cast<decltype(&::function)>(Matio::find(#function))
 #else
 #define HOLOSUM_MATIO(function) decltype(&::function) function = &::function
 #endif
@@ -42,7 +44,6 @@ class Matio {
   HOLOSUM_MATIO(Mat_VarCreate);
   HOLOSUM_MATIO(Mat_VarWrite);
   HOLOSUM_MATIO(Mat_VarFree);
-#undef HOLOSUM_MATIO
 };
 
 using MatHandle = std::unique_ptr<mat_t, decltype(&::Mat_Close)>;

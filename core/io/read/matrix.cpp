@@ -82,9 +82,4 @@ Cloud cloud_of_matrix(const Matrix& matrix, TableLayout layout, const SceneFile&
   return cloud;
 }
 
-Cloud cloud_of_array(const Matrix& matrix, const SceneFile& file) {
-  const TableShape shape{.rows = matrix.rows, .columns = matrix.columns, .is_array = true};
-  return cloud_of_matrix(matrix, choose_layout(shape, [&] { return matrix.sample(); }, file.settings), file);
-}
-
 }  // namespace holosum

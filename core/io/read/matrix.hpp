@@ -29,7 +29,4 @@ Cloud cloud_of_columns(std::span<const std::string> names, std::span<const Strid
 Cloud cloud_of_matrix(const Matrix& matrix, TableLayout layout, const SceneFile& file,
                       std::vector<std::string> names = {});
 
-/// The same for an array, whose layout is yet to be chosen.
-Cloud cloud_of_array(const Matrix& matrix, const SceneFile& file);
-
 }  // namespace holosum

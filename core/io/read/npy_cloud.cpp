@@ -1,6 +1,7 @@
-// An NPY array as a scene: a table of points, plain or structured, or a complex field.
+// An NPY array as a scene: a table of points, plain or structured, a picture, or a complex field.
 #include <algorithm>
 
+#include "core/io/read/array_cloud.hpp"
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/matrix.hpp"
 #include "core/io/read/npy.hpp"
@@ -49,9 +50,7 @@ Cloud read_npy_cloud(const SceneFile& file) {
   const bool in_place = header.shape.size() == 2;
   const Strided values{in_place ? header.data.data() : header.in_c_order(storage), header.item_size,
                        header.fields[0].column.type, header.fields[0].big_endian};
-  const int64_t width = header.shape.back();
-  const Matrix matrix{header.items / width, width, values, in_place && header.fortran_order};
-  return in_place ? cloud_of_array(matrix, file) : cloud_of_matrix(matrix, TableLayout::kRows, file);
+  return cloud_of_array({header.shape, values, in_place && header.fortran_order}, file);
 }
 
 }  // namespace holosum
