@@ -177,5 +177,29 @@ TEST(LevelTable, MissesNoRowOrColumn) {
   EXPECT_THAT(refusal([] { decode_level_table("Y/X,0,2\n0,7,8\n"); }), HasSubstr("\"2\" is not the number"));
 }
 
+TEST(Text, LeavesOutRowsThatSumUpTheOthers) {
+  for (const char* text :
+       {"name,x,y\na,1,2\nb,3,5\nTotal,4,7\n", "id;x;y\n1;1;2\n2;3;5\n\n\"Sum:\";4;7\nAverage;2;3,5\nStd. dev.;1;1,5\n",
+        "name x y\nTOTALS 4 7\na 1 2\nSubtotal 1 2\nb 3 5\n", "x,y,note\n1,2,\n3,5,\n2,3.5,mean\n",
+        "x,y\n1,2\n3,5\nTotal,7\n", "name,x,y\na,1,2\nb,3,5\nGrand Total,,\n"}) {
+    const Cloud cloud = read(text);
+    EXPECT_THAT(cloud.positions, ElementsAre(P{1, 2, 0}, P{3, 5, 0})) << text;
+    EXPECT_THAT(cloud.notes, Contains(HasSubstr("as a total"))) << text;
+  }
+  EXPECT_EQ(read("name,x,y\nMax 1,1,2\nsummit,3,5\n").size(), 2);
+  EXPECT_EQ(read("kind,x,y\nmean,1,2\nmean,3,5\n").size(), 2);
+  EXPECT_THAT(read("x,y\n1,2\n3,5\n2,2\n4,1\n10,10\n").notes, Contains(HasSubstr("sum of all the others")));
+  EXPECT_THAT(decode_number_table("row,grey\na,7\nb,9\nMean,8\n").values, ElementsAre(7, 9));
+}
+
+TEST(NumberTable, DoesNotTakeTheNumbersOfItsRowsForAnEmptyColumn) {
+  for (const char* text : {"0,\n1,\n2,\n3,\n", "in;out\n0;\n100;\n200;\n255;\n", "1\t\n2\t\n3\t\n4\t\n",
+                           "0,#N/A\n1,#N/A\n2,#N/A\n3,#N/A\n"}) {
+    EXPECT_THAT(refusal([&] { decode_number_table(text); }), HasSubstr("the other is empty")) << text;
+  }
+  for (const char* text : {"0,\n64,\n128,\n192,\n", "0\n1\n2\n3\n"})
+    EXPECT_EQ(decode_number_table(text).rows, 4) << text;
+}
+
 }  // namespace
 }  // namespace holosum::test

@@ -98,6 +98,45 @@ std::string_view first_data_row(Sample rows, const RowShape& usual, Dialect dial
   return rows[first];
 }
 
+/// Such as "Total", "Grand total:", "Std. dev." or "Sum (mW)".
+bool is_summary_label(std::string_view cell) {
+  static constexpr auto kLabels = std::to_array<std::string_view>(
+      {"total",      "subtotal", "grandtotal", "overall", "sum",      "mean",
+       "average",    "avg",      "median",     "min",     "minimum",  "max",
+       "maximum",    "std",      "stdev",      "stddev",  "sd",       "standarddeviation",
+       "variance",   "rms",      "count",      "summe",   "gesamt",   "gesamtergebnis",
+       "mittelwert", "somme",    "moyenne",    "suma",    "promedio", "totale",
+       "totaal",     "Σ",        "合计",       "总计",    "合計",     "平均",
+       "平均值"});
+  if (cell.empty() || is_digit(cell[0]) || cell[0] == '-') return false;
+  std::string word = lower_case(cell.substr(0, cell.find_first_of("([")));
+  if (word.starts_with("total ") || word.ends_with(" total")) return true;
+  std::erase_if(word, [](char letter) { return std::string_view(" .:_-=*").find(letter) != std::string_view::npos; });
+  if (word.size() > 4 && word.ends_with('s')) word.pop_back();
+  return std::ranges::count(kLabels, word) > 0;
+}
+
+/// They are looked for near the two ends of a large table. Where there are many, or no other rows, they are data.
+std::vector<std::string_view> find_summaries(const DelimitedText& table) {
+  constexpr size_t kEndBytes = size_t{1} << 18, kMost = 64;
+  std::vector<std::string_view> found;
+  bool has_data = false;
+  for (std::string_view rest = table.body; !rest.empty();) {
+    if (table.body.size() - rest.size() > kEndBytes && rest.size() > kEndBytes) {
+      rest.remove_prefix(rest.size() - kEndBytes);
+      take_line(rest, table.ending);
+    }
+    const std::string_view line = take_line(rest, table.ending);
+    if (!is_row(line)) continue;
+    const bool summary = std::ranges::any_of(split_cells(line, table.dialect), is_summary_label);
+    if (summary) found.push_back(line);
+    has_data |= !summary;
+    if (found.size() > kMost) return {};
+  }
+  if (!has_data) found.clear();
+  return found;
+}
+
 }  // namespace
 
 void require_text(std::string_view bytes) {
@@ -135,6 +174,7 @@ DelimitedText find_table(std::string_view bytes) {
       table.dialect.decimal = ',';
     }
   }
+  table.summaries = find_summaries(table);
   return table;
 }
 

@@ -16,9 +16,10 @@ inline constexpr std::array kSeparators{';', '\t', ',', '|', ' '};
 struct DelimitedText {
   Dialect dialect;
   char ending = '\n';
-  int64_t width = 0;                       ///< The usual number of cells in a row.
-  std::vector<std::string_view> preamble;  ///< Titles, comments, the header and a count, in their order.
-  std::string_view body;                   ///< From the first row of numbers on.
+  int64_t width = 0;                        ///< The usual number of cells in a row.
+  std::vector<std::string_view> preamble;   ///< Titles, comments, the header and a count, in their order.
+  std::string_view body;                    ///< From the first row of numbers on.
+  std::vector<std::string_view> summaries;  ///< Its lines that are labelled Total, Mean or the like, and hold no data.
 };
 
 /// Throws InputError if there are no numbers.

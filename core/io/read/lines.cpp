@@ -52,8 +52,9 @@ bool is_row(std::string_view line) {
   return false;
 }
 
-Rows::Rows(std::string_view text, char ending, Workers& workers, bool has_counts)
-    : workers_(&workers), ending_(ending), has_counts_(has_counts) {
+Rows::Rows(std::string_view text, char ending, Workers& workers, bool has_counts,
+           std::vector<std::string_view> left_out)
+    : workers_(&workers), ending_(ending), has_counts_(has_counts), left_out_(std::move(left_out)) {
   while (!text.empty()) {
     const size_t size = std::min(text.find(ending, kChunkBytes), text.size() - 1) + 1;
     chunks_.push_back({.text = text.substr(0, size)});
@@ -67,11 +68,16 @@ Rows::Rows(std::string_view text, char ending, Workers& workers, bool has_counts
   }
 }
 
+bool Rows::is_kept(std::string_view line) const {
+  return is_row(line) &&
+         std::ranges::none_of(left_out_, [&](std::string_view other) { return other.data() == line.data(); });
+}
+
 void Rows::count(Chunk& chunk) const {
   int64_t rows = 0;
   for (std::string_view rest = chunk.text; !rest.empty();) {
     const std::string_view line = take_line(rest, ending_);
-    if (!is_row(line)) continue;
+    if (!is_kept(line)) continue;
     if (const int64_t stated = has_counts_ ? count_on(line) : -1; stated >= 0) {
       chunk.sum_of_counts += stated;
     } else {
@@ -89,7 +95,7 @@ void Rows::visit(const Chunk& chunk, int64_t start, int64_t count, const Block& 
   std::string_view rest = chunk.text;
   for (int64_t row = chunk.first; row < end;) {
     const std::string_view line = take_line(rest, ending_);
-    if (!is_row(line) || (has_counts_ && count_on(line) >= 0)) continue;
+    if (!is_kept(line) || (has_counts_ && count_on(line) >= 0)) continue;
     if (row++ < start) continue;
     held[size++] = line;
     if (size == kBlockRows || row == end) {

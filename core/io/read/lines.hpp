@@ -27,8 +27,10 @@ class Rows {
  public:
   using Block = std::function<void(int64_t first, std::span<const std::string_view> rows)>;
 
-  /// With `has_counts`, a line of one whole number is not a row: it says how many follow, as in PTS.
-  Rows(std::string_view text, char ending, Workers& workers, bool has_counts = false);
+  /// With `has_counts`, a line of one whole number is not a row: it says how many follow, as in PTS. Nor are
+  /// the text's few lines that are `left_out`.
+  Rows(std::string_view text, char ending, Workers& workers, bool has_counts = false,
+       std::vector<std::string_view> left_out = {});
 
   [[nodiscard]] int64_t size() const { return size_; }
   [[nodiscard]] int64_t sum_of_counts() const { return sum_of_counts_; }
@@ -48,6 +50,8 @@ class Rows {
     int64_t first = 0, rows = 0, sum_of_counts = 0;
   };
 
+  [[nodiscard]] bool is_kept(std::string_view line) const;
+
   void count(Chunk& chunk) const;
 
   void visit(const Chunk& chunk, int64_t start, int64_t count, const Block& block) const;
@@ -55,6 +59,7 @@ class Rows {
   Workers* workers_;
   char ending_;
   bool has_counts_;
+  std::vector<std::string_view> left_out_;
   std::vector<Chunk> chunks_;
   int64_t size_ = 0, sum_of_counts_ = 0;
 };

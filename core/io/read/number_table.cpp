@@ -87,12 +87,31 @@ void parse_row(std::string_view row, Dialect dialect, std::span<const std::strin
   require_row_end(cells, row, std::ssize(labels));
 }
 
+/// Evenly spaced numbers beside an empty column are those that something was to be measured at, and was not.
+void require_more_than_a_count(const NumberTable& table, const DelimitedText& text) {
+  std::string_view rest = text.body;
+  const std::string_view first = take_line(rest, text.ending);
+  const size_t separator =
+      first.find_first_of(std::string{text.dialect.separator, '\t'}, first.find_first_not_of(" \t"));
+  const bool is_headed = text.width > 1 || table.left_out.size() == 1;
+  if (table.columns != 1 || table.rows < 4) return;
+  // A list of levels may well end each line in a separator, so that tells only beside the numbers of the rows.
+  const bool counts_rows = table.values[1] - table.values[0] == 1;
+  if (!is_headed && !(counts_rows && text.dialect.separator != ' ' && separator != std::string_view::npos)) return;
+  // A last step may be short, as in 0, 16, ... 240, 255.
+  for (int64_t row = 2; row + 1 < table.rows; ++row) {
+    if (table.values[row] - table.values[row - 1] != table.values[1] - table.values[0]) return;
+  }
+  refuse_at(first, "one column counts from {} to {}, and the other is empty; fill that one in, or delete it",
+            table.values.front(), table.values.back());
+}
+
 }  // namespace
 
 NumberTable decode_number_table(std::string_view bytes) {
   DelimitedText text = find_table(bytes);
   Workers workers;
-  const Rows rows(text.body, text.ending, workers);
+  const Rows rows(text.body, text.ending, workers, false, text.summaries);
   const std::optional<std::string_view> short_row = take_short_rows(text, rows.size());
   const std::vector<std::string> names = column_names(text), labels = column_labels(text, rows, names);
   NumberTable table{.rows = rows.size()};
@@ -117,6 +136,7 @@ NumberTable decode_number_table(std::string_view bytes) {
     for (const std::string_view row : block)
       parse_row(row, text.dialect, labels, &table.values[first++ * table.columns]);
   });
+  require_more_than_a_count(table, text);
   return table;
 }
 

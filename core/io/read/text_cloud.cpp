@@ -204,16 +204,28 @@ std::optional<Cloud> read_other_layout(const SceneFile& file, const DelimitedTex
   return cloud_of_matrix({numbers.rows, numbers.columns, values}, layout, file, std::move(names));
 }
 
-}  // namespace
+/// A spreadsheet's total that has no label, or one in an unknown language. Among a few points it may be chance.
+bool ends_in_a_sum(const Cloud& cloud) {
+  constexpr int64_t kFewest = 5, kMost = 100'000;
+  if (cloud.size() < kFewest || cloud.size() > kMost) return false;
+  int axes = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double last = cloud.positions.back()[axis];
+    double sum = -last;
+    for (const Cloud::Position& position : cloud.positions) sum += position[axis];
+    if (!(std::abs(sum - last) <= 1e-4 * std::abs(last))) return false;
+    axes += last != 0 ? 1 : 0;
+  }
+  return axes >= 2;
+}
 
-Cloud read_text_cloud(const SceneFile& file) {
-  const DelimitedText table = find_table(file.bytes);
+Cloud cloud_of_table(const DelimitedText& table, const SceneFile& file) {
   const std::vector<Content> contents = contents_of(table);
   const bool given = !file.settings.columns.empty();
   const bool by_rows = file.settings.table == TableLayout::kAuto || file.settings.table == TableLayout::kRows;
   const std::optional<Header> header = given || !by_rows ? std::nullopt : find_header(table, contents);
   const std::optional<std::string_view> count = table.width >= 2 ? find_count(table, header) : std::nullopt;
-  const Rows rows(table.body, table.ending, file.workers, count.has_value());
+  const Rows rows(table.body, table.ending, file.workers, count.has_value(), table.summaries);
   if (count) check_count(*count, rows);
   if (rows.size() == 0) refuse("the file holds no points");
 
@@ -244,6 +256,20 @@ Cloud read_text_cloud(const SceneFile& file) {
   if (guessed && table.width > 3) {
     cloud.notes.push_back(note_on_guess(names));
     note_layout(TableLayout::kRows, rows.size(), table.width, file.settings, cloud.notes);
+  }
+  return cloud;
+}
+
+}  // namespace
+
+Cloud read_text_cloud(const SceneFile& file) {
+  const DelimitedText table = find_table(file.bytes);
+  Cloud cloud = cloud_of_table(table, file);
+  if (!table.summaries.empty()) {
+    cloud.notes.push_back(fmt::format("Left out {} of the rows for being labelled as a total or the like, first {}.",
+                                      table.summaries.size(), excerpt(trimmed(table.summaries[0]))));
+  } else if (ends_in_a_sum(cloud)) {
+    cloud.notes.emplace_back("The last point is the sum of all the others. If its row is a total, delete it.");
   }
   return cloud;
 }
