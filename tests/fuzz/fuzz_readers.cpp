@@ -6,12 +6,14 @@
 #include <new>
 
 #include "core/io/read/arrays.hpp"
+#include "core/io/read/gltf.hpp"
 #include "core/io/read/level_table.hpp"
 #include "core/io/read/load.hpp"
 #include "core/io/read/mesh_text.hpp"
 #include "core/io/read/openholo.hpp"
 #include "core/io/read/picture.hpp"
 #include "core/io/read/relief.hpp"
+#include "core/io/read/tidy.hpp"
 
 namespace holosum {
 namespace {
@@ -36,8 +38,8 @@ void check_promises(const Cloud& cloud) {
   }
   require(cloud.harmonics.size() == cloud.splats.size() * 3 * cloud.harmonic_count());
   require(are_finite(cloud.harmonics) && are_finite(cloud.amplitudes) && are_finite(cloud.phases));
-  for (const auto& [radii, rotation, opacity] : cloud.splats) {
-    require(are_finite(radii) && std::ranges::min(radii) >= 0 && opacity >= 0 && opacity <= 1);
+  for (const auto& [radii, rotation, opacity, excess] : cloud.splats) {
+    require(are_finite(radii) && are_finite(excess) && std::ranges::min(radii) >= 0 && opacity >= 0 && opacity <= 1);
     require(std::abs(std::hypot(std::hypot(rotation[0], rotation[1]), rotation[2], rotation[3]) - 1) < 1e-5);
   }
   for (const Cloud::Triangle& triangle : cloud.triangles) require(std::ranges::max(triangle) < cloud.size());
@@ -58,8 +60,8 @@ void check_relief(std::string_view bytes, const FileSettings& file) {
   for (int i = 0; i < 64; ++i) require(std::abs(relief.z(i % 8, i / 8).value_or(0)) <= 0.501 * relief.extent());
 }
 
-/// A few bytes may rightly hold a huge picture, so there a large allocation fails as on a small machine. Anywhere else
-/// it is a count that was believed, which libFuzzer reports.
+/// A few bytes may rightly hold a huge picture or many instances, so there a large allocation fails as on a small
+/// machine. Anywhere else it is a count that was believed, which libFuzzer reports.
 bool memory_is_short = false;
 
 void parse(uint8_t choice, std::string_view bytes) {
@@ -71,16 +73,24 @@ void parse(uint8_t choice, std::string_view bytes) {
                           .depth_kind = static_cast<DepthKind>(variant % 4),
                           .depth_in = static_cast<DepthIn>(variant % 7),
                           .table = static_cast<TableLayout>(variant % 4)};
-  memory_is_short = file.scene == "a.png" || file.scene == "depth";
+  memory_is_short = file.scene == "a.png" || file.scene == "depth" || file.scene == "a.glb";
   if (goes_to_a_library(bytes)) return;
   if (file.scene == "table" || file.scene == "levels") {
     const NumberTable table =
         file.scene == "table" ? decode_number_table(bytes) : NumberTable(decode_level_table(bytes));
     require(table.names.empty() || std::ssize(table.names) == table.columns);
     require(table.rows > 0 && table.columns > 0 && std::ssize(table.values) == table.rows * table.columns);
-  } else if (file.scene == "a.obj" || file.scene == "a.off" || file.scene == "a.stl" || file.scene == "a.glb") {
+  } else if (file.scene == "a.obj" || file.scene == "a.off" || file.scene == "a.stl") {
     Workers workers;
     naming_file(file.scene, bytes, [&] { check_mesh({bytes, file, workers}); });
+  } else if (file.scene == "a.glb") {
+    Workers workers;
+    naming_file(file.scene, bytes, [&] {
+      std::optional<Cloud> cloud = read_gltf({bytes, file, workers});
+      if (!cloud) return;
+      tidy(*cloud, workers);
+      check_promises(*cloud);
+    });
   } else if (file.scene == "depth") {
     naming_file(file.scene, bytes, [&] { check_relief(bytes, file); });
   } else if (file.scene == "xml") {

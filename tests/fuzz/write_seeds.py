@@ -1,5 +1,6 @@
 """Writes a small valid file of each form into a folder, for the fuzzer to start from."""
 
+import base64
 import gzip
 import io
 import json
@@ -66,7 +67,8 @@ def npys():
     fortran = np.asfortranarray(np.ones((2, 2, 3), "c8"))
     zeros = np.vstack([np.zeros((2, 3), "u1"), np.ones((16, 3), "u1")])
     tables = (POINTS, np.hstack([POINTS, POINTS]), np.ones((2, 5)), np.ones((3, 20), "u1"), zeros)
-    return map(npy, (*tables, structured, fortran))
+    planes = (np.eye(16, dtype="u1"), -np.eye(16, dtype="i1"), np.ones((16, 16, 2), "u1"))
+    return map(npy, (*tables, *planes, structured, fortran))
 
 
 def las():
@@ -119,12 +121,44 @@ def glbs():
         yield json.dumps(document, separators=",:").encode()
 
 
-def png(bits, colour_type, row):
+def posed_gltfs():
+    """Every accessor reads the same four rows of four floats."""
+    kinds = ["VEC3", "VEC4", "SCALAR"]
+    accessors = [{"bufferView": 0, "componentType": 5126, "count": 3, "type": kind} for kind in kinds]
+    data = base64.b64encode(np.eye(4, dtype="<f4").tobytes()).decode()
+    instances = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0, "ROTATION": 1}}}
+    skinned = {"attributes": {"POSITION": 0, "NORMAL": 0, "JOINTS_0": 1, "WEIGHTS_0": 1}, "targets": [{"POSITION": 0}]}
+    parts = {"ROTATION": 1, "SCALE": 0, "OPACITY": 2, "SH_DEGREE_0_COEF_0": 0}
+    parts |= {f"SH_DEGREE_1_COEF_{i}": 0 for i in range(3)}
+    splats = {
+        "attributes": {"POSITION": 0} | {f"KHR_gaussian_splatting:{name}": index for name, index in parts.items()},
+        "extensions": {"KHR_gaussian_splatting": {"colorSpace": "lin_rec709_display"}},
+    }
+    for primitive in (skinned, splats):
+        document = {
+            "nodes": [{"mesh": 0, "skin": 0, "children": [1]}, {"mesh": 0, "weights": [0.5], "extensions": instances}],
+            "skins": [{"joints": [0, 1]}],
+            "meshes": [{"primitives": [primitive]}],
+            "accessors": accessors,
+            "bufferViews": [{"buffer": 0, "byteLength": 64}],
+            "buffers": [{"uri": "data:;base64," + data}],
+        }
+        yield json.dumps(document, separators=",:").encode()
+
+
+def png(bits, colour_type, row, *more):
     def chunk(data):
         return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
 
-    header = chunk(b"IHDR" + struct.pack(">2I5B", 4, 4, bits, colour_type, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT" + zlib.compress((b"\0" + row) * 4, 0)) + chunk(b"IEND")
+    header = b"IHDR" + struct.pack(">2I5B", 4, 4, bits, colour_type, 0, 0, 0)
+    chunks = (header, *more, b"IDAT" + zlib.compress((b"\0" + row) * 4, 0), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+
+
+def profile(curve):
+    """The segment of a JPEG that holds an ICC profile of one curve."""
+    header = bytes(128) + struct.pack(">I4s2I", 1, b"gTRC", 144, len(curve))
+    return (0xE2, b"ICC_PROFILE\0\1\1" + header + curve)
 
 
 def tiff(bits, kind, more):
@@ -133,10 +167,10 @@ def tiff(bits, kind, more):
     return b"II*\0" + struct.pack("<I", 72) + DEPTHS.tobytes() + struct.pack("<H", len(tags)) + entries + bytes(4)
 
 
-def jpeg():
+def jpeg(*more):
     """One grey block, whose two Huffman tables each hold the one code that it needs."""
-    exif = b"Exif\0\0MM" + struct.pack(">HI3HI2HI", 42, 8, 1, 274, 3, 1, 6, 0, 0)
-    segments = [(0xE1, exif), (0xDB, bytes([0] + [1] * 64)), (0xC0, struct.pack(">B2H4B", 8, 8, 8, 1, 1, 0x11, 0))]
+    segments = [(0xE1, b"Exif\0\0" + EXIF), *more]
+    segments += [(0xDB, bytes([0] + [1] * 64)), (0xC0, struct.pack(">B2H4B", 8, 8, 8, 1, 1, 0x11, 0))]
     segments += [(0xC4, bytes([table, 1] + [0] * 16)) for table in (0, 16)] + [(0xDA, bytes([1, 1, 0, 0, 63, 0]))]
     body = b"".join(struct.pack(">2BH", 255, marker, len(data) + 2) + data for marker, data in segments)
     return b"\xff\xd8" + body + b"\x3f\xff\xd9"
@@ -155,6 +189,7 @@ def exr(names, tiled):
     header += b"".join(
         attribute(name, "float", struct.pack("<f", 1)) for name in ("pixelAspectRatio", "screenWindowWidth")
     )
+    header += attribute("chromaticities", "chromaticities", struct.pack("<8f", 1, 0, 0, 1, 0, 0, 0.3, 0.3))
     header += attribute("screenWindowCenter", "v2f", bytes(8))
     header += (attribute("tiles", "tiledesc", struct.pack("<2IB", 4, 1, 0)) if tiled else b"") + b"\0"
     data = DEPTHS[: len(names)].tobytes()
@@ -162,7 +197,12 @@ def exr(names, tiled):
 
 
 DEPTHS = np.array([[1, 2, 3, 4], [5, 0, 7, 1e10], [1, np.inf, 2, 3], [90, 2, 3, 4]], "<f4")
+EXIF = b"MM" + struct.pack(">HI3HI2HI", 42, 8, 1, 274, 3, 1, 6, 0, 0)
 PICTURES = [
+    png(8, 2, bytes(range(12)), b"cICP\x09\x10\0\0", b"eXIf" + EXIF),
+    png(8, 4, bytes(range(8)), b"gAMA" + struct.pack(">I", 100000), b"acTL" + struct.pack(">2I", 2, 0)),
+    jpeg(profile(b"curv" + struct.pack(">2I3H", 0, 3, 0, 9999, 65535))),
+    jpeg(profile(b"para" + struct.pack(">I2H7I", 0, 4, 0, *[65536] * 7))),
     png(8, 6, bytes(range(200, 216))),
     png(16, 0, bytes(range(8))),
     b"BM" + struct.pack("<4I2i2H6I", 70, 0, 54, 40, 2, 2, 1, 24, 0, 0, 0, 0, 0, 0) + bytes(range(16)),
@@ -174,6 +214,7 @@ PICTURES = [
     b"Pf\n4 4\n-1\n" + DEPTHS.tobytes(),
     b"PF 2 2 1\n" + DEPTHS[:3].tobytes(),
     exr(["B", "G", "R", "Z"], False),
+    exr(["a.Combined.Y", "a.Depth.Z", "b.Depth.Z"], False),
     exr(["a.A", "a.Y", "depth.V"], True),
 ]
 MODULATOR = "<SLM_PixelNumX>8</SLM_PixelNumX><SLMpixelPitchY>8e-6</SLMpixelPitchY><SLM_WaveNum>1</SLM_WaveNum>"
@@ -187,6 +228,8 @@ TEXTS = [
     b"x,um,1,2,3\ny,um,4,5,6\nintensity,,1,4,9\n",
     b"id,x,y,intensity\na,1,2,3\nb,4,5,\n",
     b"1 2 3\n4 5 6\n",
+    b"id,x,y\na,1,2\nb,3,5\nTotal,4,7\n",
+    b"0,\n1,\n2,\n3,\n",
     b'\xef\xbb\xbfTitle\r\n"X [mm]";"Y [mm]";"Z [mm]";R;G;B\r\n;;\r\n1,5;2;3;4;5;6\r\n;;;1;2;3\r\n',
     b"x,y,z,amplitude,phase (deg),wavelength\nmm,mm,mm\n1,2,3,1,90,532\n",
     b"2\n1 2 3 -9 10 20 30 0 0 1\n4 5 6 -8 40 50 60 0.6 0.8 0\n1\n7 8 9 -7 1 2 3 1 0 0\n",
@@ -207,7 +250,7 @@ SEEDS = {
     "levels": [b"Y/X,0,1\n0,7,8\n1,4,5\n", b"Title\r\n;1;2;3\r\n1;7;8;9\r\n", b"7 8\n4 5\n"],
     "splat": [np.abs(POINTS[:2]).tobytes() + bytes(range(8))],
     "spz": spzs(),
-    "glb": glbs(),
+    "glb": [*glbs(), *posed_gltfs()],
     "png": PICTURES,
     "depth": [*PICTURES, npy(DEPTHS), npy(np.asfortranarray(np.ones((1, 3, 4, 5), "u2")))],
     "xml": [f"<?xml version='1.0'?><a>{MODULATOR}{project}</a>".encode() for project in PROJECTS],
