@@ -104,6 +104,7 @@ def glbs():
             "skins": [{"joints": [0], "inverseBindMatrices": 3}],
             "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "material": 0}]}],
             "materials": [{"pbrMetallicRoughness": {"baseColorTexture": texture}}],
+            "textures": [{"source": 0}],
             "images": [{"bufferView": 0}],
             "accessors": [
                 accessor("VEC3", sparse=sparse),
@@ -199,7 +200,7 @@ def exr(names, tiled):
 DEPTHS = np.array([[1, 2, 3, 4], [5, 0, 7, 1e10], [1, np.inf, 2, 3], [90, 2, 3, 4]], "<f4")
 EXIF = b"MM" + struct.pack(">HI3HI2HI", 42, 8, 1, 274, 3, 1, 6, 0, 0)
 PICTURES = [
-    png(8, 2, bytes(range(12)), b"cICP\x09\x10\0\0", b"eXIf" + EXIF),
+    png(8, 2, bytes(range(99, 111)), b"cICP\x09\x10\0\0", b"eXIf" + EXIF),
     png(8, 4, bytes(range(8)), b"gAMA" + struct.pack(">I", 100000), b"acTL" + struct.pack(">2I", 2, 0)),
     jpeg(profile(b"curv" + struct.pack(">2I3H", 0, 3, 0, 9999, 65535))),
     jpeg(profile(b"para" + struct.pack(">I2H7I", 0, 4, 0, *[65536] * 7))),

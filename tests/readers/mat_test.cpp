@@ -218,7 +218,8 @@ TEST(Mat, RefusesACycleAndSizesThatVersion73DoesNotStore) {
   const auto fault = [](const std::function<void(const Hdf5Mat&)>& fill) {
     const Hdf5Mat made;
     fill(made);
-    return refusal([file = made.finish()] { read(file); });
+    const std::string file = made.finish();
+    return refusal([&] { read(file); });
   };
   EXPECT_THAT(fault([](const Hdf5Mat& made) { made.cell("c", "c"); }), HasSubstr("cycle"));
   EXPECT_THAT(fault([](const Hdf5Mat& made) {

@@ -87,7 +87,7 @@ RealValues values_in(const NpyHeader& header, std::string_view bytes) {
   header.require_data(bytes);
   const NpyField& type = header.fields[0];
   return {
-      header.shape, {header.data.data(), header.item_size, type.column.type, type.big_endian}, header.fortran_order};
+      header.shape, {&header.data.front(), header.item_size, type.column.type, type.big_endian}, header.fortran_order};
 }
 
 FloatPicture decode_npy_map(std::string_view bytes, bool* is_phase) {
