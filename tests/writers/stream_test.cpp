@@ -55,7 +55,7 @@ class Stream : public test::OnEachBackend {
   /// Returns how many bands it kept.
   int64_t resume(const std::string& name) {
     int64_t kept = -1;
-    render(name, {.resumable = true, .resume = true, .on_bands = [&](const BandFigures& now) { kept = now.resumed; }});
+    render(name, {.resumable = true, .on_bands = [&](const BandFigures& now) { kept = now.resumed; }});
     return kept;
   }
 
@@ -282,6 +282,53 @@ TEST_P(Stream, RefusesToResumeAnotherHologram) {
   EXPECT_EQ(resume("a.tif"), 2);
 }
 
+TEST_P(Stream, NoOtherExportDiscardsADraftUntilItIsDeleted) {
+  std::stop_source stop;
+  int sums = 0;
+  const auto count = [&](const Evaluation&) {
+    if (++sums == 2) stop.request_stop();
+  };
+  const ExportJob both{.outputs = {folder_ / "a.tif"}, .resumable = true};
+  ExportJob stopped = both;
+  stopped.stop = stop.get_token();
+  stopped.on_evaluation = count;
+  EXPECT_THROW(render("a.npy", stopped), Cancelled);
+  const std::vector<std::string> names = folder_.names();
+  const std::string draft = folder_.read("a.npy.partial");
+
+  const auto refusal_of = [&](const std::string& name, const ExportJob& job) {
+    return test::refusal([&] { render(name, job); });
+  };
+  EXPECT_THAT(refusal_of("a.tif", {}), HasSubstr("the list of files is a.tif, not a.tif a.npy"));
+  EXPECT_THAT(refusal_of("a.npy", {}), testing::ContainsRegex("delete .*a.npy.partial"));
+  EXPECT_THAT(refusal_of("a.tif", {.outputs = {folder_ / "b.png"}}), testing::ContainsRegex("delete .*a.tif.partial"));
+  settings_.scene.seed = 4;
+  EXPECT_THAT(refusal_of("a.npy", both), testing::ContainsRegex("seed is 4, not 0.*a.tif.partial and .*a.npy.partial"));
+  EXPECT_EQ(folder_.names(), names);
+  EXPECT_TRUE(folder_.read("a.npy.partial") == draft);
+
+  for (const char* name : {"a.tif.partial", "a.npy.partial"}) std::filesystem::remove(folder_ / name);
+  EXPECT_EQ(refusal_of("a.npy", both), "accepted");
+  EXPECT_THAT(folder_.names(), testing::Each(testing::Not(testing::EndsWith(".partial"))));
+}
+
+TEST_P(Stream, MeasuredBandsAreWorkAndAnEmptyDraftIsNot) {
+  std::stop_source stop;
+  const auto stop_at_once = [&](const BandFigures&) { stop.request_stop(); };
+  EXPECT_THROW(render("a.tif", {.resumable = true, .stop = stop.get_token(), .on_bands = stop_at_once}), Cancelled);
+  settings_.scene.seed = 4;
+
+  stop = {};
+  const auto stop_measuring = [&](double done) {
+    if (done > 0.3) stop.request_stop();
+  };
+  EXPECT_THROW(render("a.tif", {.resumable = true, .stop = stop.get_token(), .on_progress = stop_measuring}),
+               Cancelled);
+  EXPECT_EQ(folder_.read("a.tif.partial"), "");
+  settings_.scene.seed = 5;
+  EXPECT_THAT(test::refusal([&] { render("a.tif"); }), HasSubstr("seed is 5, not 4"));
+}
+
 TEST_P(Stream, LeavesNoDraftUnlessItIsResumable) {
   begin("a.tif", 2, false);
   EXPECT_THAT(folder_.names(), ElementsAre("ring.xyz"));
@@ -305,6 +352,10 @@ TEST_P(Stream, KeepsASecondWriterOut) {
   render("a.tif", {.on_frame = [&](const FrameResult&) { refusal = test::refusal([&] { render("a.tif"); }); }});
   EXPECT_THAT(refusal, HasSubstr("another holosum"));
   EXPECT_EQ(read_picture(folder_ / "a.tif").height, kHeight);
+
+  const auto intrude = [&](const BandFigures&) { refusal = test::refusal([&] { render("b.npy"); }); };
+  render("b.npy", {.outputs = {folder_ / "b.tif"}, .on_bands = intrude});
+  EXPECT_THAT(refusal, HasSubstr("b.npy: another holosum"));
 }
 
 HOLOSUM_ON_EACH_BACKEND(Stream);
