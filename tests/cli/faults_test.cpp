@@ -138,6 +138,15 @@ TEST_F(Faults, ASidecarReplacesOnlyASidecar) {
   render("--pattern ramp -o ramp.png");
 }
 
+TEST_F(Faults, AnEditedSidecarIsRenderedOrKept) {
+  const std::string edit = "sed -i 's/^seed = .*/seed = 5/' a.png.toml";
+  EXPECT_THAT(succeed(edit + " && holosum render a.png.toml -o a.png").err, testing::Not(HasSubstr("Kept")));
+  EXPECT_THAT(render("points.csv -o a.png").err, testing::Not(HasSubstr("Kept")));
+  succeed(edit);
+  EXPECT_THAT(render("points.csv -o a.png").err, HasSubstr("a.png.kept-1.toml"));
+  EXPECT_EQ(read_settings_file(folder_ / "a.png.kept-1.toml").scene.seed, 5);
+}
+
 TEST_F(Faults, TooLittleMemoryIsRefusedByTheSettingsName) {
   const auto limited = [](const std::string& arguments) {
     return "ulimit -v 3000000; holosum " + arguments + " --device cpu --threads 1 -o b.png";
