@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 
 #include "core/base/error.hpp"
@@ -27,20 +28,26 @@ std::optional<int> number_in(const char* variable) {
   return text != nullptr ? std::optional(static_cast<int>(std::strtol(text, nullptr, 10))) : std::nullopt;
 }
 
+/// What is typed into the shell of srun --pty runs once, whatever the step's count. The tasks of an srun or sbatch that
+/// is typed there inherit the shell's variables, but not its terminal.
+bool is_typed_into_slurm_shell() {
+  if (!number_in("SLURM_PTY_PORT") || number_in("SLURM_PROCID") > 0) return false;
+  return !number_in("PMIX_RANK") || std::ifstream("/dev/tty").is_open();
+}
+
 int launched_ranks() {
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const std::optional<int> count = number_in(variable)) return *count;
-  }
-  // What is typed into the shell of srun --pty runs once, whatever the step's count.
-  const int tasks = number_in("SLURM_PTY_PORT") ? 1 : number_in("SLURM_STEP_NUM_TASKS").value_or(1);
-  if (tasks > 1 && !number_in("PMIX_RANK")) {
+  if (const std::optional<int> count = number_in("OMPI_COMM_WORLD_SIZE")) return *count;
+  const int tasks = is_typed_into_slurm_shell() ? 1 : number_in("SLURM_STEP_NUM_TASKS").value_or(1);
+  if (tasks > 1 && number_in("PMIX_RANK")) return tasks;
+  if (const std::optional<int> count = number_in("PMI_SIZE")) return *count;
+  if (tasks > 1) {
     throw InputError(fmt::format(
         "srun started {} tasks without MPI, so each would render everything. To share the work, use \"srun --mpi=pmix "
         "holosum ...\" or \"mpirun holosum ...\". If each task has a render of its own, start it as \"env -u "
         "SLURM_STEP_NUM_TASKS holosum ...\"",
         tasks));
   }
-  return tasks;
+  return 1;
 }
 
 Messenger* start_mpi() {

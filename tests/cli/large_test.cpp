@@ -58,7 +58,9 @@ TEST_F(Large, AStoppedRenderResumesToTheSameBytes) {
     EXPECT_EQ(stopped.err.find("--resume") != std::string::npos, signal == SIGTERM);
     EXPECT_FALSE(exists("a.tif"));
 
-    EXPECT_EQ(run(command("-o a.tif --resume --pitch 7um")).status, 2);
+    const test::Outcome changed = run(command("-o a.tif --pitch 7um"));
+    EXPECT_EQ(changed.status, 2);
+    EXPECT_THAT(changed.err, testing::ContainsRegex("pitch is 7um, not 8um.*delete .*a.tif.partial"));
     EXPECT_THAT(succeed(command("-o a.tif --resume")).err, HasSubstr("already written"));
     EXPECT_TRUE(folder_.read("a.tif") == folder_.read("one.tif"));
     EXPECT_FALSE(exists("a.tif.journal.partial"));
@@ -101,6 +103,7 @@ TEST_F(Large, PlainSrunIsToldTheRightCommand) {
   const test::Outcome refused = run("SLURM_STEP_NUM_TASKS=4" + small);
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.err, HasSubstr("srun --mpi=pmix"));
+  EXPECT_EQ(run("SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=4000 SLURM_PROCID=1" + small).status, 2);
   EXPECT_FALSE(exists("a.png"));
   for (const char* alone : {"SLURM_STEP_NUM_TASKS=1", "SLURM_NTASKS=4", "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=4000"}) {
     succeed(alone + small);
@@ -144,6 +147,13 @@ TEST_F(Mpi, ThreeRanksWriteTheBytesOfOne) {
       EXPECT_TRUE(folder_.read("a" + extension) == folder_.read("one" + extension)) << options << extension;
     }
   }
+}
+
+TEST_F(Mpi, SlurmsTasksShareTheWorkWhateverAnInteractiveShellHasLeftThem) {
+  const std::string as_srun =
+      "setsid -w env -u OMPI_COMM_WORLD_SIZE SLURM_STEP_NUM_TASKS=3 SLURM_PTY_PORT=4000 PMI_SIZE=1 ";
+  succeed(three_ranks(as_srun + command("-o a.tif")));
+  EXPECT_EQ(bands()["by_rank"].size(), 3);
 }
 
 TEST_F(Mpi, AKilledRankIsFollowedByResume) {
