@@ -53,6 +53,16 @@ class Home:
         """Whether results that come from it need a gradient."""
         return False
 
+    def refuse_tangent(self, array: Array) -> None:
+        """Raises if it carries a derivative of forward mode, which a result would lack."""
+
+    def detached(self, array: Array) -> Array:
+        """The same memory, outside any graph."""
+        return array
+
+    def mark_written(self, array: Array) -> None:
+        """Tells the library that it changes in place."""
+
     def stream(self) -> int | None:
         """The library's current CUDA stream, which orders a call with all its arrays."""
         return None
@@ -90,6 +100,7 @@ class Home:
                 f"out must be a contiguous, writable {self.library.__name__} array of {dtype}, "
                 f"with the shape {tuple(shape)}, on {place}"
             )
+        self.mark_written(out)
         return out
 
 
@@ -138,10 +149,21 @@ class TorchHome(Home):
         return self.library.empty(shape, dtype=getattr(self.library, dtype), device=self._device())
 
     def is_writable(self, array: Array) -> bool:
-        return bool(array.is_contiguous() and not array.is_conj() and not array.requires_grad)
+        return bool(array.is_contiguous() and not (array.is_conj() or array.is_neg() or array.requires_grad))
 
     def is_tracked(self, array: Array) -> bool:
         return bool(array is not None and array.requires_grad and self.library.is_grad_enabled())
+
+    def refuse_tangent(self, array: Array) -> None:
+        if self.library.autograd.forward_ad.unpack_dual(array).tangent is not None:
+            raise InputError("holosum has no forward mode: use backward() or torch.autograd.grad(), or pass .detach()")
+
+    def detached(self, array: Array) -> Array:
+        return array.detach()
+
+    def mark_written(self, array: Array) -> None:
+        # A gradient that needs the earlier contents is then refused.
+        self.library.autograd.graph.increment_version(array)
 
     def stream(self) -> int | None:
         return None if self.gpu is None else int(self.library.cuda.current_stream(self.gpu).cuda_stream)
@@ -174,6 +196,19 @@ def _home_of(values: Any) -> Home | None:
 def home_of(*arrays: object) -> Home:
     """That of the first array that is on a GPU, or else of the first that needs a gradient, or else of the first."""
     homes = [(home, array) for array in arrays if array is not None and (home := _home_of(array))]
+    for home, array in homes:
+        home.refuse_tangent(array)
     if not homes:
         return NUMPY
     return min(homes, key=lambda pair: (pair[0].gpu is None, not pair[0].is_tracked(pair[1])))[0]
+
+
+def refuse_derivatives(values: object, problem: str) -> None:
+    """Raises if it is a tensor whose derivative would be lost, or a list that holds one."""
+    if isinstance(values, tuple | list):
+        for value in values:
+            refuse_derivatives(value, problem)
+    elif home := _home_of(values):
+        home.refuse_tangent(values)
+        if home.is_tracked(values):
+            raise InputError(f"{problem}: pass the tensor's .detach(), or call holosum under torch.no_grad()")

@@ -3,13 +3,32 @@
 import functools
 from collections.abc import Callable, Sequence
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from ._arrays import Array, Home
 from ._native import InputError
 
 # From the result's gradient, and which of the inputs need theirs, to those gradients.
 PullBack: TypeAlias = Callable[[Array, Sequence[bool]], Sequence[Array]]
+
+
+def _define(torch: ModuleType, name: str, forward: Callable[..., Any], backward: Callable[..., Any]) -> Any:
+    members = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
+    return type(torch.autograd.Function)(name, (torch.autograd.Function,), members)
+
+
+@functools.cache
+def _gradient_function(torch: ModuleType) -> Any:
+    """A gradient depends on the call's inputs, and says so: with once_differentiable, a Hessian would come out as 0."""
+
+    def forward(context: Any, pull_back: PullBack, wanted: Sequence[bool], gradient: Array, *inputs: Array) -> Array:
+        found = pull_back(gradient.resolve_conj().resolve_neg().contiguous(), wanted)
+        return tuple(_shaped(*pair) for pair in zip(found, inputs, strict=True))
+
+    def backward(context: Any, *gradients: Array) -> NoReturn:
+        raise InputError("holosum's gradients have no gradient, which a Hessian, a jvp or a double backward needs")
+
+    return _define(torch, "HolosumGradient", forward, backward)
 
 
 @functools.cache
@@ -22,12 +41,9 @@ def _function(torch: ModuleType) -> Any:
     def backward(context: Any, gradient: Array) -> tuple[Array, ...]:
         inputs = context.saved_tensors  # PyTorch refuses here if one of them has been changed in place.
         wanted = context.needs_input_grad[2:]
-        found = context.pull_back(gradient.resolve_conj().resolve_neg().contiguous(), wanted)
-        return None, None, *(_shaped(*pair) for pair in zip(found, inputs, strict=True))
+        return None, None, *_gradient_function(torch).apply(context.pull_back, wanted, gradient, *inputs)
 
-    once = torch.autograd.function.once_differentiable
-    members = {"forward": staticmethod(forward), "backward": staticmethod(once(backward))}
-    return type(torch.autograd.Function)("Holosum", (torch.autograd.Function,), members)
+    return _define(torch, "Holosum", forward, backward)
 
 
 def _shaped(gradient: Array, like: Array) -> Array:

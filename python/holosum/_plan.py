@@ -34,7 +34,7 @@ class Plan:
         adjoint   value = the sum over the texels of  conj(K) * field
 
     points: (N, 3), as for evaluate(), whose settings it takes. It copies them. A tensor that requires a gradient gets
-    one from both calls, and is planned again after it has been changed in place.
+    one from both calls, and is planned again whenever its values have changed.
     """
 
     def __init__(self, points: Array, **settings: Unpack[Settings]) -> None:
@@ -42,15 +42,12 @@ class Plan:
 
     def _begin(self, session: Session, settings: _native.Settings, points: Array) -> None:
         self._session, self._settings = session, settings
-        self._home = home = home_of(points)
-        follow_arrays(settings, home)
-        with home.current():
-            xyz = self._points_of(points)
-            self._placed = _Placed(session, home, xyz, settings)
-        self._tracked = points if getattr(points, "requires_grad", False) else None
-        self._version = None if self._tracked is None else points._version
+        self._home = home_of(points)
+        follow_arrays(settings, self._home)
         self._field_shape = tuple(settings.field()[1])
-        self._value_shape = (*self._field_shape[:-2], len(xyz))
+        self._tensor = points if hasattr(points, "requires_grad") else None
+        self._planned: Array = None  # A copy of the tensor as it was planned, once it has required a gradient.
+        self._place(points)
 
     @property
     def report(self) -> Report:
@@ -64,12 +61,12 @@ class Plan:
         verify: measures the result against the sum in double, for report.error.
         """
         home = self._home_with(weights, out)
+        placed = self._current()
         with home.current():
             weights = home.complexes(weights, "weights")
             if weights.shape == self._value_shape[-1:]:
                 weights = home.convert(home.library.broadcast_to(weights, self._value_shape), "complex64")
             shape = self._batch(weights, self._value_shape, "weights") + self._field_shape
-            placed = self._current()
 
             def pull_back(gradient: Array, wanted: Sequence[bool]) -> list[Array]:
                 return list(self._receive(placed, home, gradient, weights, wanted[1]))
@@ -85,10 +82,10 @@ class Plan:
         verify: measures the result against the sum in double, for report.error.
         """
         home = self._home_with(field, out)
+        placed = self._current()
         with home.current():
             field = home.complexes(field, "the field")
             shape = self._batch(field, self._field_shape, "the field") + self._value_shape
-            placed = self._current()
 
             def pull_back(gradient: Array, wanted: Sequence[bool]) -> list[Array]:
                 light = placed.forward(home, gradient, home.empty("complex64", field.shape)) if wanted[0] else None
@@ -99,11 +96,20 @@ class Plan:
 
             return differentiable(home, [field, self._tracked], out, run, pull_back)
 
-    def _points_of(self, points: Array) -> Array:
-        xyz = self._home.reals(points, "points")
-        if xyz.ndim != 2 or xyz.shape[1] != 3:
-            raise InputError(f"points must have the shape (N, 3), not {tuple(xyz.shape)}")
-        return xyz
+    @property
+    def _tracked(self) -> Array:
+        return self._tensor if self._planned is not None or getattr(self._tensor, "requires_grad", False) else None
+
+    def _place(self, points: Array) -> None:
+        home = self._home
+        with home.current():
+            xyz = home.detached(home.reals(points, "points"))
+            if xyz.ndim != 2 or xyz.shape[1] != 3:
+                raise InputError(f"points must have the shape (N, 3), not {tuple(xyz.shape)}")
+            self._placed = _Placed(self._session, home, xyz, self._settings)
+        self._value_shape = (*self._field_shape[:-2], len(xyz))
+        if self._tracked is not None:
+            self._planned = points.detach().clone()
 
     def _home_with(self, *arrays: Array) -> Home:
         home = home_of(*arrays)
@@ -112,9 +118,9 @@ class Plan:
         return home
 
     def _current(self) -> _Placed:
-        if self._tracked is not None and self._tracked._version != self._version:
-            self._placed = _Placed(self._session, self._home, self._points_of(self._tracked), self._settings)
-            self._version = self._tracked._version
+        # Only the values tell: a fused optimiser, or a change through .data, leaves a tensor's version as it was.
+        if (points := self._tracked) is not None and (self._planned is None or not self._planned.equal(points)):
+            self._place(points)
         return self._placed
 
     @staticmethod

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from . import _native
-from ._arrays import Home
+from ._arrays import Home, refuse_derivatives
 from ._native import InputError, Report
 
 Answer = TypeVar("Answer")
@@ -48,6 +48,8 @@ class Session:
 
     def call(self, home: Home, work: Callable[..., Report], *arguments: object) -> None:
         """work(the native evaluator, *arguments, the current stream), in this thread's turn."""
+        # Autograd tracks nothing inside a call that has a gradient.
+        refuse_derivatives(arguments, "this call has no gradient")
         with self._lock:
             report = work(self.native, *map(home.export, arguments), home.stream())
         self._latest.report = report

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._arrays import refuse_derivatives
 from ._keywords import Settings
 
 
@@ -38,6 +39,7 @@ def _numbers(keyword: str, value: Any) -> list[float]:
 
 def _set(settings: _native.Settings, keyword: str, value: Any) -> None:
     declaration = _declaration(keyword)
+    refuse_derivatives(value, f"{keyword} is a setting, and has no gradient")
     if value is None:
         settings.set(keyword, "none" if "none" in declaration.words else declaration.default)
     elif declaration.kind == "path" or (declaration.or_file and isinstance(value, os.PathLike)):

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 import torch
+from torch.autograd import forward_ad, functional
 
 import holosum
 
@@ -134,12 +135,123 @@ def test_near_points_against_finite_differences(device):
     assert_close([leaf.grad], [differences])
 
 
-def test_a_plan_follows_points_that_an_optimiser_moves(device):
-    points = cloud(device, 20, -0.03).requires_grad_()
-    plan, weights = holosum.Plan(points, **SETTINGS, device=device), draw(device, 20)
-    with torch.no_grad():
-        points += 3e-5
-    assert (plan.forward(weights) - summed(points, weights)).norm() < 1e-3 * summed(points, weights).norm()
+def fused_step(points):
+    points.grad = torch.ones_like(points)
+    torch.optim.Adam([points], lr=3e-5, fused=True).step()
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        lambda points: points.detach().add_(3e-5),
+        lambda points: points.data.add_(3e-5),
+        lambda points: setattr(points, "data", points.data[:15] + 3e-5),
+        fused_step,
+    ],
+)
+@pytest.mark.parametrize("tracked_at_first", [True, False])
+def test_a_plan_follows_points_that_an_optimiser_moves(device, move, tracked_at_first):
+    points = cloud(device, 20, -0.03).requires_grad_(tracked_at_first)
+    plan = holosum.Plan(points, **SETTINGS, device=device)
+    points.requires_grad_()
+    for _ in range(2):
+        move(points)
+        weights = draw(device, len(points))
+        ours, exact = plan.forward(weights), summed(points, weights)
+        assert (ours - exact).norm() < 1e-3 * exact.norm()
+        assert_close(*(torch.autograd.grad(field.real.sum(), points) for field in (ours, exact)))
+
+
+def test_filling_out_stops_a_gradient_that_needs_what_was_there(device):
+    points, settings = cloud(device, 5, -0.03), SETTINGS | {"device": device}
+    plan, field = holosum.Plan(points, **settings), holosum.evaluate(points, **settings)
+    spots = points[:, :2] + 8e-4
+    solver = holosum.SpotSolver(spots, fourier_lens=0.05, **settings)
+    for call in [
+        lambda out: holosum.evaluate(points, out=out, **settings),
+        lambda out: holosum.render(points, out=out, **settings),
+        lambda out: holosum.encode(field, out=out, **settings),
+        lambda out: holosum.reconstruct(field, out=out, **settings),
+        lambda out: plan.forward(points[:, 0], out=out),
+        lambda out: plan.adjoint(field, out=out),
+        lambda out: solver.move(spots, out=out),
+        lambda out: solver.correct([1.0] * 5, out=out),
+    ]:
+        out = call(None)
+        loss = (torch.ones((), device=device, requires_grad=True) * out).abs().sum()
+        call(out)
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss.backward()
+        with torch.inference_mode():
+            assert call(torch.zeros_like(out)).any()
+
+
+def in_forward_mode(loss, at):
+    with forward_ad.dual_level():
+        return loss(forward_ad.make_dual(at, at))
+
+
+def twice_backward(loss, at):
+    leaf = at.clone().requires_grad_()
+    (first,) = torch.autograd.grad(loss(leaf) + (leaf**3).sum(), leaf, create_graph=True)
+    return torch.autograd.grad(first.sum(), leaf)
+
+
+@pytest.mark.parametrize(
+    ("derive", "text"),
+    [
+        (twice_backward, "gradients have no gradient"),
+        (functional.hessian, "gradients have no gradient"),
+        (lambda loss, at: functional.jvp(loss, at, at), "gradients have no gradient"),
+        (lambda loss, at: functional.hvp(loss, at, at), "gradients have no gradient"),
+        (in_forward_mode, "no forward mode"),
+        (lambda loss, at: torch.func.jvp(loss, (at,), (at,)), None),
+        (lambda loss, at: torch.func.grad(loss)(at), None),
+        (lambda loss, at: torch.func.vmap(loss)(at[None]), None),
+        (lambda loss, at: functional.jacobian(loss, at, vectorize=True), None),
+    ],
+)
+def test_other_derivatives_are_refused(derive, text):
+    points = cloud("cpu", 3, -0.03)
+    plan, field = holosum.Plan(points, **SETTINGS), holosum.evaluate(points, **SETTINGS)
+    for result in [
+        lambda at: holosum.evaluate(points + 1e-6 * at, **SETTINGS),
+        lambda at: holosum.evaluate(points.numpy(), 1, at, **SETTINGS),
+        lambda at: holosum.Plan(points + 1e-6 * at, **SETTINGS).forward([1, 1, 1]),
+        plan.forward,
+        lambda at: plan.adjoint(at[0] * field),
+        lambda at: holosum.reconstruct(at[0] * field),
+    ]:
+        with pytest.raises((holosum.InputError, RuntimeError), match=text):
+            derive(lambda at, result=result: result(at).real.sum(), draw("cpu", 3))
+
+
+def test_a_first_derivative_may_keep_its_graph():
+    points = cloud("cpu", 3, -0.03).requires_grad_()
+    loss = holosum.evaluate(points, **SETTINGS).abs().sum()
+    assert torch.equal(*torch.autograd.grad(loss, points, create_graph=True), *torch.autograd.grad(loss, points))
+
+
+def test_settings_and_spots_have_no_derivatives():
+    field, spots = torch.ones(8, 8, dtype=torch.complex64), cloud("cpu", 5, -0.03)[:, :2] + 8e-4
+    settings = SETTINGS | {"fourier_lens": 0.05}
+    solver = holosum.SpotSolver(spots, **settings)
+    for call in [
+        lambda one: holosum.reconstruct(field, focus=0.03 * one),
+        lambda one: holosum.reconstruct(field, focus=[0.02, 0.03 * one]),
+        lambda one: holosum.evaluate([0, 0, -0.03], size=(8, 8), wavelength=WAVELENGTH * one),
+        lambda one: holosum.Evaluator(pitch=PITCH * one),
+        lambda one: holosum.SpotSolver(spots * one, **settings),
+        lambda one: holosum.SpotSolver(spots.numpy(), one, **settings),
+        lambda one: solver.move(spots * one),
+        lambda one: solver.correct(one.expand(5)),
+    ]:
+        with pytest.raises(holosum.InputError, match="has no gradient"):
+            call(torch.ones((), requires_grad=True))
+        with pytest.raises(holosum.InputError, match="no forward mode"):
+            in_forward_mode(call, torch.ones(()))
+        with torch.no_grad():
+            call(torch.ones((), requires_grad=True))
 
 
 @pytest.mark.parametrize("views", [{"focus": 0.03}, {"focus": [0.02, 0.03], "oversample": 2}, {"pupil": 4e-4}])
