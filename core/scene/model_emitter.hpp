@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/base/complex.hpp"
-#include "core/scene/batches.hpp"
+#include "core/scene/focus.hpp"
 #include "core/scene/onlooker.hpp"
 #include "core/scene/outline.hpp"
 #include "core/scene/preparer.hpp"
@@ -54,18 +54,15 @@ class ModelEmitter final : public Emitter {
               .aperture = widest_aperture(staging.channels),
               .any_channel = tint_of_all(staging.channels),
               .lights = lights_.data()};
-    if (settings.hide && points.usual_spacing > 0) {
-      model_.pyramid = DepthPyramid(pose.view_bounds, points.usual_spacing, count, depths_);
-      const PlacedModel model = model_;
-      for_each_in_batches(executor_, "draw discs", count, kDiscsPerLaunch, stop,
-                          [=] HOLOSUM_HD(int64_t i) { model.draw(i); });
-    }
+    if (settings.hide) model_ = with_hiding(executor_, model_, depths_, stop);
 
     Placement placement = take_census(executor_, count, model_);
     placement.metres_per_unit = fit.scale.x / space.unit;
     placement.sampled = Shape::kForm == Form::kMesh;
     placement.squash = fit.squash;
-    placement.focus = pose.centre_depth;
+    sketch_ = model_;
+    if constexpr (Shape::kForm != Form::kPoints) sample_sketch(stop);
+    placement.focus = find_focus(executor_, sketch_, picks_);
     if constexpr (Shape::kForm == Form::kSplats) shape_.stand(pose, fit, staging, placement);
     columns_.reset();
     const double margin = 0.5 * pixel * std::max(std::abs(fit.scale.x), std::abs(fit.scale.y));
@@ -165,21 +162,35 @@ class ModelEmitter final : public Emitter {
     });
   }
 
- private:
-  static constexpr int64_t kDiscsPerLaunch = 1 << 21;
+  /// Public only because CUDA allows no device lambda in a private function.
+  void sample_sketch(const std::stop_token& stop) {
+    constexpr int64_t kSketchSamples = 1 << 14;
+    sketch_.points = shape_.spread(sketch_samples_, kSketchSamples, 0);
+    sketch_lights_.resize(kSketchSamples);
+    sketch_.lights = sketch_lights_.data();
+    if (staging_.scene.hide) sketch_ = with_hiding(executor_, sketch_, sketch_depths_, stop);
+    const PlacedModel sketch = sketch_;
+    executor_.for_each("light sketch", kSketchSamples, [=] HOLOSUM_HD(int64_t i) { sketch(i); });
+  }
 
+ private:
   void look_at(const Grid& grid, int channel, DeviceSpan<Seen> sight, const std::stop_token& stop) {
-    const Look look{model_, Screen(model_.pose, grid), tint_of(staging_.channels, channel), sight.data()};
+    Look look{Shape::kForm == Form::kSplats ? sketch_ : model_, Screen(model_.pose, grid),
+              tint_of(staging_.channels, channel), sight.data()};
     if constexpr (Shape::kForm == Form::kSplats) {
       shape_.see(grid, look.tint, sight, stop);
     } else if constexpr (Shape::kForm == Form::kMesh) {
       onlooker_.see_mesh(look, shape_.faces(), stop);
     } else if (shape_.cloud().from_picture && staging_.scene.resample && look.screen.faces_picture()) {
       onlooker_.see_picture(look, shape_.cloud().picture_size, shape_.space());
+      look.model.points.usual_spacing = static_cast<float>(1 / shape_.space().unit);
     } else {
       const Sum& light = staging_.channels[channel];
-      onlooker_.see_points(look, discs_for(model_, look.screen, shape_.cloud(), shape_.space(), light, staging_.scene),
-                           stop);
+      return onlooker_.see_points(
+          look, discs_for(model_, look.screen, shape_.cloud(), shape_.space(), light, staging_.scene), stop);
+    }
+    if (onlooker_.is_too_thin(look)) {
+      onlooker_.see_points(look, blending_discs(look.model.points.usual_spacing, look.screen, 1), stop);
     }
   }
 
@@ -192,6 +203,12 @@ class ModelEmitter final : public Emitter {
   Buffer<Seen> sight_{executor_.memory()};
   Staging staging_;
   PlacedModel model_{};
+  /// The model as points that are the same in every frame: a cloud's own, or a few samples.
+  PlacedModel sketch_{};
+  SurfaceSamples<Executor> sketch_samples_{executor_};
+  Buffer<uint32_t> sketch_depths_{executor_.memory()};
+  Buffer<float> sketch_lights_{executor_.memory()};
+  Buffer<Seen> picks_{executor_.memory()};
   Shears shears_{};
   SideViews<Executor> side_views_{executor_};
   Pair depths_seen_{};

@@ -158,6 +158,26 @@ class Onlooker {
     });
   }
 
+  /// Whether a third of the points' light lies in texels that have been found empty. A surface that is under a texel
+  /// wide passes between the texels' centres.
+  [[nodiscard]] bool is_too_thin(const Look& look) const {
+    constexpr int64_t kMostPicks = 1 << 16;
+    const int64_t count = std::ssize(look.model.points.positions), picks = std::min(count, kMostPicks);
+    const auto missed_and_all = [=] HOLOSUM_HD(int64_t number) {
+      const int64_t i = pick(number, picks, count);
+      const vec2 at = glm::floor(vec2(look.place_of(i)) + 0.5F);
+      if (!(at.x >= 0 && at.x < look.screen.width && at.y >= 0 && at.y < look.screen.height)) return vec2(0);
+      // Unshaded, the faces along a solid's outline would count for as much as those that fill it.
+      const ModelPoints& points = look.model.points;
+      const vec3 face = look.model.shade || points.faces.empty() ? vec3(0) : look.model.pose.view * points.faces[i];
+      const float light = look.model.light(i) * shading(face, face).foreshortening;
+      const Seen seen = look.sight[static_cast<int64_t>(at.y) * look.screen.width + static_cast<int64_t>(at.x)];
+      return vec2(seen.is_something() ? 0 : light, light);
+    };
+    const vec2 light = executor_.reduce("find missed light", picks, vec2(0), missed_and_all, Add{});
+    return 3 * light[0] > light[1];
+  }
+
   /// Each point is a cone, so that of two neighbours on a surface the closer one takes a texel.
   void see_points(const Look& look, const Discs& discs, const std::stop_token& stop) {
     const Screen screen = look.screen;

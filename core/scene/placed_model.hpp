@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/scene/batches.hpp"
 #include "core/scene/census.hpp"
 #include "core/scene/hiding.hpp"
 #include "core/scene/model_points.hpp"
@@ -34,6 +35,11 @@ struct PlacedModel {
     return points.faces.empty() ? Shading{} : shading_of(points.faces[i], points.normals[i]);
   }
 
+  /// The intensity that a point sends to the middle view, in all channels together.
+  [[nodiscard]] HOLOSUM_HD float light(int64_t i) const {
+    return square(lights[i] * points.paint.amplitude(i, any_channel));
+  }
+
   /// Also keeps the point's light.
   HOLOSUM_HD PlacedPoint operator()(int64_t i) const {
     const vec3 local = points.positions[i];
@@ -44,5 +50,18 @@ struct PlacedModel {
     return {position, points.paint.colour(i) * light.brightness, outcome, points.paint.amplitude(i, any_channel) == 0};
   }
 };
+
+/// The model with its points covering each other, by a pyramid in `storage`.
+template <class Executor>
+PlacedModel with_hiding(const Executor& executor, PlacedModel model, Buffer<uint32_t>& storage,
+                        const std::stop_token& stop) {
+  constexpr int64_t kDiscsPerLaunch = 1 << 21;
+  if (model.points.usual_spacing == 0) return model;
+  const int64_t count = std::ssize(model.points.positions);
+  model.pyramid = DepthPyramid(model.pose.view_bounds, model.points.usual_spacing, count, storage);
+  for_each_in_batches(executor, "draw discs", count, kDiscsPerLaunch, stop,
+                      [=] HOLOSUM_HD(int64_t i) { model.draw(i); });
+  return model;
+}
 
 }  // namespace holosum

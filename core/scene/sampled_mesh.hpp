@@ -1,22 +1,13 @@
 // A model whose points are samples of a mesh's surface.
 #pragma once
 
-#include <optional>
-#include <utility>
-
-#include "core/scene/model_points.hpp"
-#include "core/scene/neighbours.hpp"
 #include "core/scene/outline.hpp"
 #include "core/scene/picking.hpp"
 #include "core/scene/plane.hpp"
 #include "core/scene/preparer.hpp"
-#include "core/scene/surface.hpp"
+#include "core/scene/surface_samples.hpp"
 
 namespace holosum {
-
-struct SurfaceSample {
-  vec3 position, face, normal, colour;
-};
 
 struct Mesh {
   DeviceSpan<const vec3> positions, normals, colours;
@@ -26,7 +17,7 @@ struct Mesh {
   DeviceSpan<const Coating> coatings;
   const uint16_t* texture_samples;
 
-  [[nodiscard]] HOLOSUM_HD SurfaceSample at(const SurfacePoint& point) const {
+  [[nodiscard]] HOLOSUM_HD SurfaceSample sample(const SurfacePoint& point, int64_t /*index*/) const {
     const uint32_t a = triangles[point.triangle][0], b = triangles[point.triangle][1], c = triangles[point.triangle][2];
     return at(point.triangle, point.weights(positions[a], positions[b], positions[c]));
   }
@@ -98,27 +89,11 @@ class SampledMesh {
     const double area = local_area_ * std::abs(fit.scale.x * fit.scale.y);
     const double distance = receiving_plane(staging.hologram).own({0, 0, centre_depth(staging.scene)}).z;
     const int64_t count = staging.scene.samples.value_or(suitable_samples(area, distance, staging.channels));
-    sample(count, surface_seed(staging.scene.seed, frame));
-    return {positions_.span(),           faces_.span(), normals_.span(), {}, spacing_on(local_area_, count),
-            {.colours = colours_.span()}};
+    return spread(samples_, count, surface_seed(staging.scene.seed, frame));
   }
 
-  void sample(int64_t count, uint64_t seed) {
-    if (sampled_ == std::pair(count, seed)) return;
-    sampled_.reset();
-    for (Buffer<vec3>* buffer : {&positions_, &faces_, &normals_, &colours_}) buffer->resize(count);
-    const Mesh mesh = faces();
-    const DeviceSpan<const double> areas = areas_.span();
-    vec3 *const positions = positions_.data(), *const face = faces_.data();
-    vec3 *const normals = normals_.data(), *const colours = colours_.data();
-    executor_.for_each("sample surface", count, [=] HOLOSUM_HD(int64_t i) {
-      const SurfaceSample taken = mesh.at(surface_point(areas, i, count, seed));
-      positions[i] = taken.position;
-      face[i] = taken.face;
-      normals[i] = taken.normal;
-      colours[i] = taken.colour;
-    });
-    sampled_ = {count, seed};
+  ModelPoints spread(SurfaceSamples<Executor>& samples, int64_t count, uint64_t seed) const {
+    return samples.take(faces(), areas_.span(), local_area_, count, seed);
   }
 
  private:
@@ -132,10 +107,7 @@ class SampledMesh {
   Buffer<uint32_t> triangle_coatings_{executor_.memory()};
   Buffer<Cloud::Uv> uvs_{executor_.memory()};
   Buffer<uint16_t> texture_samples_{executor_.memory()};
-
-  std::optional<std::pair<int64_t, uint64_t>> sampled_;  ///< The count and the seed of the samples below.
-  Buffer<vec3> positions_{executor_.memory()}, faces_{executor_.memory()};
-  Buffer<vec3> normals_{executor_.memory()}, colours_{executor_.memory()};
+  SurfaceSamples<Executor> samples_{executor_};
 };
 
 }  // namespace holosum

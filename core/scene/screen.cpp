@@ -36,6 +36,10 @@ Discs closing_discs(float spacing, const Screen& screen) {
   return spaced_discs(spacing, 0.6F * screen.texels_per_unit, kClosing, true);
 }
 
+Discs blending_discs(float spacing, const Screen& screen, float least) {
+  return spaced_discs(spacing, 1.2F * screen.texels_per_unit, least, false);
+}
+
 Discs discs_for(const PlacedModel& model, const Screen& screen, const Cloud& cloud, const LocalSpace& space,
                 const Sum& channel, const SceneSettings& settings) {
   constexpr float kSparse = 0.015F;  // A spacing over this share of the model's size is no surface's.
@@ -51,7 +55,7 @@ Discs discs_for(const PlacedModel& model, const Screen& screen, const Cloud& clo
 
   // With neither colours nor shading, only the points' density shows a shape.
   const bool opaque = !cloud.colours.empty() || (model.shade && !cloud.normals.empty());
-  return opaque ? closing_discs(usual, screen) : spaced_discs(usual, 1.2F * screen.texels_per_unit, dot, false);
+  return opaque ? closing_discs(usual, screen) : blending_discs(usual, screen, dot);
 }
 
 std::optional<Grid> columns_over(const Placement& placement, double margin, const Staging& staging) {

@@ -59,6 +59,9 @@ struct Discs {
 /// For points of this usual spacing on a surface.
 Discs closing_discs(float spacing, const Screen& screen);
 
+/// The same for discs whose light adds up, with a radius of `least` texels or more.
+Discs blending_discs(float spacing, const Screen& screen, float least);
+
 /// A cloud that is dense enough to be a surface gets discs that close it. A sparse one gets the smallest spots.
 Discs discs_for(const PlacedModel& model, const Screen& screen, const Cloud& cloud, const LocalSpace& space,
                 const Sum& channel, const SceneSettings& settings);

@@ -20,7 +20,7 @@ TEST_P(Fitting, AModelFillsTheHeightOrTheWidth) {
   EXPECT_NEAR(tall.size(0), 0.4 * kHeight, kNanometres);
   EXPECT_NEAR(tall.size(2), 1.6 * kHeight, kNanometres);
   EXPECT_NEAR(tall.centre(0), 0, kNanometres);
-  EXPECT_EQ(tall.focus, -0.2);
+  EXPECT_NEAR(tall.centre(2), -0.2, kNanometres);
   EXPECT_THAT(describe(tall),
               AllOf(HasSubstr("model"), HasSubstr("6.91 mm high"), HasSubstr("193 mm to 207 mm behind")));
 
@@ -151,7 +151,8 @@ TEST_P(Fitting, DegenerateCloudsGiveFiniteSourcesThatLightTheHologram) {
     SCOPED_TRACE(&cloud - clouds);
     stage(cloud);
     EXPECT_GT(placement().lit(), 0);
-    EXPECT_EQ(placement().focus, -0.2);
+    EXPECT_NEAR(placement().centre(2), -0.2, kNanometres);
+    EXPECT_LE(std::abs(placement().focus + 0.2), placement().size(2) / 2 + kNanometres);
     for (const Source& source : sources()) {
       ASSERT_TRUE(std::abs(source.x) < kWidth / 2 && std::abs(source.y) < kHeight / 2 && source.z < -0.1);
       ASSERT_TRUE(std::isfinite(source.amplitude));
