@@ -81,6 +81,9 @@ Batch::Batch(const Arguments& arguments, const Settings& settings, ExportJob job
   job_.inputs = files_named(arguments, job_.product);
   job_.stop = interrupt_.token();
   job_.on_progress = [this](double done) { console_.progress(done); };
+  job_.on_kept = [quiet = arguments.quiet](const std::filesystem::path& copy) {
+    Console(quiet).say(fmt::format("Kept the earlier settings, with any edits, in {}.", copy.string()));
+  };
   check_files(settings);
   starting_ = start_backend(settings.device, rank_on_machine);
 }

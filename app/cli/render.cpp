@@ -103,7 +103,7 @@ class Render {
   }
 
   [[nodiscard]] ExportJob job() const {
-    ExportJob job{.verify = arguments_.verify, .resumable = true, .resume = arguments_.resume, .team = &team_};
+    ExportJob job{.verify = arguments_.verify, .resumable = true, .team = &team_};
     if (shots_.empty()) job.outputs = arguments_.outputs;
     return job;
   }

@@ -54,7 +54,9 @@ class Export final : public PendingExport {
   Paths commit(const std::stop_token& stop) override {
     await_writers(0);
     if (stop.stop_requested()) throw Cancelled();
-    for (OutputFile& file : files_) file.commit();
+    for (const std::filesystem::path& copy : commit_with_sidecars(files_)) {
+      if (job_.on_kept) job_.on_kept(copy);
+    }
     remove_drafts();
     Paths written;
     for (const PlannedFile& file : plan_) written.push_back(file.path);

@@ -39,9 +39,8 @@ struct ExportJob {
   Paths inputs;  ///< Files to protect, beyond those of the settings, the scene and `stored`.
   bool verify = false;
 
-  // These three matter only where is_banded(). Drafts of this very hologram are always gone on from.
+  // These two matter only where is_banded(). Drafts of this very hologram are always gone on from.
   bool resumable = false;  ///< If the export is stopped or fails, its drafts stay.
-  bool resume = false;     ///< Refuses to replace the drafts of another hologram.
   Team* team = nullptr;    ///< Each of its members runs the same job, and the leader names the files.
 
   std::stop_token stop;
@@ -51,6 +50,8 @@ struct ExportJob {
   std::function<void(const BandFigures&)> on_bands;
   /// If it throws, nothing is written, and the frame's drafts go.
   std::function<void(const FrameResult&)> on_frame;
+  /// Called with the copy of a settings file whose edits were replaced. A sequence calls it from other threads.
+  std::function<void(const std::filesystem::path&)> on_kept;
 };
 
 /// An export that has been computed, and whose last files may still be on their way to the disk.

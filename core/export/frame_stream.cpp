@@ -39,8 +39,7 @@ FrameStream::FrameStream(FrameMaker& frames, Team& team, const ExportJob& job, s
       topic_(team.new_topic()),
       files_(pipeline_, files),
       fingerprint_(fingerprint(pipeline_, number_) + describe_files(files)),
-      journal_(files.front().path, fingerprint_,
-               kChecksumBytes + channels_ * std::max<int64_t>(carry_bytes(), sizeof(FieldSums))) {
+      journal_(files, fingerprint_, kChecksumBytes + channels_ * std::max<int64_t>(carry_bytes(), sizeof(FieldSums))) {
   for (const std::string& other : team_.gather(fingerprint_, job_.stop)) {
     if (other != fingerprint_) {
       throw InputError("the ranks differ, so their bands would not match: on one, " +
@@ -48,7 +47,7 @@ FrameStream::FrameStream(FrameMaker& frames, Team& team, const ExportJob& job, s
     }
   }
   if (!team_.leads()) return;
-  continued_ = journal_.claim(job_.resume);
+  continued_ = journal_.claim();
   files_.create(continued_);
 }
 

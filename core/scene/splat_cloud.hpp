@@ -8,6 +8,7 @@
 #include "core/scene/picking.hpp"
 #include "core/scene/splat_blend.hpp"
 #include "core/scene/splat_haze.hpp"
+#include "core/scene/surface_samples.hpp"
 #include "core/scene/view_table.hpp"
 
 namespace holosum {
@@ -58,6 +59,11 @@ class SplatCloud {
   [[nodiscard]] ModelPoints points(const Staging& /*staging*/, const Fit& /*fit*/, int64_t /*frame*/,
                                    const std::stop_token& /*stop*/) const {
     return {.positions = vertices_.positions.span(), .paint = {.colours = vertices_.paint.colours.span()}};
+  }
+
+  ModelPoints spread(SurfaceSamples<Executor>& samples, int64_t count, uint64_t seed) const {
+    const GaussianSurface all{shapes_.data(), vertices_.positions.data(), {.colours = vertices_.paint.colours.span()}};
+    return samples.take(all, areas_.span(), area_, count, seed);
   }
 
   /// Sorts the splats, and gives the placement the bounds of what can be seen and the number of samples.

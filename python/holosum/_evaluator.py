@@ -156,7 +156,7 @@ class Evaluator:
         follow_arrays(chosen, home)
         with home.current():
             if field is not None:
-                field = _hologram(home, field, chosen, "size" in settings, frames_too=False)
+                field = home.detached(_hologram(home, field, chosen, "size" in settings, frames_too=False))
             elif chosen.text("pattern") == "none":
                 raise TypeError("encode() needs a field, or a pattern")
             frame = home.result(chosen.frame(), out)

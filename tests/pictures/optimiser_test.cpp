@@ -135,8 +135,8 @@ TEST_P(Optimised, AWrongTwoPiOrFocusLeavesItAboveThePlainFrame) {
     Settings real = settings;
     real.calibration.two_pi = {two_pi};
     real.reconstruction.focus = {focus};
-    bench.pipeline.set_settings(real);
-    return psnr(download(backend().memory(), bench.images.add(maker().frame()).intensity()), patches);
+    bench.pipeline.pipeline.set_settings(real);
+    return psnr(download(backend().memory(), bench.pipeline.images.add(maker().frame()).intensity()), patches);
   };
   for (const auto& [two_pi, focus] : {Pair{256 * 1.05, 0.012}, Pair{256 / 1.05, 0.012}, Pair{256, 0.0125}}) {
     EXPECT_GT(shown(two_pi, focus), plain([&] { return shown(two_pi, focus); }));
@@ -242,11 +242,14 @@ TEST_P(Optimised, IsOnlyForWhatHasAPicture) {
   }
 }
 
-TEST_P(Optimised, APlaneSeenEdgeOnKeepsItsPlainFrame) {
-  Cloud square;
-  add_square(square, 1, 0);
-  stage(std::move(square));
-  settings.scene.rotate = {0, kPi / 2, 0};
+TEST_P(Optimised, AThreadBeforeABlackCardKeepsItsPlainFrame) {
+  Cloud mesh;
+  add_square(mesh, 1, 0.5);
+  for (Cloud::Position& corner : mesh.positions) corner[1] *= 2e-3;
+  add_square(mesh, 1, 0);
+  mesh.colours.assign(4, {1, 1, 1});
+  mesh.colours.resize(8, {0, 0, 0});
+  stage(std::move(mesh));
   const Frame frame = maker().frame().to_host();
   EXPECT_TRUE(maker().figures().pictures.empty());
   settings.encoding.optimise = 0;

@@ -81,7 +81,7 @@ TEST_P(Sight, SpansTheDepthRangeOnEitherSide) {
   EXPECT_NEAR(placement().max[2], -0.02, 1e-8);
   settings.scene.side = Side::kFront;
   EXPECT_NEAR(placement().min[2], 0.02, 1e-8);
-  EXPECT_NEAR(placement().focus, 0.035, 1e-9);
+  EXPECT_NEAR(placement().centre(2), 0.035, 1e-9);
   stage(picture_of(8, 8, noise));
   EXPECT_NEAR(placement().min[2], 0.035, 1e-9);
   settings.scene.depth_range = {0.05, 0.02};

@@ -93,7 +93,7 @@ TEST_P(Plane, CornersMustMakeARectangle) {
 TEST_P(Plane, AModelIsHiddenAsThePlaneSeesIt) {
   stage(scattered(20000, on_sphere));
   settings.hologram.plane = {.position = {0.1, 0, -0.2}, .tilt = {0, 90 * kDegree, 0}};
-  EXPECT_NEAR(placement().focus, -0.1, 1e-4);
+  EXPECT_NEAR(placement().centre(2), -0.1, 1e-4);
   int front = 0, back = 0;
   for (const Source& source : sources_in_view(4, 4)) (source.z > -0.101 ? front : back) += source.amplitude > 0;
   EXPECT_GT(front, 20 * back);

@@ -92,7 +92,7 @@ class Thin : public Pictured {
     std::vector<float> target;
     for (const Seen& seen : sight()) target.push_back(seen.light);
     expect_line(target, upright, slope);
-    expect_line(download(backend().memory(), pipeline().reconstruction(1, Lit::kField).intensity()), upright, slope);
+    expect_line(download(backend().memory(), imager().mean(1, Lit::kField).intensity()), upright, slope);
   }
 };
 
