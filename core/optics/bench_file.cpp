@@ -1,5 +1,6 @@
 #include "core/optics/bench_file.hpp"
 
+#include <cstring>
 #include <numeric>
 
 #include "core/io/read/input.hpp"
