@@ -36,6 +36,7 @@ dependencies:
   - zstd=1.5.7
   - openexr=3.4.15
   - libmatio=1.5.30
+  - hdf5=1.14.6
   - draco=1.5.7
   - meshoptimizer=1.0.1
   - libgl-devel=1.7.0

@@ -72,7 +72,7 @@ void bind_settings(nb::module_& module) {
   using api::Settings;
   const auto described = [](const api::Layout& layout) { return std::pair(dtype_name(layout.type), layout.shape); };
   constexpr auto kSelf = nb::rv_policy::reference;
-  nb::class_<Settings>(module, "Settings")
+  nb::class_<Settings>(module, "Settings", nb::dynamic_attr())
       .def(nb::init<>())
       .def("copy", [](const Settings& self) { return self; })
       .def(
@@ -90,6 +90,7 @@ void bind_settings(nb::module_& module) {
       .def("read", &Settings::read, "file"_a, kSelf)
       .def("use_slm", &Settings::use_slm, "preset"_a, kSelf)
       .def("use_laser", &Settings::use_laser, "preset"_a, kSelf)
+      .def("use_bench", &Settings::use_bench, "file"_a, kSelf)
       .def("use_wavelengths_of", &Settings::use_wavelengths_of, "scene"_a, kSelf)
       .def(
           "text", [](const Settings& self, std::string_view name) { return text_of(self.get(name).text); }, "name"_a)

@@ -16,12 +16,13 @@ namespace {
 using enum SettingGroup;
 using Groups = std::vector<SettingGroup>;
 
-const Groups kRenderGroups{kFile, kScene, kHologram, kPlane, kEncoding, kCalibration, kEngine};
+const Groups kRenderGroups{kFile, kScene, kHologram, kPlane, kEncoding, kCalibration, kBench, kEngine};
 
 /// With every value in view where it is a choice, and otherwise an example.
 std::string placeholder(const Setting& setting) {
   if (setting.kind() == SettingKind::kPath) return "FILE";
-  if (setting.kind() == SettingKind::kChoice) return fmt::to_string(fmt::join(setting.words(), "|"));
+  if (setting.kind() == SettingKind::kChoice)
+    return fmt::format("{}{}", fmt::join(setting.words(), "|"), setting.storage.or_file ? "|FILE" : "");
   return setting.counts().least > 3 ? "X,Y,Z,..." : std::string(setting.example);
 }
 
@@ -122,7 +123,7 @@ const std::array kCommands{
               add_outputs(app, arguments, "A picture as .png, .bmp or .tif, or linear intensity as .npy or .mat.");
               app.add_option("--settings", arguments.file, "In place of the settings file beside the hologram.")
                   ->option_text("FILE");
-              add_settings(app, arguments, {kReconstruction});
+              add_settings(app, arguments, {kBench, kReconstruction});
             }},
     Command{"info", "FILE [--json]", "A scene's points, bounds and colour, as stored.", run_info,
             [](CLI::App& app, Arguments& arguments) {

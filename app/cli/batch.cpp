@@ -107,7 +107,8 @@ void Batch::check_report(Paths written, Paths inputs) const {
 Pipeline& Batch::open_pipeline(const Settings& settings) {
   // What the settings alone rule out need not wait for a GPU.
   plan_modulation(job_.stored.empty() ? settings : as_rendered(settings), receiving_plane(settings.hologram).grid);
-  if (job_.product == Product::kHologram && std::ranges::any_of(job_.outputs, is_image)) load_calibration(settings);
+  if (job_.product == Product::kHologram && std::ranges::any_of(job_.outputs, is_image) && settings.bench.file.empty())
+    load_calibration(settings);
   const Stopwatch waiting;
   OpenedBackend opened = starting_.get();
   report_.await_device_ms = waiting.elapsed_ms();

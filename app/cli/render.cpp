@@ -127,8 +127,15 @@ class Render {
 
   std::shared_ptr<const Scene> load_scene(Resolved resolved) {
     const Stopwatch loading;
-    auto scene =
-        std::make_shared<const Scene>(load_cloud(settings_.file, batch_.stop()), settings_.file.scene.string());
+    const auto load = [&] {
+      return std::make_shared<const Scene>(load_cloud(settings_.file, batch_.stop()), settings_.file.scene.string());
+    };
+    std::shared_ptr<const Scene> scene = load();
+    keep_depth_levels(shots_, scene->cloud(), batch_.stop());
+    if (!shots_.empty() && shots_.front().settings.file != settings_.file) {
+      settings_.file = shots_.front().settings.file;
+      scene = load();
+    }
     batch_.report().load_ms = loading.elapsed_ms();
     resolved.use_wavelengths_of(*scene);
     settings_.hologram.wavelengths = resolved.settings.hologram.wavelengths;

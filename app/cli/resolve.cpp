@@ -6,6 +6,7 @@
 #include "core/io/read/openholo.hpp"
 #include "core/io/settings/presets.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/optics/setup.hpp"
 #include "core/settings/wavelengths.hpp"
 
 namespace holosum::cli {
@@ -23,6 +24,9 @@ void apply(const Arguments& arguments, ReadSettings read, Settings& settings) {
       Console(arguments.quiet)
           .say(fmt::format("Ignored in {}: {}.", arguments.config.string(), fmt::join(ignored, ", ")));
     }
+  }
+  for (const auto& [setting, text] : arguments.options) {
+    if (setting->name == "bench" && setting->is_path(text)) use_bench(settings, text);
   }
   if (!arguments.slm.empty()) apply_preset(settings, PresetKind::kSlm, arguments.slm);
   if (!arguments.laser.empty()) apply_preset(settings, PresetKind::kLaser, arguments.laser);

@@ -63,6 +63,13 @@ Settings& Settings::use_laser(std::string_view preset) {
   return change([&](State& state) { apply_preset(state.values, PresetKind::kLaser, preset); });
 }
 
+Settings& Settings::use_bench(const std::filesystem::path& file) {
+  return change([&](State& state) {
+    if (state.wavelengths_given) state.values.hologram.wavelengths = state_->values.hologram.wavelengths;
+    holosum::use_bench(state.values, file);
+  });
+}
+
 Settings& Settings::use_wavelengths_of(const Scene& scene) {
   const std::vector<double>& listed = scene.state().scene->wavelengths();
   return state_->wavelengths_given || listed.empty() ? *this : set("wavelength", listed);

@@ -79,10 +79,13 @@ struct Cloud {
   std::array<int64_t, 2> picture_size{};  ///< With the pixels that were left out. Its centre is at x = y = 0.
   double picture_depth = 0;  ///< If not 0, the extent about z = 0 that its depth map's levels stand for, used or not.
 
-  /// Which of the FileSettings had something to act on.
+  /// Which of the FileSettings had something to act on, and what their autos came to.
   struct {
-    bool variable = false, table = false, depth_map = false;
+    bool variable = false, table = false;
+    const char* depth_kind = nullptr;      ///< In the setting's word, if there is a depth map.
+    std::array<double, 2> depth_levels{};  ///< The values at the ends of its range.
   } took;
+  std::string darkness;  ///< Why a picture gives no light, or empty. One frame of a film may.
 
   /// How many vertices a mesh's file stores, where instances and texture seams have made more positions of them.
   std::optional<int64_t> stored_points;

@@ -14,7 +14,7 @@ namespace holosum {
 struct FrameShape {
   int64_t width = 0, height = 0;
   int channels = 1;
-  int bits = 8;  ///< 1, 8, 10 or 16.
+  int bits = 8;  ///< 1, 8, 10, 12 or 16.
 
   [[nodiscard]] HOLOSUM_HD int max_level() const { return (1 << bits) - 1; }
   [[nodiscard]] HOLOSUM_HD size_t texel_bytes() const { return bits > 8 ? 2 : 1; }

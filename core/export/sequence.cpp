@@ -178,6 +178,23 @@ std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, co
   return shots;
 }
 
+void keep_depth_levels(std::vector<Shot>& shots, const Cloud& first, const std::stop_token& stop) {
+  if (first.took.depth_kind == nullptr || shots.empty() || shots.front().settings.file == shots.back().settings.file)
+    return;
+  Pair levels = first.took.depth_levels;
+  for (Shot& shot : shots) {
+    find_setting("depth-kind").parse(shot.settings, first.took.depth_kind);
+    if (shot.settings.file.depth_levels || &shot == shots.data()) continue;
+    try {
+      const auto [low, high] = load_cloud(shot.settings.file, stop).took.depth_levels;
+      if (low != 0 || high != 0) levels = {std::min(levels[0], low), std::max(levels[1], high)};
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is refused in its turn, after the good ones.
+    }
+  }
+  if (levels[0] == levels[1]) return;
+  for (Shot& shot : shots) shot.settings.file.depth_levels = shot.settings.file.depth_levels.value_or(levels);
+}
+
 void keep_placement(std::vector<Shot>& shots, const Cloud& cloud, const Placement& first) {
   if (shots.empty() || first.kind != Placement::Kind::kModel || shots.front().settings.scene.scale) return;
   const Triple origin = fitted_centre(cloud, settled_for(cloud, shots.front().settings.scene), first.outside > 0);

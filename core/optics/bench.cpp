@@ -3,7 +3,10 @@
 #include <numeric>
 #include <span>
 
+#include "core/io/read/input.hpp"
 #include "core/optics/measured_beam.hpp"
+#include "core/optics/modulation.hpp"
+#include "core/settings/quantity.hpp"
 
 namespace holosum {
 namespace {
@@ -44,6 +47,13 @@ Crosstalk Crosstalk::of(const Pair& lengths) {
   return blur;
 }
 
+float Crosstalk::contrast(int axis) const {
+  float sum = 0;
+  for (int tap = 0; tap < kTaps; ++tap)
+    sum += (tap % 2 == kReach % 2 ? 0.5F : -0.5F) * (taps[axis][0][tap] + taps[axis][1][tap]);
+  return sum;
+}
+
 // A Gaussian is the product of its middle row and its middle column.
 double Bench::mean_amplitude(const Grid& grid) const {
   if (beam) return beam->mean;
@@ -58,10 +68,23 @@ double Bench::mean_amplitude(const Grid& grid) const {
   return mean;
 }
 
-std::vector<Bench> load_benches(const Settings& settings, const Grid& grid, std::vector<std::string>& notes) {
+Bench described_bench(const Settings& settings, const Grid& grid, std::vector<std::string>& notes) {
+  const BenchSettings& wanted = settings.bench;
   Bench bench{.gaussian = gaussian_over(grid, settings.encoding.beam)};
   if (!settings.encoding.beam_image.empty()) bench.beam = load_beam(settings, notes);
-  return {settings.hologram.wavelengths.size(), bench};
+  if (wanted.ideal) return bench;
+  bench.fill_factor = wanted.fill_factor;
+  bench.round_iris = wanted.iris == IrisShape::kRound;
+  if (!modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase))) return bench;
+  if (wanted.crosstalk > std::min(grid.pitch_x, grid.pitch_y)) {
+    refuse("crosstalk: the model holds up to one pitch, which is {}",
+           describe_quantity(std::min(grid.pitch_x, grid.pitch_y), Quantity::kLength));
+  }
+  if (wanted.crosstalk > 0)
+    bench.crosstalk = Crosstalk::of({wanted.crosstalk / grid.pitch_x, wanted.crosstalk / grid.pitch_y});
+  // The relay dims it by the fill factor, as it does the pixels' own light.
+  bench.zero_order = {static_cast<float>(std::sqrt(wanted.zero_order) / wanted.fill_factor), 0};
+  return bench;
 }
 
 }  // namespace holosum

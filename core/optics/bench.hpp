@@ -37,6 +37,8 @@ struct Crosstalk {
 
   /// The blur whose spectrum is exp(-|pi f length|^1.2), for these lengths in texels.
   static Crosstalk of(const Pair& lengths);
+  /// The share that it leaves of a phase that alternates from line to line along an axis.
+  [[nodiscard]] float contrast(int axis) const;
 };
 
 /// What the relay multiplies the light of each frequency by. The values lie on a square grid, from -1/2 to 1/2 cycles
@@ -66,7 +68,8 @@ struct Bench {
   [[nodiscard]] double mean_amplitude(const Grid& grid) const;
 };
 
-/// One for each wavelength. It reads the beam's picture, if there is one, and may add to `notes`. Throws InputError.
-std::vector<Bench> load_benches(const Settings& settings, const Grid& grid, std::vector<std::string>& notes);
+/// The bench that the settings describe, unless they name a fitted one. It reads the beam's picture, if there is one,
+/// and may add to `notes`. Throws InputError.
+Bench described_bench(const Settings& settings, const Grid& grid, std::vector<std::string>& notes);
 
 }  // namespace holosum

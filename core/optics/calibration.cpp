@@ -49,25 +49,22 @@ int phase_levels(int64_t wanted, Encoding encoding, const Calibration& calibrati
   return static_cast<int>(wanted);
 }
 
-}  // namespace
-
-void require_one_each(size_t items, size_t channels, std::string_view what) {
-  if (items != channels) refuse("{} is for {} wavelengths, but the hologram has {}", what, items, channels);
+/// The table and the correction that undo a bench's response and wavefront.
+void undo(const Bench& bench, const Settings& settings, Calibration& calibration, size_t channel) {
+  NumberTable curve{.names = {"grey", "phase"}, .rows = std::ssize(*bench.response), .columns = 2};
+  for (int64_t level = 0; level < curve.rows; ++level) {
+    curve.values.insert(curve.values.end(), {static_cast<double>(level), kTwoPi * (*bench.response)[level]});
+  }
+  calibration.channels[channel].response =
+      std::make_shared<const Response>(responses_from_table(curve, Encoding::kPhase, calibration.bits).front());
+  const int64_t width = settings.hologram.size[0];
+  add_phase(settings, calibration, channel,
+            [&](int64_t column, int64_t row) { return -(*bench.wavefront)[row * width + column]; });
 }
 
-Calibration load_calibration(const Settings& settings) {
+void read_tables(const Settings& settings, Encoding encoding, Calibration& calibration) {
   const CalibrationSettings& wanted = settings.calibration;
-  const Encoding encoding = settings.encoding.encoding.value_or(Encoding::kPhase);
-  const int64_t bits = frame_bits(settings);
-  if (bits != 1 && bits != 8 && bits != 10 && bits != 16) {
-    throw InputError(fmt::format("--bits must be 1, 8, 10 or 16, not {}", bits));
-  }
-  if (bits == 1 && encoding == Encoding::kOffAxisAmplitude) {
-    throw InputError("off-axis amplitude needs more than 1 bit: use --encoding binary-amplitude");
-  }
-  Calibration calibration{static_cast<int>(bits), wanted.invert, wanted.flip_x, wanted.flip_y};
-  calibration.channels.assign(settings.hologram.wavelengths.size(), {.two_pi = std::ldexp(1.0, calibration.bits)});
-
+  const int bits = calibration.bits;
   if (!wanted.two_pi.empty() && modulates_phase(encoding)) {
     if (!wanted.lut.empty()) throw InputError("--lut already says which grey level is 2 pi: leave out --two-pi");
     for (const double level : wanted.two_pi) {
@@ -77,15 +74,63 @@ Calibration load_calibration(const Settings& settings) {
     }
     deal_out(wanted.two_pi, &ChannelCalibration::two_pi, "--two-pi", calibration);
   }
-  if (wanted.levels) calibration.phase_levels = phase_levels(*wanted.levels, encoding, calibration);
   if (!wanted.lut.empty()) {
     deal_out(load_responses(wanted.lut, encoding, calibration.bits), &ChannelCalibration::response,
              "look-up table " + path_text(wanted.lut), calibration);
   }
-  if (!wanted.correction.empty()) {
-    deal_out(load_corrections(settings, calibration.notes), &ChannelCalibration::correction, "--correction",
-             calibration);
+  if (wanted.correction.empty()) return;
+  const Corrections maps = load_corrections(settings, calibration.notes);
+  deal_out(maps.channels, &ChannelCalibration::correction, "--correction", calibration);
+  for (size_t channel = 0; maps.are_phases && channel < calibration.channels.size(); ++channel) {
+    const std::shared_ptr<const Correction> map = std::move(calibration.channels[channel].correction);
+    const int64_t width = settings.hologram.size[0];
+    add_phase(settings, calibration, channel,
+              [&](int64_t column, int64_t row) { return map->levels[row * width + column] / map->two_pi; });
   }
+}
+
+}  // namespace
+
+void add_phase(const Settings& settings, Calibration& calibration, size_t channel,
+               const std::function<double(int64_t, int64_t)>& turns) {
+  constexpr double kTurn = 65536;
+  const auto [width, height] = settings.hologram.size;
+  ChannelCalibration& own = calibration.channels[channel];
+  // A correction raises the grey level, which on some modulators lowers the phase.
+  const bool lowers = modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase)) &&
+                      calibration.invert != (own.response && own.response->falls);
+  Correction sum{std::vector<uint16_t>(width * height), kTurn};
+  for (int64_t row = 0, i = 0; row < height; ++row) {
+    for (int64_t column = 0; column < width; ++column, ++i) {
+      const double flatness = own.correction ? own.correction->levels[i] / own.correction->two_pi : 0;
+      const double all = flatness + (lowers ? -1 : 1) * turns(column, row);
+      sum.levels[i] = static_cast<uint16_t>(static_cast<int>(kTurn * (all - std::floor(all)) + 0.5));
+    }
+  }
+  own.correction = std::make_shared<const Correction>(std::move(sum));
+}
+
+void require_one_each(size_t items, size_t channels, std::string_view what) {
+  if (items != channels) refuse("{} is for {} wavelengths, but the hologram has {}", what, items, channels);
+}
+
+Calibration load_calibration(const Settings& settings, std::span<const Bench> fitted) {
+  const CalibrationSettings& wanted = settings.calibration;
+  const Encoding encoding = settings.encoding.encoding.value_or(Encoding::kPhase);
+  const int64_t bits = frame_bits(settings);
+  if (bits != 1 && bits != 8 && bits != 10 && bits != 12 && bits != 16) {
+    throw InputError(fmt::format("--bits must be 1, 8, 10, 12 or 16, not {}", bits));
+  }
+  if (bits == 1 && encoding == Encoding::kOffAxisAmplitude) {
+    throw InputError("off-axis amplitude needs more than 1 bit: use --encoding binary-amplitude");
+  }
+  Calibration calibration{static_cast<int>(bits), wanted.invert, wanted.flip_x, wanted.flip_y};
+  calibration.channels.assign(settings.hologram.wavelengths.size(), {.two_pi = std::ldexp(1.0, calibration.bits)});
+
+  if (fitted.empty()) read_tables(settings, encoding, calibration);
+  if (wanted.levels) calibration.phase_levels = phase_levels(*wanted.levels, encoding, calibration);
+  calibration.invert = wanted.invert && fitted.empty();
+  for (size_t channel = 0; channel < fitted.size(); ++channel) undo(fitted[channel], settings, calibration, channel);
   if (!wanted.zernike.empty()) add_zernike(settings, calibration);
   return calibration;
 }

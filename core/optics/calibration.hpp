@@ -1,10 +1,12 @@
 // What is added to a frame for one modulator: for how its levels answer, how flat it is, and which way round it sits.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "core/data/frame.hpp"
+#include "core/optics/bench.hpp"
 #include "core/optics/modulation.hpp"
 
 namespace holosum {
@@ -22,11 +24,19 @@ struct Correction {
   double two_pi = 256;  ///< Its own level for 2 pi.
 };
 
+/// How double phase pairs its texels. Crosstalk weakens a checkerboard along both axes, so that it cannot reach black,
+/// and it blurs a pair that lies across the wrap. Under crosstalk, pairs are therefore lines about the middle level.
+struct Pairing {
+  int axis = -1;    ///< Along which the lines alternate, or -1 for a checkerboard.
+  float swing = 1;  ///< By this much a pair's phases lie further apart, to make up for the blur.
+};
+
 /// The tables are shared and constant, so that a back end uploads each only once.
 struct ChannelCalibration {
   double two_pi = 256;  ///< The grey level for 2 pi, where there is no look-up table.
   std::shared_ptr<const Response> response;
   std::shared_ptr<const Correction> correction;
+  Pairing pairing;
 };
 
 struct Calibration {
@@ -37,13 +47,17 @@ struct Calibration {
   int phase_levels = 0;            ///< With 0, there is one for each grey level.
 };
 
+/// Has a channel's correction add turns(column, row) to the light's phase at each texel of the frame too.
+void add_phase(const Settings& settings, Calibration& calibration, size_t channel,
+               const std::function<double(int64_t, int64_t)>& turns);
+
 /// Throws InputError unless `what` has as many items as there are channels.
 void require_one_each(size_t items, size_t channels, std::string_view what);
 
 /// Reads the look-up table and the correction, if any. Throws InputError. Of the settings, it
 /// depends on those, `calibration`, the encoding, the size and the number of wavelengths. Zernike terms depend on the
-/// pitch and the wavelengths too.
-Calibration load_calibration(const Settings& settings);
+/// pitch and the wavelengths too. `fitted` benches, one for each channel, take the place of those files.
+Calibration load_calibration(const Settings& settings, std::span<const Bench> fitted = {});
 
 inline FrameShape frame_shape(const Modulation& modulation, const Calibration& calibration) {
   return {modulation.grid.width, modulation.grid.height, static_cast<int>(modulation.channels.size()),

@@ -50,7 +50,8 @@ struct Jumps {
 struct CorrectionFile {
   Picture picture;
   bool is_text = false, santec = false;
-  bool is_phase = false;  ///< It was not in levels, and has been put on 16 bits to a turn.
+  bool is_phase = false;   ///< It was not in whole levels, and has been put on 16 bits to a turn.
+  bool in_levels = false;  ///< But its unit is a grey level.
 };
 
 bool is_level(double value) { return value >= 0 && value < kSixteenBits && value == std::round(value); }
@@ -86,6 +87,7 @@ CorrectionFile correction_of(const FloatPicture& map, bool radians, std::span<co
   }
   const double turn = radians || two_pi.empty() ? kTwoPi : two_pi[0];
   file.is_phase = true;
+  file.in_levels = turn >= 16 && turn != 360;
   file.picture.samples.resize(map.samples.size());
   std::ranges::transform(map.samples, file.picture.samples.begin(), [&](double phase) {
     return static_cast<uint16_t>(std::lround(kSixteenBits * std::remainder(phase / turn, 1.0)));
@@ -170,8 +172,7 @@ std::optional<double> wrap_level(std::span<const uint16_t> levels, int64_t width
 }
 
 // As in an exported frame, red is the longest wavelength.
-std::vector<std::shared_ptr<const Correction>> load_corrections(const Settings& settings,
-                                                                std::vector<std::string>& notes) {
+Corrections load_corrections(const Settings& settings, std::vector<std::string>& notes) {
   const CalibrationSettings& wanted = settings.calibration;
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
   const auto [width, height] = settings.hologram.size;
@@ -202,7 +203,8 @@ std::vector<std::shared_ptr<const Correction>> load_corrections(const Settings& 
                                         : named[channel % named.size()];
     shared.push_back(std::make_shared<const Correction>(std::move(correction)));
   }
-  return shared;
+  const CorrectionKind kind = wanted.correction_kind;
+  return {shared, kind == CorrectionKind::kAuto ? file.is_phase && !file.in_levels : kind == CorrectionKind::kPhase};
 }
 
 }  // namespace holosum

@@ -48,6 +48,9 @@ class EncoderOn final : public Encoder {
     const FrameView target = aim(modulation, calibration, channel, frame, band);
     if (modulation.encoding == Encoding::kPhase) {
       write_phase(PhaseValue<false>{field.data(), per_full_scale(rms)}, target);
+    } else if (const Pairing lines = calibration.channels[channel].pairing;
+               modulation.encoding == Encoding::kDoublePhase && lines.axis >= 0) {
+      write_phase(LinedValue{field.data(), per_full_scale(rms), lines}, target);
     } else if (modulation.encoding == Encoding::kDoublePhase) {
       write_phase(PhaseValue<true>{field.data(), per_full_scale(rms)}, target);
     } else {

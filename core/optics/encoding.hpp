@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/optics/modulation.hpp"
+#include "core/optics/calibration.hpp"
 #include "core/optics/sphere.hpp"
 
 namespace holosum {
@@ -143,6 +143,23 @@ struct PhaseValue {
       turns += argument_turns({sqrtf(share), at.odd() ? -sine : sine});
     }
     return intensity(u) >= kDark ? turns : 0.5F * at.odd();
+  }
+};
+
+/// Double phase in the lines of a Pairing.
+struct LinedValue {
+  const Complex* field;
+  float scale;  ///< 1 / A.
+  Pairing pairing;
+
+  HOLOSUM_HD float operator()(const Site& at) const {
+    constexpr auto kDark = static_cast<float>(square(kDarkShare / kFullScale));
+    constexpr float kWidest = 0.49F;
+    const Complex u = field[at.field_texel] * scale;
+    const float share = std::min(1.0F, intensity(u));
+    const float apart = std::min(+kWidest, pairing.swing * argument_turns({sqrtf(share), sqrtf(1 - share)}));
+    const bool odd = ((pairing.axis == 0 ? at.column : at.row) & 1) != 0;
+    return 0.5F + (share >= kDark ? argument_turns(u) + at.deflection : 0) + (odd ? -apart : apart);
   }
 };
 

@@ -12,11 +12,7 @@ struct Setup {
   std::vector<Bench> benches;  ///< One for each channel.
 
   /// Reads the files that the settings name. Throws InputError.
-  static Setup load(const Settings& settings, const Modulation& modulation) {
-    Setup setup{modulation, load_calibration(settings)};
-    setup.benches = load_benches(settings, modulation.grid, setup.calibration.notes);
-    return setup;
-  }
+  static Setup load(const Settings& settings, const Modulation& modulation);
 
   [[nodiscard]] int channels() const { return static_cast<int>(benches.size()); }
   [[nodiscard]] FrameShape frame_shape() const { return holosum::frame_shape(modulation, calibration); }
@@ -29,5 +25,9 @@ struct Setup {
     return one;
   }
 };
+
+/// Takes a fitted bench as a preset: its file, and the modulator, the iris and the lens that it was measured with. The
+/// wavelengths become its own unless it has them all. Throws InputError.
+void use_bench(Settings& settings, const std::filesystem::path& file);
 
 }  // namespace holosum

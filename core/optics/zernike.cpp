@@ -46,7 +46,6 @@ class Wavefront {
 
 void add_zernike(const Settings& settings, Calibration& calibration) {
   constexpr int64_t kMostTexels = int64_t{1} << 28;
-  constexpr double kTurn = 65536;
   const auto [width, height] = settings.hologram.size;
   if (width * height > kMostTexels) refuse("zernike: the terms serve up to {} texels", kMostTexels);
   const auto [pitch_x, pitch_y] = settings.hologram.pitch;
@@ -55,21 +54,10 @@ void add_zernike(const Settings& settings, Calibration& calibration) {
                   (calibration.flip_y ? -pitch_y : pitch_y) / radius};
   const Wavefront wavefront(settings.calibration.zernike);
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
-  const bool cyclic = modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase));
   for (size_t channel = 0; channel < wavelengths.size(); ++channel) {
-    ChannelCalibration& own = calibration.channels[channel];
-    // A correction raises the grey level, which on some modulators lowers the phase.
-    const bool lowers = cyclic && calibration.invert != (own.response && own.response->falls);
-    const double per_radian = (lowers ? -1 : 1) * wavelengths.front() / wavelengths[channel] / kTwoPi;
-    Correction sum{std::vector<uint16_t>(width * height), kTurn};
-    for (int64_t row = 0, i = 0; row < height; ++row) {
-      for (int64_t column = 0; column < width; ++column, ++i) {
-        const double flatness = own.correction ? own.correction->levels[i] / own.correction->two_pi : 0;
-        const double turns = flatness + per_radian * wavefront(disc.x(column), disc.y(row));
-        sum.levels[i] = static_cast<uint16_t>(std::lround(kTurn * (turns - std::floor(turns))));
-      }
-    }
-    own.correction = std::make_shared<const Correction>(std::move(sum));
+    const double per_radian = wavelengths.front() / wavelengths[channel] / kTwoPi;
+    add_phase(settings, calibration, channel,
+              [&](int64_t column, int64_t row) { return per_radian * wavefront(disc.x(column), disc.y(row)); });
   }
 }
 

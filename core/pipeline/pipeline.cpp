@@ -173,6 +173,9 @@ const Placement& Pipeline::place(int64_t number) {
 }
 
 const Placement& Pipeline::placement(int64_t number) {
+  if (!arrays_ && !allows_darkness && !scene()->cloud().darkness.empty()) {
+    refuse("{}: {}, so nothing would light the hologram", log.scene->name(), log.scene->cloud().darkness);
+  }
   place(number);
   // A caller's own amplitudes may all be 0, as where a fit begins.
   if (!allows_darkness && (placement_.lit() == 0 || !arrays_ || arrays_->amplitudes.empty())) {

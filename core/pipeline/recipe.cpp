@@ -14,7 +14,7 @@
 namespace holosum {
 namespace {
 
-constexpr int kUsualPictureSteps = 10;
+constexpr int kUsualPictureSteps = 10, kStepsWithCrosstalk = 40;
 
 /// A phase frame darkens one part of a picture by sending its light to another. Close to the hologram it cannot: the
 /// steepest light moves less than this share of the frame's shorter side.
@@ -39,6 +39,7 @@ class Resolver {
     constexpr std::array kMethods{"plain", "pattern", "picture", "spots", "stored"};
     read_scene();
     choose_encoding();
+    choose_bench();
     choose_band_limit();
     recipe_.modulation = plan_modulation(settings(), grid_);
     recipe_.notes = recipe_.modulation.notes;
@@ -82,6 +83,11 @@ class Resolver {
       describe("units", "model", "The scene gives no unit, so it is fitted to the hologram.");
       describe("up", find_setting("up").format({.scene = {.up = cloud.up}}), "That is usual in its format.");
     }
+    if (const auto& [low, high] = cloud.took.depth_levels; cloud.took.depth_kind != nullptr) {
+      describe("depth-kind", cloud.took.depth_kind, "That is what the depth map's values suggest.");
+      describe("depth-levels", fmt::format("{:g},{:g}", low, high),
+               "Those are its least and greatest, without outliers.");
+    }
     if ((reading.surface || reading.splats) && facts_.placement != nullptr) {
       describe("samples",
                fmt::to_string(facts_.placement->sampled ? facts_.placement->points : facts_.placement->sources()),
@@ -117,6 +123,19 @@ class Resolver {
       choose("encoding", {.text = "phase"}, "The levels, band limit, carrier or lens leave double phase no room.");
     }
     choose("bits", {.text = fmt::to_string(frame_bits(given_))}, "That is usual for the encoding.");
+  }
+
+  void choose_bench() {
+    if (given_.encoding.reference) {
+      choose("bench", {.text = "ideal"}, "Under a lamp, the light meets each pixel at an angle of its own.");
+    } else {
+      describe("bench", "square pixels", "No fitted bench is given.");
+    }
+    const BenchSettings& bench = settings().bench;
+    if (bench.typical_crosstalk && bench.has_crosstalk() && bench.file.empty()) {
+      recipe_.record.chosen.push_back({"crosstalk", format_quantity(bench.crosstalk, "um"),
+                                       "That is typical of liquid crystals, and was not measured on this modulator."});
+    }
   }
 
   void choose_band_limit() {
@@ -185,6 +204,8 @@ class Resolver {
       take_no_steps(fmt::format(
           "The model reaches beyond {}, so its frames are plain. --optimise 10 crops it there and removes the speckle.",
           outline));
+    } else if (settings().bench.has_crosstalk() && modulates_phase(recipe_.modulation.encoding)) {
+      take_steps(kStepsWithCrosstalk, "So many steps remove most of a model's speckle under crosstalk.");
     } else {
       take_steps(kUsualPictureSteps, "So many steps remove most of a model's speckle.");
     }

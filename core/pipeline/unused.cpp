@@ -18,7 +18,8 @@ std::string_view by_frame(const Setting& setting, const Settings& settings) {
   if (setting.name == "two-pi" && !modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase))) {
     return "An amplitude frame has no level for 2 pi.";
   }
-  if (setting.name == "correction-two-pi" && calibration.correction.empty()) return "There is no correction.";
+  if (is_among(setting, {"correction-two-pi", "correction-kind"}) && calibration.correction.empty())
+    return "There is no correction.";
   if (setting.name == "zernike-radius" && calibration.zernike.empty()) return "There are no Zernike terms.";
   if (setting.name == "split-channels" && settings.hologram.wavelengths.size() != 3) {
     return "Only three wavelengths share an image.";
@@ -27,6 +28,20 @@ std::string_view by_frame(const Setting& setting, const Settings& settings) {
     return "The corners take its place.";
   }
   return {};
+}
+
+std::string_view by_bench(const Setting& setting, const Settings& settings) {
+  const bool is_flaw = is_among(setting, {"fill-factor", "crosstalk", "zero-order"});
+  if (!settings.bench.file.empty()) {
+    const bool fitted = is_flaw || is_among(setting, {"beam", "two-pi", "lut", "invert", "correction",
+                                                      "correction-two-pi", "correction-kind"});
+    return fitted ? "The fitted bench takes its place." : "";
+  }
+  if (settings.bench.ideal && (is_flaw || setting.name == "iris")) return "The ideal bench has no flaws.";
+  const bool of_phase = is_among(setting, {"crosstalk", "zero-order"});
+  return of_phase && !modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase))
+             ? "It is for a phase modulator."
+             : "";
 }
 
 std::string_view by_geometry(const Setting& setting, const Settings& settings) {
@@ -70,7 +85,9 @@ std::string_view by_file(const Setting& setting, const Settings& settings, const
   if (cloud == nullptr || is_built_in(settings.file.scene)) return "This scene is no file.";
   if (is_among(setting, {"columns", "table"})) return cloud->took.table ? "" : "This file is no table.";
   if (!cloud->from_picture) return "Only a picture has a depth map.";
-  return is_among(setting, {"depth-kind", "depth-levels"}) && !cloud->took.depth_map ? "There is no depth map." : "";
+  return is_among(setting, {"depth-kind", "depth-levels"}) && cloud->took.depth_kind == nullptr
+             ? "There is no depth map."
+             : "";
 }
 
 std::string_view by_model(const Setting& setting, const Settings& settings, const Cloud& cloud,
@@ -113,7 +130,7 @@ std::string_view by_scene(const Setting& setting, const Settings& settings, cons
 
 std::string_view why_unused(const Setting& setting, const Settings& settings, const SceneFacts& facts) {
   if (setting.name == "scene") return {};
-  for (const auto rule : {by_frame, by_geometry, by_other_settings}) {
+  for (const auto rule : {by_bench, by_frame, by_geometry, by_other_settings}) {
     if (const std::string_view reason = rule(setting, settings); !reason.empty()) return reason;
   }
   const bool known = !is_pattern(settings) && (facts.scene != nullptr || facts.arrays != nullptr);

@@ -3,15 +3,14 @@
 
 #include <span>
 
+#include "core/data/colour.hpp"
 #include "core/engine/sum.hpp"
 #include "core/scene/scene.hpp"
 #include "core/scene/space.hpp"
 
 namespace holosum {
 
-HOLOSUM_HD inline float linear_light(float srgb) {
-  return srgb <= 0.04045F ? srgb / 12.92F : powf((srgb + 0.055F) / 1.055F, 2.4F);
-}
+HOLOSUM_HD inline float linear_light(float srgb) { return srgb_decoded(srgb); }
 HOLOSUM_HD inline vec3 linear_light(const vec3& srgb) {
   return {linear_light(srgb.x), linear_light(srgb.y), linear_light(srgb.z)};
 }

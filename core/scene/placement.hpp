@@ -16,7 +16,7 @@ struct Placement {
   enum class Kind { kModel, kPhysical, kField };
   Kind kind = Kind::kModel;
   Triple min{}, max{};         ///< The sources' bounds, without the points outside.
-  double focus = 0;            ///< The z of the scene's centre, which is the same in every frame.
+  double focus = 0;            ///< The z of the middle of what is seen, which is the same in every frame.
   double metres_per_unit = 1;  ///< Across; a model's depth may have another scale.
   bool sampled = false;        ///< The points are samples of a mesh's surface.
   int64_t points = 0;

@@ -109,7 +109,8 @@ SettingValue checked_word(const Setting& setting, const SettingValue& value) {
 }
 
 SettingValue checked(const Setting& setting, const SettingValue& value) {
-  if (holds_numbers(setting) && !setting.is_path(value.text)) return checked_numbers(setting, value);
+  if (setting.is_path(value.text) && value.numbers.empty()) return value;
+  if (holds_numbers(setting)) return checked_numbers(setting, value);
   if (setting.kind() == SettingKind::kChoice || setting.kind() == SettingKind::kSwitch) {
     return checked_word(setting, value);
   }
@@ -189,6 +190,7 @@ std::string Setting::accepted() const {
                                          fmt::join(words(), " or "));
   }
   if (words().empty()) return "text";
+  if (storage.or_file) return fmt::format("{} or a file", fmt::join(words(), ", "));
   return fmt::format("{} or {}", fmt::join(words().first(words().size() - 1), ", "),
                      kind() == SettingKind::kText ? fmt::format("{} and so on", words().back()) : words().back());
 }

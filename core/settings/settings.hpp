@@ -24,6 +24,8 @@ enum class DepthIn { kAuto, kNone, kRight, kLeft, kBottom, kTop, kAlpha };
 enum class TableLayout { kAuto, kRows, kColumns, kTriangles };
 enum class SourcePhase { kAuto, kRandom, kSmooth };
 enum class Pattern { kNone, kRamp, kCheckerboard, kGrating, kLens, kDots };
+enum class CorrectionKind { kAuto, kLevels, kPhase };
+enum class IrisShape { kSquare, kRound };
 enum class Controller { kGeneric, kSantec };
 
 using Pair = std::array<double, 2>;
@@ -122,7 +124,7 @@ struct EncodingSettings {
 
 /// Ideal phase or amplitude -> the Frame's grey levels.
 struct CalibrationSettings {
-  std::optional<int64_t> bits;    ///< 1, 8, 10 or 16; by default 8, and 1 for binary amplitude.
+  std::optional<int64_t> bits;    ///< 1, 8, 10, 12 or 16; by default 8, and 1 for binary amplitude.
   std::vector<double> two_pi;     ///< The grey level for 2 pi, per wavelength; by default the whole range.
   std::optional<int64_t> levels;  ///< How many equal steps of phase there are; by default, one for each grey level.
   std::filesystem::path lut, correction;
@@ -130,7 +132,24 @@ struct CalibrationSettings {
   bool invert = false, flip_x = false, flip_y = false;
   std::vector<double> zernike;           ///< Radians of each term, in ANSI order.
   std::optional<double> zernike_radius;  ///< By default to the modulator's corners.
+  CorrectionKind correction_kind = CorrectionKind::kAuto;
   bool operator==(const CalibrationSettings&) const = default;
+};
+
+/// Grey levels -> the light that leaves the relay.
+struct BenchSettings {
+  static constexpr double kTypicalCrosstalk = 2e-6;
+
+  bool ideal = false;          ///< Pixels are points, and there are no flaws.
+  std::filesystem::path file;  ///< A fitted bench, in place of the next four.
+  double fill_factor = 1;
+  double crosstalk = 0;  ///< A length.
+  bool typical_crosstalk = false;
+  double zero_order = 0;  ///< A share of the power.
+  IrisShape iris = IrisShape::kSquare;
+
+  [[nodiscard]] bool has_crosstalk() const { return !ideal && (crosstalk > 0 || !file.empty()); }
+  bool operator==(const BenchSettings&) const = default;
 };
 
 /// Frame or Field -> Image.
@@ -176,6 +195,7 @@ struct Settings {
   std::optional<int64_t> band_rows;  ///< Of the bands that an export is computed in; by default, by the size.
   ReconstructionSettings reconstruction;
   Recorded recorded;
+  BenchSettings bench;
   bool operator==(const Settings&) const = default;
 };
 

@@ -72,6 +72,41 @@ Setting::Storage beam() {
   return either;
 }
 
+Setting::Storage bench() {
+  Setting::Storage either = choice<&Settings::bench, &BenchSettings::ideal>({"auto", "ideal"});
+  either.or_file = true;
+  either.read = [word = either.read](const Settings& settings) {
+    return settings.bench.file.empty() ? word(settings) : SettingValue{.text = settings.bench.file.string()};
+  };
+  either.write = [](Settings& settings, const SettingValue& value) {
+    settings.bench.ideal = value.text == "ideal";
+    settings.bench.file = settings.bench.ideal || value.text == "auto" ? "" : value.text;
+  };
+  either.same = [](const Settings& a, const Settings& b) {
+    return a.bench.ideal == b.bench.ideal && a.bench.file == b.bench.file;
+  };
+  return either;
+}
+
+Setting::Storage crosstalk() {
+  Setting::Storage length = numbers<&Settings::bench, &BenchSettings::crosstalk>();
+  length.words = {"none", "typical"};
+  length.read = [](const Settings& settings) -> SettingValue {
+    if (settings.bench.typical_crosstalk) return {.text = "typical"};
+    return settings.bench.crosstalk > 0 ? SettingValue{{settings.bench.crosstalk}} : SettingValue{.text = "none"};
+  };
+  length.write = [](Settings& settings, const SettingValue& value) {
+    settings.bench.typical_crosstalk = value.text == "typical";
+    settings.bench.crosstalk = !value.numbers.empty()    ? value.numbers[0]
+                               : value.text == "typical" ? BenchSettings::kTypicalCrosstalk
+                                                         : 0;
+  };
+  length.same = [](const Settings& a, const Settings& b) {
+    return a.bench.crosstalk == b.bench.crosstalk && a.bench.typical_crosstalk == b.bench.typical_crosstalk;
+  };
+  return length;
+}
+
 Setting::Storage eye() {
   constexpr int kMostPlaces = 1000;
   using Place = storage::Flat<Triple>;
@@ -264,8 +299,8 @@ std::vector<Setting> declare_settings() {
     {"optimise", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::optimise>({"auto"}), kNone, "",
      {0, 10000}, "30",
      "How many steps the frames are optimised for, to show a model without speckle or to even out a list of spots. 0 "
-     "is the plain encoding. With auto, 10 for a model, 30 for a list behind a Fourier lens, and 0 for any other list, "
-     "a field or a print."},
+     "is the plain encoding. With auto, 10 for a model or 40 under crosstalk, 30 for a list behind a Fourier lens, and 0 "
+     "for any other list, a field or a print."},
     {"carrier", kEncoding, kModulate, carrier(), kAngle, "deg", {-kPi / 2, kPi / 2}, "0deg,0.9deg",
      "The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the "
      "encoding's.", kRare},
@@ -287,7 +322,7 @@ std::vector<Setting> declare_settings() {
      "A test pattern in place of the scene.", kRare},
 
     {"bits", kCalibration, kCalibrate, choice<&S::calibration, &Calibration::bits>(
-         {"auto", "1", "8", "10", "16"}, {std::nullopt, 1, 8, 10, 16}), kNone, "", {}, "10",
+         {"auto", "1", "8", "10", "12", "16"}, {std::nullopt, 1, 8, 10, 12, 16}), kNone, "", {}, "10",
      "Bits per texel of the frame. With auto, 8, or 1 for binary amplitude."},
     {"two-pi", kCalibration, kCalibrate,
      numbers<&S::calibration, &Calibration::two_pi>({"auto", false, kMostWavelengths}), kNone,
@@ -304,6 +339,10 @@ std::vector<Setting> declare_settings() {
      {1, 65536}, "208",
      "The level in the correction that stands for 2 pi, per wavelength. With auto, the one at which it wraps, or else "
      "its whole range.", kRare},
+    {"correction-kind", kCalibration, kCalibrate,
+     choice<&S::calibration, &Calibration::correction_kind>({"auto", "levels", "phase"}), kNone, "", {}, "phase",
+     "Levels raise the frame's grey level. A phase is added to the light's, and so follows the inversion. With auto, "
+     "whole numbers are levels.", kRare},
     {"zernike", kCalibration, kCalibrate, numbers<&S::calibration, &Calibration::zernike>({"none", false, 231}), kNone,
      "", {-1e6, 1e6}, "0,0,0,0.4,-1.2",
      "Zernike terms to add to the correction, in ANSI order from piston: 3 and 5 are astigmatism, 4 defocus, 7 and 8 "
@@ -322,6 +361,18 @@ std::vector<Setting> declare_settings() {
      "a screen's red, green and blue.", kRare},
     {"split-channels", kCalibration, kWrite, on_off<&S::split_channels>(), kNone, "", {}, "true",
      "Write one image file for each of three wavelengths, instead of one RGB image.", kRare},
+
+    {"bench", kBench, kCalibrate, bench(), kNone, "", {}, "ideal",
+     "The bench that frames are made for and reconstructed on. With auto, square pixels with the flaws below. The ideal "
+     "one has points for pixels. A file from holosum calibrate also sets the size, pitch, bits, wavelengths and iris."},
+    {"crosstalk", kBench, kCalibrate, crosstalk(), kLength, "um", {0, 1e-3}, "2um",
+     "The length over which each pixel's phase spreads into its neighbours. The typical one of liquid crystals is 2um."},
+    {"fill-factor", kBench, kCalibrate, numbers<&S::bench, &BenchSettings::fill_factor>(), kNone, "", {0.01, 1}, "0.93",
+     "The share of each pixel's area that reflects light."},
+    {"zero-order", kBench, kCalibrate, numbers<&S::bench, &BenchSettings::zero_order>(), kNone, "", {0, 1}, "0.02",
+     "The share of the beam's power that is reflected unmodulated, in phase with grey level 0.", kRare},
+    {"iris", kBench, kCalibrate, choice<&S::bench, &BenchSettings::iris>({"square", "round"}), kNone, "", {}, "round",
+     "The shape of the aperture in the Fourier plane. A round one touches the square one's sides.", kRare},
 
     {"engine", kEngine, kSum, choice<&S::engine, &EngineOptions::engine>({"auto", "direct", "envelope"}), kNone, "", {},
      "direct", "How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster."},
@@ -346,7 +397,7 @@ std::vector<Setting> declare_settings() {
     {"focus", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::focus>({"auto", false, 1000}),
      kLength, "mm", kOnTheBench, "200mm",
      "The distance in focus, from the hologram on the scene's side; a negative one crosses it. Behind a Fourier lens, "
-     "along the light from the back focus. Several make a focal stack. With auto, the scene's centre."},
+     "along the light from the back focus. Several make a focal stack. With auto, the middle of what is seen."},
     {"oversample", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::oversample>(), kNone, "",
      {1, 8}, "2",
      "Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above "
@@ -360,7 +411,7 @@ std::vector<Setting> declare_settings() {
     {"aperture", kReconstruction, kModulate, band_limit<&S::reconstruction, &Reconstruction::aperture>(), kNone, "",
      {0.001, 1}, "0.5",
      "The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those in x "
-     "and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field. Frames are "
+     "and in y. With auto, the one that the encoding or the carrier needs, and none for a raw field. Frames are "
      "optimised through it."},
     {"pupil", kReconstruction, kReconstruct, numbers<&S::reconstruction, &Reconstruction::pupil>({"none"}), kLength,
      "mm", {1e-6, 10}, "4mm", "The diameter of an eye's pupil. It turns on the eye view."},
@@ -377,7 +428,7 @@ std::vector<Setting> declare_settings() {
      numbers<&S::recorded, &Recorded::laser_weights>({"none", false, kMostWavelengths}),
      kNone, "", {0, 1}, "1,0.4,0.1", "The relative power that each laser needs for the scene's colours."},
     {"scene-centre", kRecorded, kReconstruct, numbers<&S::recorded, &Recorded::scene_centre>({"none"}), kLength, "mm",
-     {-1e300, 1e300}, "-200mm", "The z of the scene's centre."},
+     {-1e300, 1e300}, "-200mm", "The z of the middle of what is seen, which is the default focus."},
   };
 }
 // clang-format on
@@ -390,8 +441,8 @@ std::span<const Setting> all_settings() {
 }
 
 std::string_view title(SettingGroup group) {
-  constexpr std::array kTitles{"File",        "Scene",  "Hologram",       "Receiving plane", "Encoding",
-                               "Calibration", "Engine", "Reconstruction", "Recorded"};
+  constexpr std::array kTitles{"File",        "Scene", "Hologram", "Receiving plane", "Encoding",
+                               "Calibration", "Bench", "Engine",   "Reconstruction",  "Recorded"};
   return kTitles.at(static_cast<size_t>(group));
 }
 

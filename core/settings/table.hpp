@@ -21,6 +21,7 @@ enum class SettingGroup {
   kPlane,
   kEncoding,
   kCalibration,
+  kBench,
   kEngine,
   kReconstruction,
   kRecorded,  ///< Written by a render, not chosen by the user: these have no flags and no fields.
@@ -58,7 +59,7 @@ struct Setting {
     std::function<SettingValue(const Settings&)> read;
     std::function<void(Settings&, const SettingValue&)> write;
     bool (*same)(const Settings&, const Settings&) = nullptr;
-    bool or_file = false;  ///< A file's name may stand in place of its numbers.
+    bool or_file = false;  ///< A file's name may stand in place of its numbers or words.
   };
 
   std::string_view name;  ///< "band-limit": the flag and the file's key. Python spells it band_limit.

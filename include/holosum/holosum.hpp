@@ -92,6 +92,8 @@ class Settings {
   /// A preset's name or file.
   Settings& use_slm(std::string_view preset);
   Settings& use_laser(std::string_view preset);
+  /// A fitted bench's file, with the modulator, wavelengths, iris and lens that it was measured with.
+  Settings& use_bench(const std::filesystem::path& file);
   /// Takes the wavelengths of a scene that lists its own, unless some have been set.
   Settings& use_wavelengths_of(const Scene& scene);
 
@@ -157,7 +159,7 @@ struct Report {
   std::string engine;
   double evaluate_ms = 0;                ///< The sum alone, over all colours.
   std::string placement;                 ///< What a scene was taken for, with its size and depth.
-  std::optional<double> scene_centre;    ///< A scene's z, for the setting of that name.
+  std::optional<double> scene_centre;    ///< The z of the default focus, for the setting of that name.
   std::vector<double> laser_weights;     ///< Of a frame, for the setting of that name.
   std::string encoding;                  ///< Of rendered frames, for the setting of that name.
   std::optional<double> psnr_db, light;  ///< Of optimised frames: against the target, and the share of the light used.

@@ -35,6 +35,9 @@ class Home:
     def adopt(self, values: object) -> Array:
         return self.library.asarray(values)
 
+    def to_host(self, array: Array) -> Array:
+        return np.asarray(array if self.gpu is None else array.get())
+
     def kind(self, array: Array) -> str:
         """NumPy's letter for the dtype."""
         return str(array.dtype.kind)
@@ -137,6 +140,9 @@ class TorchHome(Home):
         if _home_of(tensor) is not self:
             tensor = tensor.to(self._device())
         return tensor.resolve_conj().resolve_neg()
+
+    def to_host(self, array: Array) -> Array:
+        return array.numpy(force=True)
 
     def kind(self, array: Array) -> str:
         return "c" if array.is_complex() else "f" if array.is_floating_point() else "i"

@@ -2,14 +2,17 @@
 
 import functools
 import os
+import tempfile
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _native
-from ._arrays import refuse_derivatives
+from ._arrays import home_of, refuse_derivatives
 from ._keywords import Settings
+
+_MAPS = ("beam", "correction")
 
 
 @functools.cache
@@ -37,12 +40,24 @@ def _numbers(keyword: str, value: Any) -> list[float]:
     return [float(number) for number in array.flat]
 
 
+def _keep(settings: _native.Settings, keyword: str, file: object) -> None:
+    """A temporary file lasts as long as any settings that name it."""
+    vars(settings)[keyword] = file
+
+
 def _set(settings: _native.Settings, keyword: str, value: Any) -> None:
     declaration = _declaration(keyword)
     refuse_derivatives(value, f"{keyword} is a setting, and has no gradient")
     if value is None:
         settings.set(keyword, "none" if "none" in declaration.words else declaration.default)
+    elif keyword in _MAPS and len(getattr(value, "shape", ())) > 1:
+        file = tempfile.NamedTemporaryFile(suffix=".npy", prefix=f"holosum-{keyword}-")  # noqa: SIM115
+        np.save(file, home_of(value).to_host(value))
+        file.flush()
+        _keep(settings, keyword, file)
+        settings.set_path(keyword, file.name)
     elif declaration.kind == "path" or (declaration.or_file and isinstance(value, os.PathLike)):
+        _keep(settings, keyword, value)
         settings.set_path(keyword, os.fspath(value))
     else:
         settings.set(keyword, value if isinstance(value, str) else _numbers(keyword, value))
@@ -53,12 +68,16 @@ def overridden(
 ) -> _native.Settings:
     """A copy of `base`, with the keywords applied in the command line's order. `file` is a scene or a settings file."""
     settings = base.copy()
+    vars(settings).update(vars(base))
     if keywords.get("settings") is not None:
         settings.read(os.fspath(keywords["settings"]))
     if file is not None and os.fspath(file).lower().endswith(".toml"):
         settings.read(file)
     elif file is not None:
         settings.set_path("scene", file)
+    bench = keywords.get("bench")
+    if isinstance(bench, os.PathLike) or (isinstance(bench, str) and os.path.splitext(bench)[1]):
+        settings.use_bench(os.fspath(bench))
     if keywords.get("slm") is not None:
         settings.use_slm(os.fspath(keywords["slm"]))
     if keywords.get("laser") is not None:

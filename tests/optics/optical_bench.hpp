@@ -100,7 +100,7 @@ class OpticalBench : public OnEachBackend {
     return download(backend().memory(), reconstructor.intensity());
   }
 
-  Settings settings;
+  Settings settings{.bench = {.ideal = true}};
 };
 
 }  // namespace holosum::test

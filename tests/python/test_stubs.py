@@ -17,9 +17,10 @@ OPENING = '''\
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 File: TypeAlias = str | PathLike[str]
+Map: TypeAlias = Any  # An array with a value for each texel.
 
 
 class Options(TypedDict, total=False):
@@ -41,12 +42,14 @@ class Settings(Options, total=False):
 def annotation(setting):
     if setting.kind == "choice":
         words = ", ".join(word if word.isdigit() else f'"{word}"' for word in setting.words)
-        return f"Literal[{words}]"
+        return f"Literal[{words}]" + (" | File" if setting.or_file else "")
     if setting.kind in ("integers", "reals"):
         number = "int" if setting.kind == "integers" else "float"
         if setting.or_file:
-            return f"{number} | File"
+            return f"{number} | File | Map"
         return f"{number} | str" if setting.most == 1 else f"{number} | Sequence[{number}] | str"
+    if setting.name == "correction":
+        return "File | Map"
     return {"switch": "bool", "text": "str", "path": "File"}[setting.kind]
 
 

@@ -54,7 +54,7 @@ class Staged : public OnEachBackend {
   /// Leaves each amplitude as the file gives it.
   void turn_lighting_off() { settings.scene.hide = settings.scene.shade = settings.scene.compensate = false; }
 
-  Settings settings;
+  Settings settings{.bench = {.ideal = true}};
   std::shared_ptr<const Scene> scene;
 
  private:

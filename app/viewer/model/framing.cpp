@@ -8,9 +8,14 @@ namespace {
 
 double to_ten_nanometres(double metres) { return snap(metres, 0.01, Quantity::kLength, "um"); }
 
+Grid focal_window(Settings settings) {
+  settings.reconstruction = usable_views(settings);
+  return plan_views(settings, std::nullopt).window({});
+}
+
 Grid whole_field(Settings settings) {
   settings.reconstruction = {};
-  return behind_lens().views(settings, std::nullopt).focal->window;
+  return focal_window(settings);
 }
 
 void look_at(Settings& settings, Pair centre) {
@@ -24,7 +29,7 @@ void look_at(Settings& settings, Pair centre) {
 }  // namespace
 
 double metres_per_pixel(const Settings& settings, Pair view) {
-  const Grid window = behind_lens().views(settings, std::nullopt).focal->window;
+  const Grid window = focal_window(settings);
   return window.pitch_x * std::max(window.width / view[0], window.height / view[1]);
 }
 

@@ -103,6 +103,11 @@ void Workbench::edit(const std::function<void(Settings&)>& change) {
     notice.clear();
     Settings changed = settings();
     change(changed);
+    // A bench that is chosen by itself brings its modulator with it.
+    if (Settings chosen = settings(); !changed.bench.file.empty() && changed.bench.file != chosen.bench.file) {
+      chosen.bench = changed.bench;
+      if (chosen == changed) use_bench(changed, chosen.bench.file);
+    }
     drop_other_geometry(settings(), changed);
     history.edit(changed);
   });
@@ -112,6 +117,8 @@ void Workbench::open(const fs::path& file) {
   edit([&](Settings& settings) {
     if (is_settings_file(file)) {
       open_settings(file, settings);
+    } else if (extension_of(file) == ".bench") {
+      use_bench(settings, fs::absolute(file));
     } else if (extension_of(file) == ".xml") {
       std::vector<std::string> ignored;
       if (gives_wavelengths(settings, [&](Settings& edited) { ignored = apply_openholo_config(file, edited); })) {

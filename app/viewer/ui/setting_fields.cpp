@@ -248,7 +248,7 @@ void SettingFields::browse_presets(PresetKind kind) {
 
 void SettingFields::browse_scenes() {
   std::vector<std::string> extensions(scene_extensions().begin(), scene_extensions().end());
-  extensions.insert(extensions.end(), {".toml", ".xml"});
+  extensions.insert(extensions.end(), {".toml", ".xml", ".bench"});
   files_->open({.title = "Open a scene or a settings file",
                 .extensions = std::move(extensions),
                 .chosen = [this](const auto& file) { workbench_->open(file); }});

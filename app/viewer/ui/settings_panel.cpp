@@ -18,10 +18,15 @@ struct Group {
   bool starts_open;
 };
 
-constexpr std::array kGroups{Group{SettingGroup::kFile, true},         Group{SettingGroup::kHologram, true},
-                             Group{SettingGroup::kScene, true},        Group{SettingGroup::kEncoding, true},
-                             Group{SettingGroup::kCalibration, false}, Group{SettingGroup::kReconstruction, false},
-                             Group{SettingGroup::kPlane, false},       Group{SettingGroup::kEngine, false}};
+constexpr std::array kGroups{Group{SettingGroup::kFile, true},
+                             Group{SettingGroup::kHologram, true},
+                             Group{SettingGroup::kScene, true},
+                             Group{SettingGroup::kEncoding, true},
+                             Group{SettingGroup::kCalibration, false},
+                             Group{SettingGroup::kBench, false},
+                             Group{SettingGroup::kReconstruction, false},
+                             Group{SettingGroup::kPlane, false},
+                             Group{SettingGroup::kEngine, false}};
 
 /// The settings are a preset's if applying it would change nothing.
 bool matches(const Settings& settings, PresetKind kind, const Preset& preset) {

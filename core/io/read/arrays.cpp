@@ -216,6 +216,7 @@ std::optional<FloatPicture> decode_map(std::string_view bytes, const std::filesy
   if (chosen.complex) return phase_of(field_of(file, chosen), is_phase);
   FloatPicture map = map_of({chosen.shape, file.read(chosen).real, true});
   if (file.variables().size() > 1) map.name = chosen.name;
+  map.as_named = file.named(variable) != nullptr;
   return map;
 }
 

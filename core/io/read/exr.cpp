@@ -312,6 +312,13 @@ std::vector<Layer> layers_beside(const Layer& colour, std::vector<Layer> layers,
   return layers;
 }
 
+/// By its own name, its view's or a channel's.
+bool is_wanted(const Layer& layer, std::string_view wanted) {
+  return std::ranges::any_of(split_names(wanted), [&](std::string_view name) {
+    return layer.is_called(name) || lower_case(layer.view()) == lower_case(name) || layer.find(lower_case(name)) >= 0;
+  });
+}
+
 }  // namespace
 
 FloatPicture decode_exr_colour(std::string_view bytes, std::string_view layers) {
@@ -322,6 +329,7 @@ FloatPicture decode_exr_colour(std::string_view bytes, std::string_view layers) 
   FloatPicture picture = reader.read(layer.part, lone ? std::vector{layer.channels[0].second} : layer.colour(),
                                      lone ? -1 : layer.find("a"));
   if (all.size() > 1) picture.name = layer.name;
+  picture.as_named = is_wanted(layer, layers);
   return picture;
 }
 
@@ -334,6 +342,7 @@ std::optional<FloatPicture> decode_exr_depth(std::string_view bytes, std::string
   if (!depth) return std::nullopt;
   FloatPicture picture = reader.read(depth->first.part, std::array{depth->second}, -1);
   picture.name = depth->first.name;
+  picture.as_named = is_wanted(depth->first, layers);
   return picture;
 }
 

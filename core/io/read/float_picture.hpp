@@ -20,6 +20,7 @@ struct FloatPicture {
   bool highlights = false;  ///< As a renderer's may, its brightest samples may be far past white.
   std::string name;         ///< Of the layer or variable, where the file has several.
   PictureTags tags;
+  bool as_named = false;  ///< It is a layer or a variable that was asked for.
 };
 
 FloatPicture floats_of(const Picture& picture);

@@ -73,14 +73,7 @@ Cloud decode(const SceneFile& file) {
   tidy(cloud, file.workers);
   drop_camera_zeros(cloud, file.workers);
   drop_invisible_splats(cloud, file.workers);
-  const bool is_table =
-      format.read == read_text_cloud || format.read == read_npy_cloud || format.read == read_mat_cloud;
-  if (!file.settings.columns.empty() && !is_table) {
-    cloud.notes.emplace_back("--columns is ignored: it applies to delimited text, NPY and MAT.");
-  }
-  if (!file.settings.depth.empty() && !cloud.from_picture) {
-    cloud.notes.emplace_back("--depth is ignored: it applies to a picture.");
-  }
+  cloud.took.table = format.read == read_text_cloud || format.read == read_npy_cloud || format.read == read_mat_cloud;
   return cloud;
 }
 

@@ -113,6 +113,7 @@ Cloud read_mat_cloud(const SceneFile& file) {
   };
   const MatVariable& variable = mat.choose(wanted, fits, has_field ? "the field" : "a picture or a matrix of points");
   Cloud cloud = cloud_of_variable(mat, variable, file);
+  cloud.took.variable |= named;
   if (!named && (!alone || !wanted.empty())) {
     cloud.notes.push_back(fmt::format("The variable {} was read; --variable names another.", excerpt(variable.name)));
   }

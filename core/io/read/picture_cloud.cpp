@@ -91,10 +91,6 @@ bool has_black_shape(const Picture& picture) {
 Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& relief, Workers& workers) {
   check_point_count(picture.width * picture.height);
   const bool black_shape = has_black_shape(picture);
-  if (std::ranges::max(picture.samples) == 0) {
-    refuse("the picture is {}, so nothing would light the hologram",
-           black_shape ? "black on a clear ground" : "entirely black");
-  }
   const auto white = static_cast<float>(white_level(picture));
 
   // A pixel is a point unless it is transparent or has no depth.
@@ -111,9 +107,17 @@ Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& reli
     starts[row + 1] = count;
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  if (starts.back() == 0) refuse("every pixel is transparent or has no depth, so nothing would light the hologram");
 
   Cloud cloud{.from_picture = true, .picture_size = {picture.width, picture.height}};
+  if (std::ranges::max(picture.samples) == 0) {
+    cloud.darkness = black_shape ? "the picture is black on a clear ground" : "the picture is entirely black";
+  }
+  if (starts.back() == 0) {
+    cloud.darkness = "every pixel is transparent or has no depth";
+    cloud.positions.assign(1, {});
+    cloud.colours.assign(1, {});
+    return cloud;
+  }
   cloud.positions.resize(starts.back());
   cloud.colours.resize(starts.back());
   workers.run(picture.height, [&](int64_t row) {
@@ -163,8 +167,11 @@ Cloud cloud_of_picture(AnyPicture stored, const PictureTags& tags, const SceneFi
   if (!settings.depth.empty()) depth = read_depth_map(settings.depth, settings.variable);
 
   std::optional<Relief> relief;
+  const bool named = depth && depth->as_named;
   if (depth) relief.emplace(*std::move(depth), settings, picture.width, picture.height);
   Cloud cloud = picture_as_cloud(picture, relief, file.workers);
+  cloud.took.variable = named;
+  if (relief) cloud.took = {named, false, relief->kind(), relief->levels()};
   if (relief && settings.depth_levels) cloud.picture_depth = relief->extent();
   std::ranges::copy(tags.notes, std::back_inserter(cloud.notes));
   if (may_have_own && !relief && has_depth_on_the_right(picture)) {
@@ -179,7 +186,10 @@ Cloud cloud_of_floats(FloatPicture floats, const SceneFile& file) {
   PictureTags tags = floats.tags;
   if (!floats.name.empty())
     tags.notes.push_back(fmt::format("The layer {} was read; --variable names another.", excerpt(floats.name)));
-  return cloud_of_picture(std::move(floats), tags, file);
+  const bool named = floats.as_named;
+  Cloud cloud = cloud_of_picture(std::move(floats), tags, file);
+  cloud.took.variable |= named;
+  return cloud;
 }
 
 Cloud read_picture_cloud(const SceneFile& file) {

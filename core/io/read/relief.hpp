@@ -19,6 +19,10 @@ class Relief {
   [[nodiscard]] std::optional<double> z(int64_t column, int64_t row) const;
   /// From the least z that the map's range stands for to the greatest, about 0.
   [[nodiscard]] double extent() const { return extent_; }
+  [[nodiscard]] Pair levels() const { return {low_, high_}; }
+  [[nodiscard]] const char* kind() const {
+    return kind_ == DepthKind::kHeight ? "height" : kind_ == DepthKind::kDistance ? "distance" : "disparity";
+  }
   [[nodiscard]] std::vector<std::string> notes() const;
 
  private:

@@ -116,7 +116,7 @@ void assume_format_1(Settings& settings) {
 }
 
 /// What a render of formats 1 and 2 took for granted: it named any encoding but phase, put no iris after a phase frame,
-/// and kept views that its geometry cannot take.
+/// added any correction to the levels, and kept views that its geometry cannot take.
 void assume_format_2(Settings& settings) {
   const Recorded& found = settings.recorded;
   const bool rendered = found.scene_centre || !found.rms.empty() || settings.encoding.pattern != Pattern::kNone;
@@ -124,6 +124,9 @@ void assume_format_2(Settings& settings) {
   if (is_phase && settings.encoding.carrier && !given_aperture(settings)) {
     settings.reconstruction.aperture.kind = BandLimitSetting::Kind::kNone;
   }
+  const CalibrationSettings& levels = settings.calibration;
+  if (!levels.correction.empty() && (levels.invert || !levels.lut.empty()))
+    settings.calibration.correction_kind = CorrectionKind::kLevels;
   if (rendered) settings.reconstruction = usable_views(settings);
 }
 
@@ -140,7 +143,8 @@ void read_recipe(const toml::table& table, Settings& settings) {
       choice->binds =
           setting.format(settings) == choice->value && table["chosen"][setting.name]["binds"].value_or(false);
       if (choice->binds) setting.reset(settings);
-      if (setting.is_default(settings)) record.chosen.push_back(std::move(*choice));
+      if (setting.is_default(settings) || !table["chosen"][setting.name]["binds"].value_or(false))
+        record.chosen.push_back(std::move(*choice));
     }
     if (std::optional<Decision> unused = decision_in("unused")) record.unused.push_back(std::move(*unused));
   }
@@ -209,6 +213,7 @@ Settings parse_settings(std::string_view text, const fs::path& file, Settings se
     const toml::table root = toml::parse(text);
     const int64_t format = format_of(root, file);
     if (format == 1 && what == Describes::kHologram) assume_format_1(settings);
+    if (format <= 2 && what == Describes::kHologram) find_setting("bench").parse(settings, "ideal");
     Reader(file, root).apply(root, settings);
     if (format <= 2 && what == Describes::kHologram) assume_format_2(settings);
     if (const toml::table* const recipe = root[kRecipeTable].as_table()) read_recipe(*recipe, settings);

@@ -64,7 +64,7 @@ class LightPath {
     forward(weights, field_.span(), stop);
     if (frame != nullptr) {
       frame->reshape(setup_.frame_shape());
-      const double rms = can_be_ideal() ? kFaint : optics_->encoder->add_up(field_.span()).rms();
+      const double rms = keeps_every_phase() ? kFaint : optics_->encoder->add_up(field_.span()).rms();
       optics_->encoder->encode(field_.span(), rms, setup_.modulation, setup_.calibration, 0, *frame);
       light_of(*frame);
     } else {
@@ -113,7 +113,10 @@ class LightPath {
   }
 
   [[nodiscard]] bool is_far_field() const { return geometry_of(sum_).traits().is_far_field; }
-  [[nodiscard]] bool can_be_ideal() const { return is_far_field() && setup_.modulation.encoding == Encoding::kPhase; }
+  [[nodiscard]] bool keeps_every_phase() const {
+    return is_far_field() && setup_.modulation.encoding == Encoding::kPhase;
+  }
+  [[nodiscard]] bool can_be_ideal() const { return keeps_every_phase() && !setup_.benches.front().fill_factor; }
   /// Its band limit is within the iris.
   [[nodiscard]] const Sum& sum() const { return sum_; }
   [[nodiscard]] Beam light() const { return modulator_->beam(); }

@@ -1,0 +1,112 @@
+#include "core/optics/setup.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/io/read/input.hpp"
+#include "core/optics/bench_file.hpp"
+#include "core/optics/encoding.hpp"
+#include "core/settings/table.hpp"
+
+namespace holosum {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file is large and every call of a library looks at it again, so the latest is kept for as long as it is unchanged.
+std::shared_ptr<const FittedBench> fitted_bench(const fs::path& file) {
+  static std::mutex mutex;
+  static std::tuple<fs::path, fs::file_time_type, uintmax_t> kept_file;
+  static std::shared_ptr<const FittedBench> kept;
+  std::error_code absent;
+  const std::tuple now(fs::absolute(file), fs::last_write_time(file, absent), fs::file_size(file, absent));
+  const std::scoped_lock lock(mutex);
+  if (!kept || now != kept_file) {
+    kept = std::make_shared<const FittedBench>(read_bench_file(file));
+    kept_file = now;
+  }
+  return kept;
+}
+
+std::vector<Bench> fitted_channels(const Settings& settings, const Modulation& modulation) {
+  const std::shared_ptr<const FittedBench> fitted = fitted_bench(settings.bench.file);
+  std::vector<Bench> benches;
+  naming_file(settings.bench.file, {}, [&] {
+    const Grid& grid = modulation.grid;
+    fitted->require_modulator({grid.width, grid.height}, {grid.pitch_x, grid.pitch_y}, frame_bits(settings));
+    if (!modulates_phase(modulation.encoding))
+      refuse("the bench has a phase modulator, and --encoding is for amplitude");
+    for (const Channel& channel : modulation.channels) {
+      const std::optional<int> own = fitted->channel_at(channel.wavelength);
+      if (!own) {
+        refuse("the bench was fitted at {}, and not at the wavelength {}",
+               find_setting("wavelength").format({.hologram = {.wavelengths = fitted->wavelengths}}),
+               format_quantity(channel.wavelength, "nm"));
+      }
+      benches.push_back(fitted->channels[*own]);
+      benches.back().round_iris = settings.bench.iris == IrisShape::kRound;
+    }
+  });
+  return benches;
+}
+
+/// The phases that a calibration takes the grey levels to have. Crosstalk needs them without any wrap of its table.
+std::shared_ptr<const std::vector<float>> believed_response(const Calibration& calibration,
+                                                            const ChannelCalibration& own) {
+  GreyScale scale{true, calibration.invert, (1 << calibration.bits) - 1, static_cast<float>(own.two_pi)};
+  scale.steps = own.response ? 1 : 0;
+  scale.values = own.response ? own.response->value.data() : nullptr;
+  std::vector<float> turns{scale.value(0)};
+  for (int level = 1; level <= scale.max_level; ++level) {
+    const float step = scale.value(level) - scale.value(level - 1);
+    turns.push_back(turns.back() + step - (own.response ? std::round(step) : 0));
+  }
+  return std::make_shared<const std::vector<float>>(std::move(turns));
+}
+
+}  // namespace
+
+Setup Setup::load(const Settings& settings, const Modulation& modulation) {
+  Setup setup{modulation};
+  if (!settings.bench.file.empty()) setup.benches = fitted_channels(settings, modulation);
+  setup.calibration = load_calibration(settings, setup.benches);
+  if (setup.benches.empty()) {
+    setup.benches.assign(modulation.channels.size(),
+                         described_bench(settings, modulation.grid, setup.calibration.notes));
+  }
+  for (int channel = 0; channel < setup.channels(); ++channel) {
+    Bench& bench = setup.benches[channel];
+    ChannelCalibration& own = setup.calibration.channels[channel];
+    if (!bench.crosstalk) continue;
+    if (!bench.response) bench.response = believed_response(setup.calibration, own);
+    // The lines' own light must fall beyond the iris.
+    const Pair& iris = modulation.channels[channel].passband;
+    const int axis = iris[0] < 0.9 * iris[1] ? 0 : 1;
+    own.pairing = {axis, 1 / std::clamp(bench.crosstalk->contrast(axis), 0.5F, 1.0F)};
+  }
+  return setup;
+}
+
+void use_bench(Settings& settings, const fs::path& file) {
+  const std::shared_ptr<const FittedBench> fitted = fitted_bench(file);
+  find_setting("bench").parse(settings, file.string());
+  HologramSettings& hologram = settings.hologram;
+  hologram.size = fitted->size;
+  hologram.pitch = fitted->pitch;
+  settings.calibration.bits = fitted->bits;
+  const auto is_fitted = [&](double wavelength) { return fitted->channel_at(wavelength).has_value(); };
+  if (hologram.wavelengths.empty() || !std::ranges::all_of(hologram.wavelengths, is_fitted)) {
+    hologram.wavelengths = fitted->wavelengths;
+    std::ranges::sort(hologram.wavelengths, std::greater{});
+  }
+  const int first = fitted->channel_at(hologram.wavelengths.front()).value();
+  const Measurement& measured = fitted->measurements[first];
+  hologram.fourier_lens = measured.fourier_lens;
+  settings.bench.iris = fitted->channels[first].round_iris ? IrisShape::kRound : IrisShape::kSquare;
+  if (measured.aperture == Pair{1, 1}) return;
+  settings.reconstruction.aperture = {BandLimitSetting::Kind::kGiven, {measured.aperture[0], measured.aperture[1]}};
+}
+
+}  // namespace holosum
