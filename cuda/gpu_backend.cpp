@@ -30,6 +30,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<SpotSolver> make_spot_solver() override {
     return cuda::make_spot_solver(context_, {kernels_, optics_, make_lens_sum()});
   }
+  std::unique_ptr<fit::Model> make_fit_model() override { return cuda::make_fit_model(context_); }
 
  private:
   cuda::Context context_;

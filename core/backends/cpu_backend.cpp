@@ -10,6 +10,7 @@
 #include "core/engine/cpu/cpu_kernels.hpp"
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
+#include "core/solve/fit/model.hpp"
 
 namespace holosum {
 namespace {
@@ -85,6 +86,7 @@ class CpuBackend final : public Backend {
   std::unique_ptr<SpotSolver> make_spot_solver() override {
     return make_cpu_spot_solver({memory_, pool_}, {*kernels_, optics_, make_lens_sum()});
   }
+  std::unique_ptr<fit::Model> make_fit_model() override { return fit::make_cpu_model({memory_, pool_}); }
 
  private:
   ThreadPool pool_;

@@ -164,6 +164,18 @@ FittedBench read_bench_file(const std::filesystem::path& path) {
   return decoded_file(path, decode_bench);
 }
 
+FittedBench added_to_file(const FittedBench& fitted, const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (!std::filesystem::is_regular_file(path, unknown) || std::filesystem::is_empty(path, unknown)) return fitted;
+  try {
+    FittedBench all = read_bench_file(path);
+    naming_file(path, {}, [&] { all.add(fitted); });
+    return all;
+  } catch (const InputError& error) {
+    refuse("{}. It is left as it is: save under another name, or remove it", error.what());
+  }
+}
+
 void write_bench_file(const FittedBench& fitted, const std::filesystem::path& path) {
   ArchiveWriter archive(path);
   const auto number = [&](const std::string& name, auto value) { archive.add(name, {}, std::vector{value}); };

@@ -13,6 +13,10 @@
 
 namespace holosum {
 
+namespace fit {
+class Model;
+}
+
 /// One device, with every stage that runs on it. Any thread may use it, one at a time.
 class Backend {
  public:
@@ -34,6 +38,7 @@ class Backend {
   virtual std::unique_ptr<PictureOptimiser> make_picture_optimiser() = 0;
   virtual std::unique_ptr<WaveSum> make_lens_sum() = 0;
   virtual std::unique_ptr<SpotSolver> make_spot_solver() = 0;
+  virtual std::unique_ptr<fit::Model> make_fit_model() = 0;
 
   Encoder& encoder() { return *optics().encoder; }
   Propagator& propagator() { return *optics().propagator; }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/pipeline/backend.hpp"
+#include "core/solve/fit/model.hpp"
 
 namespace holosum::test {
 
@@ -35,6 +36,7 @@ class WatchedBackend final : public Backend, private OwnedBackend, private Memor
   std::unique_ptr<PictureOptimiser> make_picture_optimiser() override { return real_.make_picture_optimiser(); }
   std::unique_ptr<WaveSum> make_lens_sum() override { return real_.make_lens_sum(); }
   std::unique_ptr<SpotSolver> make_spot_solver() override { return real_.make_spot_solver(); }
+  std::unique_ptr<fit::Model> make_fit_model() override { return real_.make_fit_model(); }
   Optics& optics() override { return real_.optics(); }
 
  private:

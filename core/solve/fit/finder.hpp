@@ -1,0 +1,24 @@
+// Finds a camera that may be turned by any angle, mirrored, and behind a relay of unknown magnification.
+#pragma once
+
+#include <stop_token>
+
+#include "core/solve/fit/model.hpp"
+
+namespace holosum::fit {
+
+/// A correlation that chance does not reach.
+inline constexpr double kConvincing = 0.45;
+
+struct Sighting {
+  Camera camera;
+  double correlation = 0;  ///< Of the coarse pictures.
+  double cells = 1;        ///< Of the window, to a sample of those pictures: the camera is known to about that.
+};
+
+/// From the predicted images of two captures, and their photographs. It tries the scale of `pitch` first.
+Sighting find_camera(const Window& window, const std::array<std::vector<float>, 2>& images,
+                     const std::array<const Photograph*, 2>& photographs, std::optional<double> pitch,
+                     const std::stop_token& stop);
+
+}  // namespace holosum::fit

@@ -1,0 +1,64 @@
+#include "core/solve/fit/spot_reading.hpp"
+
+#include "core/io/read/input.hpp"
+
+namespace holosum::fit {
+namespace {
+
+/// Spots leave most of a picture dark.
+double black_of(std::vector<uint16_t> counts) {
+  const auto middle = counts.begin() + std::ssize(counts) / 2;
+  std::ranges::nth_element(counts, middle);
+  return *middle;
+}
+
+}  // namespace
+
+// Each is a mean over the pixels about it, weighted by a Gaussian as wide as the spot or a pixel, whichever is wider.
+std::vector<double> read_spots(const FittedBench& fitted, int channel, std::span<const Source> spots,
+                               const Photograph& photograph, std::array<bool, 2> flips) {
+  constexpr double kPerRadius = 0.5, kLeastPixels = 0.7, kReach = 3,
+                   kUnknown = std::numeric_limits<double>::quiet_NaN();
+  const Measurement& measured = fitted.measurements.at(channel);
+  const CameraMap& camera = measured.camera;
+  if (std::array{photograph.width, photograph.height} != camera.size) {
+    refuse("the picture has {}x{} pixels, and the camera that the bench was fitted with has {}x{}", photograph.width,
+           photograph.height, camera.size[0], camera.size[1]);
+  }
+  const double wavelength = fitted.wavelengths[channel], black = black_of(photograph.counts);
+  Pair radius;
+  for (const int axis : {0, 1}) {
+    const double diffraction = wavelength * std::abs(measured.fourier_lens.value_or(measured.camera_z)) /
+                               (fitted.size[axis] * fitted.pitch[axis]);
+    radius[axis] =
+        measured.fourier_lens ? diffraction : std::max(diffraction, fitted.pitch[axis] / measured.aperture[axis]);
+  }
+  const auto read = [&](const Source& spot) {
+    if (std::abs(spot.z - measured.camera_z) > 2 * radius[0] * radius[1] / wavelength) return kUnknown;
+    const Pair place{flips[0] ? -spot.x : spot.x, flips[1] ? -spot.y : spot.y};
+    const auto [x, y] = camera.pixel(place);
+    const Pair across = camera.pixel({place[0] + radius[0], place[1]}),
+               up = camera.pixel({place[0], place[1] + radius[1]});
+    const Pair width{std::max(kLeastPixels, kPerRadius * std::hypot(across[0] - x, up[0] - x)),
+                     std::max(kLeastPixels, kPerRadius * std::hypot(across[1] - y, up[1] - y))};
+    const double left = x - kReach * width[0], right = x + kReach * width[0];
+    const double top = y - kReach * width[1], bottom = y + kReach * width[1];
+    if (!(left > -1 && top > -1 && right < photograph.width && bottom < photograph.height)) return kUnknown;
+    double sum = 0, total = 0;
+    for (auto row = static_cast<int64_t>(std::ceil(top)); row <= bottom; ++row) {
+      for (auto column = static_cast<int64_t>(std::ceil(left)); column <= right; ++column) {
+        const int count = photograph.counts[row * photograph.width + column];
+        if (count >= photograph.full_scale) return kUnknown;
+        const double weight = std::exp(-(square((column - x) / width[0]) + square((row - y) / width[1])) / 2);
+        sum += weight * (count - black);
+        total += weight;
+      }
+    }
+    return std::max(0.0, sum / total);
+  };
+  std::vector<double> intensities(spots.size());
+  std::ranges::transform(spots, intensities.begin(), read);
+  return intensities;
+}
+
+}  // namespace holosum::fit

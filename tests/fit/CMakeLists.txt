@@ -1,0 +1,1 @@
+holosum_add_tests(fit)
