@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 2.5 CONFIG REQUIRED)
 
-nanobind_add_module(holosum_python NB_SUPPRESS_WARNINGS arrays.cpp calls.cpp module.cpp)
+nanobind_add_module(holosum_python NB_SUPPRESS_WARNINGS arrays.cpp calibrate.cpp calls.cpp module.cpp)
 target_compile_options(nanobind-static PRIVATE -w)  # Its warnings are not ours to mend.
 
 add_library(holosum_module INTERFACE)

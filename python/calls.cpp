@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "python/arrays.hpp"
+#include "python/calibrate.hpp"
 #include "python/interruptible.hpp"
 
 namespace holosum::python {
@@ -198,6 +199,7 @@ void bind_calls(nb::module_& module) {
       .def("plan", &plan, "points"_a, "settings"_a, stream)
       .def("solve_spots", &solve_spots, "points"_a, "intensity"_a.none(), "settings"_a, stream)
       .def("abandon", &abandon<api::Evaluator>);
+  bind_calibration(module);
 }
 
 }  // namespace holosum::python

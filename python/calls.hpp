@@ -4,7 +4,7 @@
 
 namespace holosum::python {
 
-/// Evaluator and Plan.
+/// Evaluator, Plan, SpotSolver and the calibration.
 void bind_calls(nanobind::module_& module);
 
 }  // namespace holosum::python

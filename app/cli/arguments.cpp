@@ -70,13 +70,17 @@ CLI::Option* add_file(CLI::App& app, Arguments& arguments) {
 
 void add_json(CLI::App& app, Arguments& arguments) { app.add_flag("--json", arguments.json, "Print one JSON object."); }
 
+void add_quiet(CLI::App& app, Arguments& arguments) {
+  app.add_flag("-q,--quiet", arguments.quiet, "Print no progress, and no messages but errors.");
+}
+
 void add_outputs(CLI::App& app, Arguments& arguments, const std::string& help) {
   app.add_option("-o,--output", arguments.outputs, help + " May be repeated.")
       ->option_text("OUT")
       ->allow_extra_args(false)
       ->required();
   app.add_option("--report", arguments.report, "Write times, launches and occupancy as JSON.")->option_text("FILE");
-  app.add_flag("-q,--quiet", arguments.quiet, "Print no progress, and no messages but errors.");
+  add_quiet(app, arguments);
 }
 
 void add_long_jobs(CLI::App& app, Arguments& arguments) {
@@ -124,6 +128,25 @@ const std::array kCommands{
               app.add_option("--settings", arguments.file, "In place of the settings file beside the hologram.")
                   ->option_text("FILE");
               add_settings(app, arguments, {kBench, kReconstruction});
+            }},
+    Command{"calibrate", "FOLDER (--patterns | -o OUT) [options]", "A real bench, fitted to photographs of its frames.",
+            run_calibrate,
+            [](CLI::App& app, Arguments& arguments) {
+              app.add_option("FOLDER", arguments.folder, "It holds frame-NAME.png and photo-NAME.png for each NAME.")
+                  ->option_text(" ")
+                  ->required();
+              app.add_flag("--patterns", arguments.patterns, "Write the frames to photograph, and their settings.");
+              app.add_option("-o,--output", arguments.outputs,
+                             "The bench file. One of the same modulator keeps its other wavelengths.")
+                  ->option_text("OUT")
+                  ->expected(1)
+                  ->allow_extra_args(false);
+              app.add_option("--camera-pitch", arguments.camera_pitch,
+                             "The size of the camera's pixels, if it is known.")
+                  ->option_text("3.45um");
+              add_quiet(app, arguments);
+              add_settings(app, arguments, {kHologram, kCalibration});
+              app.footer("Give the camera's --distance and --side, or --fourier-lens, and the --aperture of any iris.");
             }},
     Command{"info", "FILE [--json]", "A scene's points, bounds and colour, as stored.", run_info,
             [](CLI::App& app, Arguments& arguments) {

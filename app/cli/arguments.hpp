@@ -28,6 +28,9 @@ struct Arguments {
   std::vector<std::filesystem::path> files;      ///< render: `file`, and the rest of a numbered set.
   std::vector<std::filesystem::path> holograms;  ///< reconstruct
   std::vector<std::string> scenes;               ///< bench
+  std::filesystem::path folder;                  ///< calibrate, as are the next two.
+  std::string camera_pitch;
+  bool patterns = false;
   std::vector<std::filesystem::path> outputs;
   std::filesystem::path report;
   int64_t turntable = 0;

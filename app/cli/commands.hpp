@@ -8,6 +8,7 @@ namespace holosum::cli {
 void run_viewer(const Arguments& arguments);
 void run_render(const Arguments& arguments);
 void run_reconstruct(const Arguments& arguments);
+void run_calibrate(const Arguments& arguments);
 void run_info(const Arguments& arguments);
 void run_devices(const Arguments& arguments);
 void run_bench(const Arguments& arguments);

@@ -7,7 +7,7 @@
 
 Arrays may be NumPy's, PyTorch's or CuPy's, and come back as they were given. Tensors may require gradients.
 A Plan runs the sum and its adjoint many times on the same points. A SpotSolver makes, moves and corrects arrays of
-spots behind a lens. Settings declares the keywords.
+spots behind a lens. calibrate() measures a real bench with a camera. Settings declares the keywords.
 """
 
 import os
@@ -15,6 +15,7 @@ import os
 from typing_extensions import Unpack
 
 from . import _native
+from ._calibrate import Bench, calibrate
 from ._evaluator import Evaluator
 from ._keywords import Settings
 from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Report, Scene
@@ -24,6 +25,7 @@ from ._settings import overridden
 from ._spots import Ghost, SpotSolver
 
 __all__ = [
+    "Bench",
     "DeviceError",
     "DeviceLost",
     "Evaluator",
@@ -36,6 +38,7 @@ __all__ = [
     "Scene",
     "Settings",
     "SpotSolver",
+    "calibrate",
     "encode",
     "evaluate",
     "load",

@@ -1,0 +1,112 @@
+"""Measures a real modulator and its optics with a camera."""
+
+import os
+import tempfile
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Unpack
+
+from . import _native
+from ._keywords import File, Settings
+from ._native import InputError
+from ._session import Note
+from ._settings import overridden
+
+_MOST_COUNTS = 65535
+
+
+class Bench:
+    """What calibrate() found. It stands for its file, so it can be given as bench= whether or not it has been saved."""
+
+    def __init__(self, native: _native.Bench, shape: tuple[int, ...]) -> None:
+        self._native = native
+        self._file: str | None = None
+        self.seen_error = native.seen_error
+        """The rms error of the predicted amplitude over the rms amplitude, on the photographs that were fitted."""
+        self.held_out_error = native.held_out_error
+        """The same on those that were kept back."""
+        self.beam = native.beam.reshape(shape)
+        """The amplitude at each pixel, with a mean square of 1."""
+        self.wavefront = native.wavefront.reshape(shape)
+        """At each pixel, in turns."""
+        self.response = native.response
+        """The phase of each grey level, in turns."""
+        self.report = native.report
+        """The device, the notes, and the fit's time as evaluate_ms."""
+
+    def save(self, file: File) -> None:
+        """If the file is a bench of the same modulator, its other wavelengths stay. Any other file is refused."""
+        self._native.save(file)
+        self._file = os.path.abspath(file)
+
+    def save_picture(self, file: File) -> None:
+        """The beam, the wavefront and the response side by side, as PNG, BMP or TIFF."""
+        self._native.save_picture(file)
+
+    def __fspath__(self) -> str:
+        if self._file is None or not os.path.exists(self._file):
+            self._folder = tempfile.TemporaryDirectory(prefix="holosum-")
+            self._file = os.path.join(self._folder.name, "unsaved.bench")
+            self._native.save(self._file)
+        return self._file
+
+    def __repr__(self) -> str:
+        return f"<Bench that misses by {self.seen_error:.1%}, and by {self.held_out_error:.1%} on photographs kept back>"
+
+
+def _described(slm: Any, keywords: Settings) -> _native.Settings:
+    """The settings, with what the modulator says of itself where they do not."""
+    own = {
+        "size": tuple(slm.shape)[::-1],
+        "pitch": np.asarray(slm.pitch_um) / 1e6,
+        "wavelength": slm.wav_um / 1e6,
+        "bits": str(slm.bitdepth),
+    }
+    settings = overridden(overridden(_native.Settings(), own), keywords)
+    scaling = getattr(slm, "phase_scaling", 1)  # Below 1, the whole range is over a turn at this wavelength.
+    if scaling != 1 and not settings.text("lut") and not settings.numbers("two-pi"):
+        settings.set("two-pi", [2**slm.bitdepth * scaling])
+    if tuple(settings.frame()[1][-2:]) != tuple(slm.shape):
+        raise InputError(f"size is {settings.text('size')}, but the modulator has {slm.shape[1]}x{slm.shape[0]} pixels")
+    return settings
+
+
+def calibrate(slm: Any, camera: Any, /, **settings: Unpack[Settings]) -> Bench:
+    """Shows patterns on a modulator, takes at most 32 photographs, and fits a model of the bench to them.
+
+    Both devices have slmsuite's interface, and the size, pitch, wavelength and bits come from `slm`. Give the camera's
+    `distance` and `side`, or `fourier_lens`, and any `aperture`. A `correction`, and a `lut` or `two_pi`, are the start.
+    A camera that is dark, saturated, stale or moved raises InputError, and so does a fit that fails its check.
+    """
+    known = _described(slm, settings)
+    dtype, _ = known.frame()
+    top = int(camera.bitresolution) - 1
+    scale = min(1.0, _MOST_COUNTS / max(top, 1))
+
+    def show(levels: bytes) -> None:
+        slm.set_phase(np.frombuffer(levels, dtype).reshape(slm.shape).astype(slm.dtype), settle=True)
+
+    def photograph(seconds: float) -> NDArray[np.uint16]:
+        camera.set_exposure(seconds)
+        camera.flush()
+        image = np.asarray(camera.get_image())
+        if image.ndim != 2 or image.dtype.kind not in "fiu" or not np.isfinite(image).all():
+            raise InputError(f"the camera must give finite counts of shape (H, W), not {image.dtype} of {image.shape}")
+        if scale < 1 or image.dtype.kind != "u" or image.itemsize > 2:
+            image = np.rint(image * scale).clip(0, _MOST_COUNTS)
+        return np.ascontiguousarray(image, np.uint16)
+
+    pitch = getattr(camera, "pitch_um", None)
+    exposure = camera.get_exposure()
+    try:
+        native = _native.calibrate(
+            show, photograph, round(top * scale), exposure, None if pitch is None else np.mean(pitch) / 1e6, known
+        )
+    finally:
+        camera.set_exposure(exposure)
+    for note in native.report.notes:
+        warnings.warn(note, Note, stacklevel=2)
+    return Bench(native, tuple(slm.shape))
