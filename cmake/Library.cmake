@@ -28,5 +28,5 @@ write_basic_package_version_file(holosumConfigVersion.cmake COMPATIBILITY SameMi
 install(TARGETS holosum_api EXPORT holosum COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT holosum FILE holosumConfig.cmake NAMESPACE holosum:: DESTINATION ${config} COMPONENT library)
 install(FILES ${PROJECT_BINARY_DIR}/holosumConfigVersion.cmake DESTINATION ${config} COMPONENT library)
-install(FILES include/holosum/holosum.hpp core/base/error.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/holosum
-        COMPONENT library)
+install(FILES include/holosum/holosum.hpp include/holosum/calibrate.hpp core/base/error.hpp
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/holosum COMPONENT library)
