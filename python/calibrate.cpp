@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/vector.h>
 
 #include "include/holosum/calibrate.hpp"
 #include "python/arrays.hpp"
@@ -11,10 +12,17 @@ namespace holosum::python {
 namespace {
 
 using namespace nb::literals;
+using Counts = nb::ndarray<const uint16_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+api::Photograph photograph_of(const Counts& counts, int full_scale) {
+  return {static_cast<int64_t>(counts.shape(1)),
+          static_cast<int64_t>(counts.shape(0)),
+          full_scale,
+          {counts.data(), counts.data() + counts.size()}};
+}
 
 api::Bench calibrate(const nb::callable& show, const nb::callable& photograph, int full_scale, double exposure,
                      std::optional<double> camera_pitch, const api::Settings& settings) {
-  using Counts = nb::ndarray<const uint16_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
   const api::Instruments instruments{
       [&](api::Input frame) {
         const nb::gil_scoped_acquire gil;
@@ -22,11 +30,7 @@ api::Bench calibrate(const nb::callable& show, const nb::callable& photograph, i
       },
       [&](double seconds) {
         const nb::gil_scoped_acquire gil;
-        const auto counts = nb::cast<Counts>(photograph(seconds));
-        return api::Photograph{static_cast<int64_t>(counts.shape(1)),
-                               static_cast<int64_t>(counts.shape(0)),
-                               full_scale,
-                               {counts.data(), counts.data() + counts.size()}};
+        return photograph_of(nb::cast<Counts>(photograph(seconds)), full_scale);
       },
       exposure};
   return run_between_checks(
@@ -50,6 +54,12 @@ void bind_calibration(nb::module_& module) {
       .def_prop_ro("wavefront", table(&Bench::wavefront))
       .def_prop_ro("response", table(&Bench::response))
       .def_prop_ro("report", &Bench::report, nb::rv_policy::copy);
+  module.def(
+      "read_spots",
+      [](const api::SpotSolver& solver, const Counts& counts, int full_scale) {
+        return solver.read(photograph_of(counts, full_scale));
+      },
+      "solver"_a, "counts"_a, "full_scale"_a, no_gil);
   module.def("calibrate", &calibrate, "show"_a, "photograph"_a, "full_scale"_a, "exposure"_a, "camera_pitch"_a.none(),
              "settings"_a);
 }

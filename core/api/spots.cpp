@@ -1,9 +1,12 @@
 // A spot solver that the caller keeps.
 #include "core/api/devices.hpp"
 #include "core/io/read/input.hpp"
+#include "core/optics/bench_file.hpp"
 #include "core/scene/picking.hpp"
 #include "core/scene/plane.hpp"
+#include "core/solve/fit/spot_reading.hpp"
 #include "core/solve/spots/list.hpp"
+#include "include/holosum/calibrate.hpp"
 
 namespace holosum::api {
 namespace {
@@ -148,6 +151,22 @@ Report SpotSolver::correct(Input measured, Output frame, double gain, const Cont
     s.score = s.solver->correct(s.workplace->read_reals(measured, "measured intensities"), gain, kCorrectingSteps,
                                 spot_monitor(control));
   });
+}
+
+std::vector<double> SpotSolver::read(const Photograph& photograph) const {
+  state_->require_usable();
+  const holosum::Settings& values = state_->settings.state().values;
+  if (values.bench.file.empty()) refuse("bench: only a fitted bench says where its camera sees each spot");
+  if (std::ssize(photograph.counts) != photograph.width * photograph.height) {
+    refuse("a photograph of {}x{} cannot have {} counts", photograph.width, photograph.height,
+           photograph.counts.size());
+  }
+  const std::shared_ptr<const FittedBench> fitted = kept_bench_file(values.bench.file);
+  const std::optional<int> channel = fitted->channel_at(values.hologram.wavelengths.front());
+  if (!channel) refuse("bench: its file no longer has this solver's wavelength");
+  return fit::read_spots(*fitted, *channel, state_->solver->list().spots,
+                         {photograph.width, photograph.height, photograph.full_scale, photograph.counts},
+                         {values.calibration.flip_x, values.calibration.flip_y});
 }
 
 std::vector<std::complex<float>> SpotSolver::values() const {

@@ -1,6 +1,7 @@
 #include "core/optics/bench_file.hpp"
 
 #include <cstring>
+#include <mutex>
 #include <numeric>
 
 #include "core/io/read/input.hpp"
@@ -209,6 +210,21 @@ void write_bench_file(const FittedBench& fitted, const std::filesystem::path& pa
     pair("errors" + tag, Pair{measured.seen_error, measured.held_out_error});
   }
   archive.commit();
+}
+
+std::shared_ptr<const FittedBench> kept_bench_file(const std::filesystem::path& file) {
+  namespace fs = std::filesystem;
+  static std::mutex mutex;
+  static std::tuple<fs::path, fs::file_time_type, uintmax_t> kept_file;
+  static std::shared_ptr<const FittedBench> kept;
+  std::error_code absent;
+  const std::tuple now(fs::absolute(file), fs::last_write_time(file, absent), fs::file_size(file, absent));
+  const std::scoped_lock lock(mutex);
+  if (!kept || now != kept_file) {
+    kept = std::make_shared<const FittedBench>(read_bench_file(file));
+    kept_file = now;
+  }
+  return kept;
 }
 
 }  // namespace holosum

@@ -54,6 +54,8 @@ std::shared_ptr<const MeasuredBeam> normalised_beam(std::vector<float> amplitude
 
 /// Throws InputError.
 FittedBench read_bench_file(const std::filesystem::path& path);
+/// The same. Every call of a library looks at the file again, so the latest is kept for as long as it is unchanged.
+std::shared_ptr<const FittedBench> kept_bench_file(const std::filesystem::path& file);
 /// The bench in a file with these channels added, or they alone if the file is missing or empty. Throws InputError.
 FittedBench added_to_file(const FittedBench& fitted, const std::filesystem::path& path);
 /// It replaces the file whole or not at all. Throws InputError if the path cannot be written.

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "core/io/read/input.hpp"
 #include "core/optics/bench_file.hpp"
@@ -15,23 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A file is large and every call of a library looks at it again, so the latest is kept for as long as it is unchanged.
-std::shared_ptr<const FittedBench> fitted_bench(const fs::path& file) {
-  static std::mutex mutex;
-  static std::tuple<fs::path, fs::file_time_type, uintmax_t> kept_file;
-  static std::shared_ptr<const FittedBench> kept;
-  std::error_code absent;
-  const std::tuple now(fs::absolute(file), fs::last_write_time(file, absent), fs::file_size(file, absent));
-  const std::scoped_lock lock(mutex);
-  if (!kept || now != kept_file) {
-    kept = std::make_shared<const FittedBench>(read_bench_file(file));
-    kept_file = now;
-  }
-  return kept;
-}
-
 std::vector<Bench> fitted_channels(const Settings& settings, const Modulation& modulation) {
-  const std::shared_ptr<const FittedBench> fitted = fitted_bench(settings.bench.file);
+  const std::shared_ptr<const FittedBench> fitted = kept_bench_file(settings.bench.file);
   std::vector<Bench> benches;
   naming_file(settings.bench.file, {}, [&] {
     const Grid& grid = modulation.grid;
@@ -90,7 +74,7 @@ Setup Setup::load(const Settings& settings, const Modulation& modulation) {
 }
 
 void use_bench(Settings& settings, const fs::path& file) {
-  const std::shared_ptr<const FittedBench> fitted = fitted_bench(file);
+  const std::shared_ptr<const FittedBench> fitted = kept_bench_file(file);
   find_setting("bench").parse(settings, file.string());
   HologramSettings& hologram = settings.hologram;
   hologram.size = fitted->size;

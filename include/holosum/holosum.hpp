@@ -271,6 +271,8 @@ struct MoveGoal {
   std::optional<double> slack = 0.1;
 };
 
+struct Photograph;  // See calibrate.hpp.
+
 /// Makes the frame for a list of spots of one wavelength, and lives on to move them and to follow a camera. It shares
 /// its evaluator's device as a Plan does. After InputError it is as it was; after any other exception, it must be made
 /// anew. Each call's `frame` is a settings.frame() to fill, or empty.
@@ -293,6 +295,9 @@ class SpotSolver {
   /// From the intensity that a camera saw of each spot in the latest frame, in any unit, makes up `gain` of what each
   /// lacks. NaN is a spot that was not measured. The corrections add up, and stay with spots that move.
   Report correct(Input measured, Output frame = {}, double gain = 0.8, const Control& control = {});
+  /// Those intensities, in counts above black, from a photograph by the camera that the `bench` was fitted with. A spot
+  /// that is saturated, out of the picture or out of focus has NaN.
+  [[nodiscard]] std::vector<double> read(const Photograph& photograph) const;
 
   /// The frame's light at each spot, in the solver's model. A perfect single spot has a magnitude of 1.
   [[nodiscard]] std::vector<std::complex<float>> values() const;

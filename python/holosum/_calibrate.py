@@ -57,6 +57,16 @@ class Bench:
         return f"<Bench that misses by {self.seen_error:.1%}, and by {self.held_out_error:.1%} on photographs kept back>"
 
 
+def counts_of(picture: object, scale: float = 1.0) -> NDArray[np.uint16]:
+    """A camera's picture, times `scale`."""
+    image = np.asarray(picture)
+    if image.ndim != 2 or image.dtype.kind not in "fiu" or not np.isfinite(image).all():
+        raise InputError(f"the camera must give finite counts of shape (H, W), not {image.dtype} of {image.shape}")
+    if scale != 1 or image.dtype.kind != "u" or image.itemsize > 2:
+        image = np.rint(image * scale).clip(0, _MOST_COUNTS)
+    return np.ascontiguousarray(image, np.uint16)
+
+
 def _described(slm: Any, keywords: Settings) -> _native.Settings:
     """The settings, with what the modulator says of itself where they do not."""
     own = {
@@ -92,14 +102,9 @@ def calibrate(slm: Any, camera: Any, /, **settings: Unpack[Settings]) -> Bench:
     def photograph(seconds: float) -> NDArray[np.uint16]:
         camera.set_exposure(seconds)
         camera.flush()
-        image = np.asarray(camera.get_image())
-        if image.ndim != 2 or image.dtype.kind not in "fiu" or not np.isfinite(image).all():
-            raise InputError(f"the camera must give finite counts of shape (H, W), not {image.dtype} of {image.shape}")
-        if scale < 1 or image.dtype.kind != "u" or image.itemsize > 2:
-            image = np.rint(image * scale).clip(0, _MOST_COUNTS)
-        return np.ascontiguousarray(image, np.uint16)
+                return counts_of(camera.get_image(), scale)
 
-    pitch = getattr(camera, "pitch_um", None)
+pitch = getattr(camera, "pitch_um", None)
     exposure = camera.get_exposure()
     try:
         native = _native.calibrate(

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 File: TypeAlias = str | PathLike[str]
+Map: TypeAlias = Any  # An array with a value for each texel.
 
 
 class Options(TypedDict, total=False):
@@ -116,8 +117,8 @@ class Options(TypedDict, total=False):
     model so close that a phase frame cannot darken it. Default: auto."""
     optimise: int | str | None
     """How many steps the frames are optimised for, to show a model without speckle or to even out a list of spots.
-    0 is the plain encoding. With auto, 10 for a model, 30 for a list behind a Fourier lens, and 0 for any other
-    list, a field or a print. Default: auto."""
+    0 is the plain encoding. With auto, 10 for a model or 40 under crosstalk, 30 for a list behind a Fourier lens,
+    and 0 for any other list, a field or a print. Default: auto."""
     carrier: float | Sequence[float] | str | None
     """The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the
     encoding's. Default: auto."""
@@ -126,7 +127,7 @@ class Options(TypedDict, total=False):
     reference: float | Sequence[float] | str | None
     """The place of a lamp, or of any point source, that will light the hologram instead of a plane wave. It is
     measured from the hologram's centre, on either side. Default: none."""
-    beam: float | File | None
+    beam: float | File | Map | None
     """The radius at which a Gaussian beam, centred on the modulator, falls to 1/e^2 of its intensity; or a picture
     of the intensity there. Frames are optimised for it, and reconstructed with it. Default: even."""
     moved_from: File | None
@@ -134,7 +135,7 @@ class Options(TypedDict, total=False):
     frame. A sequence names its first list."""
     pattern: Literal["none", "ramp", "checkerboard", "grating", "lens", "dots"] | None
     """A test pattern in place of the scene. Default: none."""
-    bits: Literal["auto", 1, 8, 10, 16] | None
+    bits: Literal["auto", 1, 8, 10, 12, 16] | None
     """Bits per texel of the frame. With auto, 8, or 1 for binary amplitude. Default: auto."""
     two_pi: float | Sequence[float] | str | None
     """The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits. Default: auto."""
@@ -143,11 +144,14 @@ class Options(TypedDict, total=False):
     auto."""
     lut: File | None
     """A look-up table from the ideal grey level to the one that is written."""
-    correction: File | None
+    correction: File | Map | None
     """A picture or a CSV of the grey levels that flatten the modulator's own wavefront."""
     correction_two_pi: float | Sequence[float] | str | None
     """The level in the correction that stands for 2 pi, per wavelength. With auto, the one at which it wraps, or
     else its whole range. Default: auto."""
+    correction_kind: Literal["auto", "levels", "phase"] | None
+    """Levels raise the frame's grey level. A phase is added to the light's, and so follows the inversion. With
+    auto, whole numbers are levels. Default: auto."""
     zernike: float | Sequence[float] | str | None
     """Zernike terms to add to the correction, in ANSI order from piston: 3 and 5 are astigmatism, 4 defocus, 7 and
     8 coma, 12 spherical. Each is the phase at the rim, in radians of the first wavelength. Default: none."""
@@ -162,6 +166,20 @@ class Options(TypedDict, total=False):
     controller: Literal["generic", "santec"] | None
     """How the modulator takes its frames. Santec's wants numbered rows and columns in a CSV, and 10 bits spread
     over a screen's red, green and blue. Default: generic."""
+    bench: Literal["auto", "ideal"] | File | None
+    """The bench that frames are made for and reconstructed on. With auto, square pixels with the flaws below. The
+    ideal one has points for pixels. A file from holosum calibrate also sets the size, pitch, bits, wavelengths and
+    iris. Default: auto."""
+    crosstalk: float | str | None
+    """The length over which each pixel's phase spreads into its neighbours. The typical one of liquid crystals is
+    2um. Default: none."""
+    fill_factor: float | str | None
+    """The share of each pixel's area that reflects light. Default: 1."""
+    zero_order: float | str | None
+    """The share of the beam's power that is reflected unmodulated, in phase with grey level 0. Default: 0."""
+    iris: Literal["square", "round"] | None
+    """The shape of the aperture in the Fourier plane. A round one touches the square one's sides. Default:
+    square."""
     engine: Literal["auto", "direct", "envelope"] | None
     """How the sum is evaluated. Both engines keep to the tolerance, and auto picks the faster. Default: auto."""
     device: str | None
@@ -183,8 +201,8 @@ class Options(TypedDict, total=False):
     """How many threads the CPU works with. 0 is all of them. Default: 0."""
     focus: float | Sequence[float] | str | None
     """The distance in focus, from the hologram on the scene's side; a negative one crosses it. Behind a Fourier
-    lens, along the light from the back focus. Several make a focal stack. With auto, the scene's centre. Default:
-    auto."""
+    lens, along the light from the back focus. Several make a focal stack. With auto, the middle of what is seen.
+    Default: auto."""
     oversample: int | str | None
     """Pixels of the reconstruction per texel, along each axis. At 1 they collect light as a camera's do, and above
     that they sample it. Default: 1."""
@@ -195,7 +213,7 @@ class Options(TypedDict, total=False):
     """The centre of that part. Default: 0mm,0mm."""
     aperture: float | Sequence[float] | str | None
     """The share of the grid's frequencies that an aperture in a Fourier plane passes, about the carrier, or those
-    in x and in y. With auto, the one that the encoding needs: none for a phase frame or a raw field. Frames are
+    in x and in y. With auto, the one that the encoding or the carrier needs, and none for a raw field. Frames are
     optimised through it. Default: auto."""
     pupil: float | str | None
     """The diameter of an eye's pupil. It turns on the eye view. Default: none."""
@@ -207,7 +225,7 @@ class Options(TypedDict, total=False):
     laser_weights: float | Sequence[float] | str | None
     """The relative power that each laser needs for the scene's colours. Default: none."""
     scene_centre: float | str | None
-    """The z of the scene's centre. Default: none."""
+    """The z of the middle of what is seen, which is the default focus. Default: none."""
 
 
 class Settings(Options, total=False):

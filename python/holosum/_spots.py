@@ -1,3 +1,4 @@
+import math
 import os
 from typing import NamedTuple, TypeAlias
 
@@ -7,6 +8,7 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._arrays import Array, Home, home_of
+from ._calibrate import counts_of
 from ._keywords import Settings
 from ._native import InputError, Report, Scene
 from ._session import SHARED, Kept, Session, follow_arrays
@@ -123,13 +125,30 @@ class SpotSolver:
         """The next frame, from the intensity that a camera saw of each spot in the latest: (N,), in any unit.
 
         It makes up `gain` of what each spot lacks; a noisy camera wants 0.5 or less. NaN is a spot that was not
-        measured. The corrections add up, and stay with spots that move.
+        measured. The corrections add up, and stay with spots that move. With a fitted `bench`, `measured` may be the
+        camera's picture, for read().
         """
+        if len(shape := getattr(measured, "shape", ())) == 2 and math.prod(shape) != len(self._values()):
+            measured = self.read(measured)
         home = self._home_with(out)
         with home.current():
             frame = home.result(self._layout, out)
             self._kept.call(home, _native.SpotSolver.correct, home.reals(measured, "measured"), gain, frame)
         return frame
+
+    def read(self, picture: object) -> NDArray[np.float64]:
+        """Each spot's intensity in a picture, (H, W) on the host, by the camera that the `bench` was fitted with.
+
+        It is NaN for a spot that is out of the picture, out of focus or saturated. The brightest count is taken for
+        saturated if it is the top of a range of 8 to 16 bits.
+        """
+        image = np.asarray(picture)
+        top = float(image.max(initial=0))
+        saturated = top >= 255 and math.log2(top + 1).is_integer()
+        full = np.iinfo(np.uint16).max
+        scale = (full if saturated else full - 1) / top if top > 0 else 1.0
+        counts = counts_of(image, scale)
+        return np.array(self._session.ask(lambda: _native.read_spots(self._kept.native, counts, full))) / scale
 
     def _values(self) -> NDArray[np.complex128]:
         return np.array(self._session.ask(self._kept.native.values))

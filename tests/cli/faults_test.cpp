@@ -82,7 +82,7 @@ TEST_F(Faults, ABadFileHasStatusTwo) {
                 "property float z\nend_header\n0123456789ab");
   folder_.write("word.csv", "x,y,z\n1,2,3\n4,five,6\n");
   folder_.write("bare.csv", "x,y,z,amplitude,phase\n0,0,-1,1,0\n");
-  folder_.write("newer.toml", "format = 3\n");
+  folder_.write("newer.toml", "format = 4\n");
   expect_failure("holosum render short.ply -o a.png", 2, "short.ply");
   expect_failure("holosum render word.csv -o a.png", 2, "line 3");
   expect_failure("holosum render bare.csv -o a.png", 2, "--units");

@@ -73,12 +73,12 @@ class OpticalBench : public OnEachBackend {
   }
   DeviceFrame encode(const Field& field) { return encode(field, load_calibration(settings)); }
 
-  [[nodiscard]] Setup setup() const { return Setup::load(settings, modulation()); }
-  [[nodiscard]] Setup setup(const Calibration& calibration) const {
+  [[nodiscard]] holosum::Setup setup() const { return holosum::Setup::load(settings, modulation()); }
+  [[nodiscard]] holosum::Setup setup(const Calibration& calibration) const {
     return {modulation(), calibration, setup().benches};
   }
 
-  Field light_of(const DeviceFrame& frame, const Setup& shown_on) {
+  Field light_of(const DeviceFrame& frame, const holosum::Setup& shown_on) {
     const Buffer<Complex> light(backend().memory(), grid().texels());
     const std::unique_ptr<Modulator> modulator = backend().optics().make_modulator();
     modulator->set(shown_on, DigitalLens::kStays);

@@ -135,8 +135,8 @@ TEST_P(Optimised, AWrongTwoPiOrFocusLeavesItAboveThePlainFrame) {
     Settings real = settings;
     real.calibration.two_pi = {two_pi};
     real.reconstruction.focus = {focus};
-    bench.pipeline.pipeline.set_settings(real);
-    return psnr(download(backend().memory(), bench.pipeline.images.add(maker().frame()).intensity()), patches);
+    bench.pipeline.set_settings(real);
+    return psnr(download(backend().memory(), bench.images.add(maker().frame()).intensity()), patches);
   };
   for (const auto& [two_pi, focus] : {Pair{256 * 1.05, 0.012}, Pair{256 / 1.05, 0.012}, Pair{256, 0.0125}}) {
     EXPECT_GT(shown(two_pi, focus), plain([&] { return shown(two_pi, focus); }));

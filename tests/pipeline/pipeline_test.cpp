@@ -38,7 +38,7 @@ class Stages : public Staged {
   }
 
   void expect_the_bytes_of_a_fresh_pipeline() {
-    Stages fresh(backend(), settings);
+    holosum::Stages fresh(backend(), settings);
     fresh.pipeline.set_scene(std::make_shared<const Scene>(scene->cloud()));
     EXPECT_TRUE(frame() == fresh.frames.frame().to_host());
     EXPECT_TRUE(image() == download(backend().memory(), fresh.images.mean().intensity()));
@@ -128,7 +128,7 @@ TEST_P(Stages, WhatCannotFitIsRefusedBeforeAnySum) {
   WatchedBackend scarce(backend());
   scarce.available = 200'000'000;
   const auto refusal_of = [&](const Settings& wanted, const std::shared_ptr<const Scene>& of) -> std::string {
-    Stages stages(scarce, wanted);
+    holosum::Stages stages(scarce, wanted);
     stages.pipeline.set_scene(of);
     try {
       stages.images.mean();
@@ -165,7 +165,7 @@ TEST(HostMemory, TellsFilledPagesFromPromisedOnes) {
 TEST_P(Stages, TheSceneOutlastsItsBackEnd) {
   const int64_t hidden = placement().hidden;
   const auto cpu = open_cpu(1);
-  Stages successor(*cpu, settings);
+  holosum::Stages successor(*cpu, settings);
   const auto spacing = scene->spacing();
   successor.pipeline.set_scene(pipeline().log.scene);
   EXPECT_EQ(successor.pipeline.placement().hidden, hidden);
@@ -210,7 +210,7 @@ TEST_P(Stages, ItIsUsableAfterACancellationOrAnError) {
 TEST_P(Stages, AFileIsReadOnceUntilItIsReloaded) {
   const Scratch folder;
   settings.file.scene = folder.write("points.xyz", "0 0 0\n1 1 1\n");
-  Stages reader(backend(), settings);
+  holosum::Stages reader(backend(), settings);
   EXPECT_EQ(reader.pipeline.placement().points, 2);
   folder.write("points.xyz", "0 0 0\n1 1 1\n2 0 1\n");
   settings.scene.fill = 0.5;
@@ -259,7 +259,7 @@ TEST_P(Stages, AStoredHologramShowsWhatTheLiveOneDoes) {
 
   Settings stored = settings;
   stored.recorded = maker().recorded();
-  Stages reader(backend(), stored);
+  holosum::Stages reader(backend(), stored);
   const ComplexArray array{3, 64, 96, {values.begin(), values.end()}};
   EXPECT_TRUE(download(backend().memory(), reader.images.add(array).intensity()) == raw);
   EXPECT_TRUE(download(backend().memory(), reader.images.add(frame(0)).intensity()) == image(1));

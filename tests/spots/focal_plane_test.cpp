@@ -3,7 +3,7 @@
 
 #include "core/io/read/load.hpp"
 #include "core/io/read/samples.hpp"
-#include "core/pipeline/staging.hpp"
+#include "core/pipeline/imager.hpp"
 #include "tests/pictures/pictured.hpp"
 #include "tests/spots/lens_bench.hpp"
 

@@ -98,7 +98,7 @@ TEST_F(WindowTest, ShowsADifferentPictureOfEachKind) {
     const Shot shot = user.look_at(texels(user.application().panels().hologram(), {64, 32}, {128, 96}));
     EXPECT_EQ(std::ranges::count(seen, shot), 0) << kind;
     EXPECT_GT(green_range(shot).second - green_range(shot).first, 30) << kind;
-    seen.pipeline.push_back(shot);
+    seen.push_back(shot);
   }
 }
 

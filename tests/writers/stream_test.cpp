@@ -133,10 +133,10 @@ TEST_P(Stream, FindsASmallBrightSourceAmongWideDimOnes) {
   render("bands.tif");
   render_whole("whole.pipeline.tif");
   const Recorded banded = recorded("bands.tif"), whole = recorded("whole.pipeline.tif");
-  EXPECT_GT(whole.pipeline.rms.at(0), 50 * whole.pipeline.rms.at(1));
+  EXPECT_GT(whole.rms.at(0), 50 * whole.rms.at(1));
   for (const int channel : {0, 1, 2}) {
-    EXPECT_NEAR(banded.rms.at(channel) / whole.pipeline.rms[channel], 1, 2e-3);
-    EXPECT_NEAR(banded.laser_weights.at(channel) / whole.pipeline.laser_weights[channel], 1, 1e-2);
+    EXPECT_NEAR(banded.rms.at(channel) / whole.rms[channel], 1, 2e-3);
+    EXPECT_NEAR(banded.laser_weights.at(channel) / whole.laser_weights[channel], 1, 1e-2);
   }
 }
 

@@ -56,7 +56,7 @@ Rig Rig::of(const Settings& settings, std::optional<double> camera_pitch) {
           {hologram.fourier_lens, hologram.fourier_lens ? 0 : z, {2 * half[0], 2 * half[1]}},
           camera_pitch};
   std::vector<std::string> notes;
-  const Bench believed = load_benches(settings, rig.grid, notes).front();
+  const Bench believed = described_bench(settings, rig.grid, notes);
   rig.start = {.fill_factor = believed.fill_factor.value_or(1),
                .crosstalk = believed.crosstalk.value_or(Crosstalk::of({kUsualCrosstalk, kUsualCrosstalk})),
                .round_iris = believed.round_iris};

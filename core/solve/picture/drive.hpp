@@ -2,10 +2,12 @@
 //
 // A phase modulator's unknowns are its texels' phases, without the carrier and the lens. An amplitude modulator's are
 // the complex field that it encodes. The light is always what the grey levels give, so the search makes up for their
-// steps and for a modulator that falls short of 2 pi. The gradient passes straight through those.
+// steps and for a modulator that falls short of 2 pi. The gradient passes straight through those. Under crosstalk the
+// unknowns are those of HeldLevels instead.
 #pragma once
 
 #include "core/optics/encoding.hpp"
+#include "core/solve/picture/held_levels.hpp"
 #include "core/solve/picture/optimiser.hpp"
 
 namespace holosum::picture {
@@ -22,6 +24,13 @@ class Drive {
     phases_ = modulates_phase(direct_.encoding);
     if (phases_) direct_.encoding = Encoding::kPhase;
     modulator_->set(setup, DigitalLens::kTakenOut);
+    const Bench& bench = setup.benches.front();
+    held_ = phases_ && bench.crosstalk && setup.calibration.phase_levels == 0;
+    if (held_) levels_.plan(setup);
+    // Undoing a measured wavefront would lay double phase across the wrap. The search makes up for the slight warp.
+    if (held_ && bench.wavefront && setup.modulation.encoding == Encoding::kDoublePhase) {
+      setup_.calibration.channels.front().correction.reset();
+    }
     texels_ = direct_.grid.texels();
     while (std::ssize(frames_) < frames) frames_.emplace_back(executor_.memory());
     for (int frame = 0; frame < frames; ++frame) frames_[frame].reshape(setup.frame_shape());
@@ -29,6 +38,7 @@ class Drive {
   }
 
   [[nodiscard]] Beam beam() const { return modulator_->beam(); }
+  [[nodiscard]] bool holds_levels() const { return held_; }
   [[nodiscard]] int64_t unknowns_per_frame() const { return phases_ ? texels_ : 2 * texels_; }
   [[nodiscard]] const DeviceFrame& frame(int number) const { return frames_[number]; }
 
@@ -36,6 +46,7 @@ class Drive {
   void start(int frame, DeviceSpan<const Complex> field, float* unknowns) {
     const double rms = encoder_->add_up(field).rms();
     encoder_->encode(field, rms, setup_.modulation, setup_.calibration, 0, frames_[frame]);
+    if (held_) return levels_.read(frames_[frame].channel(0), unknowns);
     if (phases_) {
       return encoder_->read_phases(frames_[frame].channel(0), direct_, setup_.calibration, {unknowns, field.size()});
     }
@@ -44,7 +55,8 @@ class Drive {
     executor_.for_each("first field", texels_, [=] HOLOSUM_HD(int64_t i) { values[i] = field[i] * scale; });
   }
 
-  void show(int frame, const float* unknowns) {
+  void show(int frame, float* unknowns) {
+    if (held_) return levels_.show(unknowns, frames_[frame].channel(0));
     Complex* const light = light_.data();
     executor_.for_each("phases", phases_ ? texels_ : 0,
                        [=] HOLOSUM_HD(int64_t i) { light[i] = phasor(unknowns[i] * static_cast<float>(1 / kTwoPi)); });
@@ -63,13 +75,19 @@ class Drive {
     modulator_->pull_back(frames_[frame].channel(0), at_light, gradient, add);
   }
 
+  /// Finishes a frame's gradient.
+  void project(const float* unknowns, float* gradient) const {
+    if (held_) levels_.project(unknowns, gradient);
+  }
+
  private:
   Executor executor_;
   Encoder* encoder_;
   std::unique_ptr<Modulator> modulator_;
   Setup setup_;
   Modulation direct_;  ///< For the unknowns.
-  bool phases_ = true;
+  HeldLevels<Executor> levels_{executor_};
+  bool phases_ = true, held_ = false;
   int64_t texels_ = 0;
   std::vector<DeviceFrame> frames_;
   Buffer<Complex> light_{executor_.memory()};

@@ -55,11 +55,17 @@ class OptimiserOn final : public PictureOptimiser {
     const PictureScore plain = score();
     record(plain);
     loss_.gain = static_cast<float>(std::sqrt(brightest_ / plain.laser_power));
+    // Crosstalk scatters some of a random frame's light, which the search can win back.
+    constexpr float kWonBack = 1.1F;
+    if (drive_.holds_levels() && !job.smooth) loss_.gain *= kWonBack;
     search_.start(std::ssize(unknowns_), job.steps);
     for (int step = 0; step < job.steps && plain.light > 0; ++step) {
       weigh_planes(step);
       look(all(), true);
       if (step > 0) record(score());
+      for (int frame = 0; frame < frames_; ++frame) {
+        drive_.project(unknowns_of(unknowns_, frame), unknowns_of(gradient_, frame));
+      }
       search_.step(unknowns_.span(), gradient_.span(), appetite_.slice_unknowns, pacer_);
       for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, unknowns_of(unknowns_, frame));
     }

@@ -58,7 +58,7 @@ void time_stages(Backend& backend, const Grid& grid) {
   Buffer<Complex> field(backend.memory());
   field.assign(speckle(grid.texels()));
   DeviceFrame frame(backend.memory());
-  const Settings settings;
+  const Settings settings{.bench = {.ideal = true}};
   time_encodings(backend, settings, grid, field.span(), frame);
 
   const Modulation modulation = plan_modulation(settings, grid);

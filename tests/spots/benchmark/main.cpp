@@ -44,8 +44,13 @@ double median(std::vector<double> values) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const api::Settings settings{{"size", {1920, 1152}}, {"pitch", 9.2e-6}, {"wavelength", 813e-9},
-                               {"fourier-lens", 0.2},  {"beam", 4.5e-3},  {"device", argc > 1 ? argv[1] : "auto"}};
+  const api::Settings settings{{"size", {1920, 1152}},
+                               {"pitch", 9.2e-6},
+                               {"wavelength", 813e-9},
+                               {"fourier-lens", 0.2},
+                               {"beam", 4.5e-3},
+                               {"bench", argc > 3 ? argv[3] : "ideal"},
+                               {"device", argc > 1 ? argv[1] : "auto"}};
   const int repeats = argc > 2 ? std::stoi(argv[2]) : 9;
   api::Evaluator evaluator;
   fmt::print("{:34} {:>9} {:>11} {:>11} {:>7}\n", "30 steps, with planning", "ms", "uniformity", "efficiency", "ghost");

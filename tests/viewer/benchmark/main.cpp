@@ -20,6 +20,7 @@ namespace {
 Settings write_scene(const std::filesystem::path& file, int64_t points, int64_t width, int64_t height) {
   Settings settings;
   settings.file.scene = file;
+  settings.bench.ideal = true;
   settings.hologram = {.size = {width, height}, .pitch = {3.74e-6, 3.74e-6}, .wavelengths = {638e-9, 520e-9, 450e-9}};
   settings.scene = {.distance = 0.225, .scale = Triple{1, 1, 1}, .shade = false, .hide = false};
   settings.engine.launch_budget = viewer::kLaunchBudget;
