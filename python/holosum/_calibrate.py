@@ -54,7 +54,7 @@ class Bench:
         return self._file
 
     def __repr__(self) -> str:
-        return f"<Bench that misses by {self.seen_error:.1%}, and by {self.held_out_error:.1%} on photographs kept back>"
+        return f"<Bench that misses by {self.seen_error:.1%}, and by {self.held_out_error:.1%} on those kept back>"
 
 
 def counts_of(picture: object, scale: float = 1.0) -> NDArray[np.uint16]:
@@ -88,8 +88,8 @@ def calibrate(slm: Any, camera: Any, /, **settings: Unpack[Settings]) -> Bench:
     """Shows patterns on a modulator, takes at most 32 photographs, and fits a model of the bench to them.
 
     Both devices have slmsuite's interface, and the size, pitch, wavelength and bits come from `slm`. Give the camera's
-    `distance` and `side`, or `fourier_lens`, and any `aperture`. A `correction`, and a `lut` or `two_pi`, are the start.
-    A camera that is dark, saturated, stale or moved raises InputError, and so does a fit that fails its check.
+    `distance` and `side`, or `fourier_lens`, and any `aperture`. A `correction`, and a `lut` or `two_pi`, are the
+    start. A camera that is dark, saturated, stale or moved raises InputError, and so does a fit that fails its check.
     """
     known = _described(slm, settings)
     dtype, _ = known.frame()

@@ -1,5 +1,6 @@
 #include "core/solve/fit/patterns.hpp"
 #include "core/solve/fit/spot_reading.hpp"
+#include "include/holosum/calibrate.hpp"
 #include "tests/fit/simulated_bench.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/scratch.hpp"
@@ -183,10 +184,23 @@ TEST_P(Calibrating, RefusesAFitThatDoesNotPredict) {
 
 TEST_P(Calibrating, RefusesPhotographsOfSomethingElse) {
   std::vector<fit::Capture> taken = captures();
-  taken = {taken[0], taken[1]};
-  std::swap(taken[0].photograph, taken[1].photograph);
-  EXPECT_THAT(test::refusal([&] { fitted(rig(), taken); }),
-              testing::AnyOf(HasSubstr("cannot be found"), HasSubstr("the fit failed")));
+  taken = {{taken[0].frame, taken[19].photograph, "a.png"}, {taken[1].frame, taken[20].photograph, "b.png"}};
+  EXPECT_THAT(test::refusal([&] { fitted(rig(), taken); }), HasSubstr("cannot be found in a.png"));
+}
+
+TEST_P(Calibrating, TheLibraryFitsPairs) {
+  const std::vector<fit::Capture> taken = captures();
+  std::vector<api::Capture> pairs;
+  for (const auto& [frame, seen, name] : std::span(taken).first(12)) {
+    pairs.push_back({frame.bytes, {seen.width, seen.height, seen.full_scale, seen.counts}});
+  }
+  const api::Settings settings{
+      {"size", {kWidth, kHeight}}, {"distance", -real.z}, {"device", on_gpu() ? "cuda" : "cpu"}};
+  const test::Scratch scratch;
+  api::calibrate(pairs, settings).save(scratch / "a.bench");
+  expect_true_to_life(read_bench_file(scratch / "a.bench"));
+  pairs[3].photograph.counts.pop_back();
+  EXPECT_THAT(test::refusal([&] { api::calibrate(pairs, settings); }), HasSubstr("has 30975 counts"));
 }
 
 TEST_P(Calibrating, ReportsProgressAndStops) {

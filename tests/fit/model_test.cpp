@@ -113,17 +113,17 @@ TEST_P(FitModel, TheModulatorShowsTheLightThatTheFitPredicts) {
     there.zero();
     backend().propagator().propagate(field.span(), modulator->beam(), rig.geometry.camera_z,
                                      {window.width, window.height, grid.pitch_x, grid.pitch_y}, there.span());
-    const std::vector<Complex> near = field.to_host(), far = there.to_host();
+    const std::vector<Complex> leaving = field.to_host(), arriving = there.to_host();
 
     double product = 0, own_power = 0, power = 0;
     for (int64_t row = 10; row < window.height - 10; row += 3) {
       for (int64_t column = 10; column < window.width - 10; column += 3) {
-        Complex shown = lens > 0 ? Complex{} : far[row * window.width + column];
+        Complex shown = lens > 0 ? Complex{} : arriving[row * window.width + column];
         const Pair place{(column - window.axis[0]) * window.cell[0], (window.axis[1] - row) * window.cell[1]};
         for (int64_t i = 0; lens > 0 && i < grid.texels(); ++i) {
           const int64_t texel_row = i / grid.width;
           const double path = (grid.x(i % grid.width) * place[0] + grid.y(texel_row) * place[1]) / lens;
-          shown = shown + near[i] * phasor(fraction_of_turn(-path / rig.wavelength));
+          shown = shown + leaving[i] * phasor(fraction_of_turn(-path / rig.wavelength));
         }
         product += std::sqrt(intensity(shown) * predicted[row * window.width + column]);
         own_power += predicted[row * window.width + column];

@@ -101,6 +101,8 @@ def test_faults_name_their_cause():
         holosum.calibrate(devices, devices, wavelength=[532e-9, 638e-9])
     with pytest.raises(holosum.InputError, match="the modulator has 80x64"):
         holosum.calibrate(devices, devices, size=(64, 80))
+    with pytest.raises(holosum.InputError, match="too near"):
+        holosum.calibrate(devices, devices, distance=1e-4)
     devices.get_image = lambda: np.zeros((100, 100, 3))
     with pytest.raises(holosum.InputError, match=r"shape \(H, W\)"):
         holosum.calibrate(devices, devices)

@@ -30,7 +30,8 @@ struct PixelBlur {
   /// For pixels of `pitch` cells.
   static PixelBlur of(double pitch, double variance) {
     constexpr int kSamples = 32;
-    PixelBlur blur{std::min(kMostReach, 2 + static_cast<int>(4 * pitch * std::sqrt(0.42 + std::max(variance, 0.0))))};
+    const double deviation = 2 * pitch * std::sqrt(5.0 / 12 + std::max(variance, 0.0));  // In fine samples.
+    PixelBlur blur{static_cast<int>(std::fmin(kMostReach, 2 + 2 * deviation))};
     for (int i = 0; i < kSamples; ++i) {
       const double f = (i + 0.5) / kSamples, x = kPi * f * pitch;
       const double gain = std::pow(std::sin(x) / x, 5) * std::exp(-2 * variance * x * x) / kSamples;

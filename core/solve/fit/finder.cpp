@@ -110,7 +110,7 @@ class Correlator {
     for (size_t i = 0; i < products.size(); ++i) products[i] = predicted_[i] * conjugate(products[i]);
     transform(products, false);
     const int64_t peak = std::ranges::max_element(products, {}, &Complex::re) - products.begin();
-    const auto metres = [&](int64_t index) { return ((index + kSide / 2) % kSide - kSide / 2) * side_; };
+    const auto metres = [&](int64_t index) { return std::remainder(index, kSide) * side_; };
     return {products[peak].re / square(kSide), side_, matrix, {metres(peak % kSide), metres(peak / kSide)}};
   }
 

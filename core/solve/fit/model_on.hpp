@@ -70,7 +70,9 @@ class ModelOn final : public Model {
       return reflected(own[0], phases.at(column, row) + own[1], zero_order);
     };
     const Period period = band_.period();
-    band_.analyse(halves(), of_half, Gains{gains_.data(), period.width, 1});
+    const Complex* const gains = gains_.data();
+    const auto gain = [=] HOLOSUM_HD(int64_t column, int64_t row) { return gains[row * period.width + column]; };
+    band_.analyse(halves(), of_half, gain);
     spectrum_.copy({band_.spectrum(), static_cast<size_t>(period.texels())});
     if (rig_.geometry.fourier_lens) {
       fine_ = {spectrum_.data(), period.width, period.height, period.width - window_.width,
@@ -223,9 +225,12 @@ class ModelOn final : public Model {
     by_half_.resize(4 * rig_.grid.texels());
     by_texel_.resize(rig_.grid.texels());
     Complex* const pulls = field_.data();
-    band_.synthesise(
-        halves(), Gains{gains_.data(), band_.period().width, -1},
-        [=] HOLOSUM_HD(int64_t column, int64_t row, Complex pull) { pulls[row * 2 * width + column] = pull; });
+    const Complex* const gains = gains_.data();
+    const int64_t stride = band_.period().width;
+    const auto gain = [=] HOLOSUM_HD(int64_t column, int64_t row) { return conjugate(gains[row * stride + column]); };
+    band_.synthesise(halves(), gain, [=] HOLOSUM_HD(int64_t column, int64_t row, Complex pull) {
+      pulls[row * 2 * width + column] = pull;
+    });
     float* const by_half = by_half_.data();
     Sums<4>* const by_texel = by_texel_.data();
     const Sums<2>* const maps = maps_.data();
@@ -302,17 +307,6 @@ class ModelOn final : public Model {
       slopes.light.zero_order = slopes.light.zero_order + slopes.zero_order.emplace_back(own[2], own[3]);
     }
   }
-
-  struct Gains {
-    const Complex* values;
-    int64_t width;
-    float sign;  ///< -1 for their conjugates.
-
-    HOLOSUM_HD Complex operator()(int64_t column, int64_t row) const {
-      const Complex gain = values[row * width + column];
-      return {gain.re, sign * gain.im};
-    }
-  };
 
  private:
   static constexpr auto kTurn = static_cast<float>(kTwoPi);

@@ -33,7 +33,7 @@ void start_from(const Calibration& calibration, Rig& rig) {
 
 Rig Rig::of(const Settings& settings, std::optional<double> camera_pitch) {
   constexpr int64_t kShortestSide = 64, kLongestSide = 8192;
-  constexpr double kUsualCrosstalk = 0.2;
+  constexpr double kUsualCrosstalk = 0.2, kLeastTravel = 4;
   validate(settings);
   const HologramSettings& hologram = settings.hologram;
   if (hologram.wavelengths.size() != 1) {
@@ -55,6 +55,11 @@ Rig Rig::of(const Settings& settings, std::optional<double> camera_pitch) {
           hologram.wavelengths.front(),
           {hologram.fourier_lens, hologram.fourier_lens ? 0 : z, {2 * half[0], 2 * half[1]}},
           camera_pitch};
+  // Phase shows only where light from different pixels has met.
+  if (const double pixels = std::abs(rig.travel(0)) * 2 * half[0]; !hologram.fourier_lens && pixels < kLeastTravel) {
+    refuse("the camera is focused too near to the modulator to see its phase: --distance must be at least {:.2g} mm",
+           1e3 * kLeastTravel * square(rig.pitch(0)) / (2 * half[0] * rig.wavelength));
+  }
   std::vector<std::string> notes;
   const Bench believed = described_bench(settings, rig.grid, notes);
   rig.start = {.fill_factor = believed.fill_factor.value_or(1),

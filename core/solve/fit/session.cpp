@@ -16,6 +16,11 @@ double exposure_factor(const Photograph& photograph, double lit) {
                   kTarget * (photograph.full_scale - exposure.black) / (exposure.bright - exposure.black + 1));
 }
 
+bool has_contrast(const Photograph& photograph) {
+  const Exposure exposure = Exposure::of(photograph);
+  return exposure.peak > exposure.black;
+}
+
 }  // namespace
 
 // Each exposure follows from the last photograph. A poor one is taken again while there are captures to spare.
@@ -39,8 +44,7 @@ std::vector<Capture> take_captures(const Rig& rig, const Instruments& instrument
       Photograph photograph = instruments.photograph(seconds);
       const bool unchanged = photograph.counts == capture.photograph.counts;
       capture.photograph = std::move(photograph);
-      if (unchanged && exposure_factor(capture.photograph, 1) < kGoodEnough &&
-          Exposure::of(capture.photograph).saturated < 1) {
+      if (unchanged && has_contrast(capture.photograph)) {
         refuse("{} is stale: the camera gave the same picture at two exposures, so it lags or is frozen", capture.name);
       }
       if (index > 0) require_fresh(captures.back(), capture);

@@ -11,6 +11,7 @@ std::vector<Quartic> terms_at_knots(const Rig& rig) {
     return 2.0F * (knot - 1) * Knots::kSpacing / (rig.texels(axis) - 1) - 1;
   };
   std::vector<Quartic> terms;
+  terms.reserve(knots.count());
   for (int64_t i = 0; i < knots.count(); ++i) {
     terms.push_back(quartic_terms(place(i % knots.columns, 0), place(i / knots.columns, 1)));
   }
