@@ -67,6 +67,18 @@ def test_finds_the_beam_the_wavefront_and_the_response(calibrated):
     assert devices.exposure == 1e-4
 
 
+def test_a_reconstruction_through_the_bench_is_what_the_camera_sees(calibrated):
+    _, bench = calibrated
+    devices = Devices()
+    devices.set_exposure(0.01)
+    devices.set_phase(np.random.default_rng(4).integers(0, 256, devices.shape, np.uint8), settle=True)
+    seen = devices.get_image()[-8:7:-1, -8:7:-1].reshape(64, 2, 80, 2).mean((1, 3))
+    known = {"size": (80, 64), "pitch": 8e-6, "wavelength": 532e-9, "encoding": "phase", "focus": DISTANCE}
+    fitted, ideal = (holosum.reconstruct(devices.levels, bench=own, **known) for own in (bench, "ideal"))
+    assert np.corrcoef(fitted.flat, seen.flat)[0, 1] > 0.98
+    assert np.corrcoef(ideal.flat, seen.flat)[0, 1] < 0.9
+
+
 def test_a_bench_is_a_file_that_numpy_opens_and_writes(calibrated, tmp_path):
     _, bench = calibrated
     with np.load(os.fspath(bench)) as file:
