@@ -102,9 +102,9 @@ def calibrate(slm: Any, camera: Any, /, **settings: Unpack[Settings]) -> Bench:
     def photograph(seconds: float) -> NDArray[np.uint16]:
         camera.set_exposure(seconds)
         camera.flush()
-                return counts_of(camera.get_image(), scale)
+        return counts_of(camera.get_image(), scale)
 
-pitch = getattr(camera, "pitch_um", None)
+    pitch = getattr(camera, "pitch_um", None)
     exposure = camera.get_exposure()
     try:
         native = _native.calibrate(

@@ -24,7 +24,7 @@ TEST_F(Pictures, AModelIsOptimisedAndItsRawFieldStaysTheSum) {
 
 TEST_F(Pictures, ACloseModelsFramesNameTheirEncodingAndNeedNoScene) {
   const std::string close = "holosum render model.xyz --size 96x64 --distance 2mm ";
-  EXPECT_THAT(succeed(close + "-o a.png").err, HasSubstr("aperture"));
+  EXPECT_THAT(succeed(close + "-o a.png").err, HasSubstr("need an iris"));
   EXPECT_THAT(folder_.read("a.png.toml"), HasSubstr("encoding = \"double-phase\""));
   succeed("holosum render a.png.toml -o again.png");
   EXPECT_EQ(folder_.read("again.png"), folder_.read("a.png"));

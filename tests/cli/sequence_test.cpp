@@ -89,12 +89,12 @@ TEST_F(Sequence, ResumingNoticesAChangedMaterial) {
 }
 
 TEST_F(Sequence, FramesThatAreThereNeedNoRoomOnTheDisk) {
-  // The model lies far off, so that a run which passes the check ends at once.
+  // A run that passes the sequence's check ends at that of its first hologram, which needs half as much.
   const std::string command =
       "holosum render model.xyz --turntable 2 --frames 2 --size 1048576x1048576 --offset 900m,0m --resume -o a.npy";
-  EXPECT_THAT(run(command).err, HasSubstr("the output needs"));
+  EXPECT_THAT(run(command).err, HasSubstr("the output needs 35.2 TB"));
   succeed("touch a-000-000.npy a-000-001.npy a-001-000.npy a-001-001.npy");
-  EXPECT_THAT(run(command).err, HasSubstr("nothing would light"));
+  EXPECT_THAT(run(command).err, HasSubstr("the output needs 17.6 TB"));
 }
 
 TEST_F(Sequence, AStopOrAFailedCheckKeepsEveryFinishedFrame) {

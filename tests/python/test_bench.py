@@ -86,8 +86,11 @@ def test_a_picture_holds_on_the_fitted_bench(fitted, tmp_path, device):
 
     def quality(**settings):
         frame = evaluator.render(file, distance=DISTANCE, fill=1, encoding="phase", device=device, **settings)
-        light = sum(photograph(devices, frame) - 10.0 for _ in range(30))[::-1, ::-1][7:-7, 7:-7]
-        return psnr(light.reshape(64, 2, 80, 2).mean((1, 3)), wanted)
+        light = sum(photograph(devices, frame) - 10.0 for _ in range(30))[::-1, ::-1][7:135, 7:167]
+        # The camera's pixels are points, two to a texel: this is the mean over each texel.
+        fy, fx = np.meshgrid(*map(np.fft.fftfreq, light.shape), indexing="ij")
+        box = np.sinc(2 * fx) * np.sinc(2 * fy) * np.exp(1j * np.pi * (fx + fy))
+        return psnr(np.fft.ifft2(np.fft.fft2(light) * box).real[::2, ::2].clip(0), wanted)
 
     ours = quality(bench=bench)
     assert ours == pytest.approx(evaluator.report.psnr_db, abs=1.5)
@@ -119,7 +122,7 @@ def test_a_correction_and_a_beam_may_be_arrays(device):
     phase = np.random.default_rng(1).uniform(0, 6, field.shape)
     for invert in (False, True):
         added = holosum.encode(field * np.exp(1j * phase), invert=invert, bits="12", **same).astype(int)
-        corrected = holosum.encode(field, correction=phase, invert=invert, bits="12", **same)
+        corrected = holosum.encode(field, correction=phase, correction_two_pi=2 * np.pi, invert=invert, bits="12", **same)
         assert abs((corrected - added + 2048) % 4096 - 2048).max() <= 1 and 3000 < corrected.max() < 4096
 
     beam = np.ones(field.shape)
