@@ -165,8 +165,15 @@ class PropagatorOn final : public Propagator {
     const Padding across = band_.along(0), down = band_.along(1);
     const auto half_x = static_cast<float>(beam.passband[0]), half_y = static_cast<float>(beam.passband[1]);
     const auto scale = static_cast<float>(1.0 / period.texels());
+    // A field for a frame fades towards the band's edge, as a sum does. A phase frame would raise a sharp edge's
+    // ringing to full strength, and the light of that would depend on the iris's exact size.
+    const bool fades = to_fine < from_fine;
     const auto passes = [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      return Complex{fabsf(across.frequency(column)) <= half_x && fabsf(down.frequency(row)) <= half_y ? scale : 0, 0};
+      const auto gain = [&](float frequency, float half) {
+        const float room = 1 - fabsf(frequency) / half, q = fminf(fmaxf(5 * room, 0), 1);
+        return fades ? q * q * (3 - 2 * q) : static_cast<float>(room >= 0);
+      };
+      return Complex{scale * gain(across.frequency(column), half_x) * gain(down.frequency(row), half_y), 0};
     };
     const Sampling in{from_fine * grid.width, from_fine * grid.height, from_fine};
     const Sampling out{to_fine * grid.width, to_fine * grid.height, to_fine};

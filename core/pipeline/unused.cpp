@@ -120,7 +120,9 @@ std::string_view by_scene(const Setting& setting, const Settings& settings, cons
   }
   // The side and the distance also tell a reconstruction of a caller's own points where to focus.
   const bool has_no_depth = cloud == nullptr || is_field || !cloud->has_z;
-  if (setting.name == "side" || (has_no_depth && is_among(setting, {"distance", "depth-range"}))) return {};
+  if (has_no_depth && is_among(setting, {"side", "distance", "depth-range"})) {
+    return geometry_of(settings.hologram).traits().is_far_field ? "It lies in the lens's back focal plane." : "";
+  }
   if (is_field) return setting.group == kScene || setting.name == "moved-from" ? "A field is summed as it stands." : "";
   if (setting.group != kScene || is_among(setting, {"units", "seed"})) return {};
   return "This scene is summed as it stands; with units of model it would be placed.";

@@ -107,8 +107,8 @@ class SpotSolver:
         """The frame for the same spots in other places. Each keeps its phase and, by default, its intensity.
 
         It ends at its first frame of that `uniformity`, or with the most even one of so many `steps`. A phase may stray
-        by `slack` radians before it is pulled back. With None that is 0, or 0.1 where 0 leaves the spots uneven, as in a
-        sequence of lists.
+        by `slack` radians before it is pulled back. With None that is 0, or 0.1 where 0 leaves the spots uneven, as in
+        a sequence of lists.
         """
         if isinstance(points, str | os.PathLike):
             points = _native.load(overridden(self._settings, {}, points))

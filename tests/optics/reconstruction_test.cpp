@@ -187,18 +187,19 @@ TEST_P(Reconstruct, AnEyeCollectsItsSolidAngleAndSeesParallax) {
 
 TEST_P(Reconstruct, OnlyAnApertureTakesAwayTheLightOfAFramesDarkParts) {
   resize(400, 300);
-  const auto share_in_spot = [&](Encoding encoding, std::optional<Pair> passband) {
+  const auto share_in_spot = [&](Encoding encoding, BandLimitSetting aperture) {
     settings.encoding.encoding = encoding;
-    const Image image = image_of(encode(sum({source_at(200, 150, -0.015)})), {.focus = {-0.015}, .passband = passband});
+    settings.reconstruction.aperture = aperture;
+    const Image image = image_of(encode(sum({source_at(200, 150, -0.015)})), {{-0.015}});
     double spot = 0;
     for (int row = 140; row <= 160; ++row) spot += total(std::span(image).subspan(row * 400 + 190, 21));
     return spot / total(image);
   };
   EXPECT_GT(share_in_spot(Encoding::kDoublePhase, {}), 0.9);
-  EXPECT_GT(share_in_spot(Encoding::kPhase, Pair{0.48, 0.48}), 0.9);
+  EXPECT_GT(share_in_spot(Encoding::kPhase, {BandLimitSetting::Kind::kGiven, {0.96, 0.96}}), 0.9);
   // The footprint is an eighth of the frame.
   EXPECT_LT(share_in_spot(Encoding::kPhase, {}), 0.2);
-  EXPECT_LT(share_in_spot(Encoding::kDoublePhase, kNoAperture), 0.2);
+  EXPECT_LT(share_in_spot(Encoding::kDoublePhase, {BandLimitSetting::Kind::kNone}), 0.2);
 }
 
 TEST_P(Reconstruct, AGivenApertureFiltersARawFieldToo) {
@@ -212,7 +213,8 @@ TEST_P(Reconstruct, AGivenApertureFiltersARawFieldToo) {
   EXPECT_NEAR(total(image_of(field, plan_views(settings, {}))) / all, 0.2, 0.01);
 }
 
-TEST_P(Reconstruct, APhaseFrameGivesAllOfItsLightWhateverItsCarrierLensOrBandLimit) {
+TEST_P(Reconstruct, WithNoIrisAPhaseFrameGivesAllOfItsLightWhateverItsCarrierLensOrBandLimit) {
+  settings.reconstruction.aperture.kind = BandLimitSetting::Kind::kNone;
   resize(200, 160);
   for (int variant = 0; variant < 4; ++variant) {
     if (variant == 1) settings.encoding.lens = 0.2;
@@ -229,7 +231,8 @@ TEST_P(Reconstruct, AnAmplitudeFrameShowsItsMeanUnlessAnApertureBlocksIt) {
   settings.encoding.encoding = Encoding::kOffAxisAmplitude;
   const DeviceFrame half_open = encode(Field(grid().texels()));
   EXPECT_LT(image_of(half_open, {{0}})[32 * 64 + 32], 1e-6);
-  EXPECT_NEAR(image_of(half_open, {.focus = {0}, .passband = kNoAperture})[32 * 64 + 32], 0.25, 0.01);
+  settings.reconstruction.aperture.kind = BandLimitSetting::Kind::kNone;
+  EXPECT_NEAR(image_of(half_open, {{0}})[32 * 64 + 32], 0.25, 0.01);
 }
 
 TEST_P(Reconstruct, HologramsAreAveraged) {

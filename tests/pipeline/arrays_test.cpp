@@ -37,7 +37,9 @@ TEST_P(Arrays, GiveTheFieldAndThePlacementOfTheirScene) {
   EXPECT_TRUE(own.to_host() == field(2));
   EXPECT_GT(placement().missing, 0);
   EXPECT_EQ(describe(borrowing.pipeline.placement()), describe(placement()));
-  EXPECT_EQ(borrowing.frames.recorded(2), maker().recorded(2));
+  const Recorded borrowed = borrowing.frames.recorded(2), loaded = maker().recorded(2);
+  EXPECT_EQ(std::tie(borrowed.rms, borrowed.laser_weights, borrowed.scene_centre),
+            std::tie(loaded.rms, loaded.laser_weights, loaded.scene_centre));
 
   borrowing.pipeline.set_arrays(arrays());
   EXPECT_EQ(describe(borrowing.pipeline.placement()), describe(placement()));

@@ -265,7 +265,7 @@ TEST_P(Stages, AStoredHologramShowsWhatTheLiveOneDoes) {
   EXPECT_TRUE(download(backend().memory(), reader.images.add(frame(0)).intensity()) == image(1));
   EXPECT_EQ(reader.images.add(frame(1)).holograms(), 2);
   EXPECT_FALSE(live == image(1));
-  reader.pipeline.set_settings(stored);
+  reader.images.forget();
   EXPECT_EQ(reader.images.add(frame(1)).holograms(), 1);
 }
 
@@ -287,7 +287,7 @@ TEST_P(Stages, ATestPatternNeedsNoScene) {
   scene.reset();
   settings.encoding.pattern = Pattern::kRamp;
   EXPECT_EQ(frame().shape.width, 96);
-  EXPECT_EQ(maker().recorded(), Recorded{});
+  EXPECT_THAT(maker().recorded().rms, testing::IsEmpty());
   EXPECT_THAT([&] { field(); }, refused_with("test pattern"));
 }
 

@@ -62,6 +62,8 @@ class EverySetting : public Staged {
         {"units", "model"},
         {"corners", "-0.3mm,0.2mm,0mm,0.3mm,0.2mm,0mm,0.3mm,-0.2mm,0mm,-0.3mm,-0.2mm,0mm"},
         {"band-rows", "16"},
+        {"eyepiece", "0.5m"},
+        {"field-pitch", "5um"},
         {"add-to", (folder_ / "start.npy").string()},
         {"lut", folder_.write("lut.csv", "0,255\n255,0\n").string()}};
     const auto value = suitable.find(setting.name);
@@ -119,6 +121,7 @@ TEST_P(EverySetting, RepeatsItsStageAndLeavesThoseBeforeIt) {
 TEST_P(EverySetting, IsUsedOrNamedAsUnused) {
   // These may leave the first frame as it is.
   const std::set<std::string_view> elsewhere{"scene", "frames", "controller", "engine", "tolerance", "workspace"};
+  const std::set<std::string_view> of_modulator{"pitch", "corners", "encoding", "band-rows"};
   Cloud list = scattered(30, on_sphere), flat = list, mesh, field{.field = ComplexArray{1, 8, 8, Bulk<Complex>(64)}};
   for (Cloud::Position& spot : list.positions) spot = {2e-4 * spot[0], 2e-4 * spot[1], 1e-3 * spot[2] - 0.02};
   for (Cloud::Position& spot : flat.positions) spot = {2e-4 * spot[0], 2e-4 * spot[1], 0};
@@ -159,6 +162,9 @@ TEST_P(EverySetting, IsUsedOrNamedAsUnused) {
         EXPECT_THAT(other.frames.notes(), testing::Contains(testing::HasSubstr(setting.name)));
       } else if (after.frame == before.frame && !elsewhere.contains(setting.name)) {
         const Decision* const was = usual.pipeline.recipe().record.choice(setting.name);
+        // Levels of a pattern are the same on any modulator, and spots inside a band limit are as they were.
+        if (pattern != Pattern::kNone && of_modulator.contains(setting.name)) continue;
+        if (cloud == &flat && setting.name == "band-limit") continue;
         if (was != nullptr && was->value == setting.format(other.pipeline.settings())) continue;
         refusal([&] { after = results_of(other); });
         EXPECT_FALSE(after == before);

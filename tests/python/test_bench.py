@@ -47,7 +47,9 @@ def test_spots_are_even_on_square_pixels(device):
         solver = holosum.SpotSolver(places * cell, fourier_lens=0.1, device=device, **SLM, **bench)
         field = shown(solver.frame)
         y, x = (np.arange(n) / FINE for n in field.shape)
-        light = np.array([abs(np.exp(2j * np.pi * v * y) @ field @ np.exp(-2j * np.pi * u * x)) for u, v in places]) ** 2
+        light = (
+            np.array([abs(np.exp(2j * np.pi * v * y) @ field @ np.exp(-2j * np.pi * u * x)) for u, v in places]) ** 2
+        )
         return 1 - np.ptp(light) / (light.max() + light.min()), (light / field.size**2).sum(), solver.efficiency
 
     real, light, reported = uniformity()
@@ -84,17 +86,20 @@ def test_a_picture_holds_on_the_fitted_bench(fitted, tmp_path, device):
     file, wanted = picture(tmp_path, devices.shape)
     evaluator = holosum.Evaluator()
 
-    def quality(**settings):
+    def on_bench(**settings):
         frame = evaluator.render(file, distance=DISTANCE, fill=1, encoding="phase", device=device, **settings)
         light = sum(photograph(devices, frame) - 10.0 for _ in range(30))[::-1, ::-1][7:135, 7:167]
         # The camera's pixels are points, two to a texel: this is the mean over each texel.
         fy, fx = np.meshgrid(*map(np.fft.fftfreq, light.shape), indexing="ij")
         box = np.sinc(2 * fx) * np.sinc(2 * fy) * np.exp(1j * np.pi * (fx + fy))
-        return psnr(np.fft.ifft2(np.fft.fft2(light) * box).real[::2, ::2].clip(0), wanted)
+        return frame, np.fft.ifft2(np.fft.fft2(light) * box).real[::2, ::2].clip(0)
 
-    ours = quality(bench=bench)
-    assert ours == pytest.approx(evaluator.report.psnr_db, abs=1.5)
-    assert ours > quality(bench="ideal", **SLM | {"size": (80, 64)}) + 6
+    frame, light = on_bench(bench=bench)
+    reported = evaluator.report.psnr_db
+    foreseen = holosum.reconstruct(frame, bench=bench, distance=DISTANCE, device=device).reshape(wanted.shape)
+    assert psnr(foreseen, wanted) == pytest.approx(reported, abs=0.5)
+    assert psnr(light, foreseen) > 30
+    assert psnr(light, wanted) > psnr(on_bench(bench="ideal", **SLM | {"size": (80, 64)})[1], wanted) + 6
     with pytest.raises(holosum.InputError, match="wavelength"):
         holosum.render(file, bench=bench, wavelength=638e-9)
 
@@ -122,7 +127,9 @@ def test_a_correction_and_a_beam_may_be_arrays(device):
     phase = np.random.default_rng(1).uniform(0, 6, field.shape)
     for invert in (False, True):
         added = holosum.encode(field * np.exp(1j * phase), invert=invert, bits="12", **same).astype(int)
-        corrected = holosum.encode(field, correction=phase, correction_two_pi=2 * np.pi, invert=invert, bits="12", **same)
+        corrected = holosum.encode(
+            field, correction=phase, correction_two_pi=2 * np.pi, invert=invert, bits="12", **same
+        )
         assert abs((corrected - added + 2048) % 4096 - 2048).max() <= 1 and 3000 < corrected.max() < 4096
 
     beam = np.ones(field.shape)

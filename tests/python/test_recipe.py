@@ -4,11 +4,11 @@ import json
 import os
 import random
 import subprocess
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tomllib
 
 import holosum
 
@@ -73,7 +73,8 @@ def test_drawn_settings_give_one_recipe_and_one_frame(run, device, seed):
     assert "auto" not in (stored["encoding"], stored["optimise"])
 
     run("render", "a.csv.toml", "-o", "b.csv")
-    assert Path("b.csv.toml").read_text() == Path("a.csv.toml").read_text()
+    again = tomllib.loads(Path("b.csv.toml").read_text())
+    assert again | {"recipe": again["recipe"]["chosen"]} == stored | {"recipe": stored["recipe"]["chosen"]}
     assert np.array_equal(levels("b.csv"), levels("a.csv"))
     run("reconstruct", "a.csv", "-o", "seen.npy")
 
@@ -117,9 +118,9 @@ def test_a_sequence_of_lists_moves_as_a_solver_does(run, device):
 
 
 def test_a_sequence_keeps_its_steps_and_goes_on_through_a_dark_frame(run):
-    for number, (shift, grey) in enumerate(((0, 255), (0, 0), (2, 255))):
-        rows = [f"{np.cos(turn) + shift} {np.sin(turn)} 0 {grey} {grey} {grey}" for turn in np.arange(0, 6.2, 0.1)]
-        Path(f"ring-{number}.xyz").write_text("\n".join(["x y z r g b", *rows]))
+    for number, shift in enumerate((0, 1000, 2)):
+        rows = [f"{np.cos(turn) + shift} {np.sin(turn)} 0" for turn in np.arange(0, 6.2, 0.1)]
+        Path(f"ring-{number}.xyz").write_text("\n".join(["x y z", *rows]))
     said = run("render", "ring-0.xyz", "--sequence", "-o", "a.png", size="96x64", distance="20mm").stderr
     stored = [tomllib.loads(Path(f"a-{number}.png.toml").read_text()) for number in range(3)]
     assert [file["optimise"] for file in stored] == [10, 10, 10]

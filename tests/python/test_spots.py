@@ -10,7 +10,7 @@ import pytest
 import holosum
 
 SIZE, PITCH, WAVELENGTH, LENS, BEAM = (320, 256), 20e-6, 1e-6, 0.1, 2.2e-3
-BENCH = {"size": SIZE, "pitch": PITCH, "wavelength": WAVELENGTH, "fourier_lens": LENS, "beam": BEAM}
+BENCH = {"size": SIZE, "pitch": PITCH, "wavelength": WAVELENGTH, "fourier_lens": LENS, "beam": BEAM, "bench": "ideal"}
 X = (np.arange(SIZE[0]) - (SIZE[0] - 1) / 2) * PITCH
 Y = ((SIZE[1] - 1) / 2 - np.arange(SIZE[1]))[:, None] * PITCH
 
@@ -184,7 +184,7 @@ def test_numbered_lists_on_the_command_line_keep_their_phases(device, tmp_path):
         "--beam",
         "2.2mm",
     ]
-    bench += ["--device", device]
+    bench += ["--bench", "ideal", "--device", device]
     assert "uniformity" in run("render", "traps0.csv", "--sequence", "-o", "f.csv", "--report", "r.json", *bench).stderr
     values = [ideal(np.loadtxt(tmp_path / f"f-{i}.csv", delimiter=","), lists[i]) for i in range(3)]
     for own in values:

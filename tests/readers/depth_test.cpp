@@ -290,7 +290,7 @@ TEST(FloatPicture, NamesTheCauseOfAFault) {
   EXPECT_THAT(refusal_of("Pf\n90000 90000\n-1\nabcd", "a.pfm"), HasSubstr("limit"));
   EXPECT_THAT(refusal([] { relief(white(1, 1), npy("'<f4'", "(1,)", "abcd")); }), HasSubstr("rows and columns"));
   EXPECT_THAT(refusal([] { relief(white(1, 1), npy("'<c8'", "(1, 1)", "abcdefgh")); }), HasSubstr("complex"));
-  EXPECT_THAT(refusal([] { from_floats({NAN, INFINITY}); }), HasSubstr("no depth"));
+  EXPECT_THAT(from_floats({NAN, INFINITY}).darkness, HasSubstr("no depth"));
 }
 
 }  // namespace

@@ -107,7 +107,7 @@ TEST(PictureScene, IsFlatUprightAndWithoutTransparentPixels) {
   EXPECT_TRUE(cloud.from_picture);
   EXPECT_THAT(cloud.positions, ElementsAre(P{0, 1, 0}, P{0, -1, 0}));
   EXPECT_THAT(cloud.colours.at(0), Rgb(10, 20, 30));
-  EXPECT_THAT(refusal_of(png(1, 1, 8, PNG_COLOR_TYPE_GRAY, "\0"s), "a.png"), HasSubstr("black"));
+  EXPECT_THAT(decode_cloud(png(1, 1, 8, PNG_COLOR_TYPE_GRAY, "\0"s), "a.png").darkness, HasSubstr("black"));
 }
 
 TEST(PictureScene, TakesADepthMapForWhatItIsSaidToHold) {

@@ -28,7 +28,7 @@ TEST(SettingsFile, HoldsEverySetting) {
   }
   write_settings_file(settings, folder / "a.toml");
   EXPECT_EQ(read_settings_file(folder / "a.toml"), settings);
-  EXPECT_THAT(folder.read("a.toml"), HasSubstr("\nformat = 2\n"));
+  EXPECT_THAT(folder.read("a.toml"), HasSubstr("\nformat = 3\n"));
 
   write_settings_file({}, folder / "a.toml");
   EXPECT_EQ(read_settings_file(folder / "a.toml", settings), Settings{});

@@ -157,7 +157,8 @@ TEST(Preset, SetsOnlyWhatItNames) {
   EXPECT_EQ(settings, (Settings{.scene = {.distance = 1},
                                 .hologram = {.size = {1920, 1200}, .wavelengths = {632.8e-9}},
                                 .calibration = {.bits = 10},
-                                .controller = Controller::kSantec}));
+                                .controller = Controller::kSantec,
+                                .bench = {.fill_factor = 0.95, .crosstalk = 2e-6, .typical_crosstalk = true}}));
 }
 
 TEST(Preset, EachBuiltInOneIsValid) {

@@ -91,6 +91,7 @@ TEST_P(FocalPlanes, HaveTheGradientOfTheirImages) {
       std::vector<Complex> moved(light.size());
       for (size_t i = 0; i < light.size(); ++i) moved[i] = light[i] + step(i) * sign;
       given.assign(moved);
+      imager().forget();
       const std::vector<float> image = download(backend().memory(), imager().add(given.span()).intensity());
       for (size_t i = 0; i < image.size(); ++i) measured += 0.5 * sign * weights[i] * image[i];
     }

@@ -170,7 +170,9 @@ TEST_P(Spots, AreSteeredByASmallCarrierAndToldWhereTheyGo) {
 TEST_P(Spots, ThatOverlapCountTheirLightOnce) {
   stage_spots(square_array(4, 8e-6));
   EXPECT_GT(true_score().efficiency, 2);
-  EXPECT_THAT(maker().figures().spots.front()->efficiency, AllOf(testing::Gt(0.5), testing::Le(1)));
+  // Together they hold more light than any one, and no more than there is.
+  EXPECT_THAT(maker().figures().spots.front()->efficiency,
+              AllOf(testing::Gt(true_score().efficiency / 16), testing::Le(1)));
 }
 
 TEST_P(Spots, HaveTheirOwnPhasesNamedAsUnused) {

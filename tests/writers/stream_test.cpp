@@ -97,19 +97,19 @@ TEST_P(Stream, SumsTheWholeField) {
   settings_.calibration.flip_y = true;
   std::optional<double> error;
   render("bands.npy", {.verify = true, .on_frame = [&](const FrameResult& frame) { error = frame.error; }});
-  render_whole("whole.pipeline.npy");
-  EXPECT_LT(worst_row("bands.npy", "whole.pipeline.npy"), 2e-3);
+  render_whole("whole.npy");
+  EXPECT_LT(worst_row("bands.npy", "whole.npy"), 2e-3);
   EXPECT_GT(error.value(), 0);
   EXPECT_LT(error.value(), 1e-3);
   for (const int channel : {0, 1}) {
-    EXPECT_NEAR(recorded("bands.npy").rms.at(channel) / recorded("whole.pipeline.npy").rms[channel], 1, 1e-3);
+    EXPECT_NEAR(recorded("bands.npy").rms.at(channel) / recorded("whole.npy").rms[channel], 1, 1e-3);
   }
 
-  settings_.hologram.add_to = folder_ / "whole.pipeline.npy";
+  settings_.hologram.add_to = folder_ / "whole.npy";
   render("twice.npy");
-  render_whole("twice-whole.pipeline.npy");
-  EXPECT_LT(worst_row("twice.npy", "twice-whole.pipeline.npy"), 2e-3);
-  EXPECT_NEAR(recorded("twice.npy").rms.at(0) / recorded("twice-whole.pipeline.npy").rms[0], 1, 1e-3);
+  render_whole("twice-whole.npy");
+  EXPECT_LT(worst_row("twice.npy", "twice-whole.npy"), 2e-3);
+  EXPECT_NEAR(recorded("twice.npy").rms.at(0) / recorded("twice-whole.npy").rms[0], 1, 1e-3);
 }
 
 TEST_P(Stream, FindsTheRmsOfLightThatASampleWouldMiss) {
@@ -117,9 +117,9 @@ TEST_P(Stream, FindsTheRmsOfLightThatASampleWouldMiss) {
   for (const auto& [source, allowed] : {std::pair("0.3,0.1,-12", 1e-3), std::pair("0.3,0.344,-0.5", 0.01)}) {
     settings_.file.scene = folder_.write("spot.csv", std::string("x_mm,y_mm,z_mm\n") + source + "\n");
     render("bands.npy");
-    render_whole("whole.pipeline.npy");
-    EXPECT_NEAR(recorded("bands.npy").rms.at(0) / recorded("whole.pipeline.npy").rms[0], 1, 0.01) << source;
-    EXPECT_LT(worst_row("bands.npy", "whole.pipeline.npy"), allowed) << source;
+    render_whole("whole.npy");
+    EXPECT_NEAR(recorded("bands.npy").rms.at(0) / recorded("whole.npy").rms[0], 1, 0.01) << source;
+    EXPECT_LT(worst_row("bands.npy", "whole.npy"), allowed) << source;
   }
 }
 
@@ -131,8 +131,8 @@ TEST_P(Stream, FindsASmallBrightSourceAmongWideDimOnes) {
                                        "x_mm,y_mm,z_mm,amplitude,phase,wavelength_nm\n0,0,-200,1,0,638\n"
                                        "0,0,-200,1,0,520\n0,0,-200,1,0,450\n1,1,-1.8,100,0,638\n");
   render("bands.tif");
-  render_whole("whole.pipeline.tif");
-  const Recorded banded = recorded("bands.tif"), whole = recorded("whole.pipeline.tif");
+  render_whole("whole.tif");
+  const Recorded banded = recorded("bands.tif"), whole = recorded("whole.tif");
   EXPECT_GT(whole.rms.at(0), 50 * whole.rms.at(1));
   for (const int channel : {0, 1, 2}) {
     EXPECT_NEAR(banded.rms.at(channel) / whole.rms[channel], 1, 2e-3);
@@ -156,7 +156,8 @@ TEST_P(Stream, GivesWhatThePipelineGivesAtOnce) {
     EXPECT_EQ(recorded("a.png"), at_once.frames.recorded());
     EXPECT_EQ(recorded("a.npy"), at_once.frames.recorded());
     EXPECT_EQ(streamed.frames.notes(), at_once.frames.notes());
-    EXPECT_EQ(streamed.frames.notes().empty(), encoding != Encoding::kPhase);
+    EXPECT_THAT(streamed.frames.notes(),
+                testing::Contains(testing::HasSubstr(encoding == Encoding::kPhase ? "phase" : "iris")));
     EXPECT_GT(streamed.pipeline.log.times.sum_ms, 0);
 
     DrawnMethod& drawn = streamed.frames.drawn();
@@ -235,9 +236,9 @@ TEST_P(Stream, WritesAPatternInEveryFormatAsItDoesWhole) {
     const std::string name = (extension == ".csv" ? "-450nm" : "") + extension;
     render("bands" + extension);
     render_whole("whole" + extension);
-    EXPECT_TRUE(extension == ".tif" ? read_picture(folder_ / "bands.tif").samples ==
-                                          read_picture(folder_ / "whole.pipeline.tif").samples
-                                    : folder_.read("bands" + name) == folder_.read("whole" + name))
+    EXPECT_TRUE(extension == ".tif"
+                    ? read_picture(folder_ / "bands.tif").samples == read_picture(folder_ / "whole.tif").samples
+                    : folder_.read("bands" + name) == folder_.read("whole" + name))
         << extension;
   }
 }
@@ -260,14 +261,14 @@ TEST_P(Stream, ResumesToTheSameBytes) {
 }
 
 TEST_P(Stream, ComputesADamagedBandAgain) {
-  render("whole.pipeline.npy");
+  render("whole.npy");
   begin("a.npy", 3);
   std::string draft = folder_.read("a.npy.partial");
   EXPECT_EQ(draft.front(), '\0');  // No program takes it for an array.
   draft[draft.size() / 2] ^= 1;
   folder_.write("a.npy.partial", draft);
   EXPECT_EQ(resume("a.npy"), 2);
-  EXPECT_TRUE(folder_.read("a.npy") == folder_.read("whole.pipeline.npy"));
+  EXPECT_TRUE(folder_.read("a.npy") == folder_.read("whole.npy"));
 }
 
 TEST_P(Stream, RefusesToResumeAnotherHologram) {
