@@ -10,6 +10,17 @@
 
 namespace holosum {
 
+/// The least product of threes, fives and sevens that is so long.
+inline int64_t fast_odd_length(int64_t at_least) {
+  for (int64_t length = at_least | 1;; length += 2) {
+    int64_t rest = length;
+    for (const int factor : {3, 5, 7}) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return length;
+  }
+}
+
 /// The pixels of an image that one set of samples goes into: one for each texel of the grid.
 struct Pixels {
   int64_t width, height, oversample;
@@ -158,9 +169,9 @@ class PropagatorOn final : public Propagator {
 
   /// Between samplings of so many to a texel.
   void resample(const Complex* from, int from_fine, const Beam& beam, Complex* to, int to_fine) {
-    constexpr int64_t kGuard = 64;
+    // A sharp edge rings far, so the period is long. An odd one has the band's two ends midway between entries.
     const Grid& grid = beam.grid;
-    const Period period{fast_length(grid.width + kGuard), fast_length(grid.height + kGuard)};
+    const Period period{fast_odd_length(3 * grid.width / 2), fast_odd_length(3 * grid.height / 2)};
     band_.plan(period, {2 * grid.width, 2 * grid.height, 2});
     const Padding across = band_.along(0), down = band_.along(1);
     const auto half_x = static_cast<float>(beam.passband[0]), half_y = static_cast<float>(beam.passband[1]);
@@ -169,11 +180,12 @@ class PropagatorOn final : public Propagator {
     // ringing to full strength, and the light of that would depend on the iris's exact size.
     const bool fades = to_fine < from_fine;
     const auto passes = [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const auto gain = [&](float frequency, float half) {
-        const float room = 1 - fabsf(frequency) / half, q = fminf(fmaxf(5 * room, 0), 1);
-        return fades ? q * q * (3 - 2 * q) : static_cast<float>(room >= 0);
+      const auto gain = [&](const Padding& axis, int64_t index, float half) {
+        const float room = half - fabsf(axis.frequency(index));
+        const float q = fminf(fmaxf(fades ? 5 * room / half : room * static_cast<float>(axis.length) + 0.5F, 0), 1);
+        return fades ? q * q * (3 - 2 * q) : q;
       };
-      return Complex{scale * gain(across.frequency(column), half_x) * gain(down.frequency(row), half_y), 0};
+      return Complex{scale * gain(across, column, half_x) * gain(down, row, half_y), 0};
     };
     const Sampling in{from_fine * grid.width, from_fine * grid.height, from_fine};
     const Sampling out{to_fine * grid.width, to_fine * grid.height, to_fine};

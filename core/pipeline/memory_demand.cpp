@@ -93,8 +93,9 @@ double optimiser_bytes(const Modulation& modulation, int64_t frames) {
 }
 
 double solver_bytes(const Modulation& modulation) {
-  constexpr double kEach = 24;  // The light, the beam, two frames, and the adjoint's partial sums.
-  return kEach * static_cast<double>(modulation.grid.texels());
+  constexpr double kEach = 24;   // The light, the beam, two frames, and the adjoint's partial sums.
+  constexpr double kFine = 124;  // In free space: the light at half the pitch, and its transforms.
+  return (kEach + (modulation.fourier_lens ? 0 : kFine)) * static_cast<double>(modulation.grid.texels());
 }
 
 double image_bytes(const Modulation& modulation, const Views& views) {

@@ -144,6 +144,7 @@ TEST_P(Stream, GivesWhatThePipelineGivesAtOnce) {
   settings_.file.scene = folder_.write("spots.csv", "x_mm,y_mm,z_mm\n0.3,0.1,-40\n0,0.3,-0.2\n");
   settings_.hologram.wavelengths = {638e-9, 520e-9, 450e-9};
   settings_.calibration.flip_y = true;
+  settings_.scene = {};
   for (const Encoding encoding : {Encoding::kPhase, Encoding::kDoublePhase, Encoding::kBinaryAmplitude}) {
     settings_.encoding.encoding = encoding;
     Stages streamed(backend(), settings_), at_once(backend(), settings_);
@@ -156,8 +157,7 @@ TEST_P(Stream, GivesWhatThePipelineGivesAtOnce) {
     EXPECT_EQ(recorded("a.png"), at_once.frames.recorded());
     EXPECT_EQ(recorded("a.npy"), at_once.frames.recorded());
     EXPECT_EQ(streamed.frames.notes(), at_once.frames.notes());
-    EXPECT_THAT(streamed.frames.notes(),
-                testing::Contains(testing::HasSubstr(encoding == Encoding::kPhase ? "phase" : "iris")));
+    EXPECT_EQ(streamed.frames.notes().empty(), encoding != Encoding::kPhase);
     EXPECT_GT(streamed.pipeline.log.times.sum_ms, 0);
 
     DrawnMethod& drawn = streamed.frames.drawn();

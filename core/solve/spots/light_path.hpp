@@ -1,7 +1,8 @@
 // From the spots' weights through a frame to the light at each spot.
 //
 // In free space the sum's waves fade out towards their band limit, and real light does not. So there the sum is taken
-// on a grid of half the pitch, where that limit lies far out, and the iris alone cuts the waves off.
+// on a grid of half the pitch, where that limit lies far out, and the iris alone cuts the waves off. That
+// grid has a margin about the hologram, for the light that the iris spreads beyond it.
 #pragma once
 
 #include <functional>
@@ -30,7 +31,8 @@ class LightPath {
       sum_.band_limit = {std::min(limit.x, 2 * iris[0]), std::min(limit.y, 2 * iris[1])};
     }
     field_.resize(sum_.grid.texels());
-    fine_.resize(is_far_field() ? 0 : 4 * field_.size());
+    framed_.resize(is_far_field() ? 0 : framed_grid().texels());
+    fine_.resize(4 * framed_.size());
     beam_.resize(field_.size());
     modulator_->illuminate(beam_.span());
     beam_total_ = static_cast<float>(setup.benches.front().mean_amplitude(sum_.grid) * sum_.grid.texels());
@@ -48,7 +50,7 @@ class LightPath {
     Sum planned = sum_;
     if (!is_far_field()) {
       const Pair iris = setup_.modulation.channels.front().passband;
-      planned = {fine_grid(sum_.grid), sum_.wavelength, BandLimit{0.1 + 1.8 * iris[0], 0.1 + 1.8 * iris[1]}};
+      planned = {fine_grid(framed_grid()), sum_.wavelength, BandLimit{0.1 + 1.8 * iris[0], 0.1 + 1.8 * iris[1]}};
     }
     waves_.copy_points(all_on_.empty() ? spots : all_on_, planned, options_);
     per_value_ = 1 / beam_total_;
@@ -87,10 +89,25 @@ class LightPath {
     waves_.forward(weights, is_far_field() ? field : fine_.span(), {.stop = stop, .queue = true});
     if (is_far_field()) return;
     const BandLimit limit = sum_.band_limit.value_or(BandLimit{});
-    propagator().coarsen(fine_.span(), {sum_.grid, sum_.wavelength, {limit.x / 2, limit.y / 2}}, field);
+    propagator().coarsen(fine_.span(), {framed_grid(), sum_.wavelength, {limit.x / 2, limit.y / 2}}, framed_.span());
+    const int64_t width = sum_.grid.width;
+    const Complex* const framed = framed_.data();
+    executor_.for_each("drop margin", width, sum_.grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      field[row * width + column] = framed[(row + kMargin) * (width + 2 * kMargin) + column + kMargin];
+    });
   }
   void adjoint(DeviceSpan<const Complex> field, DeviceSpan<Complex> values, const std::stop_token& stop) {
-    if (!is_far_field()) propagator().refine(field, light(), fine_.span());
+    const Grid grid = sum_.grid, outer = framed_grid();
+    Complex* const framed = framed_.data();
+    const auto add_margin = [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const int64_t x = column - kMargin, y = row - kMargin;
+      const bool inside = x >= 0 && x < grid.width && y >= 0 && y < grid.height;
+      framed[row * outer.width + column] = inside ? field[y * grid.width + x] : Complex{};
+    };
+    if (!is_far_field()) {
+      executor_.for_each("add margin", outer.width, outer.height, add_margin);
+      propagator().refine(framed_.span(), {outer, sum_.wavelength, light().passband}, fine_.span());
+    }
     waves_.adjoint(is_far_field() ? field : fine_.span(), {values}, {.stop = stop, .queue = true});
   }
 
@@ -177,6 +194,14 @@ class LightPath {
 
  private:
   static constexpr float kSamplesPerTexel = 4;  ///< Of the fine grid.
+  static constexpr int64_t kMargin = 64;
+
+  [[nodiscard]] Grid framed_grid() const {
+    Grid grid = sum_.grid;
+    grid.width += 2 * kMargin;
+    grid.height += 2 * kMargin;
+    return grid;
+  }
 
   Executor executor_;
   Optics* optics_;
@@ -188,7 +213,8 @@ class LightPath {
   float beam_total_ = 1, per_value_ = 1;
   std::vector<Source> all_on_;
   Buffer<Source> sources_{executor_.memory()};
-  Buffer<Complex> field_{executor_.memory()}, fine_{executor_.memory()}, shares_{executor_.memory()};
+  Buffer<Complex> field_{executor_.memory()}, framed_{executor_.memory()}, fine_{executor_.memory()};
+  Buffer<Complex> shares_{executor_.memory()};
   Buffer<float> beam_{executor_.memory()}, responses_{executor_.memory()};
 };
 
