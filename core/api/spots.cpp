@@ -17,7 +17,7 @@ SpotMonitor spot_monitor(const Control& control) { return {control.stop, control
 
 }  // namespace
 
-holosum::Recipe Workplace::set_up(holosum::SpotSolver& solver, holosum::Settings settings, int64_t spots) {
+holosum::Recipe Workplace::set_up(holosum::SpotSolver& solver, const holosum::Settings& settings, int64_t spots) {
   if (settings.hologram.wavelengths.size() != 1) refuse("wavelength: a SpotSolver takes one; make one for each");
   if (is_pattern(settings)) refuse("pattern: a SpotSolver makes its own frames");
   if (!settings.encoding.moved_from.empty()) refuse("moved-from: a SpotSolver starts from that list itself, and moves");

@@ -46,7 +46,7 @@ class Workplace {
 
   [[nodiscard]] Pool<holosum::SpotSolver>& solvers() { return solvers_; }
   /// Makes a solver ready for so many spots, and returns their recipe, with the notes on its files.
-  holosum::Recipe set_up(holosum::SpotSolver& solver, holosum::Settings settings, int64_t spots);
+  holosum::Recipe set_up(holosum::SpotSolver& solver, const holosum::Settings& settings, int64_t spots);
   /// Real numbers, on the host.
   std::vector<double> read_reals(const Input& array, std::string_view what);
   void hand_over(const DeviceFrame& frame, const Output& to) { copy_out(frame.bytes().bytes(), to); }

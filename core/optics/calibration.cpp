@@ -104,7 +104,7 @@ void add_phase(const Settings& settings, Calibration& calibration, size_t channe
     for (int64_t column = 0; column < width; ++column, ++i) {
       const double flatness = own.correction ? own.correction->levels[i] / own.correction->two_pi : 0;
       const double all = flatness + (lowers ? -1 : 1) * turns(column, row);
-      sum.levels[i] = static_cast<uint16_t>(static_cast<int>(kTurn * (all - std::floor(all)) + 0.5));
+      sum.levels[i] = static_cast<uint16_t>(std::lround(kTurn * (all - std::floor(all))));
     }
   }
   own.correction = std::make_shared<const Correction>(std::move(sum));

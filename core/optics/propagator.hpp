@@ -103,7 +103,7 @@ class Propagator {
   virtual void propagate(DeviceSpan<const Complex> field, const Beam& beam, double distance, const Grid& to_grid,
                          DeviceSpan<Complex> to) = 0;
 
-  /// The beam's light on fine_grid(), and the adjoint of that.
+  /// The beam's light on fine_grid(), and the way back, which fades towards the band's edge as a sum does.
   virtual void refine(DeviceSpan<const Complex> field, const Beam& beam, DeviceSpan<Complex> fine) = 0;
   virtual void coarsen(DeviceSpan<const Complex> fine, const Beam& beam, DeviceSpan<Complex> field) = 0;
 

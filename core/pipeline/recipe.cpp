@@ -232,6 +232,7 @@ class Resolver {
   template <class Text>
   [[nodiscard]] std::string for_each_channel(Text text) const {
     std::vector<std::string> texts;
+    texts.reserve(recipe_.modulation.channels.size());
     for (const Channel& channel : recipe_.modulation.channels) texts.push_back(text(channel));
     return std::ranges::count(texts, texts.front()) == std::ssize(texts) ? texts.front()
                                                                          : fmt::to_string(fmt::join(texts, "; "));

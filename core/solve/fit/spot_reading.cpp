@@ -17,7 +17,7 @@ double black_of(std::vector<uint16_t> counts) {
 // Each is a mean over the pixels about it, weighted by a Gaussian as wide as the spot or a pixel, whichever is wider.
 std::vector<double> read_spots(const FittedBench& fitted, int channel, std::span<const Source> spots,
                                const Photograph& photograph, std::array<bool, 2> flips) {
-  constexpr double kPerRadius = 0.5, kLeastPixels = 0.7, kReach = 3,
+  constexpr double kPerRadius = 0.8, kLeastPixels = 0.7, kReach = 3,
                    kUnknown = std::numeric_limits<double>::quiet_NaN();
   const Measurement& measured = fitted.measurements.at(channel);
   const CameraMap& camera = measured.camera;
