@@ -5,6 +5,7 @@
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "python/arrays.hpp"
@@ -126,9 +127,9 @@ api::Report adjoint(api::Plan& self, const In& fields, bool verify, const Out& v
       !verify);
 }
 
-api::SpotSolver solve_spots(api::Evaluator& self, const In& points, const In& intensity, const api::Settings& settings,
-                            Stream stream) {
-  const api::Spots spots{input_of(points), input_of(intensity)};
+api::SpotSolver solve_spots(api::Evaluator& self, const In& points, const In& intensity, const In& phase,
+                            const In& charge, const In& radius, const api::Settings& settings, Stream stream) {
+  const api::Spots spots{input_of(points), input_of(intensity), input_of(phase), input_of(charge), input_of(radius)};
   return run(stream, [&](const api::Control& control) { return api::SpotSolver(self, spots, settings, control); });
 }
 
@@ -138,12 +139,28 @@ api::Report spots_frame(api::SpotSolver& self, const Out& frame, Stream stream) 
 }
 
 api::Report move_spots(api::SpotSolver& self, const In& points, const In& intensity, double uniformity, int steps,
-                       std::optional<double> slack, const Out& frame, Stream stream) {
+                       std::optional<double> slack, bool hold_depth, const Out& frame, Stream stream) {
   const api::Spots spots{input_of(points), input_of(intensity)};
   const api::Output output = output_of(frame);
   return run(stream, [&](const api::Control& control) {
-    return self.move(spots, output, {uniformity, steps, slack}, control);
+    return self.move(spots, output, {uniformity, steps, slack, hold_depth}, control);
   });
+}
+
+std::tuple<int64_t, std::vector<int64_t>, double> rearrange(api::SpotSolver& self, const In& loaded, const In& points,
+                                                            const In& intensity, std::optional<double> step,
+                                                            bool hold_depth, double uniformity, int steps) {
+  const api::Input flags = input_of(loaded);
+  const api::Spots target{input_of(points), input_of(intensity)};
+  api::Route route = run({}, [&](const api::Control& control) {
+    return self.rearrange(flags, target, {step, hold_depth, uniformity, steps}, control);
+  });
+  return {route.frames, std::move(route.traps), route.planning_ms};
+}
+
+api::Report advance(api::SpotSolver& self, const Out& frame, Stream stream) {
+  const api::Output output = output_of(frame);
+  return run(stream, [&](const api::Control& control) { return self.advance(output, control); });
 }
 
 api::Report correct_spots(api::SpotSolver& self, const In& measured, double gain, const Out& frame, Stream stream) {
@@ -178,7 +195,11 @@ void bind_calls(nb::module_& module) {
       .def_prop_ro("report", &api::SpotSolver::report, nb::rv_policy::copy)
       .def("frame", &spots_frame, out("frame"), stream)
       .def("move", &move_spots, "points"_a, "intensity"_a.none(), "uniformity"_a, "steps"_a, "slack"_a.none(),
-           out("frame"), stream)
+           "hold_depth"_a, out("frame"), stream)
+      .def("rearrange", &rearrange, "loaded"_a, "points"_a, "intensity"_a.none(), "step"_a.none(), "hold_depth"_a,
+           "uniformity"_a, "steps"_a)
+      .def("advance", &advance, out("frame"), stream)
+      .def("points", &api::SpotSolver::points)
       .def("correct", &correct_spots, "measured"_a, "gain"_a, out("frame"), stream)
       .def("values", &api::SpotSolver::values, nb::call_guard<nb::gil_scoped_release>())
       .def("worst_ghost", &worst_ghost)
@@ -197,7 +218,8 @@ void bind_calls(nb::module_& module) {
            "settings"_a, "frame"_a, "gradient"_a, out("by_points"), out("by_amplitude"), out("by_phase"), stream)
       .def("pull_back_image", &pull_back_image, "field"_a, "settings"_a, "gradient"_a, out("by_field"), stream)
       .def("plan", &plan, "points"_a, "settings"_a, stream)
-      .def("solve_spots", &solve_spots, "points"_a, "intensity"_a.none(), "settings"_a, stream)
+      .def("solve_spots", &solve_spots, "points"_a, "intensity"_a.none(), "phase"_a.none(), "charge"_a.none(),
+           "radius"_a.none(), "settings"_a, stream)
       .def("abandon", &abandon<api::Evaluator>);
   bind_calibration(module);
 }

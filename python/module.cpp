@@ -106,11 +106,17 @@ void bind_scene(nb::module_& module) {
   const auto column = [](api::Input api::Sources::* member, size_t width) {
     return [=](const api::Scene& self) { return to_numpy(self.sources().*member, width, nb::find(self)); };
   };
+  const auto of_spots = [](api::Input api::SpotColumns::* member) {
+    return [=](const api::Scene& self) { return to_numpy(self.spot_columns().*member, 1, nb::find(self)); };
+  };
   nb::class_<api::Scene>(module, "Scene", "What a file holds. Its arrays are read-only, and None where it has none.")
       .def_prop_ro("points", column(&api::Sources::points, 3), "(N, 3), in the file's own unit.")
       .def_prop_ro("amplitude", column(&api::Sources::amplitudes, 1))
       .def_prop_ro("phase", column(&api::Sources::phases, 1))
       .def_prop_ro("colours", column(&api::Sources::colours, 3), "(N, 3), in sRGB from 0 to 1.")
+      .def_prop_ro("loaded", of_spots(&api::SpotColumns::loaded))
+      .def_prop_ro("charge", of_spots(&api::SpotColumns::charges))
+      .def_prop_ro("radius", of_spots(&api::SpotColumns::radii), "In the points' unit.")
       .def_prop_ro("metres_per_unit", &api::Scene::metres_per_unit, "None unless the file gives a unit.")
       .def("__len__", [](const api::Scene& self) { return self.sources().points.count / 3; });
   module.def(
@@ -157,6 +163,8 @@ void bind_report(nb::module_& module) {
       .def_ro("light", &Report::light)
       .def_ro("uniformity", &Report::uniformity)
       .def_ro("efficiency", &Report::efficiency)
+      .def_ro("turn", &Report::turn)
+      .def_ro("depth", &Report::depth)
       .def_ro("laser_weights", &Report::laser_weights)
       .def_prop_ro("recipe", [](const Report& self) { return as_dict(self.recipe); })
       .def_prop_ro("notes", [](const Report& self) {

@@ -16,12 +16,21 @@
 namespace holosum::cli {
 namespace {
 
+bool rearranges(const Settings& settings) { return !settings.rearrange.target.empty() && !is_pattern(settings); }
+bool wants_every_move(const Settings& settings) { return rearranges(settings) && !settings.rearrange.frame; }
+
 void check_request(const Arguments& arguments, const Settings& settings) {
   validate(settings);
   const bool is_set = arguments.sequence || arguments.files.size() > 1;
   if (arguments.turntable > 0 && is_set) throw InputError("--turntable turns one FILE, not a set of them");
   if (arguments.files.size() > 1 && is_settings_file(arguments.file)) {
     throw InputError("render takes one settings file and no other FILE; to change its scene, edit it");
+  }
+  if (rearranges(settings)) {
+    if (is_set || arguments.turntable > 0) throw InputError("--rearrange makes its own sequence, from one FILE");
+    if (std::ranges::any_of(arguments.outputs, [](const auto& output) { return holds_arrays(format_of(output)); })) {
+      throw InputError("--rearrange makes frames and no field: write .png, .bmp, .tif or .csv");
+    }
   }
   if (is_pattern(settings)) {
     if (arguments.verify) throw InputError("--verify: a test pattern has no sum to verify");
@@ -86,6 +95,7 @@ class Render {
     pipeline.allows_darkness = !shots_.empty();
     if (scene) place(pipeline, scene);
     batch_.report().recipe = pipeline.recipe().record;
+    if (wants_every_move(settings_)) plan_moves(pipeline, *scene);
     try {
       write();
     } catch (const Cancelled&) {
@@ -104,7 +114,7 @@ class Render {
 
   [[nodiscard]] ExportJob job() const {
     ExportJob job{.verify = arguments_.verify, .resumable = true, .team = &team_};
-    if (shots_.empty()) job.outputs = arguments_.outputs;
+    if (shots_.empty() && !wants_every_move(settings_)) job.outputs = arguments_.outputs;
     return job;
   }
 
@@ -119,6 +129,7 @@ class Render {
     job.on_frame = [this](const FrameResult& frame) {
       batch_.report().bands = frame.bands;
       batch_.report().figures = frame.figures;
+      worst_ = worst_of(std::array{worst_, worst_of(frame.figures.spots)});
       if (frame.bands && !team_.leads()) return;
       if (frame.error) check_error(*frame.error, settings_.engine.tolerance, !shots_.empty(), batch_);
       if (frame.number == 0 && !shots_.empty()) remark_on_shot(frame.file);
@@ -159,12 +170,27 @@ class Render {
     keep_recipe(shots_, recipe);
   }
 
+  /// Only the first frame tells how many there are.
+  void plan_moves(Pipeline& pipeline, const Scene& scene) {
+    settings_.rearrange.frame = 0;
+    pipeline.set_settings(settings_);
+    shots_ = shots_of_rearrangement(settings_, batch_.stages().frames.figures().move_frames, arguments_.outputs);
+    if (!team_.leads()) return;
+    check_sequence(scene);
+    batch_.check_files(settings_, &scene);
+  }
+
   void write() {
     if (shots_.empty()) return batch_.write();
     // No rank writes before the leader has checked the files.
     team_.gather({}, batch_.stop());
     if (arguments_.resume) drop_exported_shots();
     batch_.write([this](Stages& stages, const ExportJob& job) { return export_sequence(stages, shots_, job); });
+    if (worst_) {
+      remarks_.say(fmt::format(
+          "The least even frame has a uniformity of {:.4f}, and the furthest turn of a phase is {:.2f} rad.",
+          worst_->uniformity, worst_->turn));
+    }
     if (strays_ > kMostRemarks)
       remarks_.say(fmt::format("{} more holograms lose part of the scene.", strays_ - kMostRemarks));
   }
@@ -218,6 +244,7 @@ class Render {
   Batch batch_;
   Console remarks_{arguments_.quiet};  ///< On which every rank speaks, of its own shots.
   int64_t strays_ = 0;
+  std::optional<SpotScore> worst_;
 };
 
 }  // namespace
@@ -229,8 +256,8 @@ void run_render(const Arguments& arguments) {
   check_request(arguments, settings);
 
   Ranks ranks;
-  const bool shared =
-      is_banded(settings) || arguments.sequence || arguments.turntable > 0 || arguments.files.size() > 1;
+  const bool shared = is_banded(settings) || wants_every_move(settings) || arguments.sequence ||
+                      arguments.turntable > 0 || arguments.files.size() > 1;
   if (!shared && ranks.team().size() > 1 && ranks.team().leads()) {
     Console(arguments.quiet).say("This hologram is one band, so one rank computes it. --band-rows would share it out.");
   }

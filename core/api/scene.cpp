@@ -63,6 +63,11 @@ Sources Scene::sources() const {
   return {view_of<double>(cloud.positions), cloud.amplitudes, cloud.phases, view_of<float>(cloud.colours)};
 }
 
+SpotColumns Scene::spot_columns() const {
+  const Cloud& cloud = state_->scene->cloud();
+  return {cloud.loaded, cloud.charges, cloud.radii};
+}
+
 std::optional<double> Scene::metres_per_unit() const { return state_->scene->cloud().metres_per_unit; }
 
 }  // namespace holosum::api

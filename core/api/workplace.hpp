@@ -5,6 +5,7 @@
 #include "core/api/state.hpp"
 #include "core/api/views.hpp"
 #include "core/pipeline/imager.hpp"
+#include "core/solve/spots/solver.hpp"
 
 namespace holosum::api {
 

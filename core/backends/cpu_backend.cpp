@@ -11,6 +11,7 @@
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
 #include "core/solve/fit/model.hpp"
+#include "core/solve/spots/solver.hpp"
 
 namespace holosum {
 namespace {

@@ -50,6 +50,9 @@ struct Cloud {
   Bulk<float> amplitudes;
   Bulk<float> phases;       ///< Radians.
   Bulk<float> wavelengths;  ///< Metres.
+  Bulk<float> loaded;       ///< Of traps: 0 for one that holds no atom.
+  Bulk<float> charges;      ///< Of spots that are vortices.
+  Bulk<float> radii;        ///< Of spots that are discs, in the positions' unit.
   Bulk<Uv> uvs;
   Bulk<Splat> splats;
 

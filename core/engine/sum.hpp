@@ -8,6 +8,14 @@
 
 namespace holosum {
 
+/// What a Fourier lens focuses into. It keeps the sine condition.
+struct Objective {
+  double index = 1;          ///< Of the medium about the focus.
+  std::optional<double> na;  ///< Light further than this many focal lengths from the axis is blocked.
+  bool paraxial = false;     ///< Depth is a quadratic phase, whatever the angle.
+  bool operator==(const Objective&) const = default;
+};
+
 struct Sum {
   Grid grid;
   double wavelength = 532e-9;
@@ -18,6 +26,7 @@ struct Sum {
   /// The focal length of a lens with the grid in its front focal plane. Positions are then from its back focus.
   std::optional<double> fourier_lens;
   Visibility visibility;  ///< Of the sources that it is asked for.
+  Objective objective;    ///< Of that lens.
 
   /// For the sources from `first` on.
   [[nodiscard]] Sum from(size_t first) const {

@@ -56,6 +56,16 @@ Paths numbered_outputs(Paths outputs, const std::string& number) {
   return outputs;
 }
 
+std::vector<Shot> counted_shots(const Settings& settings, int64_t count, const Paths& outputs) {
+  const size_t digits = std::max<size_t>(3, std::to_string(count - 1).size());
+  std::vector<Shot> shots;
+  shots.reserve(count);
+  for (int64_t number = 0; number < count; ++number) {
+    shots.push_back({settings, numbered_outputs(outputs, fmt::format("{:0{}}", number, digits))});
+  }
+  return shots;
+}
+
 /// The angles about x, y and z that turn a model about its own y, and then as `rotate` does.
 Triple spun(const Triple& rotate, double angle) {
   if (rotate[0] == 0) return {0, std::remainder(rotate[1] + angle, kTwoPi), rotate[2]};
@@ -167,14 +177,18 @@ std::vector<Shot> shots_of_set(const Settings& settings, Paths scenes, const Pat
 }
 
 std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, const Paths& outputs) {
-  const size_t digits = std::max<size_t>(3, std::to_string(count - 1).size());
-  std::vector<Shot> shots;
+  std::vector<Shot> shots = counted_shots(settings, count, outputs);
   for (int64_t number = 0; number < count; ++number) {
-    shots.push_back({settings, numbered_outputs(outputs, fmt::format("{:0{}}", number, digits))});
-    SceneSettings& scene = shots.back().settings.scene;
+    SceneSettings& scene = shots[number].settings.scene;
     scene.steady = true;
     if (number > 0) scene.rotate = spun(scene.rotate, kTwoPi * number / count);
   }
+  return shots;
+}
+
+std::vector<Shot> shots_of_rearrangement(const Settings& settings, int64_t count, const Paths& outputs) {
+  std::vector<Shot> shots = counted_shots(settings, count, outputs);
+  for (int64_t number = 0; number < count; ++number) shots[number].settings.rearrange.frame = number;
   return shots;
 }
 

@@ -21,6 +21,9 @@ std::vector<Shot> shots_of_set(const Settings& settings, Paths scenes, const Pat
 /// One whole turn about the model's up axis, at one size and centre. OUT.png becomes OUT-000.png and so on.
 std::vector<Shot> shots_of_turntable(const Settings& settings, int64_t count, const Paths& outputs);
 
+/// One shot for each frame of the settings' rearrangement, numbered likewise.
+std::vector<Shot> shots_of_rearrangement(const Settings& settings, int64_t count, const Paths& outputs);
+
 /// Gives the depth maps of every shot one kind and one range, which spans them all. It reads each, unless `first` has
 /// none or its levels were given.
 void keep_depth_levels(std::vector<Shot>& shots, const Cloud& first, const std::stop_token& stop);

@@ -74,7 +74,8 @@ class BehindLens final : public Geometry {
             {per_texel * (grid.width - 1) * grid.pitch_x, per_texel * (grid.height - 1) * grid.pitch_y}};
   }
 
-  [[nodiscard]] std::string beyond_reach(const Sum& sum, double z) const override {
+  [[nodiscard]] std::string beyond_reach(const Sum& sum, const Source& spot) const override {
+    const double z = spot.z;
     const auto length = [](double metres) { return describe_quantity(metres, Quantity::kLength); };
     const Reach all = reach(sum);
     const double x = all.at_depth(0, z), y = all.at_depth(1, z);

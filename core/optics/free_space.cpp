@@ -44,7 +44,7 @@ class FreeSpace final : public Geometry {
     const Cone cone = light_cone(grid, sum.wavelength, sum.band_limit);
     return {{grid.width * grid.pitch_x / 2, grid.height * grid.pitch_y / 2}, {cone.tan_x, cone.tan_y}};
   }
-  [[nodiscard]] std::string beyond_reach(const Sum& /*sum*/, double /*z*/) const override {
+  [[nodiscard]] std::string beyond_reach(const Sum& /*sum*/, const Source& /*spot*/) const override {
     return ": its cone of light misses the hologram. Move it further away, or check the unit";
   }
   [[nodiscard]] std::optional<Triple> zero_order(const Modulation& /*modulation*/, int /*channel*/) const override {

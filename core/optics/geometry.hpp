@@ -10,15 +10,17 @@ namespace holosum {
 
 /// Where light can be brought to a focus. It widens with the depth in free space, and narrows behind a lens.
 struct Reach {
-  Pair half;       ///< Of its sides at z = 0. It may be infinite.
-  Pair per_depth;  ///< What each metre of |z| adds to them.
+  Pair half;                                                ///< Of its sides at z = 0. It may be infinite.
+  Pair per_depth;                                           ///< What each metre of |z| adds to them.
+  double radius = std::numeric_limits<double>::infinity();  ///< No light gets further from the axis.
 
   [[nodiscard]] double at_depth(int axis, double z) const {
     return half[axis] + (z != 0 ? per_depth[axis] * std::abs(z) : 0);
   }
   [[nodiscard]] bool holds(const Source& spot) const {
     constexpr double kSlack = 1 + 1e-9;
-    return std::abs(spot.x) <= kSlack * at_depth(0, spot.z) && std::abs(spot.y) <= kSlack * at_depth(1, spot.z);
+    return std::abs(spot.x) <= kSlack * at_depth(0, spot.z) && std::abs(spot.y) <= kSlack * at_depth(1, spot.z) &&
+           square(spot.x) + square(spot.y) <= square(radius);
   }
 };
 
@@ -50,8 +52,8 @@ class Geometry {
   [[nodiscard]] virtual Figures figures(const Sum& sum, double z) const = 0;
   /// Within the sum's band limit.
   [[nodiscard]] virtual Reach reach(const Sum& sum) const = 0;
-  /// The end of a message on a spot at this z that is out of reach.
-  [[nodiscard]] virtual std::string beyond_reach(const Sum& sum, double z) const = 0;
+  /// The end of a message on a spot that is out of reach.
+  [[nodiscard]] virtual std::string beyond_reach(const Sum& sum, const Source& spot) const = 0;
   /// Where the light that the modulator leaves as it is comes to a focus among the spots, if it does.
   [[nodiscard]] virtual std::optional<Triple> zero_order(const Modulation& modulation, int channel) const = 0;
   /// What the sum's adjoint gives at a place where a reconstruction has an amplitude of 1.
@@ -75,6 +77,9 @@ const Geometry& behind_lens();
 /// Of a Sum, a Modulation or the HologramSettings.
 template <class Holder>
 const Geometry& geometry_of(const Holder& holder) {
+  if constexpr (std::is_same_v<Holder, HologramSettings>) {
+    if (holder.wall) return behind_lens();
+  }
   return holder.fourier_lens ? behind_lens() : free_space();
 }
 

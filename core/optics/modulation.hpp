@@ -40,10 +40,13 @@ struct Modulation {
   std::vector<Channel> channels;
   std::vector<std::string> notes;   ///< For the user: what was narrowed, and why.
   std::optional<Triple> reference;  ///< The point source that lights the frame, if no plane wave does.
+  Objective objective;
+  bool on_wall = false;  ///< The far field falls on a flat screen, whose distance stands for the focal length.
 
   [[nodiscard]] Sum sum(int channel) const {
     Sum own{grid, channels[channel].wavelength, channels[channel].band_limit};
     own.fourier_lens = fourier_lens;
+    own.objective = objective;
     return own;
   }
   bool operator==(const Modulation&) const = default;

@@ -44,6 +44,8 @@ struct FocalView {
   double focal_length = 0.2;
   Grid window;
   double shortest = 532e-9;
+  Objective objective;
+  bool on_wall = false;  ///< The window lies on a flat screen, a focal length away, with no lens before it.
   bool operator==(const FocalView&) const = default;
 };
 

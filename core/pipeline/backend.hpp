@@ -9,10 +9,11 @@
 #include "core/scene/preparer.hpp"
 #include "core/solve/operator.hpp"
 #include "core/solve/picture/optimiser.hpp"
-#include "core/solve/spots/solver.hpp"
+#include "core/solve/spots/spots.hpp"
 
 namespace holosum {
 
+class SpotSolver;
 namespace fit {
 class Model;
 }

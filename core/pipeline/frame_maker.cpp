@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/io/read/input.hpp"
+#include "core/pipeline/spot_method.hpp"
 
 namespace holosum {
 namespace {

@@ -27,6 +27,7 @@ struct FrameFigures {
   std::vector<std::optional<SpotScore>> spots;  ///< None for a channel in which all are dark.
   std::vector<std::string> notes;
   bool from_field = false;  ///< They encode the pipeline's field.
+  int64_t move_frames = 0;  ///< Of the rearrangement that the frame is one of, if it is.
 };
 
 class FrameMethod {
@@ -69,28 +70,6 @@ struct SpotFigures {
   Ghost ghost;
   std::vector<Source> spots;    ///< None, if all are dark.
   std::vector<Complex> values;  ///< The light at each. A perfect single spot has an intensity of 1.
-};
-
-class SpotMethod : public FrameMethod {
- public:
-  explicit SpotMethod(Backend& backend) : backend_(&backend) {}
-
-  FrameFigures make(Pipeline& target, const Setup& setup, int64_t number, const StepWatch& watch) override;
-  [[nodiscard]] const DeviceFrame& frame(int64_t /*index*/) const override { return frame_; }
-
-  /// Of a frame from any method.
-  SpotFigures judge(Pipeline& target, const Setup& setup, int channel, int64_t number, Levels frame);
-
- private:
-  SpotSolver& solver(const Pipeline& target, const Setup& setup, int channel);
-  const SpotMemory& moved_from(Pipeline& target, SpotSolver& solver, int channel, int64_t number);
-
-  Backend* backend_;
-  std::unique_ptr<SpotSolver> solver_;
-  DeviceFrame frame_{backend_->memory()};
-  /// By channel and frame: the solutions of the list that spots have moved from, with these settings and files.
-  std::map<std::pair<int, int64_t>, SpotMemory> first_;
-  std::pair<Settings, int64_t> first_made_with_;
 };
 
 std::unique_ptr<FrameMethod> make_picture_method(Backend& backend);

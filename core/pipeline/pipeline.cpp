@@ -207,6 +207,8 @@ Sum Pipeline::sum(int channel, int64_t number) {
 
 SpotList Pipeline::spots(int channel, int64_t number) {
   SpotList list{download(backend_->memory(), sources(channel, number)), arrays_ ? kArraysName : log.scene->name()};
+  list.holds_phases =
+      settings_.encoding.hold_phases && (arrays_ ? !arrays_->phases.empty() : !log.scene->cloud().phases.empty());
   if (recipe_.geometry().traits().is_far_field) spots::require_reach(list, sums_[channel]);
   return list;
 }

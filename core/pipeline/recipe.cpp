@@ -9,7 +9,7 @@
 #include "core/scene/fit.hpp"
 #include "core/settings/validate.hpp"
 #include "core/solve/picture/optimiser.hpp"
-#include "core/solve/spots/solver.hpp"
+#include "core/solve/spots/spots.hpp"
 
 namespace holosum {
 namespace {
@@ -177,7 +177,8 @@ class Resolver {
   void choose_spot_steps(const char* reason) {
     const int64_t spots = facts_.arrays != nullptr ? facts_.arrays->count : facts_.scene->cloud().size();
     if (reason == nullptr && spots > kMostSpots && !facts_.solves_spots) reason = "there are too many of them";
-    if (!geometry_.traits().is_far_field && given_.encoding.moved_from.empty() && !facts_.solves_spots) {
+    const bool moves = !given_.encoding.moved_from.empty() || !given_.rearrange.target.empty();
+    if (!geometry_.traits().is_far_field && !moves && !facts_.solves_spots) {
       take_steps(0, "A list in free space is summed as it stands.");
     } else if (reason != nullptr) {
       take_no_steps(fmt::format("The spots are not evened out: {}.", reason));
@@ -226,6 +227,16 @@ class Resolver {
     recipe_.method = settings().encoding.optimise == 0 ? Method::kPlain
                      : recipe_.is_list                 ? Method::kSpots
                                                        : Method::kPicture;
+    if (const char* const why = why_not_rearranged()) recipe_.refusal = fmt::format("rearrange: {}", why);
+  }
+
+  [[nodiscard]] const char* why_not_rearranged() const {
+    if (given_.rearrange.target.empty()) return nullptr;
+    if (!recipe_.is_list) return "the scene must be a list of traps, with a unit";
+    if (recipe_.method != Method::kSpots) return obstacle() != nullptr ? obstacle() : "--optimise must be at least 1";
+    if (!given_.encoding.moved_from.empty()) return "it starts from the scene's own frame, so leave --moved-from out";
+    const bool is_single = given_.hologram.wavelengths.size() == 1 && given_.hologram.frames == 1;
+    return is_single ? nullptr : "it takes one wavelength, and --frames 1";
   }
 
   /// text(channel) for each wavelength, or once if they all agree.
@@ -307,10 +318,10 @@ class Resolver {
       recipe_.record.unused.push_back({std::string(setting.name), setting.format(given_), std::string(reason)});
       recipe_.notes.push_back(fmt::format("--{} is not used. {}", setting.name, reason));
     }
-    if (recipe_.method != Method::kSpots) return;
+    if (recipe_.method != Method::kSpots || given_.encoding.hold_phases) return;
     if (facts_.arrays != nullptr ? !facts_.arrays->phases.empty() : !facts_.scene->cloud().phases.empty()) {
       recipe_.frame_notes.emplace_back(
-          "The list's phases are not used: the solver chooses those. --optimise 0 keeps them.");
+          "The list's phases are not used: the solver chooses those. --hold-phases keeps them.");
     }
   }
 

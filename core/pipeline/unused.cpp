@@ -58,13 +58,21 @@ std::string_view by_geometry(const Setting& setting, const Settings& settings) {
 std::string_view by_other_settings(const Setting& setting, const Settings& settings) {
   const SceneSettings& scene = settings.scene;
   if (is_pattern(settings) && (setting.group == kFile || setting.group == kScene ||
-                               is_among(setting, {"optimise", "add-to", "moved-from", "band-limit", "position", "tilt",
-                                                  "engine", "tolerance"}))) {
+                               is_among(setting, {"optimise", "add-to", "moved-from", "rearrange", "band-limit",
+                                                  "position", "tilt", "engine", "tolerance"}))) {
     const bool focuses = settings.encoding.pattern == Pattern::kLens && !settings.encoding.lens;
     if (!focuses || !is_among(setting, {"distance", "depth-range"})) return "A test pattern replaces the scene.";
   }
   if (is_among(setting, {"spots", "spacing", "array-centre"})) {
-    return settings.file.scene.string().starts_with(kArrayPrefix) ? "" : "Only a generated array of spots has this.";
+    const std::filesystem::path& target = settings.rearrange.target;
+    const bool generated =
+        settings.file.scene.string().starts_with(kArrayPrefix) || (is_built_in(target) && target != kBlockOfTraps);
+    return generated ? "" : "Only a generated array of spots has this.";
+  }
+  if (settings.rearrange.target.empty()) {
+    if (is_among(setting, {"loading", "step", "move-frame"})) return "There is no --rearrange.";
+    if (setting.name == "hold-depth" && settings.encoding.moved_from.empty())
+      return "There is no --rearrange or --moved-from.";
   }
   if (scene.depth_range && is_among(setting, {"distance", "depth-scale"})) return "The depth range takes its place.";
   if (scene.scale && setting.name == "fill") return "The scale takes its place.";
@@ -112,6 +120,10 @@ std::string_view by_scene(const Setting& setting, const Settings& settings, cons
   if (setting.group == kFile) {
     if (facts.solves_spots) return {};  // Its caller may have read them from a file.
     return is_among(setting, {"spots", "spacing", "array-centre"}) ? "" : by_file(setting, settings, cloud);
+  }
+  if (setting.name == "hold-phases" && !facts.solves_spots) {
+    if (cloud != nullptr ? cloud->phases.empty() : facts.arrays->phases.empty()) return "The scene gives no phases.";
+    return settings.encoding.optimise == 0 ? "The spots are not solved for." : "";
   }
   if (setting.name == "field-pitch") return is_field ? "" : "Only a complex field has this.";
   if (cloud != nullptr) {

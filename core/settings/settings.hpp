@@ -105,6 +105,8 @@ struct HologramSettings {
   std::filesystem::path add_to;  ///< A complex field that the sum starts from.
   int64_t frames = 1;
   std::optional<double> fourier_lens;  ///< The focal length of a lens from whose back focus the scene is measured.
+  Objective objective;
+  std::optional<double> wall;  ///< The distance of a flat screen in the far field, which the scene lies on.
   bool operator==(const HologramSettings&) const = default;
 };
 
@@ -119,7 +121,18 @@ struct EncodingSettings {
   std::optional<int64_t> optimise;   ///< Steps; by default what suits the scene.
   std::filesystem::path beam_image;  ///< The measured intensity on the modulator, in place of `beam`.
   std::filesystem::path moved_from;  ///< The list whose spots' phases the scene's spots keep.
+  bool hold_phases = false;          ///< The spots get the list's own phases.
   bool operator==(const EncodingSettings&) const = default;
+};
+
+/// Atoms in a list of traps -> the frames that carry them to other places.
+struct RearrangeSettings {
+  std::filesystem::path target;
+  std::optional<double> loading;  ///< The chance that a trap holds an atom; by default the list says which do.
+  std::optional<double> step;     ///< How far an atom may go from frame to frame; by default what suits the traps.
+  std::optional<int64_t> frame;   ///< Counted from 0; by default the last.
+  bool hold_depth = false;
+  bool operator==(const RearrangeSettings&) const = default;
 };
 
 /// Ideal phase or amplitude -> the Frame's grey levels.
@@ -133,6 +146,7 @@ struct CalibrationSettings {
   std::vector<double> zernike;           ///< Radians of each term, in ANSI order.
   std::optional<double> zernike_radius;  ///< By default to the modulator's corners.
   CorrectionKind correction_kind = CorrectionKind::kAuto;
+  std::optional<Pair> zernike_centre = Pair{};  ///< With none, the beam's.
   bool operator==(const CalibrationSettings&) const = default;
 };
 
@@ -196,6 +210,7 @@ struct Settings {
   ReconstructionSettings reconstruction;
   Recorded recorded;
   BenchSettings bench;
+  RearrangeSettings rearrange;
   bool operator==(const Settings&) const = default;
 };
 
@@ -203,7 +218,7 @@ struct Settings {
 /// view.
 inline ReconstructionSettings usable_views(const Settings& settings) {
   ReconstructionSettings views = settings.reconstruction;
-  if (settings.hologram.fourier_lens) {
+  if (settings.hologram.fourier_lens || settings.hologram.wall) {
     views.pupil = views.eyepiece = std::nullopt;
     views.eye.reset();
     views.further_eyes.clear();

@@ -317,6 +317,24 @@ std::vector<Setting> declare_settings() {
      "traps-000.csv",
      "A list that the scene's spots have moved from, row by row. Each keeps the phase that it has in that list's "
      "frame. A sequence names its first list.", kRare},
+    {"hold-phases", kEncoding, kCalibrate, on_off<&S::encoding, &EncodingSettings::hold_phases>(), kNone, "", {}, "true",
+     "Give each spot the phase that its list has. Otherwise the solver chooses those that gather the most light.", kRare},
+    {"rearrange", kEncoding, kCalibrate, text<&S::rearrange, &RearrangeSettings::target>(), kNone, "", {}, "target.csv",
+     "A list of places that the atoms in the scene's traps are carried to, in numbered frames. array:block is the "
+     "largest square in the middle of the traps that they can fill.", kRare},
+    {"loading", kEncoding, kCalibrate, numbers<&S::rearrange, &RearrangeSettings::loading>({"auto"}), kNone, "", {0, 1},
+     "0.55",
+     "For a trial: the chance that each trap holds an atom. With auto, the list's column loaded says which do, or all "
+     "do.", kRare},
+    {"step", kEncoding, kCalibrate, numbers<&S::rearrange, &RearrangeSettings::step>({"auto"}), kLength, "um",
+     {1e-12, 1}, "10um",
+     "The furthest that an atom is carried from one frame to the next. With auto, a third of a spot's radius.", kRare},
+    {"move-frame", kEncoding, kCalibrate, numbers<&S::rearrange, &RearrangeSettings::frame>({"auto"}), kNone, "",
+     {0, 1e5}, "12",
+     "One frame of the rearrangement, counted from 0. With auto, the command line renders them all, and elsewhere it is "
+     "the last.", kRare},
+    {"hold-depth", kEncoding, kCalibrate, on_off<&S::rearrange, &RearrangeSettings::hold_depth>(), kNone, "", {}, "true",
+     "Keep moving traps as deep as they were, and scatter the light of those that are dropped.", kRare},
     {"pattern", kEncoding, kModulate, choice<&S::encoding, &EncodingSettings::pattern>(
          {"none", "ramp", "checkerboard", "grating", "lens", "dots"}), kNone, "", {}, "grating",
      "A test pattern in place of the scene.", kRare},

@@ -55,7 +55,8 @@ class FreeSpaceSum final : public WaveSum {
     });
   }
 
-  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options) override {
+  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options,
+                         const PointHints& /*hints*/) override {
     copied_.assign(sources);
     return set_points({copied_.span(), sum, options});
   }

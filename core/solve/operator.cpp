@@ -64,9 +64,10 @@ Evaluation Operator::set_points(DeviceSpan<const Source> sources, const Sum& sum
   return counts;
 }
 
-Evaluation Operator::copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options) {
+Evaluation Operator::copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options,
+                                 const PointHints& hints) {
   WaveSum& waves = begin(sum, sum.grid.texels(), options);
-  Evaluation counts = waves.copy_points(sources, sum, options);
+  Evaluation counts = waves.copy_points(sources, sum, options, hints);
   plan_ = {&waves, sources.size(), sum.grid};
   return counts;
 }

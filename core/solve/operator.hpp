@@ -38,7 +38,8 @@ class Operator {
   /// sources must stay as they are for as long as the plan is used. Returns its counts, and throws as evaluate() does.
   Evaluation set_points(DeviceSpan<const Source> sources, const Sum& sum, const EngineOptions& options = {});
   /// The same for sources on the host, which it copies.
-  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options = {});
+  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options = {},
+                         const PointHints& hints = {});
 
   /// field = the sum of weights[s] K_s. This and the next throw InputError for a value that is not finite, unless they
   /// return before the device has seen it.

@@ -21,6 +21,19 @@ struct Problem {
   EngineOptions options;
 };
 
+/// Behind a lens, a source's wave may make a vortex or a disc in place of a point.
+struct Shape {
+  float charge = 0, radius = 0;
+  bool operator==(const Shape&) const = default;
+};
+
+/// What a caller may add to sources that are on the host.
+struct PointHints {
+  bool moved = false;             ///< They are the plan's own, in other places. It is kept for as long as it fits them.
+  std::span<const Shape> shapes;  ///< One each, or none.
+  const float* spreading = nullptr;  ///< At each texel: the turns that spread a spot into a disc, per metre of radius.
+};
+
 /// Its calls are the Operator's, which checks their arguments and hands them on: see there. It keeps its allocations.
 class WaveSum {
  public:
@@ -31,7 +44,8 @@ class WaveSum {
   virtual Misfit verify(const Problem& problem, DeviceSpan<const Complex> field, const std::stop_token& stop) = 0;
 
   virtual Evaluation set_points(const Problem& problem) = 0;
-  virtual Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options) = 0;
+  virtual Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options,
+                                 const PointHints& hints) = 0;
   virtual Evaluation forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, const Monitor& monitor) = 0;
   virtual Evaluation adjoint(DeviceSpan<const Complex> field, const Receivers& receivers, const Monitor& monitor) = 0;
   virtual Misfit verify_adjoint(DeviceSpan<const Complex> field, DeviceSpan<const Complex> values,

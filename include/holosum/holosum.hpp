@@ -78,6 +78,11 @@ struct Value {
   std::string text;
 };
 
+/// What a list of spots may hold besides, in floats. Each has a value for every point, or none.
+struct SpotColumns {
+  Input loaded{}, charges{}, radii{};
+};
+
 class Scene;
 
 /// The command line's settings, by the same names: `Settings{{"size", {512, 512}}, {"pitch", "8um"}}`.
@@ -120,6 +125,7 @@ class Scene {
 
   /// In the file's own unit. The views last as long as the scene.
   [[nodiscard]] Sources sources() const;
+  [[nodiscard]] SpotColumns spot_columns() const;
   /// Only if the file gives a unit.
   [[nodiscard]] std::optional<double> metres_per_unit() const;
 
@@ -169,6 +175,8 @@ struct Report {
   std::function<double()> await_ms;
   std::optional<double> uniformity, efficiency;  ///< Of a frame that was solved for spots: the worst colour's.
   Recipe recipe;
+  /// Of a move: the furthest that a spot's phase turned, and the spots' depth over the one before or the one held.
+  std::optional<double> turn, depth;
 };
 
 /// Where the derivatives of a loss by Sources go, in float32: one for each point, and three for its position. Those
@@ -253,6 +261,10 @@ class Plan {
 struct Spots {
   Input points{};       ///< As in Sources. Behind a Fourier lens, from its back focus.
   Input intensities{};  ///< One each, in any unit, or none for equal ones. 0 switches a spot off.
+  // Each of these has one for every spot, or none. Moves keep them.
+  Input phases{};   ///< To hold. With none, the solver chooses them.
+  Input charges{};  ///< Of vortices, behind a Fourier lens.
+  Input radii{};    ///< Of discs, behind a Fourier lens, in the points' unit.
 };
 
 /// The brightest light that is no spot's.
@@ -265,10 +277,26 @@ struct Ghost {
 struct MoveGoal {
   double uniformity = 0.96;
   int steps = 10;
-  /// How far each spot's phase may stray, in radians, before it is pulled back. With none, a move takes more steps, and
-  /// a large lattice that is stretched cannot be evened out. Left empty it is 0, or 0.1 where that leaves the spots
-  /// uneven, as in a sequence of lists.
+  /// How far each spot's phase may stray in a frame, in radians, before it is pulled back. With 0 the phases never give
+  /// way, and a large lattice that is stretched cannot be evened out. Left empty, the move is made as in a sequence of
+  /// lists: with 0 or 0.1, or with less light, whichever leaves the spots even and no ghost bright.
   std::optional<double> slack = 0.1;
+  bool hold_depth =
+      false;  ///< The spots stay as deep as they were, and the light of any that are dropped is scattered.
+};
+
+struct RearrangeGoal {
+  std::optional<double> step{};  ///< The furthest that an atom goes in a frame. By default a third of a spot's radius.
+  bool hold_depth = false;
+  double uniformity = 0.96;  ///< These two are as in a MoveGoal. The last frame is made as even as a fresh one.
+  int steps = 10;
+};
+
+/// The plan of a rearrangement.
+struct Route {
+  std::int64_t frames = 0;
+  std::vector<std::int64_t> traps;  ///< For each place of the target, the spot that its atom starts in.
+  double planning_ms = 0;           ///< For the paths, without the solution for the target.
 };
 
 struct Photograph;  // See calibrate.hpp.
@@ -289,11 +317,22 @@ class SpotSolver {
   /// Hands over that frame.
   Report frame(Output frame, const Control& control = {});
 
-  /// The same spots in other places. Each keeps its phase. With no intensities given, they keep those too.
+  /// The same spots in other places. Each keeps its phase. With no intensities given, they keep those too. The
+  /// report has a note if the frame's uniformity is under 0.9, or a phase turns by over 0.3 radians.
   Report move(const Spots& spots, Output frame = {}, const MoveGoal& goal = {}, const Control& control = {});
 
+  /// Plans to carry atoms to the target's places. `loaded` has a 1 for each spot that holds one, and otherwise 0. With
+  /// no intensities in the target, each atom keeps that of its trap. Nothing moves until advance().
+  Route rearrange(Input loaded, const Spots& target, const RearrangeGoal& goal = {}, const Control& control = {});
+  /// The route's next frame. From the first on, the solver's spots are the atoms, in the target's order. A move() or a
+  /// correct() ends the route.
+  Report advance(Output frame = {}, const Control& control = {});
+  /// Where the spots are now: x, y and z of each in turn.
+  [[nodiscard]] std::vector<double> points() const;
+
   /// From the intensity that a camera saw of each spot in the latest frame, in any unit, makes up `gain` of what each
-  /// lacks. NaN is a spot that was not measured. The corrections add up, and stay with spots that move.
+  /// lacks. NaN is a spot that was not measured. The corrections add up, to a factor of 4 at most, and belong to the
+  /// places where they were measured. The report names any spot that cannot be corrected.
   Report correct(Input measured, Output frame = {}, double gain = 0.8, const Control& control = {});
   /// Those intensities, in counts above black, from a photograph by the camera that the `bench` was fitted with. A spot
   /// that is saturated, out of the picture or out of focus has NaN.

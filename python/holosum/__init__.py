@@ -22,7 +22,7 @@ from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Rep
 from ._plan import Plan
 from ._session import SHARED, Note
 from ._settings import overridden
-from ._spots import Ghost, SpotSolver
+from ._spots import Ghost, Rearrangement, SpotSolver
 
 __all__ = [
     "Bench",
@@ -34,6 +34,7 @@ __all__ = [
     "Note",
     "OutOfDeviceMemory",
     "Plan",
+    "Rearrangement",
     "Report",
     "Scene",
     "Settings",

@@ -140,10 +140,19 @@ class Evaluator:
         plan._begin(self._session, overridden(self._settings, settings), points)
         return plan
 
-    def spot_solver(self, points: Points, intensity: Array = None, **settings: Unpack[Settings]) -> SpotSolver:
+    def spot_solver(
+        self,
+        points: Points,
+        intensity: Array = None,
+        *,
+        phase: Array = None,
+        charge: Array = None,
+        radius: Array = None,
+        **settings: Unpack[Settings],
+    ) -> SpotSolver:
         """A SpotSolver with this evaluator's settings and devices."""
         solver = SpotSolver.__new__(SpotSolver)
-        solver._begin(self._session, self._settings, settings, points, intensity)
+        solver._begin(self._session, self._settings, settings, points, intensity, (phase, charge, radius))
         return solver
 
     def encode(self, field: Array = None, *, out: Array = None, **settings: Unpack[Settings]) -> Array:

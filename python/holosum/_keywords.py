@@ -133,6 +133,23 @@ class Options(TypedDict, total=False):
     moved_from: File | None
     """A list that the scene's spots have moved from, row by row. Each keeps the phase that it has in that list's
     frame. A sequence names its first list."""
+    hold_phases: bool | None
+    """Give each spot the phase that its list has. Otherwise the solver chooses those that gather the most light.
+    Default: false."""
+    rearrange: File | None
+    """A list of places that the atoms in the scene's traps are carried to, in numbered frames. array:block is the
+    largest square in the middle of the traps that they can fill."""
+    loading: float | str | None
+    """For a trial: the chance that each trap holds an atom. With auto, the list's column loaded says which do, or
+    all do. Default: auto."""
+    step: float | str | None
+    """The furthest that an atom is carried from one frame to the next. With auto, a third of a spot's radius.
+    Default: auto."""
+    move_frame: int | str | None
+    """One frame of the rearrangement, counted from 0. With auto, the command line renders them all, and elsewhere
+    it is the last. Default: auto."""
+    hold_depth: bool | None
+    """Keep moving traps as deep as they were, and scatter the light of those that are dropped. Default: false."""
     pattern: Literal["none", "ramp", "checkerboard", "grating", "lens", "dots"] | None
     """A test pattern in place of the scene. Default: none."""
     bits: Literal["auto", 1, 8, 10, 12, 16] | None

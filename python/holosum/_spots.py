@@ -1,5 +1,6 @@
 import math
 import os
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
-from ._arrays import Array, Home, home_of
+from ._arrays import NUMPY, Array, Home, home_of
 from ._calibrate import counts_of
 from ._keywords import Settings
 from ._native import InputError, Report, Scene
@@ -27,20 +28,62 @@ class Ghost(NamedTuple):
     position: tuple[float, ...]
 
 
+class Rearrangement(Iterator[Array]):
+    """The frames that carry atoms to their places. Each is made when it is asked for; len() counts them all."""
+
+    traps: NDArray[np.int64]
+    """For each place of the target, the row of the trap that its atom starts in."""
+    planning_ms: float
+    """How long the paths took to plan, without the solution for the target."""
+
+    def __init__(self, frames: int, traps: list[int], planning_ms: float, advance: Callable[[], Array]) -> None:
+        self._frames = self._left = frames
+        self._advance = advance
+        self.traps, self.planning_ms = np.array(traps, np.int64), planning_ms
+
+    def __len__(self) -> int:
+        return self._frames
+
+    def __next__(self) -> Array:
+        if self._left == 0:
+            raise StopIteration
+        frame = self._advance()
+        self._left -= 1
+        return frame
+
+
 class SpotSolver:
     """Makes the frame for a list of spots, and keeps its solution to move them and to follow a camera.
 
     points: (N, 2) or (N, 3) in metres or, as slmsuite keeps them, (2, N) or (3, N); a Scene; a file; or "array:square".
     intensity: (N,), in any unit. By default the file's, or all alike. 0 switches a spot off.
+    phase: (N,), in radians, for the spots to hold. By default the solver chooses; `hold_phases` takes the file's.
+    charge, radius: (N,), of vortices and of discs behind a lens. By default the file's, or 0.
     The settings are those of render(), for one wavelength. Frames come in the same kind of array as the points.
     """
 
-    def __init__(self, points: Spots, intensity: Array = None, **settings: Unpack[Settings]) -> None:
-        self._begin(SHARED, _native.Settings(), settings, points, intensity)
+    def __init__(
+        self,
+        points: Spots,
+        intensity: Array = None,
+        *,
+        phase: Array = None,
+        charge: Array = None,
+        radius: Array = None,
+        **settings: Unpack[Settings],
+    ) -> None:
+        self._begin(SHARED, _native.Settings(), settings, points, intensity, (phase, charge, radius))
 
     def _begin(
-        self, session: Session, base: _native.Settings, keywords: Settings, points: Spots, intensity: Array
+        self,
+        session: Session,
+        base: _native.Settings,
+        keywords: Settings,
+        points: Spots,
+        intensity: Array,
+        more: tuple[Array, ...],
     ) -> None:
+        self._route: object = None
         self._session = session
         self._settings = overridden(base, keywords, points if isinstance(points, str | os.PathLike) else None)
         self._by_columns: bool | None = None
@@ -50,9 +93,18 @@ class SpotSolver:
             points = _native.load(self._settings)
         if isinstance(points, Scene):
             self._settings.use_wavelengths_of(points)
+            phase = points.phase if self._settings.text("hold-phases") == "true" else None
+            radius = None if points.radius is None else points.radius * self._scale_of(points)
+            more = tuple(
+                own if given is None else given for given, own in zip(more, (phase, points.charge, radius), strict=True)
+            )
         with home.current():
             spots = self._read(home, points, intensity)
-            self._kept = Kept(session, home, _native.Evaluator.solve_spots, *spots, self._settings)
+            more = tuple(
+                one_each(home, values, len(spots[0]), name)
+                for values, name in zip(more, ("phase", "charge", "radius"), strict=True)
+            )
+            self._kept = Kept(session, home, _native.Evaluator.solve_spots, *spots, *more, self._settings)
         self._layout = self._settings.frame()
 
     @property
@@ -62,6 +114,11 @@ class SpotSolver:
             frame = self._home.result(self._layout, None)
             self._kept.call(self._home, _native.SpotSolver.frame, frame)
         return frame
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        """Where the spots are in the latest frame, (N, 3)."""
+        return np.array(self._session.ask(self._kept.native.points)).reshape(-1, 3)
 
     @property
     def report(self) -> Report:
@@ -102,13 +159,15 @@ class SpotSolver:
         uniformity: float = 0.96,
         steps: int = 10,
         slack: float | None = 0.1,
+        hold_depth: bool = False,
         out: Array = None,
     ) -> Array:
         """The frame for the same spots in other places. Each keeps its phase and, by default, its intensity.
 
         It ends at its first frame of that `uniformity`, or with the most even one of so many `steps`. A phase may stray
-        by `slack` radians before it is pulled back. With None that is 0, or 0.1 where 0 leaves the spots uneven, as in
-        a sequence of lists.
+        by `slack` radians in a frame before it is pulled back. With None the move is made as in a sequence of lists.
+        With `hold_depth`, the light of spots that are switched off is scattered, and the others stay as deep as they
+        were. A Note tells of a frame whose uniformity is under 0.9, or which turns a phase by over 0.3 radians.
         """
         if isinstance(points, str | os.PathLike):
             points = _native.load(overridden(self._settings, {}, points))
@@ -118,15 +177,63 @@ class SpotSolver:
             # The solver plans on the host, so points that are there stay there.
             theirs = home_of(points, intensity)
             spots = self._read(home if theirs.gpu is not None else theirs, points, intensity)
-            self._kept.call(home, _native.SpotSolver.move, *spots, uniformity, steps, slack, frame)
+            self._kept.call(home, _native.SpotSolver.move, *spots, uniformity, steps, slack, hold_depth, frame)
         return frame
+
+    def rearrange(
+        self,
+        loaded: Array,
+        target: Spots,
+        intensity: Array = None,
+        *,
+        step: float | None = None,
+        hold_depth: bool = False,
+        uniformity: float = 0.96,
+        steps: int = 10,
+        out: Array = None,
+    ) -> Rearrangement:
+        """The frames that carry atoms to the `target`'s places, and drop the traps that are not needed.
+
+        loaded: (N,), true for each spot that holds an atom.
+        intensity: of each place. By default the target file's, or that of the trap that its atom starts in.
+        step: the furthest that an atom goes in a frame. By default a third of a spot's radius.
+        The other arguments are those of move(). From the first frame on, the solver's spots are the atoms, in the
+        target's order. A move() or a correct() ends the rearrangement.
+        """
+        if isinstance(target, str | os.PathLike):
+            target = _native.load(overridden(self._settings, {}, target))
+        loaded, target, intensity = (
+            own if own is None or isinstance(own, Scene) else home_of(own).to_host(own)
+            for own in (loaded, target, intensity)
+        )
+        arguments = (
+            NUMPY.reals(loaded, "loaded"),
+            *self._read(NUMPY, target, intensity),
+            step,
+            hold_depth,
+            uniformity,
+            steps,
+        )
+        plan = self._session.ask(lambda: self._kept.native.rearrange(*arguments))
+        self._route = route = object()
+        home = self._home_with(out)
+
+        def advance() -> Array:
+            if self._route is not route:
+                raise InputError("a later rearrangement has taken this one's place")
+            with home.current():
+                frame = home.result(self._layout, out)
+                self._kept.call(home, _native.SpotSolver.advance, frame)
+            return frame
+
+        return Rearrangement(*plan, advance)
 
     def correct(self, measured: Array, *, gain: float = 0.8, out: Array = None) -> Array:
         """The next frame, from the intensity that a camera saw of each spot in the latest: (N,), in any unit.
 
-        It makes up `gain` of what each spot lacks; a noisy camera wants 0.5 or less. NaN is a spot that was not
-        measured. The corrections add up, and stay with spots that move. With a fitted `bench`, `measured` may be the
-        camera's picture, for read().
+        It makes up `gain` of what each spot lacks, and less once only noise is left. NaN is a spot that was not
+        measured. The corrections add up, to a factor of 4 at most, and belong to the places where they were measured.
+        With a fitted `bench`, `measured` may be the camera's picture, for read().
         """
         if len(shape := getattr(measured, "shape", ())) == 2 and math.prod(shape) != len(self._values()):
             measured = self.read(measured)
@@ -167,18 +274,16 @@ class SpotSolver:
             if self._by_columns is None or given.ndim != 2 or max(given.shape) > 3:
                 self._by_columns = is_by_columns(given)
             xyz = as_rows(home, given, self._by_columns, self._depth())
-        if intensity is None:
-            return xyz, None
-        intensity = home.reals(intensity, "intensity")
-        if intensity.ndim == 0:
-            intensity = home.reals(home.library.broadcast_to(intensity, (len(xyz),)), "intensity")
-        return xyz, intensity
+        return xyz, one_each(home, intensity, len(xyz), "intensity")
+
+    def _scale_of(self, scene: Scene) -> float:
+        """From the scene's unit to the settings'."""
+        return scene.metres_per_unit or 1.0 if self._settings.text("units") == "auto" else 1.0
 
     def _read_scene(self, scene: Scene, intensity: Array) -> tuple[Array, Array]:
-        units = self._settings.text("units")
-        if scene.points is None or (scene.metres_per_unit is None and units == "auto"):
+        if scene.points is None or (scene.metres_per_unit is None and self._settings.text("units") == "auto"):
             raise InputError('a list of spots needs a unit: give units="um", or name a column as in x_um')
-        points = scene.points * (scene.metres_per_unit or 1.0 if units == "auto" else 1.0)
+        points = scene.points * self._scale_of(scene)
         if not points[:, 2].any():
             points[:, 2] = self._depth()
         if intensity is None and scene.amplitude is not None:
@@ -192,6 +297,14 @@ class SpotSolver:
             return 0.0
         distance = settings.numbers("distance")[0] / _METRES.get(settings.text("units"), 1.0)
         return distance if settings.text("side") == "front" else -distance
+
+
+def one_each(home: Home, values: Array, count: int, name: str) -> Array:
+    """A value for each spot, from those or from one for all; or None."""
+    if values is None:
+        return None
+    values = home.reals(values, name)
+    return home.reals(home.library.broadcast_to(values, (count,)), name) if values.ndim == 0 else values
 
 
 def is_by_columns(points: Array) -> bool:

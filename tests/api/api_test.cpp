@@ -163,6 +163,23 @@ TEST_P(Api, ReportsProgressAndStops) {
   EXPECT_THROW(evaluator.evaluate(Sources{points}, settings, field, 0, {stop.get_token()}), Cancelled);
 }
 
+TEST_P(Api, RearrangesAtoms) {
+  settings.set("fourier-lens", 0.1);
+  const std::vector<double> traps{1e-3, 1e-3, 0, 1.6e-3, 1e-3, 0, 2.2e-3, 1.1e-3, 0}, loaded{1, 0, 1};
+  const std::vector<double> places{1.6e-3, 1e-3, 0, 1e-3, 1e-3, 0};
+  SpotSolver solver(evaluator, {traps}, settings);
+  const Route route = solver.rearrange(loaded, {places}, {.step = 20e-6});
+  EXPECT_THAT(route.traps, testing::ElementsAre(2, 0));
+  ASSERT_EQ(route.frames, 32);
+  for (int64_t frame = 0; frame < route.frames; ++frame) {
+    const Report report = solver.advance();
+    EXPECT_GT(report.uniformity, 0.95);
+    EXPECT_LT(report.turn, 0.3);
+  }
+  EXPECT_EQ(solver.points(), places);
+  EXPECT_THROW(solver.advance(), InputError);
+}
+
 TEST_P(Api, SolvesCorrectsAndMovesSpots) {
   settings.set("fourier-lens", 0.2);
   std::vector<double> spots{1e-3, 1e-3, 0, 3e-3, -2e-3, 0, -2.5e-3, 0.5e-3, 0};

@@ -421,6 +421,27 @@ TEST_F(WorkbenchTest, OpensEachExample) {
   }
 }
 
+TEST_F(WorkbenchTest, PlaysEveryFrameOfARearrangement) {
+  start();
+  workbench->open(*std::ranges::find(examples(), "Sorting atoms", &Example::title));
+  workbench->edit([](Settings& settings) {
+    settings.file.spots = {8};
+    settings.hologram.size = {192, 192};
+    settings.rearrange.step = 30e-6;
+  });
+  std::set<int64_t> played;
+  wait_for([&] {
+    if (const std::optional<int64_t> frame = workbench->played()) played.insert(*frame);
+    return workbench->is_idle();
+  });
+  EXPECT_EQ(workbench->error + results().error, "");
+  EXPECT_GT(results().move_frames, 20);
+  EXPECT_EQ(std::ssize(played), results().move_frames);
+  ASSERT_NE(results().spots, nullptr);
+  EXPECT_THAT(results().spots->spots.size(), testing::AnyOf(25, 36));
+  EXPECT_GT(results().spots->score.uniformity, 0.99);
+}
+
 TEST_F(WorkbenchTest, ACancelledExportLeavesTheOldFile) {
   start(gate.device());
   workbench->edit([](Settings& settings) { settings.encoding.optimise = 0; });  // The gate holds only sums.

@@ -35,6 +35,20 @@ constexpr auto kExamples = std::to_array<Example>({
         beam = "4.5mm"
         look-at = "1.1mm,1.1mm"
         field-of-view = "2.6mm")"},
+    {"Sorting atoms", "Half of 400 traps caught an atom, and are drawn into a block. Play shows it again.",
+     R"(scene = "array:square"
+        spots = "20x20"
+        spacing = "130um"
+        size = "512x512"
+        pitch = "12.5um"
+        wavelength = "813nm"
+        fourier-lens = "200mm"
+        beam = "2.6mm"
+        rearrange = "array:block"
+        loading = 0.55
+        step = "6um"
+        look-at = "1.5mm,1.5mm"
+        field-of-view = "3.2mm")"},
     {"Young's fringes",
      "Two sources interfere. Change their Spacing, or press Centre to focus on the sources themselves.",
      R"(scene = "array:square"

@@ -64,7 +64,9 @@ void Renderer::render(const Request& request, const std::stop_token& stop) {
     frames_.drafting = true;
     post_frame();
     framed_ = request;
-    if (pipeline_.recipe().method == Method::kSpots && solve_ms_ < kLiveMs) take_steps(stop);
+    // The plain frame is no draft of a rearrangement's.
+    const bool at_once = solve_ms_ < kLiveMs || !request.settings.rearrange.target.empty();
+    if (pipeline_.recipe().method == Method::kSpots && at_once) take_steps(stop);
   }
   show_frame(stop);
 }
@@ -211,6 +213,7 @@ void Renderer::post_frame() {
     results.can_average = frames_to_average() > 1;
     results.has_spots = recipe.has_spots();
     results.spots.reset();
+    if (!is_draft()) results.move_frames = frames_.figures().move_frames;
     results.score = pictures.empty() ? std::nullopt : std::optional(overall(pictures));
     results.notes = frames_.notes();
     results.readout.reset();

@@ -116,6 +116,7 @@ struct Results {
 
   bool has_spots = false;
   std::shared_ptr<const SpotSurvey> spots;  ///< Of the finished frame, once it has been measured.
+  int64_t move_frames = 0;                  ///< Of a rearrangement.
 
   std::string reconstruction_error;
   int64_t averaged_frames = 1;

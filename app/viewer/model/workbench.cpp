@@ -86,7 +86,8 @@ bool Workbench::advance() {
 }
 
 bool Workbench::is_idle() const {
-  return is_answered() && !export_ && (results_.activity == Activity::kIdle || results_.activity == Activity::kStopped);
+  return is_answered() && !played_ && !export_ &&
+         (results_.activity == Activity::kIdle || results_.activity == Activity::kStopped);
 }
 
 void Workbench::attempt(const std::function<void()>& action) {
@@ -142,6 +143,7 @@ void Workbench::open(const Example& example) {
   wanted.average = example.average;
   wanted.exposure = 0;
   notice = example.hint;
+  play();
 }
 
 void Workbench::open_exported(Exported exported, Settings& settings) {
@@ -291,6 +293,11 @@ bool Workbench::watch_files() {
 void Workbench::submit() {
   if (stopped_at_ != settings()) stopped_at_.reset();
   wanted.settings = settings();
+  if (played_ && is_answered() && submitted_ && submitted_->settings.rearrange.frame == played_) {
+    played_ = ++*played_ < results_.move_frames && results_.error.empty() ? played_ : std::nullopt;
+  }
+  if (settings().rearrange.target.empty() || stopped_at_ || shows_exported()) played_.reset();
+  if (played_) wanted.settings.rearrange.frame = played_;
   wanted.stored = shows_exported() ? exported_->frames : std::vector<StoredFiles>();
   // Hiding for every direction would make a drag several times slower.
   if (const Settings& before = history.committed(); dragging && results_.sketch && !results_.sketch->is_physical() &&

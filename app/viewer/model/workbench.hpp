@@ -59,6 +59,10 @@ class Workbench {
   /// Until the next change or reload.
   void stop() { stopped_at_ = settings(); }
   void probe(Texel texel);
+  /// Shows each frame of the settings' rearrangement in turn, as fast as they are made.
+  void play() { played_ = 0; }
+  /// The frame that is being played, if one is.
+  [[nodiscard]] std::optional<int64_t> played() const { return played_; }
 
   [[nodiscard]] const std::filesystem::path& settings_file() const { return settings_file_; }
   /// These two ask before they replace a file, other than the settings file that is open.
@@ -110,6 +114,7 @@ class Workbench {
   std::optional<Settings> example_;  ///< The latest example's.
   std::optional<Exported> exported_;
   bool quit_ = false;
+  std::optional<int64_t> played_;
   /// The wavelengths, if nobody chose them: the default, the sample's or a list's. While the settings still have them,
   /// a list of sources that is opened brings its own.
   std::optional<std::vector<double>> unchosen_wavelengths_;

@@ -44,6 +44,9 @@ CloudWriter::CloudWriter(const ColumnMap& mapping, int64_t count, Workers& worke
   if (mapping.has(kRoleAmplitude) || mapping.has(kRoleIntensity)) cloud_.amplitudes.resize(count);
   if (mapping.has(kRolePhase)) cloud_.phases.resize(count);
   if (mapping.has(kRoleWavelength)) cloud_.wavelengths.resize(count);
+  if (mapping.has(kRoleLoaded)) cloud_.loaded.resize(count);
+  if (mapping.has(kRoleCharge)) cloud_.charges.resize(count);
+  if (mapping.has(kRoleDiscRadius)) cloud_.radii.resize(count);
   if (mapping.has(kRoleOpacity)) {
     cloud_.up = UpAxis::kMinusY;  // They are trained in the axes of COLMAP's cameras.
     cloud_.splats.assign(count, {});
@@ -87,7 +90,11 @@ void CloudWriter::put(int role, int64_t first, std::span<const double> values) {
       cloud_.splats[row].radii[role - kRoleRadius] = float_or_zero(std::exp(value));
     });
   } else {
-    Bulk<float>& column = role == kRoleAmplitude ? cloud_.amplitudes : cloud_.wavelengths;
+    Bulk<float>& column = role == kRoleAmplitude    ? cloud_.amplitudes
+                          : role == kRoleLoaded     ? cloud_.loaded
+                          : role == kRoleCharge     ? cloud_.charges
+                          : role == kRoleDiscRadius ? cloud_.radii
+                                                    : cloud_.wavelengths;
     each([&](int64_t row, double value) { column[row] = float_or_nan(value); });
   }
 }

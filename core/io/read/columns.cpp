@@ -56,6 +56,10 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {kRoleWavelength, {"lambda"}},
     {kRoleIntensity, {"intensity"}},
     {kRoleIntensity, {"power"}},
+    {kRoleLoaded, {"loaded"}},
+    {kRoleLoaded, {"occupied"}},
+    {kRoleCharge, {"charge"}},
+    {kRoleDiscRadius, {"radius"}},
 });
 
 struct Unit {
@@ -119,9 +123,10 @@ void match(const Spelling& spelling, std::span<const Column> columns, std::span<
   const auto count = [&](std::string_view key) { return std::ranges::count(names, key, &Name::key); };
   if (mapping.has(spelling.first) || !std::ranges::all_of(keys, count)) return;
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (count(keys[i]) > 1 && spelling.first == kRoleIntensity) return;
+    if (count(keys[i]) > 1 && is_of_spots(spelling.first)) return;
     if (count(keys[i]) > 1) refuse("more than one column is named {}", excerpt(keys[i]));
     const auto column = static_cast<int>(std::ranges::find(names, keys[i], &Name::key) - names.begin());
+    if (columns[column].list_count && is_of_spots(spelling.first)) return;
     if (columns[column].list_count) refuse("{} is a list, not one number", excerpt(columns[column].name));
     mapping.sources[spelling.first + i] = {.column = column, .type = columns[column].type};
   }
@@ -147,6 +152,15 @@ bool apply_unit(Role role, std::span<const Unit> units, std::span<const Name> na
   if (!size) refuse("{} is not a known unit of {}", excerpt(name.unit), name.key);
   mapping.sources[role].scale = *size;
   return true;
+}
+
+/// A disc's radius is kept in the positions' unit. Where it cannot be, it is not a number.
+void apply_radius_unit(std::span<const Name> names, ColumnMap& mapping) {
+  constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+  ColumnMap::Source& radius = mapping.sources[kRoleDiscRadius];
+  if (radius.column < 0 || names[radius.column].unit.empty()) return;
+  radius.scale =
+      find_unit(kLengths, names[radius.column].unit).value_or(kUnknown) / mapping.metres_per_unit.value_or(kUnknown);
 }
 
 /// A Gaussian splat's colour is its spherical harmonic of degree 0, about mid-grey.
@@ -222,6 +236,7 @@ ColumnMap map_columns(std::span<const Column> columns) {
     mapping.sources[kRoleIntensity] = {};
   }
   if (mapping.has(kRoleX)) apply_position_units(names, mapping);
+  apply_radius_unit(names, mapping);
   apply_unit(kRolePhase, kAngles, names, mapping);
   mapping.wavelength_has_unit = apply_unit(kRoleWavelength, kLengths, names, mapping);
   if (mapping.has(kRoleRed)) {
@@ -285,8 +300,8 @@ std::vector<std::string> given_names(std::string_view setting, int64_t width) {
     refuse("--columns must name x, y and z, as in x,y,z,_,r,g,b, or x and y, as in x,y,intensity");
   if (const std::optional<size_t> column = first_unknown(names_of(columns), mapping)) {
     refuse(
-        "--columns cannot use {}; it knows x,y,z, r,g,b, nx,ny,nz, amplitude, intensity, phase, wavelength, and _ to "
-        "skip one",
+        "--columns cannot use {}; it knows x,y,z, r,g,b, nx,ny,nz, amplitude, intensity, phase, wavelength, loaded, "
+        "charge, radius, and _ to skip one",
         excerpt(names[*column]));
   }
   names.resize(width, "_");

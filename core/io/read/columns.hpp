@@ -37,12 +37,18 @@ enum Role {
   kRolePhase,
   kRoleWavelength,
   kRoleIntensity,  ///< The square of an amplitude.
-  kRoleOpacity,    ///< This and the rest are a splat's, as 3D Gaussian splatting stores them: here, a logit.
-  kRoleRadius,     ///< Three logarithms.
+  kRoleLoaded,
+  kRoleCharge,
+  kRoleDiscRadius,
+  kRoleOpacity,  ///< This and the rest are a splat's, as 3D Gaussian splatting stores them: here, a logit.
+  kRoleRadius,   ///< Three logarithms.
   kRoleRotation = kRoleRadius + 3,
   kRoleHarmonic = kRoleRotation + 4,  ///< In the order of Cloud::harmonics.
   kRoleCount = kRoleHarmonic + 45
 };
+
+/// Whether only the spot solver has a use for a role. What is wrong with such a column is only said where it counts.
+inline bool is_of_spots(int role) { return role >= kRoleIntensity && role <= kRoleDiscRadius; }
 
 /// Which column plays each role, and how its numbers become the Cloud's.
 struct ColumnMap {

@@ -12,6 +12,9 @@ inline const std::filesystem::path kSampleScene = "sample:knot.ply";
 /// What the name of a generated array of spots starts with, as in "array:square".
 inline constexpr std::string_view kArrayPrefix = "array:";
 
+/// As the target of a rearrangement: a square in the middle of the traps.
+inline const std::filesystem::path kBlockOfTraps = "array:block";
+
 /// Whether a scene's path names no file.
 inline bool is_built_in(const std::filesystem::path& scene) {
   return scene == kSampleScene || scene.string().starts_with(kArrayPrefix);

@@ -51,9 +51,11 @@ class RowParser {
   /// position.
   double odd_cell(Cells& cells, std::string_view row, size_t column) const {
     const int role = roles_[column];
-    // A model has no use for an intensity, so what is wrong with one is only said where it counts.
-    if (role == kRoleIntensity && !format_.all_numbers && cells.more()) {
-      return parse_number(cells.next(), format_.dialect.decimal).value_or(std::numeric_limits<double>::quiet_NaN());
+    if (is_of_spots(role) && !format_.all_numbers && (cells.more() || role != kRoleIntensity)) {
+      const std::string cell = lower_case(cells.more() ? cells.next() : "");
+      if (role != kRoleIntensity && (cell.empty() || cell == "false" || cell == "no")) return 0;
+      if (role == kRoleLoaded && (cell == "true" || cell == "yes")) return 1;
+      return parse_number(cell, format_.dialect.decimal).value_or(std::numeric_limits<double>::quiet_NaN());
     }
     if (Cells rest = cells; rest.more() && rest.next().empty()) {
       if ((role >= kRoleNormalX && role <= kRoleV) || has_no_position(row)) {

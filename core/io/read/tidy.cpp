@@ -17,8 +17,8 @@ void for_each_column(Cloud& cloud, Visit visit) {
   const auto visit_filled = [&](auto&... columns) {
     ((columns.empty() ? void() : visit(columns, columns.size() / count)), ...);
   };
-  visit_filled(cloud.colours, cloud.normals, cloud.amplitudes, cloud.phases, cloud.wavelengths, cloud.uvs, cloud.splats,
-               cloud.harmonics, cloud.positions);
+  visit_filled(cloud.colours, cloud.normals, cloud.amplitudes, cloud.phases, cloud.wavelengths, cloud.loaded,
+               cloud.charges, cloud.radii, cloud.uvs, cloud.splats, cloud.harmonics, cloud.positions);
 }
 
 template <typename Test>

@@ -25,17 +25,20 @@ class LensSumOn final : public WaveSum {
   }
 
   Evaluation set_points(const Problem& problem) override {
-    return copy_points(download(executor_.memory(), problem.sources), problem.sum, problem.options);
+    return copy_points(download(executor_.memory(), problem.sources), problem.sum, problem.options, {});
   }
 
-  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options) override {
+  Evaluation copy_points(std::span<const Source> sources, const Sum& sum, const EngineOptions& options,
+                         const PointHints& hints) override {
     const Stopwatch watch;
     plan_ = nullptr;
-    const Plan& plan = planner_.plan(sources, sum, options);
+    const Plan& plan = planner_.plan(sources, sum, options, hints);
     sum_ = sum;
     sources_.assign(sources);
-    order_.assign(plan.order);
-    starts_.assign(plan.starts);
+    if (!plan.kept) {
+      order_.assign(plan.order);
+      starts_.assign(plan.starts);
+    }
     plan.by_lines ? lines_.set_points(plan, placed()) : sheet_.set_points(plan, placed());
     plan_ = &plan;
     Evaluation result = counts();

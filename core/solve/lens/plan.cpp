@@ -19,6 +19,8 @@ constexpr int kWidestRadius = 128;
 constexpr int kShortestPeriod = 4 * kTile;
 constexpr int kColumnGrain = 4 * kTile;  // A GPU plans a transform for each number of columns, so there are few.
 constexpr int kBatchBits = 21;           // A slab takes 2^21 sources at a time, so that no launch is long.
+// Adding this rounds a length to 0.2 pm, so that a row stays one line whatever arithmetic placed it.
+constexpr double kRounder = 1536;
 
 /// The least multiple of kTile from here on that transforms quickly.
 int64_t fast_period(double at_least) {
@@ -47,8 +49,9 @@ double radius_at(const SheetAxis& sheet, const LensAxis& axis, double depth) {
 
 /// Narrows the sheet to the frequencies between these two, if it can.
 void narrow(SheetAxis& sheet, double least, double most) {
-  const double first = std::floor(least * sheet.period) - sheet.radius - 3;
-  const double cells = kColumnGrain * std::ceil((most * sheet.period + sheet.radius + 4 - first) / kColumnGrain);
+  const double first = std::floor(least * sheet.period) - sheet.radius - sheet.play - 3;
+  const double cells =
+      kColumnGrain * std::ceil((most * sheet.period + sheet.radius + sheet.play + 4 - first) / kColumnGrain);
   if (cells >= sheet.period) return;
   sheet.first = static_cast<int>(std::fmod(first, sheet.period));
   sheet.cells = std::max(static_cast<int>(cells), sheet.span() * kTile);
@@ -56,7 +59,7 @@ void narrow(SheetAxis& sheet, double least, double most) {
 
 /// The tile that holds the cell just before the widest patch about a frequency.
 uint32_t home_tile(const SheetAxis& sheet, double per_period, double frequency) {
-  const double turns = frequency - (sheet.first + sheet.radius + 1) * per_period;
+  const double turns = frequency - (sheet.first + sheet.radius + sheet.play + 1) * per_period;
   const double part = turns - static_cast<double>(static_cast<int64_t>(turns));  // std::floor takes far longer.
   const int tiles = sheet.period / kTile, tile = static_cast<int>((part < 0 ? part + 1 : part) * tiles);
   return std::min(tile, sheet.tiles() - 1);
@@ -64,16 +67,47 @@ uint32_t home_tile(const SheetAxis& sheet, double per_period, double frequency) 
 
 }  // namespace
 
-const Plan& Planner::plan(std::span<const Source> sources, const Sum& sum, const EngineOptions& options) {
+const Plan& Planner::plan(std::span<const Source> sources, const Sum& sum, const EngineOptions& options,
+                          const PointHints& hints) {
+  plan_.kept = hints.moved && sum == sum_ && options == options_ && still_fits(sources);
+  if (plan_.kept) return plan_;
+  planned_.clear();
   plan_.axes = LensAxes(sum.grid, sum.wavelength, sum.fourier_lens.value());
   survey(sources, sum);
   const auto count = static_cast<double>(counted_.size());
-  const double sheet = options.engine == Engine::kDirect || count == 0 ? kNever : lay_sheet(sources, options);
+  const double sheet =
+      options.engine == Engine::kDirect || count == 0 ? kNever : lay_sheet(sources, options, hints.moved);
   const double lines = (sheet - count * sum.grid.width * costs_.phasor) / sum.grid.texels();
   const bool may_choose = options.engine == Engine::kAuto || sheet == kNever;
   plan_.by_lines = may_choose && lines >= 1 && find_lines(sources, static_cast<int64_t>(std::min(lines, count)));
   if (!plan_.by_lines) find_tiles(sources);
+  if (hints.moved && plan_.missing == 0) planned_.assign(sources.begin(), sources.end());
+  sum_ = sum;
+  options_ = options;
   return plan_;
+}
+
+// A sheet is not kept for sources that have gone far, so lines are found again when the sources come to form some.
+bool Planner::still_fits(std::span<const Source> sources) const {
+  if (sources.empty() || sources.size() != planned_.size()) return false;
+  const auto play = [&](const SheetAxis& sheet, const LensAxis& axis) {
+    return plan_.by_lines ? kNever : sheet.play / std::abs(axis.chirp(1, 0).frequency * sheet.period);
+  };
+  const double across = play(plan_.across, plan_.axes.x), down = play(plan_.down, plan_.axes.y);
+  const Reach reach = behind_lens().reach(sum_);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const Source &now = sources[i], &then = planned_[i];
+    if (!(std::abs(now.x - then.x) < across && std::abs(now.y - then.y) < down && now.z == then.z) ||
+        (now.amplitude != 0) != (then.amplitude != 0) || !(now.amplitude == 0 || reach.holds(now))) {
+      return false;
+    }
+  }
+  for (int64_t line = 0; plan_.by_lines && line < plan_.lines(); ++line) {
+    const auto members = std::span(plan_.order).first(plan_.starts[line + 1]).subspan(plan_.starts[line]);
+    const double y = sources[members.front()].y + kRounder;
+    if (std::ranges::any_of(members, [&](uint32_t i) { return sources[i].y + kRounder != y; })) return false;
+  }
+  return true;
 }
 
 void Planner::survey(std::span<const Source> sources, const Sum& sum) {
@@ -103,7 +137,7 @@ void Planner::survey(std::span<const Source> sources, const Sum& sum) {
   box_ = box;
 }
 
-double Planner::lay_sheet(std::span<const Source> sources, const EngineOptions& options) {
+double Planner::lay_sheet(std::span<const Source> sources, const EngineOptions& options, bool moving) {
   // Each axis has two errors of up to exp(-nepers). A tight tolerance leaves no room for a float's rounding to be
   // raised much. Sources that crowd within one spot's width can send all their light to just beyond the grid's edge.
   constexpr double kErrors = 4, kTight = 5e-4, kLongestPeriod = 1 << 24;
@@ -121,6 +155,9 @@ double Planner::lay_sheet(std::span<const Source> sources, const EngineOptions& 
   const double cost = cut_slabs(sources);
   if (cost == kNever) return kNever;
 
+  for (SheetAxis* sheet : {&across, &down}) {
+    sheet->play = moving ? ((sheet->span() - 1) * kTile - 2 * sheet->radius - 3) / 2 : 0;
+  }
   across.cells = across.period;
   down.cells = down.period;
   const double slack = std::abs(x.chirp(0, box_.most[2] - box_.least[2]).frequency);
@@ -176,8 +213,6 @@ double Planner::cut_slabs(std::span<const Source> sources) {
 }
 
 bool Planner::find_lines(std::span<const Source> sources, int64_t most) {
-  // Adding this rounds a length to 0.2 pm, so that a row stays one line whatever arithmetic placed it.
-  constexpr double kRounder = 1536;
   using Line = std::array<uint64_t, 2>;
   std::vector<Line> lines;
   slots_.assign(std::bit_ceil<size_t>(2 * most + 2), 0);  // A hash table of each line's number, from 1.

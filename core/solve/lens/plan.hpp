@@ -10,6 +10,7 @@
 
 #include "core/engine/sum.hpp"
 #include "core/optics/lens_wave.hpp"
+#include "core/solve/wave_sum.hpp"
 
 namespace holosum::lens {
 
@@ -30,6 +31,7 @@ struct SheetAxis {
   int first, cells;  ///< The sheet holds these of its frequencies, and wraps round.
   int radius;        ///< No patch reaches further from its centre.
   float fade, cutoff;
+  int play = 0;  ///< A source may move by so many cells and keep its home tile. It does not change the span.
 
   [[nodiscard]] HOLOSUM_HD int tiles() const { return cells / kTile; }
   /// A patch lies in its home tile and in the ones after it: this many in all.
@@ -55,6 +57,8 @@ struct Plan {
   SheetAxis across{}, down{};
   std::vector<double> slabs;  ///< The Z of each one's sheet. The further a source is from it, the wider its patch.
 
+  bool kept = false;  ///< The sources have moved too little to change any of this.
+
   [[nodiscard]] int64_t lines() const { return std::ssize(starts) - 1; }
   [[nodiscard]] int64_t tiles() const { return int64_t{across.tiles()} * down.tiles(); }
 };
@@ -65,16 +69,18 @@ class Planner {
   explicit Planner(const Costs& costs) : costs_(costs) {}
 
   /// Valid until the next call. Throws InputError for a source that is not finite.
-  const Plan& plan(std::span<const Source> sources, const Sum& sum, const EngineOptions& options);
+  const Plan& plan(std::span<const Source> sources, const Sum& sum, const EngineOptions& options,
+                   const PointHints& hints);
 
  private:
   struct Box {
     double least[3], most[3];
   };
 
+  [[nodiscard]] bool still_fits(std::span<const Source> sources) const;
   void survey(std::span<const Source> sources, const Sum& sum);
   /// Returns the cost, which is infinite if no sheet will do.
-  double lay_sheet(std::span<const Source> sources, const EngineOptions& options);
+  double lay_sheet(std::span<const Source> sources, const EngineOptions& options, bool moving);
   double cut_slabs(std::span<const Source> sources);
   /// False if there are more than `most`.
   bool find_lines(std::span<const Source> sources, int64_t most);
@@ -89,6 +95,10 @@ class Planner {
   std::vector<uint32_t> slab_of_bin_;
   std::vector<uint32_t> counted_, keys_;  ///< The sources that count, and the line or the tile of each.
   std::vector<uint32_t> slots_;
+  // What the plan was made for, if its sources move.
+  std::vector<Source> planned_;
+  Sum sum_;
+  EngineOptions options_;
 };
 
 }  // namespace holosum::lens

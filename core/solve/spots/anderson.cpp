@@ -3,10 +3,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/solve/spots/small_system.hpp"
+
 namespace holosum::spots {
 
-// The shares are proportional to the solution of  gram x = 1,  by Gauss-Jordan elimination: the matrix is positive
-// definite, so it needs no pivoting.
+// The shares are proportional to the solution of  gram x = 1.
 PerGuess Anderson::take(const PerGuess& products) {
   constexpr double kDamping = 1e-4;
   const int newest = next_place(), count = guesses();
@@ -18,15 +19,7 @@ PerGuess Anderson::take(const PerGuess& products) {
     matrix[i][i] *= 1 + kDamping;
     x[i] = 1;
   }
-  for (int pivot = 0; pivot < count; ++pivot) {
-    for (int row = 0; row < count; ++row) {
-      if (row == pivot) continue;
-      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
-      for (int column = pivot; column < count; ++column) matrix[row][column] -= factor * matrix[pivot][column];
-      x[row] -= factor * x[pivot];
-    }
-  }
-  for (int i = 0; i < count; ++i) x[i] /= matrix[i][i];
+  x = solve_definite(matrix, x, count);
   const double total = std::reduce(x.begin(), x.end());
   PerGuess shares{};
   shares[newest] = 1;

@@ -7,6 +7,8 @@
 
 #include <functional>
 
+#include "core/base/random.hpp"
+#include "core/optics/encoding.hpp"
 #include "core/optics/geometry.hpp"
 #include "core/solve/spots/solver.hpp"
 
@@ -39,7 +41,8 @@ class LightPath {
   }
 
   /// Spots that are switched off have their values found too, where they are in reach.
-  void set_points(std::span<const Source> spots) {
+  void set_points(const SpotList& list, bool moved = false) {
+    const std::span<const Source> spots = list.spots;
     if (std::ranges::count(spots, 0.0F, &Source::amplitude) > 0) {
       const Reach reach = geometry_of(sum_).reach(sum_);
       all_on_.assign(spots.begin(), spots.end());
@@ -52,21 +55,25 @@ class LightPath {
       const Pair iris = setup_.modulation.channels.front().passband;
       planned = {fine_grid(framed_grid()), sum_.wavelength, BandLimit{0.1 + 1.8 * iris[0], 0.1 + 1.8 * iris[1]}};
     }
-    waves_.copy_points(all_on_.empty() ? spots : all_on_, planned, options_);
+    waves_.copy_points(all_on_.empty() ? spots : all_on_, planned, options_, {.moved = moved});
     per_value_ = 1 / beam_total_;
     responses_.resize(is_far_field() ? 0 : spots.size());
     if (!is_far_field()) find_responses(spots);
   }
 
   /// Sends the spots' sum to the modulator, and finds their `values`. With no `frame`, it shows any phase exactly.
-  void show(DeviceSpan<const Complex> weights, DeviceFrame* frame, DeviceSpan<Complex> values,
+  /// With a `ceiling`, a texel passes on only the share of its light that the sum's magnitude has of that.
+  void show(DeviceSpan<const Complex> weights, float ceiling, DeviceFrame* frame, DeviceSpan<Complex> values,
             const std::stop_token& stop) {
     // Behind a lens every texel lights every spot, so none is too dark to keep its phase.
     constexpr double kFaint = 1e-6;
     forward(weights, field_.span(), stop);
+    if (ceiling > 0) scatter_surplus(ceiling);
     if (frame != nullptr) {
       frame->reshape(setup_.frame_shape());
-      const double rms = keeps_every_phase() ? kFaint : optics_->encoder->add_up(field_.span()).rms();
+      const double rms = keeps_every_phase() ? kFaint
+                         : ceiling > 0       ? ceiling / kFullScale
+                                             : optics_->encoder->add_up(field_.span()).rms();
       optics_->encoder->encode(field_.span(), rms, setup_.modulation, setup_.calibration, 0, *frame);
       light_of(*frame);
     } else {
@@ -77,6 +84,18 @@ class LightPath {
       });
     }
     adjoint(field_.span(), values, stop);
+  }
+
+  /// The ceiling that goes with these weights: for a phase frame, so many times the rms of their sum.
+  float ceiling_for(DeviceSpan<const Complex> weights, double rms_values, const std::stop_token& stop) {
+    forward(weights, field_.span(), stop);
+    return static_cast<float>((is_phase() ? rms_values : kFullScale) * optics_->encoder->add_up(field_.span()).rms());
+  }
+  /// After show() with a ceiling: the share of the spots' amplitude that grows with their weights.
+  [[nodiscard]] float headroom() const {
+    Complex sums{};
+    for (const Complex part : surplus_.to_host()) sums = sums + part;
+    return sums.im > 0 ? sums.re / sums.im : 0;
   }
 
   /// The light that leaves a frame, without the carrier and the digital lens. It lasts until the next show().
@@ -130,12 +149,14 @@ class LightPath {
   }
 
   [[nodiscard]] bool is_far_field() const { return geometry_of(sum_).traits().is_far_field; }
-  [[nodiscard]] bool keeps_every_phase() const {
-    return is_far_field() && setup_.modulation.encoding == Encoding::kPhase;
-  }
+  [[nodiscard]] bool is_phase() const { return setup_.modulation.encoding == Encoding::kPhase; }
+  [[nodiscard]] bool keeps_every_phase() const { return is_far_field() && is_phase(); }
   [[nodiscard]] bool can_be_ideal() const { return keeps_every_phase() && !setup_.benches.front().fill_factor; }
   /// Its band limit is within the iris.
   [[nodiscard]] const Sum& sum() const { return sum_; }
+  [[nodiscard]] const Modulation& modulation() const { return setup_.modulation; }
+  /// How many times as wide a spot is under the beam as under an even one.
+  [[nodiscard]] double widening() const { return is_far_field() ? sum_.grid.texels() / double{beam_total_} : 1; }
   [[nodiscard]] Beam light() const { return modulator_->beam(); }
   [[nodiscard]] FrameShape frame_shape() const { return setup_.frame_shape(); }
   [[nodiscard]] Propagator& propagator() const { return *optics_->propagator; }
@@ -149,8 +170,27 @@ class LightPath {
   /// How strongly each spot's value answers to its weight, with a mean of 1. Null where all do alike.
   [[nodiscard]] const float* responses() const { return responses_.size() > 0 ? responses_.data() : nullptr; }
 
-  /// The sum of beam |K|^2 for each spot, from a few samples of its footprint. Public only because CUDA allows no
-  /// device lambda in a private function.
+  // These two are public only because CUDA allows no device lambda in a private function.
+
+  /// A phase frame turns neighbours opposite ways, as double phase does. Each square of four starts with a random sign,
+  /// so that the light becomes a haze far from the spots, and no copy of them.
+  void scatter_surplus(float ceiling) {
+    Complex* const field = field_.data();
+    const float* const beam = beam_.data();
+    const auto width = static_cast<uint32_t>(sum_.grid.width);
+    const bool turns = is_phase();
+    const auto of_texel = [=] HOLOSUM_HD(int64_t i) {
+      const float share = sqrtf(intensity(field[i])) / ceiling, lit = beam[i] * share;
+      if (share >= 1) return Complex{0, lit};
+      const uint32_t row = static_cast<uint32_t>(i) / width, column = static_cast<uint32_t>(i) - row * width;
+      const bool odd = ((random_bits(row / 2, column / 2) ^ row ^ column) & 1) != 0;
+      if (turns) field[i] = field[i] * Complex{share, odd ? -sqrtf(1 - share * share) : sqrtf(1 - share * share)};
+      return Complex{lit * share, lit * share};
+    };
+    executor_.reduce_to_parts("scatter surplus", std::ssize(field_), Complex{}, of_texel, std::plus{}, surplus_);
+  }
+
+  /// The sum of beam |K|^2 for each spot, from a few samples of its footprint.
   void find_responses(std::span<const Source> spots) {
     constexpr int kSamples = 16;
     const Grid grid = sum_.grid;
@@ -214,7 +254,7 @@ class LightPath {
   std::vector<Source> all_on_;
   Buffer<Source> sources_{executor_.memory()};
   Buffer<Complex> field_{executor_.memory()}, framed_{executor_.memory()}, fine_{executor_.memory()};
-  Buffer<Complex> shares_{executor_.memory()};
+  Buffer<Complex> shares_{executor_.memory()}, surplus_{executor_.memory()};
   Buffer<float> beam_{executor_.memory()}, responses_{executor_.memory()};
 };
 

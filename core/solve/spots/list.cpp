@@ -20,42 +20,63 @@ std::string place_of(const Source& spot) {
 
 bool is_on(const Source& spot) { return spot.amplitude != 0; }
 
-/// From a spot's peak to its first zero along x and y, and its depth of focus. In free space, the least of any spot's.
-Triple spot_size(std::span<const Source> spots, const Sum& sum) {
-  double nearest = std::numeric_limits<double>::infinity();
-  for (const Source& spot : spots) nearest = std::min(nearest, std::abs(spot.z));
-  const Figures figures = geometry_of(sum).figures(sum, nearest);
-  return {figures.resolution[0], figures.resolution[1], figures.depth_of_field};
-}
+/// Spots, in a hash table of cells that are `cell` times as large as an ellipsoid about each.
+class Neighbours {
+ public:
+  Neighbours(std::span<const Source> spots, const Triple& radii, double cell)
+      : spots_(spots),
+        scale_{1 / radii[0], 1 / radii[1], 1 / radii[2]},
+        per_cell_(1 / cell),
+        latest_(std::bit_ceil(2 * spots.size()), 0),
+        earlier_(spots.size()) {}
 
-/// The first two spots within an ellipsoid of these radii, by a hash table of cells that are much larger.
-std::optional<std::pair<size_t, size_t>> first_pair(std::span<const Source> spots, const Triple& radii) {
-  static constexpr double kCell = 32, kFarthest = 1e15;  // In radii.
-  constexpr double kOffCentre = 0.382;                   // So that round numbers lie on no cell's edge.
-  const Triple scale{1 / radii[0], 1 / radii[1], 1 / radii[2]};
-  const auto cell_of = [](double at) {
-    return static_cast<int64_t>(std::clamp(at / kCell, -kFarthest, kFarthest) + (0x1p40 + kOffCentre));
-  };
-  std::vector<uint32_t> latest(std::bit_ceil(2 * spots.size()), 0), earlier(spots.size());  // Numbers from 1.
-  const auto slot = [&](int64_t x, int64_t y, int64_t z) -> uint32_t& {
-    return latest[random_bits(x + (static_cast<uint64_t>(z) << 32), y) & (latest.size() - 1)];
-  };
-  for (size_t i = 0; i < spots.size(); ++i) {
-    if (!is_on(spots[i])) continue;
-    const double x = spots[i].x * scale[0], y = spots[i].y * scale[1], z = spots[i].z * scale[2];
+  void add(size_t i) {
+    const auto [x, y, z] = scaled(i);
+    earlier_[i] = std::exchange(slot(cell_of(x), cell_of(y), cell_of(z)), static_cast<uint32_t>(i + 1));
+  }
+
+  /// One that was added, and lies within the ellipsoid about spot i.
+  std::optional<size_t> near(size_t i) {
+    const auto [x, y, z] = scaled(i);
     for (int64_t layer = cell_of(z - 1); layer <= cell_of(z + 1); ++layer) {
       for (int64_t row = cell_of(y - 1); row <= cell_of(y + 1); ++row) {
         for (int64_t column = cell_of(x - 1); column <= cell_of(x + 1); ++column) {
-          for (uint32_t number = slot(column, row, layer); number != 0; number = earlier[number - 1]) {
-            const Source& other = spots[number - 1];
-            if (square(other.x * scale[0] - x) + square(other.y * scale[1] - y) + square(other.z * scale[2] - z) < 1) {
-              return std::pair<size_t, size_t>(number - 1, i);
-            }
+          for (uint32_t number = slot(column, row, layer); number != 0; number = earlier_[number - 1]) {
+            const Triple other = scaled(number - 1);
+            if (square(other[0] - x) + square(other[1] - y) + square(other[2] - z) < 1) return number - 1;
           }
         }
       }
     }
-    earlier[i] = std::exchange(slot(cell_of(x), cell_of(y), cell_of(z)), static_cast<uint32_t>(i + 1));
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] Triple scaled(size_t i) const {
+    return {spots_[i].x * scale_[0], spots_[i].y * scale_[1], spots_[i].z * scale_[2]};
+  }
+  [[nodiscard]] int64_t cell_of(double at) const {
+    constexpr double kFarthest = 1e15, kOffCentre = 0.382;  // So that round numbers lie on no cell's edge.
+    return static_cast<int64_t>(std::min(kFarthest, std::max(-kFarthest, at * per_cell_)) + (0x1p40 + kOffCentre));
+  }
+  uint32_t& slot(int64_t x, int64_t y, int64_t z) {
+    return latest_[random_bits(x + (static_cast<uint64_t>(z) << 32), y) & (latest_.size() - 1)];
+  }
+
+  std::span<const Source> spots_;
+  Triple scale_;
+  double per_cell_;
+  std::vector<uint32_t> latest_, earlier_;  ///< Numbers from 1.
+};
+
+/// The first two spots within an ellipsoid of these radii.
+std::optional<std::pair<size_t, size_t>> first_pair(std::span<const Source> spots, const Triple& radii) {
+  constexpr double kCell = 32;
+  Neighbours before(spots, radii, kCell);
+  for (size_t i = 0; i < spots.size(); ++i) {
+    if (!is_on(spots[i])) continue;
+    if (const std::optional<size_t> other = before.near(i)) return std::pair(*other, i);
+    before.add(i);
   }
   return std::nullopt;
 }
@@ -90,6 +111,24 @@ std::optional<Rows> rows_of(std::span<const Source> spots) {
 
 }  // namespace
 
+Triple spot_size(std::span<const Source> spots, const Sum& sum) {
+  const Geometry& geometry = geometry_of(sum);
+  double nearest = std::numeric_limits<double>::infinity();
+  for (const Source& spot : spots.first(geometry.traits().is_far_field ? 0 : spots.size())) {
+    nearest = std::min(nearest, std::abs(spot.z));
+  }
+  const Figures figures = geometry.figures(sum, nearest);
+  return {figures.resolution[0], figures.resolution[1], figures.depth_of_field};
+}
+
+void require_spots(const SpotList& list, const Sum& sum) {
+  if (std::ssize(list.spots) > kMostSpots) {
+    refuse("{}: {} spots are over the limit of {}", list.name, list.spots.size(), kMostSpots);
+  }
+  require_reach(list, sum);
+  if (std::ranges::none_of(list.spots, is_on)) refuse("{}: every spot has an intensity of 0", list.name);
+}
+
 void require_reach(const SpotList& list, const Sum& sum) {
   const Geometry& geometry = geometry_of(sum);
   const Reach reach = geometry.reach(sum);
@@ -102,7 +141,7 @@ void require_reach(const SpotList& list, const Sum& sum) {
     if (!is_beyond(spot)) continue;
     const auto others = std::ranges::count_if(list.spots, is_beyond) - 1;
     refuse("{}: spot {} at {} is out of reach{}{}{}", list.name, i + 1, place_of(spot),
-           geometry.beyond_reach(sum, spot.z),
+           geometry.beyond_reach(sum, spot),
            sum.band_limit != BandLimit{} ? ", and the band that the encoding, the carrier and --aperture leave" : "",
            others > 0 ? fmt::format(". {} more are too", others) : "");
   }
@@ -114,6 +153,25 @@ void require_apart(const SpotList& list, const Sum& sum) {
     refuse("{}: spots {} and {} coincide, at {}. Leave one out, or check the unit", list.name, pair->first + 1,
            pair->second + 1, place_of(list.spots[pair->first]));
   }
+}
+
+// Darkness beside a spot would push it aside, and two dark spots in one place would both take out the same light.
+std::vector<uint8_t> find_dark(const SpotList& list, const Triple& size) {
+  constexpr double kClearance = 2, kCell = 4;
+  if (std::ranges::all_of(list.spots, is_on)) return {};
+  double widest = 0;
+  for (const Shape& shape : list.shapes) widest = std::max(widest, shape.radius + std::abs(shape.charge) * size[0]);
+  const double across = kClearance * (std::max(size[0], size[1]) + widest);
+  Neighbours taken(list.spots, {across, across, kClearance * size[2]}, kCell);
+  for (size_t i = 0; i < list.spots.size(); ++i) {
+    if (is_on(list.spots[i])) taken.add(i);
+  }
+  std::vector<uint8_t> dark(list.spots.size());
+  for (size_t i = 0; i < dark.size(); ++i) {
+    dark[i] = static_cast<uint8_t>(!is_on(list.spots[i]) && !taken.near(i));
+    if (dark[i] != 0) taken.add(i);
+  }
+  return dark;
 }
 
 std::vector<std::string> notes_on(const SpotList& list, const Modulation& modulation, int channel) {
@@ -141,6 +199,18 @@ std::vector<std::string> notes_on(const SpotList& list, const Modulation& modula
                     on_it - list.spots.begin() + 1, place_of(*on_it)));
   }
   return notes;
+}
+
+float brightest(const SpotList& list) {
+  float amplitude = 0;
+  for (const Source& spot : list.spots) amplitude = std::max(amplitude, std::abs(spot.amplitude));
+  return amplitude;
+}
+
+double power_of(const SpotList& list) {
+  double power = 0;
+  for (const Source& spot : list.spots) power += square<double>(spot.amplitude);
+  return power;
 }
 
 // With the phases pi i^2 / n, the n spots of a row add up to light of an even magnitude, which a phase frame loses
@@ -188,30 +258,8 @@ Motion compare_lists(std::span<const Source> from, std::span<const Source> to, s
     along += x * earlier[i][0] + y * earlier[i][1] + z * earlier[i][2];
     before += square(earlier[i][0]) + square(earlier[i][1]) + square(earlier[i][2]);
   }
-  if (along > 0 && before > 0) motion.onward = std::min(along / before, kMostOnward);
+  if (along > 0 && before > 0 && !motion.amplitudes_change) motion.onward = std::min(along / before, kMostOnward);
   return motion;
-}
-
-void trim_by(std::span<const double> measured, double gain, const SpotList& list, std::span<float> trims) {
-  constexpr double kWidest = 4;  // A spot that is further off than this factor was more likely measured badly.
-  if (measured.size() != list.spots.size()) {
-    refuse("there are {} spots but {} measured intensities", list.spots.size(), measured.size());
-  }
-  if (!(gain > 0 && gain <= 1)) refuse("the gain is {}; it must be over 0 and at most 1", gain);
-  const auto counts = [&](size_t i) { return is_on(list.spots[i]) && !std::isnan(measured[i]); };
-  const auto share = [&](size_t i) { return measured[i] / square<double>(list.spots[i].amplitude); };
-  std::vector<double> shares;
-  for (size_t i = 0; i < measured.size(); ++i) {
-    if (std::isinf(measured[i])) refuse("the measured intensity of spot {} is not a finite number", i + 1);
-    if (counts(i)) shares.push_back(share(i));
-  }
-  const auto middle = shares.begin() + std::ssize(shares) / 2;
-  std::ranges::nth_element(shares, middle);
-  if (shares.empty() || *middle <= 0) refuse("most of the spots were measured as dark, or none was measured");
-  for (size_t i = 0; i < measured.size(); ++i) {
-    if (!counts(i)) continue;
-    trims[i] *= static_cast<float>(std::pow(std::clamp(share(i) / *middle, 1 / kWidest, kWidest), -gain / 2));
-  }
 }
 
 }  // namespace holosum::spots

@@ -1,9 +1,20 @@
 // What is found out about a list of spots on the host. Messages count its spots from 1.
 #pragma once
 
-#include "core/solve/spots/solver.hpp"
+#include "core/optics/modulation.hpp"
+#include "core/solve/spots/spots.hpp"
 
 namespace holosum::spots {
+
+/// A frame of a move is named to the user if it is less even than this, or turns a phase by more radians.
+inline constexpr double kLeastUniformity = 0.9, kMostTurn = 0.3;
+
+/// From a spot's peak to its first zero along x and y under an even beam, and its depth of focus. In free space, the
+/// least of any spot's.
+Triple spot_size(std::span<const Source> spots, const Sum& sum);
+
+/// Throws InputError unless the solver can take so many spots, all are in reach, and some are on.
+void require_spots(const SpotList& list, const Sum& sum);
 
 /// Throws InputError for the first spot that is not finite, or that the hologram can send no light to.
 void require_reach(const SpotList& list, const Sum& sum);
@@ -11,8 +22,16 @@ void require_reach(const SpotList& list, const Sum& sum);
 /// Throws InputError for the first two spots that lie within a thousandth of a spot's size.
 void require_apart(const SpotList& list, const Sum& sum);
 
+/// A flag for each spot that is switched off, and can be darkened because it lies clear of the others. None if all are
+/// on.
+std::vector<uint8_t> find_dark(const SpotList& list, const Triple& size);
+
 /// Sentences for the user, on spots that overlap one another or the zero order.
 std::vector<std::string> notes_on(const SpotList& list, const Modulation& modulation, int channel);
+
+/// The greatest amplitude, and the sum of the intensities.
+float brightest(const SpotList& list);
+double power_of(const SpotList& list);
 
 /// Phases to start from, in turns. They are random; but with `lattice`, spots in evenly spaced rows get a chirp.
 std::vector<float> first_phases(std::span<const Source> spots, uint64_t seed, bool lattice);
@@ -31,9 +50,5 @@ struct Motion {
 /// Of the same spots in two lists. It fills `strides`; `earlier` are those of the move before, or none.
 Motion compare_lists(std::span<const Source> from, std::span<const Source> to, std::span<const Stride> earlier,
                      std::vector<Stride>& strides);
-
-/// Multiplies each spot's `trim` by what would bring its measured intensity `gain` of the way to its share.
-/// Throws InputError, and then leaves the trims as they were.
-void trim_by(std::span<const double> measured, double gain, const SpotList& list, std::span<float> trims);
 
 }  // namespace holosum::spots

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/solve/spots/solver.hpp"
+#include "core/optics/encoding.hpp"
+#include "core/solve/spots/spots.hpp"
 
 namespace holosum::spots {
 
@@ -15,8 +16,11 @@ struct SpotsView {
   Complex* phases;  ///< As phasors: those of the step before, or those to hold.
   float per_value;
   bool holding;
-  float slack = 0;  ///< Of the phases that are held, in radians.
+  float slack = 0;                  ///< Of the phases that are held, in radians.
+  const uint8_t* dark = nullptr;    ///< See find_dark().
+  const Complex* before = nullptr;  ///< Of a move: the values that the phases turn from, or 0 where there was no spot.
 
+  [[nodiscard]] HOLOSUM_HD bool is_dark(int64_t i) const { return dark != nullptr && dark[i] != 0; }
   [[nodiscard]] HOLOSUM_HD Complex value(int64_t i) const { return values[i] * per_value; }
   [[nodiscard]] HOLOSUM_HD float response(int64_t i) const { return responses != nullptr ? responses[i] : 1; }
   /// Of the spot's value, or the one that it had if it is dark.
@@ -31,7 +35,7 @@ struct SpotsView {
   /// may have some slack, and is pulled back gently.
   [[nodiscard]] HOLOSUM_HD Complex lack(int64_t i, float level) const {
     constexpr float kPull = 0.7F;
-    if (aims[i] == 0) return {};
+    if (aims[i] == 0) return is_dark(i) ? value(i) * -1 : Complex{};
     const float wanted = level * aims[i];
     if (!holding) return own_phase(i) * wanted - value(i);
     const Complex seen = value(i) * conjugate(phases[i]);
@@ -50,20 +54,35 @@ struct Tally {
   float count = 0, light = 0, shortfall = 0;
   float weights = 0, pulls = 0;  ///< Of the squares of each weight, and of each value over its response.
   float along = 0, aims = 0;     ///< Of aim times the value's magnitude, and of aim^2.
+  float stray = 0, turn = 0;     ///< The greatest intensity of a dark spot, and turn of a phase, in turns.
 
   HOLOSUM_HD static Tally of(const SpotsView& spots, int64_t i) {
     const float aim = spots.aims[i], seen = intensity(spots.value(i)), response = spots.response(i);
-    if (aim == 0) return {};
-    return {seen / square(aim),      seen / square(aim), 1,
-            seen / response,         spots.shortfall(i), intensity(spots.weights[i]),
-            seen / square(response), aim * sqrtf(seen),  square(aim)};
+    if (aim == 0) return {.stray = spots.is_dark(i) ? seen : 0};
+    const Complex turned = spots.before != nullptr ? spots.value(i) * conjugate(spots.before[i]) : Complex{};
+    return {seen / square(aim),
+            seen / square(aim),
+            1,
+            seen / response,
+            spots.shortfall(i),
+            intensity(spots.weights[i]),
+            seen / square(response),
+            aim * sqrtf(seen),
+            square(aim),
+            0,
+            intensity(turned) > 0 ? fabsf(argument_turns(turned)) : 0};
   }
   HOLOSUM_HD Tally operator+(const Tally& other) const {
     return {std::min(least, other.least), std::max(most, other.most),  count + other.count,
             light + other.light,          shortfall + other.shortfall, weights + other.weights,
-            pulls + other.pulls,          along + other.along,         aims + other.aims};
+            pulls + other.pulls,          along + other.along,         aims + other.aims,
+            std::max(stray, other.stray), std::max(turn, other.turn)};
   }
-  [[nodiscard]] SpotScore score() const { return {most > 0 ? 2.0 * least / (double{least} + most) : 0, light}; }
+  [[nodiscard]] SpotScore score() const {
+    return {most > 0 ? 2.0 * least / (double{least} + most) : 0, light, kTwoPi * turn};
+  }
+  /// The value that the spots have for an aim of 1.
+  [[nodiscard]] float level() const { return along / aims; }
 };
 
 }  // namespace holosum::spots
