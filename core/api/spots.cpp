@@ -91,7 +91,7 @@ struct SpotSolver::State {
     }
     list.holds_phases |= spots.phases.count > 0;
     for (int64_t i = 0; const double phase : column(spots.phases, "phases")) {
-      list.spots[i++].phase = static_cast<float>(std::remainder(phase, kTwoPi));
+      list.spots[i++].phase = static_cast<float>(std::fmod(phase, kTwoPi));
     }
     if (spots.charges.count > 0 || spots.radii.count > 0) list.shapes.resize(count);
     for (int64_t i = 0; const double charge : column(spots.charges, "charges"))
@@ -258,9 +258,14 @@ std::vector<double> SpotSolver::read(const Photograph& photograph) const {
   const std::shared_ptr<const FittedBench> fitted = kept_bench_file(values.bench.file);
   const std::optional<int> channel = fitted->channel_at(values.hologram.wavelengths.front());
   if (!channel) refuse("bench: its file no longer has this solver's wavelength");
-  return fit::read_spots(*fitted, *channel, state_->own_spots(),
-                         {photograph.width, photograph.height, photograph.full_scale, photograph.counts},
-                         {values.calibration.flip_x, values.calibration.flip_y});
+  std::vector<double> found;
+  state_->run({}, {}, [&] {
+    found = fit::read_spots(*fitted, *channel, state_->own_spots(),
+                            {photograph.width, photograph.height, photograph.full_scale, photograph.counts},
+                            {values.calibration.flip_x, values.calibration.flip_y});
+    fit::refer_to_peaks(*fitted, *channel, *state_->solver, found);
+  });
+  return found;
 }
 
 std::vector<std::complex<float>> SpotSolver::values() const {

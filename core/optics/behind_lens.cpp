@@ -5,12 +5,15 @@
 
 #include "core/base/error.hpp"
 #include "core/optics/geometry.hpp"
+#include "core/optics/lens_wave.hpp"
+#include "core/optics/wall.hpp"
 #include "core/settings/quantity.hpp"
 
 namespace holosum {
 namespace {
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+constexpr double kAiryRadius = 0.61;
 
 /// Where light of these frequencies, in cycles per texel, meets the focal plane.
 Pair place_of(const Pair& frequency, const Sum& sum) {
@@ -38,6 +41,10 @@ class BehindLens final : public Geometry {
       grid.pitch_x = std::min(grid.pitch_x, limit.x * own.pitch_x);
       grid.pitch_y = std::min(grid.pitch_y, limit.y * own.pitch_y);
     }
+    if (!modulation.on_wall) return grid;
+    const Wall wall{*modulation.fourier_lens};
+    grid.pitch_x = 2 * wall.reach(grid.width * grid.pitch_x / 2) / grid.width;
+    grid.pitch_y = 2 * wall.reach(grid.height * grid.pitch_y / 2) / grid.height;
     return grid;
   }
 
@@ -59,23 +66,37 @@ class BehindLens final : public Geometry {
     const Grid focal = scene_grid(sum);
     Figures figures = derive_figures(sum, *sum.fourier_lens);
     figures.footprint = figures.hologram_size;
-    figures.resolution = {focal.pitch_x, focal.pitch_y};
-    figures.depth_of_field = 4 * square(std::min(focal.pitch_x, focal.pitch_y)) / sum.wavelength;
+    const double airy = kAiryRadius * sum.wavelength / rim_of(sum.objective);
+    figures.resolution = {std::max(focal.pitch_x, airy), std::max(focal.pitch_y, airy)};
+    figures.depth_of_field = 4 * sum.objective.index * square(std::ranges::min(figures.resolution)) / sum.wavelength;
     figures.near_depth = 0;
     return figures;
   }
 
-  // The wave for (X, Y, Z) is as steep at x as that for (X + Z x / f, Y, 0), so the space in reach is a double pyramid.
+  // The wave for (X, Y, Z) is as steep at x as that for (X + Z x / (n f cos), Y, 0), where cos is that of the light's
+  // angle in the medium. So the space in reach is a double pyramid. Light that grazes the focal plane is left out.
   [[nodiscard]] Reach reach(const Sum& sum) const override {
+    constexpr double kGrazing = 0.98;
     const Grid grid = sum.whole.value_or(sum.grid);
     const BandLimit limit = sum.band_limit.value_or(BandLimit{kUnlimited, kUnlimited});
-    const double per_texel = -0.5 / *sum.fourier_lens;
+    const double f = *sum.fourier_lens, n = sum.objective.index;
+    const bool paraxial = sum.objective.paraxial;
+    const double rim = std::min(rim_of(sum.objective), paraxial ? kUnlimited : kGrazing * n);
+    const Pair sines{(grid.width - 1) * grid.pitch_x / (2 * f), (grid.height - 1) * grid.pitch_y / (2 * f)};
+    const double along = paraxial ? n : std::sqrt(n * n - square(std::min(rim, std::hypot(sines[0], sines[1]))));
     return {place_of({limit.x / 2, limit.y / 2}, sum),
-            {per_texel * (grid.width - 1) * grid.pitch_x, per_texel * (grid.height - 1) * grid.pitch_y}};
+            {-std::min(sines[0], rim) / along, -std::min(sines[1], rim) / along},
+            paraxial ? kUnlimited : n * f};
   }
 
   [[nodiscard]] std::string beyond_reach(const Sum& sum, const Source& spot) const override {
-    const double z = spot.z;
+    const double z = spot.z, sine = std::hypot(spot.x, spot.y) / *sum.fourier_lens;
+    if (sine * *sum.fourier_lens > reach(sum).radius) {
+      return fmt::format(
+          ": its light would leave the modulator at a sine of {:.3g}, which passes the index of {:g}. Check the unit "
+          "and --fourier-lens",
+          sine, sum.objective.index);
+    }
     const auto length = [](double metres) { return describe_quantity(metres, Quantity::kLength); };
     const Reach all = reach(sum);
     const double x = all.at_depth(0, z), y = all.at_depth(1, z);
@@ -91,7 +112,8 @@ class BehindLens final : public Geometry {
     if (modulation.reference) return std::nullopt;
     const Pair& carrier = modulation.channels[channel].carrier;
     const auto [x, y] = place_of({-carrier[0], -carrier[1]}, modulation.sum(channel));
-    return Triple{x, y, modulation.lens ? square(*modulation.fourier_lens) / *modulation.lens : 0};
+    return Triple{
+        x, y, modulation.lens ? modulation.objective.index * square(*modulation.fourier_lens) / *modulation.lens : 0};
   }
 
   [[nodiscard]] double value_per_amplitude(const Sum& sum) const override {
@@ -100,25 +122,29 @@ class BehindLens final : public Geometry {
 
   [[nodiscard]] double z_of_focus(const SceneSettings& /*scene*/, double focus) const override { return focus; }
 
-  // A digital lens adds -k r^2 / (2 lens) to each spot's k Z r^2 / (2 f^2).
+  // A digital lens adds -k r^2 / (2 lens) to each spot's k Z r^2 / (2 n f^2). A wall's own distance undoes its lens.
   [[nodiscard]] Views views(const Settings& settings, std::optional<double> lens) const override {
     const ReconstructionSettings& wanted = settings.reconstruction;
     if (wanted.has_eye()) {
       throw InputError(
-          "an eye looks at the hologram, and not behind --fourier-lens: leave out --pupil, --eye and --eyepiece");
+          "an eye looks at the hologram, and not behind --fourier-lens or at a --wall: leave out --pupil, --eye and "
+          "--eyepiece");
     }
-    const double focal_length = *settings.hologram.fourier_lens;
+    const HologramSettings& hologram = settings.hologram;
+    const double focal_length = focal_length_of(hologram).value();
     Views views{.focus = wanted.focus,
                 .oversample = wanted.oversample,
                 .passband = given_aperture(settings),
-                .focal = FocalView{focal_length, window(settings), std::ranges::min(settings.hologram.wavelengths)}};
-    if (views.focus.empty())
-      views.focus = {settings.recorded.scene_centre.value_or(0) - (lens ? square(focal_length) / *lens : 0)};
+                .focal = FocalView{focal_length, window(settings), std::ranges::min(hologram.wavelengths),
+                                   hologram.wall ? Objective{} : hologram.objective, hologram.wall.has_value()}};
+    const double shift = !lens ? 0 : hologram.wall.value_or(hologram.objective.index * square(focal_length) / *lens);
+    for (double& z : views.focus) z -= hologram.wall ? shift : 0;
+    if (views.focus.empty()) views.focus = {(hologram.wall ? 0 : settings.recorded.scene_centre.value_or(0)) - shift};
     return views;
   }
 
   [[nodiscard]] Views scene_view(const Sum& sum) const override {
-    return {.focal = FocalView{*sum.fourier_lens, scene_grid(sum), sum.wavelength}};
+    return {.focal = FocalView{*sum.fourier_lens, scene_grid(sum), sum.wavelength, sum.objective}};
   }
 
  private:
@@ -129,8 +155,11 @@ class BehindLens final : public Geometry {
     const auto [shortest, longest] = std::ranges::minmax(hologram.wavelengths);
     const Grid all = scene_grid({.grid = {hologram.size[0], hologram.size[1], hologram.pitch[0], hologram.pitch[1]},
                                  .wavelength = shortest,
-                                 .fourier_lens = hologram.fourier_lens});
+                                 .fourier_lens = focal_length_of(hologram)});
     Pair sides{all.width * all.pitch_x, all.height * all.pitch_y};
+    if (hologram.wall) {
+      for (double& side : sides) side = 2 * Wall{*hologram.wall}.reach(side / 2);
+    }
     double pixel = std::min(all.pitch_x, all.pitch_y);
     if (const std::optional<Pair>& given = settings.reconstruction.field_of_view) {
       const double widest = std::max(sides[0], sides[1]) * longest / shortest;

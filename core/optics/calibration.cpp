@@ -131,7 +131,7 @@ Calibration load_calibration(const Settings& settings, std::span<const Bench> fi
   if (wanted.levels) calibration.phase_levels = phase_levels(*wanted.levels, encoding, calibration);
   calibration.invert = wanted.invert && fitted.empty();
   for (size_t channel = 0; channel < fitted.size(); ++channel) undo(fitted[channel], settings, calibration, channel);
-  if (!wanted.zernike.empty()) add_zernike(settings, calibration);
+  if (!wanted.zernike.empty()) add_zernike(settings, fitted, calibration);
   return calibration;
 }
 

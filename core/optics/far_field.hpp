@@ -51,6 +51,50 @@ struct Zoom {
   float least, most;  ///< The samples that the aperture passes.
 };
 
+/// Takes the rest of the lens's wave out of the light, so that the chirps bring it to a plane.
+template <class Executor>
+class ExactFocus {
+ public:
+  explicit ExactFocus(const Executor& executor) : executor_(executor) {}
+
+  /// It lasts until the next call.
+  const Complex* forward(const LensAxes& axes, double z, const Complex* light) {
+    if (!axes.has_rest(z, kNegligible)) return light;
+    room_.resize(axes.x.texels * axes.y.texels);
+    Complex* const room = room_.data();
+    const auto depth = static_cast<float>(z);
+    executor_.for_each("exact focus", axes.x.texels, axes.y.texels, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      room[row * axes.x.texels + column] =
+          light[row * axes.x.texels + column] * conjugate(axes.rest(column, row, depth));
+    });
+    return room;
+  }
+
+  /// For the adjoint: add to what this returns, and then call back(). It spoils forward()'s light.
+  Complex* room_for(const LensAxes& axes, double z, Complex* light) {
+    if (!axes.has_rest(z, kNegligible)) return light;
+    room_.resize(axes.x.texels * axes.y.texels);
+    room_.zero();
+    return room_.data();
+  }
+  void back(const LensAxes& axes, double z, const Complex* room, Complex* light) {
+    if (room == light) return;
+    const auto depth = static_cast<float>(z);
+    executor_.for_each("exact focus back", axes.x.texels, axes.y.texels, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const int64_t i = row * axes.x.texels + column;
+      light[i] = light[i] + room[i] * axes.rest(column, row, depth);
+    });
+  }
+
+  void release() { room_.release(); }
+
+ private:
+  static constexpr double kNegligible = 1e-5;
+
+  Executor executor_;
+  Buffer<Complex> room_{executor_.memory()};
+};
+
 /// Each call also transposes its array, so that two of them take both axes.
 template <class Executor, class Transform>
 class FarField {

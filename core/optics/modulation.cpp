@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/optics/wall.hpp"
 #include "core/settings/quantity.hpp"
 
 namespace holosum {
@@ -16,6 +17,7 @@ constexpr double kDoublePhaseCutoff = 0.25;  // Half-way to the checkerboard's o
 constexpr double kClearance = 0.9;           // The share of the way to the zero order that a narrowed cutoff takes.
 constexpr double kLowestCutoff = 0.005;      // Lower, and most of any scene would count as near.
 constexpr double kGratingCarrier = 1.0 / 16;
+constexpr double kNoticeable = 0.99;  // Of a band limit that is narrowed.
 constexpr double kRounding = 1e-9;
 
 struct EncodingDefaults {
@@ -180,7 +182,8 @@ Pair choose_cutoff(const BandLimitSetting& wanted, Encoding encoding, const Defl
   const std::string light = length_text(deflection.wavelength);
   if (wanted.kind == BandLimitSetting::Kind::kFromEncoding) {
     const Pair cutoff = narrowed_cutoff(encoding, deflection);
-    if (BandLimit{2 * cutoff[0], 2 * cutoff[1]} != defaults_of(encoding).band_limit) {
+    const BandLimit own = defaults_of(encoding).band_limit;
+    if (2 * cutoff[0] < kNoticeable * own.x || 2 * cutoff[1] < kNoticeable * own.y) {
       notes.push_back(fmt::format("The band limit at {} is narrowed to {:.3g},{:.3g} to fit {}.", light, 2 * cutoff[0],
                                   2 * cutoff[1], deflection.has_lamp() ? "the reference" : "the carrier and the lens"));
     }
@@ -213,6 +216,7 @@ Pair passband_for(const Pair& cutoff, Encoding encoding, const Deflection& defle
 std::optional<double> choose_lens(const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
   if (wanted.lens == 0.0) throw InputError("--lens needs a focal length other than 0");
+  if (!wanted.lens && wanted.pattern == Pattern::kNone) return settings.hologram.wall;  // It focuses on the wall.
   if (wanted.lens || wanted.pattern != Pattern::kLens) return wanted.lens;
   return std::max(settings.scene.centre_distance(),
                   shortest_lens(grid, std::ranges::min(settings.hologram.wavelengths)));
@@ -242,9 +246,10 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
   Modulation plan{.grid = grid,
                   .encoding = encoding,
                   .lens = choose_lens(settings, grid),
-                  .fourier_lens = settings.hologram.fourier_lens,
-
-                  .reference = wanted.reference};
+                  .fourier_lens = focal_length_of(settings.hologram),
+                  .reference = wanted.reference,
+                  .objective = settings.hologram.fourier_lens ? settings.hologram.objective : Objective{},
+                  .on_wall = settings.hologram.wall.has_value()};
   if (wanted.reference && (*wanted.reference)[2] == 0) {
     throw InputError("--reference lies in the hologram's own plane: give it a z other than 0");
   }

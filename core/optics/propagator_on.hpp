@@ -7,6 +7,7 @@
 #include "core/optics/angular_spectrum.hpp"
 #include "core/optics/far_field.hpp"
 #include "core/optics/fine_spectrum.hpp"
+#include "core/optics/wall.hpp"
 
 namespace holosum {
 
@@ -62,6 +63,7 @@ class PropagatorOn final : public Propagator {
   void reconstruct(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
                    std::span<const DeviceSpan<float>> images, Blend blend, const std::stop_token& stop) override {
     require_images(images, views.window(beam.grid), views);
+    if (views.focal && views.focal->on_wall) return reconstruct_on_wall(field, beam, views, images, blend, stop);
     if (views.focal) return reconstruct_behind_lens(field, beam, views, images, blend, stop);
     const Camera camera = look_at(field, beam, views);
     for_each_row_set(camera, stop, [&](size_t plane, const Samples& down, const Hop& /*hop*/, Complex* rows) {
@@ -102,6 +104,7 @@ class PropagatorOn final : public Propagator {
                  const std::stop_token& stop) override {
     require_images(image_gradients, views.window(beam.grid), views);
     require_texels(field_gradient, beam.grid);
+    if (views.focal && views.focal->on_wall) throw InputError("a picture on a --wall has no gradient");
     if (views.focal) return pull_back_behind_lens(field, beam, views, image_gradients, field_gradient, stop);
     const Camera camera = look_at(field, beam, views);
     const Period period = camera.period;
@@ -159,6 +162,8 @@ class PropagatorOn final : public Propagator {
   void release_workspace() override {
     waves_.transform().release();
     far_field_.release();
+    exact_.release();
+    by_sines_.release();
     band_.release();
     for (Buffer<Complex>* array : {&spectrum_, &light_, &shifted_, &row_gradient_, &spectrum_gradient_}) {
       array->release();
@@ -205,6 +210,34 @@ class PropagatorOn final : public Propagator {
       float& pixel = image[pixels.index(column, row)];
       pixel = blend.keep == 0 ? added : blend.keep * pixel + added;
     });
+  }
+
+  /// The light is found by its direction, and each pixel of the wall then takes that of its own.
+  void reconstruct_on_wall(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
+                           std::span<const DeviceSpan<float>> images, Blend blend, const std::stop_token& stop) {
+    const Wall wall{views.focal->focal_length};
+    const Grid window = views.focal->window, sines = wall.sines_over(window);
+    const int64_t fine = views.oversample, width = fine * window.width;
+    Views by_direction = views;
+    by_direction.focal->window = sines;
+    by_sines_.resize(square(fine) * sines.texels());
+    const DeviceSpan<float> seen = by_sines_.span();
+    for (size_t plane = 0; plane < images.size(); ++plane) {
+      by_direction.focus = {views.focus[plane]};
+      reconstruct_behind_lens(field, beam, by_direction, std::span(&seen, 1), {}, stop);
+      float* const image = images[plane].data();
+      executor_.for_each("light on wall", width, fine * window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+        const double x = window.x(static_cast<double>(column) / fine), y = window.y(static_cast<double>(row) / fine);
+        const float cosine = wall.cosine_at(x, y);
+        const auto at = [&](int64_t i) { return seen[i]; };
+        const float added = blend.gain * square(square(cosine)) *
+                            between_samples(at, fine * sines.width, fine * sines.height,
+                                            static_cast<float>(fine * sines.column(x * cosine)),
+                                            static_cast<float>(fine * sines.row(y * cosine)));
+        float& pixel = image[row * width + column];
+        pixel = blend.keep == 0 ? added : blend.keep * pixel + added;
+      });
+    }
   }
 
   /// Each pixel takes the sum over `bin` by `bin` texels. The image's rows start `stride` apart.
@@ -265,12 +298,16 @@ class PropagatorOn final : public Propagator {
     [[nodiscard]] Period period() const { return {across.samples, down.samples}; }
   };
 
+  static LensAxes axes_of(const Beam& beam, const Views& views) {
+    return {beam.grid, beam.wavelength, views.focal->focal_length, views.focal->objective};
+  }
+
   template <class Visit>
   void for_each_focal_set(DeviceSpan<const Complex> field, const Beam& beam, const Views& views,
                           const std::stop_token& stop, Visit visit) {
     require_texels(field, beam.grid);
     const Grid& window = views.focal->window;
-    const LensAxes axes(beam.grid, beam.wavelength, views.focal->focal_length);
+    const LensAxes axes = axes_of(beam, views);
     shifted_.resize((window.width + 2) * beam.grid.height);
     light_.resize((window.width + 2) * (window.height + 2));
     const std::vector<Samples> sets = pixel_samples(views.oversample);
@@ -280,7 +317,7 @@ class PropagatorOn final : public Propagator {
       for (Samples across : sets) {
         for (float& weight : across.weights) weight *= spread;
         const Zoom x(axes.x, window.x(across.shift - 1), window.pitch_x, window.width + 2, z, beam.passband[0]);
-        far_field_.forward(x, beam.grid.height, field.data(), shifted_.data());
+        far_field_.forward(x, beam.grid.height, exact_.forward(axes, z, field.data()), shifted_.data());
         for (const Samples& down : sets) {
           if (stop.stop_requested()) throw Cancelled();
           const Zoom y(axes.y, window.y(down.shift - 1), -window.pitch_y, window.height + 2, z, beam.passband[1]);
@@ -308,7 +345,10 @@ class PropagatorOn final : public Propagator {
       row_gradient_.resize(shifted_.size());
       row_gradient_.zero();
       far_field_.back(set.down, set.across.samples, light_.data(), row_gradient_.data());
-      far_field_.back(set.across, beam.grid.height, row_gradient_.data(), field_gradient.data());
+      const LensAxes axes = axes_of(beam, views);
+      Complex* const room = exact_.room_for(axes, views.focus[set.plane], field_gradient.data());
+      far_field_.back(set.across, beam.grid.height, row_gradient_.data(), room);
+      exact_.back(axes, views.focus[set.plane], room, field_gradient.data());
     });
   }
 
@@ -365,6 +405,8 @@ class PropagatorOn final : public Propagator {
   Executor executor_;
   AngularSpectrum<Executor, Transform> waves_;
   FarField<Executor, Transform> far_field_;
+  ExactFocus<Executor> exact_{executor_};
+  Buffer<float> by_sines_{executor_.memory()};
   FineSpectrum<Executor, Transform> band_;
   Buffer<Complex> spectrum_, light_, shifted_, row_gradient_, spectrum_gradient_;
 };

@@ -7,6 +7,7 @@
 #include "core/io/read/input.hpp"
 #include "core/optics/bench_file.hpp"
 #include "core/optics/encoding.hpp"
+#include "core/optics/lens_wave.hpp"
 #include "core/settings/table.hpp"
 
 namespace holosum {
@@ -50,6 +51,31 @@ std::shared_ptr<const std::vector<float>> believed_response(const Calibration& c
   return std::make_shared<const std::vector<float>>(std::move(turns));
 }
 
+/// An objective's pupil is an image of a stop on the modulator. Every figure is then of the light that passes it.
+void stop_down(Bench& bench, const Sum& sum) {
+  constexpr int64_t kMostTexels = int64_t{1} << 28;
+  if (!sum.fourier_lens) return;
+  const LensAxes axes(sum);
+  if (!axes.is_cut) return;
+  const Grid& grid = sum.grid;
+  if (grid.texels() > kMostTexels) refuse("na: a pupil that cuts the hologram serves up to {} texels", kMostTexels);
+  MeasuredBeam beam{std::vector<float>(grid.texels())};
+  double total = 0, power = 0;
+  for (int64_t row = 0, i = 0; row < grid.height; ++row) {
+    for (int64_t column = 0; column < grid.width; ++column, ++i) {
+      if (!axes.passes(axes.squared_sine(column, row))) continue;
+      const float own = beam.amplitudes[i] = bench.beam ? bench.beam->amplitudes[i] : bench.gaussian.at(column, row);
+      total += own;
+      power += square(own);
+    }
+  }
+  if (power == 0) refuse("na: no light passes the pupil. Its radius on the modulator is --na times --fourier-lens");
+  const double gain = std::sqrt(grid.texels() / power);
+  for (float& amplitude : beam.amplitudes) amplitude *= static_cast<float>(gain);
+  beam.mean = gain * total / grid.texels();
+  bench.beam = std::make_shared<const MeasuredBeam>(std::move(beam));
+}
+
 }  // namespace
 
 Setup Setup::load(const Settings& settings, const Modulation& modulation) {
@@ -63,6 +89,7 @@ Setup Setup::load(const Settings& settings, const Modulation& modulation) {
   for (int channel = 0; channel < setup.channels(); ++channel) {
     Bench& bench = setup.benches[channel];
     ChannelCalibration& own = setup.calibration.channels[channel];
+    stop_down(bench, modulation.sum(channel));
     if (!bench.crosstalk) continue;
     if (!bench.response) bench.response = believed_response(setup.calibration, own);
     // The lines' own light must fall beyond the iris.

@@ -3,6 +3,7 @@
 #include <complex>
 
 #include "core/io/read/input.hpp"
+#include "core/optics/measured_beam.hpp"
 
 namespace holosum {
 namespace {
@@ -42,9 +43,29 @@ class Wavefront {
   std::vector<std::vector<std::complex<double>>> coefficients_;
 };
 
+/// On the unit disc, whose grid lies as the frame does.
+Pair centre_of(const Settings& settings, const Bench* fitted, const Grid& disc, double radius) {
+  if (const std::optional<Pair>& given = settings.calibration.zernike_centre)
+    return {(*given)[0] / radius, (*given)[1] / radius};
+  std::vector<std::string> said_elsewhere;
+  const std::shared_ptr<const MeasuredBeam> beam = fitted != nullptr ? fitted->beam
+                                                   : settings.encoding.beam_image.empty()
+                                                       ? nullptr
+                                                       : load_beam(settings, said_elsewhere);
+  if (!beam) return {};
+  Pair centre{};
+  for (int64_t row = 0, i = 0; row < disc.height; ++row) {
+    for (int64_t column = 0; column < disc.width; ++column, ++i) {
+      const double share = square<double>(beam->amplitudes[i]) / disc.texels();
+      centre = {centre[0] + share * disc.x(column), centre[1] + share * disc.y(row)};
+    }
+  }
+  return centre;
+}
+
 }  // namespace
 
-void add_zernike(const Settings& settings, Calibration& calibration) {
+void add_zernike(const Settings& settings, std::span<const Bench> fitted, Calibration& calibration) {
   constexpr int64_t kMostTexels = int64_t{1} << 28;
   const auto [width, height] = settings.hologram.size;
   if (width * height > kMostTexels) refuse("zernike: the terms serve up to {} texels", kMostTexels);
@@ -55,9 +76,11 @@ void add_zernike(const Settings& settings, Calibration& calibration) {
   const Wavefront wavefront(settings.calibration.zernike);
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
   for (size_t channel = 0; channel < wavelengths.size(); ++channel) {
+    const Pair centre = centre_of(settings, fitted.empty() ? nullptr : &fitted[channel], disc, radius);
     const double per_radian = wavelengths.front() / wavelengths[channel] / kTwoPi;
-    add_phase(settings, calibration, channel,
-              [&](int64_t column, int64_t row) { return per_radian * wavefront(disc.x(column), disc.y(row)); });
+    add_phase(settings, calibration, channel, [&](int64_t column, int64_t row) {
+      return per_radian * wavefront(disc.x(column) - centre[0], disc.y(row) - centre[1]);
+    });
   }
 }
 

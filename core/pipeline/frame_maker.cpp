@@ -53,7 +53,8 @@ const Setup& FrameMaker::setup() {
   const Settings& settings = recipe.settings;
   const int64_t files = pipeline_->log.revision.files;
   if (loaded_with_ && loaded_with_->second == files && share_calibration(loaded_with_->first, settings) &&
-      modulation.grid == setup_.modulation.grid &&
+      modulation.grid == setup_.modulation.grid && modulation.fourier_lens == setup_.modulation.fourier_lens &&
+      modulation.objective == setup_.modulation.objective &&
       (!settings.bench.has_crosstalk() || modulation == setup_.modulation)) {
     setup_.modulation = modulation;
     return setup_;

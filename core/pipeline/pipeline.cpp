@@ -5,6 +5,7 @@
 
 #include "core/io/read/input.hpp"
 #include "core/io/read/load.hpp"
+#include "core/optics/wall.hpp"
 #include "core/scene/fit.hpp"
 #include "core/solve/spots/list.hpp"
 
@@ -130,7 +131,8 @@ Staging Pipeline::staging() const {
   for (const Sum& sum : sums_) {
     // Behind a lens, a channel's band limit is already in the outline that a model is fitted to.
     const bool own = !geometry.traits().is_far_field;
-    staging.channels.push_back(own ? sum : Sum{geometry.scene_grid(sum), sum.wavelength});
+    const Grid grid = recipe_.modulation.on_wall ? geometry.outline(recipe_.modulation) : geometry.scene_grid(sum);
+    staging.channels.push_back(own ? sum : Sum{grid, sum.wavelength});
   }
   if (!arrays_) staging.scene = settled_for(log.scene->cloud(), staging.scene);
   if (!arrays_ && geometry.traits().is_far_field) require_unit(*log.scene, staging.scene);
@@ -194,6 +196,11 @@ DeviceSpan<const Source> Pipeline::sources(int channel, int64_t number) {
   emitted_.reset();
   sources_.resize(count);
   visibility_ = emitter().emit(channel, number, sources_.span(), monitor.stop);
+  if (const std::optional<double> wall = settings_.hologram.wall) {
+    std::vector<Source> on_wall = sources_.to_host();
+    Wall{*wall}.draw_in(on_wall);
+    sources_.assign(on_wall);
+  }
   emitted_ = wanted;
   return sources_.span();
 }
@@ -209,7 +216,14 @@ SpotList Pipeline::spots(int channel, int64_t number) {
   SpotList list{download(backend_->memory(), sources(channel, number)), arrays_ ? kArraysName : log.scene->name()};
   list.holds_phases =
       settings_.encoding.hold_phases && (arrays_ ? !arrays_->phases.empty() : !log.scene->cloud().phases.empty());
-  if (recipe_.geometry().traits().is_far_field) spots::require_reach(list, sums_[channel]);
+  if (!recipe_.geometry().traits().is_far_field) return list;
+  spots::require_reach(list, sums_[channel]);
+  if (arrays_ || recipe_.method != Method::kSpots) return list;
+  const Cloud& cloud = log.scene->cloud();
+  list.shapes.resize(std::max(cloud.charges.size(), cloud.radii.size()));
+  for (size_t i = 0; i < cloud.charges.size(); ++i) list.shapes[i].charge = cloud.charges[i];
+  for (size_t i = 0; i < cloud.radii.size(); ++i)
+    list.shapes[i].radius = static_cast<float>(cloud.radii[i] * reading_.metres_per_unit);
   return list;
 }
 
@@ -223,6 +237,11 @@ DeviceSpan<const Seen> Pipeline::sight(int channel) {
   placement(0);
   sight_.resize(recipe_.modulation.grid.texels());
   emitter().look(channel, sight_.span(), monitor.stop);
+  if (const std::optional<double> wall = settings_.hologram.wall) {
+    const Geometry& geometry = recipe_.geometry();
+    sight_.assign(Wall{*wall}.drawn_in(sight_.to_host(), geometry.outline(recipe_.modulation),
+                                       geometry.scene_grid(sums_[channel])));
+  }
   return sight_.span();
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/optics/hop.hpp"
+#include "core/optics/wall.hpp"
 #include "core/scene/fit.hpp"
 #include "core/settings/validate.hpp"
 #include "core/solve/picture/optimiser.hpp"
@@ -47,6 +48,7 @@ class Resolver {
     choose_method();
     describe_modulation();
     describe_shift();
+    describe_wall();
     name_unused();
     recipe_.record.method = kMethods.at(static_cast<size_t>(recipe_.method));
     std::ranges::sort(recipe_.record.chosen, {}, [](const Decision& choice) { return &find_setting(choice.setting); });
@@ -309,6 +311,28 @@ class Resolver {
     }
   }
 
+  // The digital lens focuses on the wall's centre. Light that leaves at an angle has further to go, from a narrower
+  // modulator.
+  void describe_wall() {
+    constexpr double kBlurring = 0.5;  // Waves.
+    const std::optional<double> wall = given_.hologram.wall;
+    if (!wall || !recipe_.has_scene()) return;
+    if (!is_model_) {
+      throw InputError("wall: it takes a picture or a model. Give a list its places in free space, with --side front");
+    }
+    describe("lens", format_quantity(*wall, "mm"), "That focuses the light on the wall.");
+    if (facts_.placement == nullptr) return;
+    const auto furthest = [&](int axis) { return std::max(-facts_.placement->min[axis], facts_.placement->max[axis]); };
+    const double cosine = Wall{*wall}.cosine_at(furthest(0), furthest(1));
+    const double waves = (square(grid_.x(0)) + square(grid_.y(0))) * (1 - std::pow(cosine, 3)) /
+                         (2 * *wall * std::ranges::min(given_.hologram.wavelengths));
+    if (waves < kBlurring) return;
+    recipe_.notes.push_back(
+        fmt::format("The wall is so near that the picture's corners are out of focus by {:.1f} waves, which a "
+                    "reconstruction does not show.",
+                    waves));
+  }
+
   void name_unused() {
     if (recipe_.method == Method::kStored) return;
     for (const Setting& setting : all_settings()) {
@@ -317,6 +341,12 @@ class Resolver {
       if (reason.empty()) continue;
       recipe_.record.unused.push_back({std::string(setting.name), setting.format(given_), std::string(reason)});
       recipe_.notes.push_back(fmt::format("--{} is not used. {}", setting.name, reason));
+    }
+    if (recipe_.is_list && facts_.scene != nullptr &&
+        !(recipe_.method == Method::kSpots && geometry_.traits().is_far_field) &&
+        !(facts_.scene->cloud().charges.empty() && facts_.scene->cloud().radii.empty()) && recipe_.has_spots()) {
+      recipe_.notes.emplace_back(
+          "The list's charges and radii are not used: they are for spots that are solved behind a Fourier lens.");
     }
     if (recipe_.method != Method::kSpots || given_.encoding.hold_phases) return;
     if (facts_.arrays != nullptr ? !facts_.arrays->phases.empty() : !facts_.scene->cloud().phases.empty()) {

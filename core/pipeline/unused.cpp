@@ -20,7 +20,8 @@ std::string_view by_frame(const Setting& setting, const Settings& settings) {
   }
   if (is_among(setting, {"correction-two-pi", "correction-kind"}) && calibration.correction.empty())
     return "There is no correction.";
-  if (setting.name == "zernike-radius" && calibration.zernike.empty()) return "There are no Zernike terms.";
+  if (is_among(setting, {"zernike-radius", "zernike-centre"}) && calibration.zernike.empty())
+    return "There are no Zernike terms.";
   if (setting.name == "split-channels" && settings.hologram.wavelengths.size() != 3) {
     return "Only three wavelengths share an image.";
   }
@@ -46,6 +47,11 @@ std::string_view by_bench(const Setting& setting, const Settings& settings) {
 
 std::string_view by_geometry(const Setting& setting, const Settings& settings) {
   const ReconstructionSettings& views = settings.reconstruction;
+  if (!settings.hologram.fourier_lens && is_among(setting, {"index", "na", "paraxial"}))
+    return "There is no Fourier lens.";
+  if (settings.hologram.wall && is_among(setting, {"distance", "side", "depth-scale", "depth-range"})) {
+    return "The scene lies flat on the wall.";
+  }
   if (!geometry_of(settings.hologram).traits().is_far_field) {
     const bool unframed = is_among(setting, {"field-of-view", "look-at"}) && (!views.has_eye() || views.eyepiece);
     return unframed ? "It is for a plane behind a Fourier lens, or for an eye without an eyepiece." : "";

@@ -271,6 +271,17 @@ std::vector<Setting> declare_settings() {
      {1e-4, 1e3}, "200mm",
      "The focal length of a lens after the modulator, which lies in its front focal plane. The scene is then about "
      "the back focus, and measured from there."},
+    {"index", kHologram, kPlace, numbers<&S::hologram, &Hologram::objective, &Objective::index>(), kNone, "", {1, 5},
+     "1.33", "The refractive index about the Fourier lens's focus. Depths are true lengths in that medium.", kRare},
+    {"na", kHologram, kPlace, numbers<&S::hologram, &Hologram::objective, &Objective::na>({"none"}), kNone, "",
+     {1e-4, 5}, "0.8",
+     "The Fourier lens's numerical aperture. Light that leaves the modulator further from the axis than this times the "
+     "focal length is blocked.", kRare},
+    {"paraxial", kHologram, kPlace, on_off<&S::hologram, &Hologram::objective, &Objective::paraxial>(), kNone, "", {},
+     "true", "Take depth behind the Fourier lens for a quadratic phase, as settings files of formats 1 and 2 do.", kRare},
+    {"wall", kHologram, kPlace, numbers<&S::hologram, &Hologram::wall>({"none"}), kLength, "mm", {1e-3, 1e3}, "1m",
+     "The distance of a flat screen that a picture is thrown on with no lens, at any angle. The scene and the "
+     "reconstruction then lie on it.", kRare},
     {"frames", kHologram, kModulate, numbers<&S::hologram, &Hologram::frames>(), kNone, "", {1, 10000}, "8",
      "How many frames, each with new random phases. They are optimised together, and shown in turn they average "
      "speckle away."},
@@ -368,6 +379,10 @@ std::vector<Setting> declare_settings() {
     {"zernike-radius", kCalibration, kCalibrate, numbers<&S::calibration, &Calibration::zernike_radius>({"auto"}),
      kLength, "mm", {1e-6, 10}, "5mm", "The radius of that rim. With auto, it passes through the modulator's corners.",
      kRare},
+    {"zernike-centre", kCalibration, kCalibrate, numbers<&S::calibration, &Calibration::zernike_centre>({"beam"}),
+     kLength, "mm", {-10, 10}, "0.4mm,-0.2mm",
+     "The centre of that rim, to the right of the modulator's and up. With beam, the centroid of a measured or fitted "
+     "beam.", kRare},
     {"invert", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::invert>(), kNone, "", {}, "true",
      "For a modulator whose phase falls as the grey level rises.", kRare},
     {"flip-x", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::flip_x>(), kNone, "", {}, "true",

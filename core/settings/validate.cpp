@@ -23,6 +23,15 @@ void validate(const Settings& settings) {
   if (settings.reconstruction.focus.size() > 1 && !settings.reconstruction.further_eyes.empty()) {
     throw InputError("eye: a sweep of the eye takes one --focus, not several");
   }
+  if (const Objective& objective = settings.hologram.objective; objective.na > objective.index) {
+    throw InputError(fmt::format("na: {:g} passes the --index of {:g}. Water has 1.33, and oil 1.52", *objective.na,
+                                 objective.index));
+  }
+  if (settings.hologram.wall && (settings.hologram.fourier_lens || settings.hologram.plane != PlaneSettings{})) {
+    throw InputError(
+        "wall: it faces the modulator, with no lens between. Leave out --fourier-lens, --position, --tilt and "
+        "--corners");
+  }
   if (settings.hologram.fourier_lens && settings.hologram.plane.corners) {
     throw InputError(
         "corners: behind --fourier-lens the modulator lies in the front focal plane, and has its own pitch");

@@ -136,7 +136,8 @@ __global__ void __launch_bounds__(kWarp* kSheetWarps)
 
 /// lens::CpuLoops's twin: see there.
 struct LensLoops {
-  static constexpr lens::Costs kCosts{.phasor = 5, .transform = 160, .cell = 1.5, .padding = 48};
+  static constexpr lens::Costs kCosts{
+      .phasor = 5, .transform = 160, .texel = 4, .layer = 60, .cell = 1.5, .padding = 48};
 
   static void multiply(const Executor& executor, const Product& product) {
     const int64_t units = product.slices() * ceil_div<int64_t>(product.rows, Product::kRowGrain);

@@ -100,6 +100,17 @@ class Options(TypedDict, total=False):
     fourier_lens: float | str | None
     """The focal length of a lens after the modulator, which lies in its front focal plane. The scene is then about
     the back focus, and measured from there. Default: none."""
+    index: float | str | None
+    """The refractive index about the Fourier lens's focus. Depths are true lengths in that medium. Default: 1."""
+    na: float | str | None
+    """The Fourier lens's numerical aperture. Light that leaves the modulator further from the axis than this times
+    the focal length is blocked. Default: none."""
+    paraxial: bool | None
+    """Take depth behind the Fourier lens for a quadratic phase, as settings files of formats 1 and 2 do. Default:
+    false."""
+    wall: float | str | None
+    """The distance of a flat screen that a picture is thrown on with no lens, at any angle. The scene and the
+    reconstruction then lie on it. Default: none."""
     band_limit: float | Sequence[float] | str | None
     """The share of the grid's highest frequency that a source may use, or those in x and in y. With auto, the
     encoding's. With none, steep waves alias into ghost images. Default: auto."""
@@ -174,6 +185,9 @@ class Options(TypedDict, total=False):
     8 coma, 12 spherical. Each is the phase at the rim, in radians of the first wavelength. Default: none."""
     zernike_radius: float | str | None
     """The radius of that rim. With auto, it passes through the modulator's corners. Default: auto."""
+    zernike_centre: float | Sequence[float] | str | None
+    """The centre of that rim, to the right of the modulator's and up. With beam, the centroid of a measured or
+    fitted beam. Default: 0mm,0mm."""
     invert: bool | None
     """For a modulator whose phase falls as the grey level rises. Default: false."""
     flip_x: bool | None

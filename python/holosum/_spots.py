@@ -94,7 +94,7 @@ class SpotSolver:
         if isinstance(points, Scene):
             self._settings.use_wavelengths_of(points)
             phase = points.phase if self._settings.text("hold-phases") == "true" else None
-            radius = None if points.radius is None else points.radius * self._scale_of(points)
+            radius = None if points.radius is None else points.radius.astype(np.float64) * self._scale_of(points)
             more = tuple(
                 own if given is None else given for given, own in zip(more, (phase, points.charge, radius), strict=True)
             )

@@ -18,28 +18,23 @@ inline Pair place_of(const Grid& grid, int64_t index) {
   return {grid.x(index % grid.width), grid.y(row)};
 }
 
-/// K along x and along y.
-inline std::array<std::vector<Wave>, 2> lens_waves(const Sum& sum, const Source& spot) {
-  const double f = *sum.fourier_lens, k = kTwoPi / sum.wavelength;
-  const auto at = [&](double u, double across) {
-    return std::polar(1.0, k * (u * across / f + spot.z * u * u / (2 * f * f)));
-  };
-  std::array<std::vector<Wave>, 2> waves;
-  for (int64_t column = 0; column < sum.grid.width; ++column) waves[0].push_back(at(sum.grid.x(column), spot.x));
-  for (int64_t row = 0; row < sum.grid.height; ++row) waves[1].push_back(at(sum.grid.y(row), spot.y));
-  return waves;
+/// visit(texel, K) for each texel within the pupil.
+template <class Visit>
+void for_each_wave(const Sum& sum, const Source& spot, Visit visit) {
+  const double f = *sum.fourier_lens, k = kTwoPi / sum.wavelength, n = sum.objective.index;
+  for (int64_t i = 0; i < sum.grid.texels(); ++i) {
+    const auto [x, y] = place_of(sum.grid, i);
+    const double squared = (x * x + y * y) / (f * f);
+    if (squared > square(sum.objective.na.value_or(n))) continue;
+    const double depth = sum.objective.paraxial ? squared / (2 * n) : n - std::sqrt(n * n - squared);
+    visit(i, std::polar(1.0, k * ((x * spot.x + y * spot.y) / f + spot.z * depth)));
+  }
 }
 
 /// The sum over the texels of conj(K) light.
 inline Wave received(const Sum& sum, const Source& spot, std::span<const Wave> light) {
-  const auto [across, down] = lens_waves(sum, spot);
   Wave total;
-  for (size_t row = 0; row < down.size(); ++row) {
-    Wave line;
-    for (size_t column = 0; column < across.size(); ++column)
-      line += std::conj(across[column]) * light[row * across.size() + column];
-    total += std::conj(down[row]) * line;
-  }
+  for_each_wave(sum, spot, [&](int64_t i, Wave wave) { total += std::conj(wave) * light[i]; });
   return total;
 }
 

@@ -25,12 +25,8 @@ class LensSums : public OnEachBackend {
     std::vector<Wave> exact(summed.size());
     Misfit misfit;
     for (const Source& source : sources) {
-      const auto [across, down] = lens_waves(sum, source);
-      for (size_t row = 0; row < down.size(); ++row) {
-        const Wave factor = down[row] * std::polar<double>(source.amplitude, source.phase);
-        for (size_t column = 0; column < across.size(); ++column)
-          exact[row * across.size() + column] += factor * across[column];
-      }
+      const Wave weight = std::polar<double>(source.amplitude, source.phase);
+      for_each_wave(sum, source, [&](int64_t i, Wave wave) { exact[i] += weight * wave; });
       misfit.incoherent += square<double>(source.amplitude) * summed.size();
     }
     for (size_t i = 0; i < summed.size(); ++i)
@@ -92,6 +88,43 @@ TEST_P(LensSums, KeepToEachToleranceInThePlaneAndInDepth) {
   }
 }
 
+TEST_P(LensSums, AreExactThroughAnObjective) {
+  sum.fourier_lens = 1.3e-3;
+  for (const Objective& objective : {Objective{1.33, 0.8}, {1.52, 1.45}, {1.0}, {1.33, 0.8, true}}) {
+    sum.objective = objective;
+    for (const int count : {5, 150}) {
+      SCOPED_TRACE(testing::Message() << count << " sources at an index of " << objective.index);
+      scatter(count, 0.9, 0.5 * behind_lens().reach(sum).half[1] / -behind_lens().reach(sum).per_depth[1]);
+      std::erase_if(sources, [&](const Source& source) { return !behind_lens().reach(sum).holds(source); });
+      expect_within({});
+      expect_within({.engine = Engine::kEnvelope});
+      expect_within({.engine = Engine::kDirect, .tolerance = 1e-4});
+      evaluate({});
+      EXPECT_LT(backend().sums().verify(on_device->span(), sum, field->span()).error(), 1e-3);
+    }
+  }
+}
+
+TEST_P(LensSums, FollowSourcesThatMove) {
+  Operator& sums = backend().sums();
+  field.emplace(backend().memory(), sum.grid.texels());
+  for (const Engine engine : {Engine::kEnvelope, Engine::kDirect}) {
+    scatter(40, 0.3, 0);
+    for (Source& source : sources) source = {source.x, 1e-4 * std::round(source.y / 1e-4), 0, 1, 0};
+    Buffer<Complex> weights(backend().memory());
+    weights.assign(std::vector(sources.size(), Complex{1, 0}));
+    for (int move = 0; move < 30; ++move) {
+      for (int i = 0; Source& source : sources) {
+        source.x += 50e-6 * (random_unit(5, ++i) - 0.5);
+        source.y += move < 10 ? 10e-6 : 70e-6 * (random_unit(6, i) - 0.5);
+      }
+      sums.copy_points(sources, sum, {.engine = engine}, {.moved = true});
+      sums.forward(weights.span(), field->span());
+      ASSERT_LT(error_of_field(field->to_host()), 1e-3) << move;
+    }
+  }
+}
+
 TEST_P(LensSums, ServeANarrowSheetABandAndTinyGrids) {
   for (const Grid& grid : {Grid{700, 9, 8e-6, 8e-6, 1e-3, -2e-3}, Grid{1, 1}, Grid{3, 130}}) {
     sum.grid = grid;
@@ -145,6 +178,7 @@ TEST_P(LensSums, AreVerifiedAsTheyAre) {
 }
 
 TEST_P(LensSums, HaveTheSlopesOfTheirValues) {
+  sum.objective.index = 1.33;
   scatter(5, 0.8, 5e-3);
   evaluate({});
   Operator& sums = backend().sums();

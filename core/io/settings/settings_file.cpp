@@ -116,7 +116,7 @@ void assume_format_1(Settings& settings) {
 }
 
 /// What a render of formats 1 and 2 took for granted: it named any encoding but phase, put no iris after a phase frame,
-/// added any correction to the levels, and kept views that its geometry cannot take.
+/// added any correction to the levels, kept views that its geometry cannot take, and had a paraxial lens.
 void assume_format_2(Settings& settings) {
   const Recorded& found = settings.recorded;
   const bool rendered = found.scene_centre || !found.rms.empty() || settings.encoding.pattern != Pattern::kNone;
@@ -127,6 +127,7 @@ void assume_format_2(Settings& settings) {
   const CalibrationSettings& levels = settings.calibration;
   if (!levels.correction.empty() && (levels.invert || !levels.lut.empty()))
     settings.calibration.correction_kind = CorrectionKind::kLevels;
+  settings.hologram.objective.paraxial |= settings.hologram.fourier_lens.has_value();
   if (rendered) settings.reconstruction = usable_views(settings);
 }
 

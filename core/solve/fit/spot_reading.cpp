@@ -5,6 +5,8 @@
 namespace holosum::fit {
 namespace {
 
+constexpr double kPerRadius = 0.8, kLeastPixels = 0.7, kUnknown = std::numeric_limits<double>::quiet_NaN();
+
 /// Spots leave most of a picture dark.
 double black_of(std::vector<uint16_t> counts) {
   const auto middle = counts.begin() + std::ssize(counts) / 2;
@@ -12,13 +14,26 @@ double black_of(std::vector<uint16_t> counts) {
   return *middle;
 }
 
+/// Of a spot, along x and y.
+Pair radius_of(const FittedBench& fitted, int channel) {
+  const Measurement& measured = fitted.measurements.at(channel);
+  Pair radius;
+  for (const int axis : {0, 1}) {
+    const double diffraction = fitted.wavelengths[channel] *
+                               std::abs(measured.fourier_lens.value_or(measured.camera_z)) /
+                               (fitted.size[axis] * fitted.pitch[axis]);
+    radius[axis] =
+        measured.fourier_lens ? diffraction : std::max(diffraction, fitted.pitch[axis] / measured.aperture[axis]);
+  }
+  return radius;
+}
+
 }  // namespace
 
 // Each is a mean over the pixels about it, weighted by a Gaussian as wide as the spot or a pixel, whichever is wider.
 std::vector<double> read_spots(const FittedBench& fitted, int channel, std::span<const Source> spots,
                                const Photograph& photograph, std::array<bool, 2> flips) {
-  constexpr double kPerRadius = 0.8, kLeastPixels = 0.7, kReach = 3,
-                   kUnknown = std::numeric_limits<double>::quiet_NaN();
+  constexpr double kReach = 3;
   const Measurement& measured = fitted.measurements.at(channel);
   const CameraMap& camera = measured.camera;
   if (std::array{photograph.width, photograph.height} != camera.size) {
@@ -26,13 +41,7 @@ std::vector<double> read_spots(const FittedBench& fitted, int channel, std::span
            photograph.height, camera.size[0], camera.size[1]);
   }
   const double wavelength = fitted.wavelengths[channel], black = black_of(photograph.counts);
-  Pair radius;
-  for (const int axis : {0, 1}) {
-    const double diffraction = wavelength * std::abs(measured.fourier_lens.value_or(measured.camera_z)) /
-                               (fitted.size[axis] * fitted.pitch[axis]);
-    radius[axis] =
-        measured.fourier_lens ? diffraction : std::max(diffraction, fitted.pitch[axis] / measured.aperture[axis]);
-  }
+  const Pair radius = radius_of(fitted, channel);
   const auto read = [&](const Source& spot) {
     if (std::abs(spot.z - measured.camera_z) > 2 * radius[0] * radius[1] / wavelength) return kUnknown;
     const Pair place{flips[0] ? -spot.x : spot.x, flips[1] ? -spot.y : spot.y};
@@ -59,6 +68,42 @@ std::vector<double> read_spots(const FittedBench& fitted, int channel, std::span
   std::vector<double> intensities(spots.size());
   std::ranges::transform(spots, intensities.begin(), read);
   return intensities;
+}
+
+void refer_to_peaks(const FittedBench& fitted, int channel, SpotSolver& solver, std::span<double> readings) {
+  constexpr int kSide = 7;
+  constexpr double kApart = 0.9;
+  const auto offset = [](int step) { return kApart * (step - (kSide - 1) / 2.0); };
+  // A pixel's own width adds a twelfth of its square to the window's variance.
+  const CameraMap& camera = fitted.measurements.at(channel).camera;
+  Pair window = radius_of(fitted, channel);
+  const Pair origin = camera.pixel({}), beside = camera.pixel({window[0], 0});
+  const double pixel = window[0] / std::hypot(beside[0] - origin[0], beside[1] - origin[1]);
+  for (double& width : window)
+    width = std::sqrt(square(std::max(kLeastPixels * pixel, kPerRadius * width)) + square(pixel) / 12);
+  SpotList places;
+  for (const Source& spot : std::span(solver.list().spots).first(readings.size())) {
+    for (int k = 0; k < kSide * kSide; ++k) {
+      places.spots.push_back({spot.x + offset(k % kSide) * window[0], spot.y + offset(k / kSide) * window[1], spot.z,
+                              spot.amplitude != 0 ? 1.0F : 0.0F});
+    }
+  }
+  const std::vector<Complex> peaks = solver.values(), about = solver.light_at(places);
+  std::vector<double> factors(readings.size()), ranked;
+  for (size_t i = 0; i < readings.size(); ++i) {
+    double mean = 0;
+    for (int k = 0; k < kSide * kSide; ++k) {
+      mean += intensity(about[i * kSide * kSide + k]) *
+              std::exp(-(square(offset(k % kSide)) + square(offset(k / kSide))) / 2);
+    }
+    if (solver.list().spots[i].amplitude != 0 && mean > 0) ranked.push_back(factors[i] = intensity(peaks[i]) / mean);
+  }
+  const auto middle = ranked.begin() + std::ssize(ranked) / 2;
+  std::ranges::nth_element(ranked, middle);
+  for (size_t i = 0; i < readings.size(); ++i) {
+    if (factors[i] > 0) readings[i] *= factors[i] / *middle;
+    if (!solver.list().shapes.empty() && solver.list().shapes[i].charge != 0) readings[i] = kUnknown;
+  }
 }
 
 }  // namespace holosum::fit

@@ -8,6 +8,7 @@
 #include "core/base/stopwatch.hpp"
 #include "core/solve/lens/reference.hpp"
 #include "core/solve/lens/sheet_sum.hpp"
+#include "core/solve/lens/texel_sum.hpp"
 #include "core/solve/wave_sum.hpp"
 
 namespace holosum::lens {
@@ -39,7 +40,9 @@ class LensSumOn final : public WaveSum {
       order_.assign(plan.order);
       starts_.assign(plan.starts);
     }
-    plan.by_lines ? lines_.set_points(plan, placed()) : sheet_.set_points(plan, placed());
+    if (plan.way == Way::kLines) lines_.set_points(plan, placed());
+    if (plan.way == Way::kSheet) sheet_.set_points(plan, placed());
+    if (plan.way == Way::kTexels) texels_.set_points(plan, placed(), hints);
     plan_ = &plan;
     Evaluation result = counts();
     result.evaluate_ms = watch.elapsed_ms();
@@ -51,8 +54,8 @@ class LensSumOn final : public WaveSum {
     return emit(weights, field, Start::kFromZero, monitor);
   }
 
-  // K's derivatives by X, Y and Z are K times i k x / f, i k y / f and i k (x^2 + y^2) / (2 f^2). So each slope is the
-  // adjoint of the field times such a factor.
+  // K's derivatives by X, Y and Z are K times i k x / f, i k y / f and i k (n - sqrt(n^2 - u^2 - v^2)). So each slope
+  // is the adjoint of the field times such a factor.
   Evaluation adjoint(DeviceSpan<const Complex> field, const Receivers& receivers, const Monitor& monitor) override {
     if (!monitor.queue) require_finite(field, "a texel of the field");
     Evaluation result = receive(field.data(), receivers.values, monitor);
@@ -60,14 +63,15 @@ class LensSumOn final : public WaveSum {
       tilted_.resize(field.size());
       weights_.resize(sources_.size());
       Complex *const tilted = tilted_.data(), *const values = weights_.data(), *const slopes = receivers.slopes.data();
-      const LensAxis across = plan_->axes.x, down = plan_->axes.y;
+      const LensAxes axes = plan_->axes;
+      const LensAxis across = axes.x, down = axes.y;
       const auto per_metre = static_cast<float>(-kTwoPi / sum_.wavelength);
       const float* const step = receivers.axes.steps[along];
       const float by_x = per_metre * step[0], by_y = per_metre * step[1], by_z = per_metre * step[2];
       executor_.for_each("tilt field", across.texels, down.texels, [=] HOLOSUM_HD(int64_t column, int64_t row) {
         const float x = across.slope(column), y = down.slope(row);
         const int64_t i = row * across.texels + column;
-        tilted[i] = field[i] * Complex{0, by_x * x + by_y * y + 0.5F * by_z * (x * x + y * y)};
+        tilted[i] = field[i] * Complex{0, by_x * x + by_y * y + by_z * axes.depth(x * x + y * y)};
       });
       result.evaluate_ms +=
           receive(tilted, weights_.span(), {.stop = monitor.stop, .queue = monitor.queue}).evaluate_ms;
@@ -97,7 +101,28 @@ class LensSumOn final : public WaveSum {
     return weighed_.span();
   }
 
-  // These two are public only because CUDA allows no device lambda in a private function.
+  // The rest is public only because CUDA allows no device lambda in a private function.
+
+  /// to = from times each source's share of a layer, added to what is there if `add`.
+  void share_out(int layer, const Complex* from, Complex* to, bool add) {
+    const Layers layers = plan_->layers;
+    const auto place = static_cast<float>(layers.place(layer));
+    const Placed own = placed();
+    executor_.for_each("share out", std::ssize(order_), [=] HOLOSUM_HD(int64_t k) {
+      const uint32_t i = own.order[k];
+      to[i] = (add ? to[i] : Complex{}) + from[i] * layers.share(place, own.sources[i].z);
+    });
+  }
+
+  /// The same with the rest of the wave at a layer's Z, or its conjugate for a `sign` of -1.
+  void apply_rest(int layer, float sign, const Complex* from, Complex* to, bool add) {
+    const LensAxes axes = plan_->axes;
+    const float z = sign * static_cast<float>(plan_->layers.middle + plan_->layers.half * plan_->layers.place(layer));
+    executor_.for_each("rest of wave", axes.x.texels, axes.y.texels, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const int64_t i = row * axes.x.texels + column;
+      to[i] = (add ? to[i] : Complex{}) + from[i] * axes.rest(column, row, z);
+    });
+  }
 
   DeviceSpan<const Complex> own_weights() {
     weights_.resize(sources_.size());
@@ -118,49 +143,78 @@ class LensSumOn final : public WaveSum {
 
  private:
   [[nodiscard]] Placed placed() const { return {sources_.data(), order_.data(), starts_.data()}; }
-  [[nodiscard]] int64_t pieces() const { return plan_->by_lines ? lines_.pieces() : sheet_.pieces(); }
+  /// call(the sum of the plan's way).
+  template <class Call>
+  auto by_way(Call call) {
+    return plan_->way == Way::kLines ? call(lines_) : plan_->way == Way::kSheet ? call(sheet_) : call(texels_);
+  }
+  /// Of each layer.
+  [[nodiscard]] int64_t parts() {
+    return by_way([](const auto& sum) { return sum.pieces(); });
+  }
   [[nodiscard]] Reference<Executor> reference(const std::stop_token& stop) const {
     return {executor_, sum_, placed(), std::ssize(order_), stop};
   }
 
   [[nodiscard]] Evaluation counts() const {
-    Evaluation result{.engine = plan_->by_lines ? Engine::kDirect : Engine::kEnvelope};
-    (plan_->by_lines ? result.direct_sources : result.envelope_sources) = std::ssize(order_);
+    const bool direct = plan_->way != Way::kSheet;
+    Evaluation result{.engine = direct ? Engine::kDirect : Engine::kEnvelope};
+    (direct ? result.direct_sources : result.envelope_sources) = std::ssize(order_);
     result.missing_sources = plan_->missing;
     result.source_texels = static_cast<double>(order_.size()) * static_cast<double>(sum_.grid.texels());
     return result;
   }
 
   Evaluation emit(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, Start start, const Monitor& monitor) {
-    if (pieces() == 0 && start == Start::kFromZero) clear(executor_.memory(), field);
-    return run(plan_->by_lines ? "lines" : "sheet", monitor, [&](int64_t piece) {
-      const bool add = piece > 0 || start == Start::kFromField;
-      plan_->by_lines ? lines_.forward(piece, weights.data(), field.data(), add)
-                      : sheet_.forward(piece, weights.data(), field.data(), add);
+    constexpr std::array kNames{"lines", "sheet", "texels"};
+    if (parts() == 0 && start == Start::kFromZero) clear(executor_.memory(), field);
+    const bool layered = make_room(), adds = start == Start::kFromField;
+    return run(kNames[static_cast<size_t>(plan_->way)], monitor, [&](int layer, int64_t part) {
+      if (layered && part == 0) share_out(layer, weights.data(), shared_.data(), false);
+      by_way([&](auto& sum) {
+        sum.forward(part, layered ? shared_.data() : weights.data(), layered ? layer_.data() : field.data(),
+                    part > 0 || (adds && !layered));
+      });
+      if (layered && part + 1 == parts()) apply_rest(layer, 1, layer_.data(), field.data(), layer > 0 || adds);
     });
   }
 
   Evaluation receive(const Complex* field, DeviceSpan<Complex> values, const Monitor& monitor) {
+    constexpr std::array kNames{"lines_adjoint", "sheet_adjoint", "texels_adjoint"};
     if (order_.size() < values.size()) clear(executor_.memory(), values);
-    return run(plan_->by_lines ? "lines_adjoint" : "sheet_adjoint", monitor, [&](int64_t piece) {
-      plan_->by_lines ? lines_.adjoint(piece, field, values.data()) : sheet_.adjoint(piece, field, values.data());
+    const bool layered = make_room();
+    return run(kNames[static_cast<size_t>(plan_->way)], monitor, [&](int layer, int64_t part) {
+      if (layered && part == 0) apply_rest(layer, -1, field, layer_.data(), false);
+      by_way([&](auto& sum) {
+        sum.adjoint(part, layered ? layer_.data() : field, layered ? shared_.data() : values.data());
+      });
+      if (layered && part + 1 == parts()) share_out(layer, shared_.data(), values.data(), layer > 0);
     });
   }
 
+  /// For a layer. Returns whether there are any.
+  bool make_room() {
+    const bool layered = plan_->layers.count > 0;
+    layer_.resize(layered ? sum_.grid.texels() : 0);
+    shared_.resize(layered ? sources_.size() : 0);
+    return layered;
+  }
+
   /// Each piece counts as a launch. A caller that queues is still waited for now and then, so that it can stop.
-  Evaluation run(const char* name, const Monitor& monitor, const std::function<void(int64_t)>& work) {
+  Evaluation run(const char* name, const Monitor& monitor, const std::function<void(int layer, int64_t part)>& work) {
     constexpr int64_t kMostQueued = 16;
     Evaluation result = counts();
     const Stopwatch watch;
-    for (int64_t piece = 0; piece < pieces(); ++piece) {
+    const int64_t each = parts(), pieces = each * std::max(plan_->layers.count, 1);
+    for (int64_t piece = 0; piece < pieces; ++piece) {
       if (monitor.stop.stop_requested()) throw Cancelled();
       const double start_ms = watch.elapsed_ms();
-      work(piece);
+      work(static_cast<int>(piece / each), piece % each);
       if (monitor.queue && (piece + 1) % kMostQueued != 0) continue;
       executor_.memory().finish();
       result.launches.push_back(
           {name, start_ms, watch.elapsed_ms() - start_ms, std::nullopt, {0, 0, sum_.grid.width, sum_.grid.height}});
-      if (monitor.on_launch) monitor.on_launch(result.launches.back(), (piece + 1.0) / pieces());
+      if (monitor.on_launch) monitor.on_launch(result.launches.back(), (piece + 1.0) / pieces);
     }
     result.evaluate_ms = watch.elapsed_ms();
     return result;
@@ -172,6 +226,9 @@ class LensSumOn final : public WaveSum {
   Sum sum_;
   LineSum<Executor, Loops> lines_{executor_};
   SheetSum<Executor, Transform, Loops> sheet_{executor_};
+  TexelSum<Executor> texels_{executor_};
+  Buffer<Complex> layer_{executor_.memory()},
+      shared_{executor_.memory()};  ///< One layer's field, and its weights or values.
   Buffer<Source> sources_{executor_.memory()}, weighed_{executor_.memory()};
   Buffer<uint32_t> order_{executor_.memory()}, starts_{executor_.memory()};
   Buffer<Complex> weights_{executor_.memory()}, tilted_{executor_.memory()};

@@ -85,7 +85,7 @@ struct Sheet {
 };
 
 struct CpuLoops {
-  static constexpr Costs kCosts{.phasor = 120, .transform = 150, .cell = 10, .padding = 16};
+  static constexpr Costs kCosts{.phasor = 120, .transform = 150, .texel = 20, .layer = 150, .cell = 10, .padding = 16};
 
   static void multiply(const CpuExecutor& executor, const Product& product);
   /// Makes the sheet the sum of its patches, each times its source's weight, in a fixed order.

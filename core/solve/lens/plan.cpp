@@ -15,6 +15,7 @@ namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr int kDepthBins = 1024;
+constexpr int kMostLayers = 256;
 constexpr int kWidestRadius = 128;
 constexpr int kShortestPeriod = 4 * kTile;
 constexpr int kColumnGrain = 4 * kTile;  // A GPU plans a transform for each number of columns, so there are few.
@@ -72,15 +73,27 @@ const Plan& Planner::plan(std::span<const Source> sources, const Sum& sum, const
   plan_.kept = hints.moved && sum == sum_ && options == options_ && still_fits(sources);
   if (plan_.kept) return plan_;
   planned_.clear();
-  plan_.axes = LensAxes(sum.grid, sum.wavelength, sum.fourier_lens.value());
+  plan_.axes = LensAxes(sum);
   survey(sources, sum);
-  const auto count = static_cast<double>(counted_.size());
+  lay_layers(options.tolerance);
+  const auto count = static_cast<double>(counted_.size()), texels = static_cast<double>(sum.grid.texels());
   const double sheet =
       options.engine == Engine::kDirect || count == 0 ? kNever : lay_sheet(sources, options, hints.moved);
-  const double lines = (sheet - count * sum.grid.width * costs_.phasor) / sum.grid.texels();
+  const double across = count * sum.grid.width * costs_.phasor, lines = (sheet - across) / texels;
   const bool may_choose = options.engine == Engine::kAuto || sheet == kNever;
-  plan_.by_lines = may_choose && lines >= 1 && find_lines(sources, static_cast<int64_t>(std::min(lines, count)));
-  if (!plan_.by_lines) find_tiles(sources);
+  const bool by_lines = may_choose && lines >= 1 && find_lines(sources, static_cast<int64_t>(std::min(lines, count)));
+  plan_.way = by_lines ? Way::kLines : Way::kSheet;
+  // A float holds a wave's phase by texels only to about this.
+  constexpr double kTightestByTexels = 5e-4;
+  const double layered =
+      plan_.layers.count * ((by_lines ? across + plan_.lines() * texels : sheet) + costs_.layer * texels);
+  if (!hints.shapes.empty() || plan_.layers.count > kMostLayers ||
+      (may_choose && options.tolerance >= kTightestByTexels && costs_.texel * count * texels < layered)) {
+    plan_.way = Way::kTexels;
+    plan_.layers = {};
+    plan_.order = counted_;
+  }
+  if (plan_.way == Way::kSheet) find_tiles(sources);
   if (hints.moved && plan_.missing == 0) planned_.assign(sources.begin(), sources.end());
   sum_ = sum;
   options_ = options;
@@ -91,7 +104,7 @@ const Plan& Planner::plan(std::span<const Source> sources, const Sum& sum, const
 bool Planner::still_fits(std::span<const Source> sources) const {
   if (sources.empty() || sources.size() != planned_.size()) return false;
   const auto play = [&](const SheetAxis& sheet, const LensAxis& axis) {
-    return plan_.by_lines ? kNever : sheet.play / std::abs(axis.chirp(1, 0).frequency * sheet.period);
+    return plan_.way != Way::kSheet ? kNever : sheet.play / std::abs(axis.chirp(1, 0).frequency * sheet.period);
   };
   const double across = play(plan_.across, plan_.axes.x), down = play(plan_.down, plan_.axes.y);
   const Reach reach = behind_lens().reach(sum_);
@@ -102,7 +115,7 @@ bool Planner::still_fits(std::span<const Source> sources) const {
       return false;
     }
   }
-  for (int64_t line = 0; plan_.by_lines && line < plan_.lines(); ++line) {
+  for (int64_t line = 0; plan_.way == Way::kLines && line < plan_.lines(); ++line) {
     const auto members = std::span(plan_.order).first(plan_.starts[line + 1]).subspan(plan_.starts[line]);
     const double y = sources[members.front()].y + kRounder;
     if (std::ranges::any_of(members, [&](uint32_t i) { return sources[i].y + kRounder != y; })) return false;
@@ -137,11 +150,24 @@ void Planner::survey(std::span<const Source> sources, const Sum& sum) {
   box_ = box;
 }
 
+// Through m of Chebyshev's points, exp(i a t) is met on [-1, 1] to within 2 (a / 2)^m / m!.
+void Planner::lay_layers(double tolerance) {
+  constexpr double kShare = 0.4;  // Of the tolerance.
+  const double least = box_.least[2], most = box_.most[2];
+  Layers& layers = plan_.layers = {};
+  if (counted_.empty() || !plan_.axes.has_rest(std::max(-least, most), kShare * tolerance)) return;
+  layers = {1, (least + most) / 2, (most - least) / 2};
+  const double radians = kTwoPi * plan_.axes.widest_rest * layers.half;
+  for (double error = radians; error > kShare * tolerance && layers.count <= kMostLayers;) {
+    error *= radians / (2 * ++layers.count);
+  }
+}
+
 double Planner::lay_sheet(std::span<const Source> sources, const EngineOptions& options, bool moving) {
   // Each axis has two errors of up to exp(-nepers). A tight tolerance leaves no room for a float's rounding to be
   // raised much. Sources that crowd within one spot's width can send all their light to just beyond the grid's edge.
   constexpr double kErrors = 4, kTight = 5e-4, kLongestPeriod = 1 << 24;
-  const auto& [x, y] = plan_.axes;
+  const LensAxis &x = plan_.axes.x, &y = plan_.axes.y;
   const auto widths = [&](const LensAxis& axis, int along) {
     return 1 + std::abs(axis.chirp(box_.most[along] - box_.least[along], 0).frequency) * axis.texels;
   };
@@ -182,7 +208,7 @@ double Planner::cut_slabs(std::span<const Source> sources) {
       bin = {std::min(bin.least, sources[i].z), std::max(bin.most, sources[i].z)};
     }
   }
-  const auto& [x, y] = plan_.axes;
+  const LensAxis &x = plan_.axes.x, &y = plan_.axes.y;
   double least_cost = kNever;
   std::vector<uint32_t> slab_of_bin(bins.size());
   for (size_t parts = 1; parts <= bins.size(); parts += 1 + parts / 4) {
@@ -239,7 +265,7 @@ void Planner::find_tiles(std::span<const Source> sources) {
   for (size_t batch = 0; batch < (counted_.size() - 1) >> kBatchBits; ++batch) {
     plan_.slabs.insert(plan_.slabs.end(), depths.begin(), depths.end());
   }
-  const auto [x, y] = plan_.axes;
+  const LensAxis x = plan_.axes.x, y = plan_.axes.y;
   const SheetAxis across = plan_.across, down = plan_.down;
   const double per_column = 1.0 / across.period, per_row = 1.0 / down.period;
   keys_.resize(counted_.size());

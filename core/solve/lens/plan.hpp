@@ -3,6 +3,11 @@
 // By *lines*: the sources of one Y and Z share their wave along y, so the field is a matrix product over the lines.
 // By a *sheet*: each source is spread over a few cells of a fine focal plane, and one Fourier transform gives the
 // field.
+//
+// Both give the sources' chirps. The rest of the exact wave is a smooth function of Z, so it is interpolated between a
+// few *layers*: each is such a sum, with a share of every weight, times the rest at the layer's own Z.
+//
+// By *texels*: every wave is evaluated at every texel. That suits a few sources in depth, and any that have a shape.
 #pragma once
 
 #include <span>
@@ -21,6 +26,8 @@ inline constexpr int kTile = 32;
 struct Costs {
   double phasor;
   double transform;      ///< For each texel.
+  double texel;          ///< For each source at each texel, by texels.
+  double layer;          ///< For each texel, beyond its sum.
   double cell, padding;  ///< For each cell of a patch whose sides are longer by that many.
 };
 
@@ -46,9 +53,34 @@ struct SheetAxis {
   }
 };
 
+/// Chebyshev's points over the sources' depths. There are none where the rest does not matter.
+struct Layers {
+  int count = 0;
+  double middle = 0, half = 0;
+
+  [[nodiscard]] double place(int layer) const { return std::cos(kPi * (layer + 0.5) / count); }
+  /// Lagrange's polynomial for the layer at `place`.
+  [[nodiscard]] HOLOSUM_HD float share(float place, double z) const {
+    const float own = half > 0 ? static_cast<float>((z - middle) / half) : 0;
+    float sum = 1, here[2] = {1, own}, there[2] = {1, place};
+    for (int degree = 1; degree < count; ++degree) {
+      sum += 2 * here[1] * there[1];
+      const float next_here = 2 * own * here[1] - here[0], next_there = 2 * place * there[1] - there[0];
+      here[0] = here[1];
+      there[0] = there[1];
+      here[1] = next_here;
+      there[1] = next_there;
+    }
+    return sum / static_cast<float>(count);
+  }
+};
+
+enum class Way { kLines, kSheet, kTexels };
+
 struct Plan {
   LensAxes axes;
-  bool by_lines = true;
+  Way way = Way::kLines;
+  Layers layers;
   /// The sources that count: line by line, or slab by slab and, within each, tile by tile.
   std::vector<uint32_t> order;
   std::vector<uint32_t> starts;  ///< Of each line or tile in that order, and the end of the last.
@@ -79,6 +111,7 @@ class Planner {
 
   [[nodiscard]] bool still_fits(std::span<const Source> sources) const;
   void survey(std::span<const Source> sources, const Sum& sum);
+  void lay_layers(double tolerance);
   /// Returns the cost, which is infinite if no sheet will do.
   double lay_sheet(std::span<const Source> sources, const EngineOptions& options, bool moving);
   double cut_slabs(std::span<const Source> sources);

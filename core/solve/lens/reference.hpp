@@ -15,7 +15,8 @@ class Reference {
  public:
   Reference(const Executor& executor, const Sum& sum, const Placed& placed, int64_t count, std::stop_token stop)
       : executor_(executor),
-        terms_{sum.grid, 1 / sum.fourier_lens.value(), 1 / sum.wavelength, placed},
+        terms_{sum.grid,      1 / sum.fourier_lens.value(), 1 / sum.wavelength,    placed,
+               LensAxes(sum), sum.objective.index,          sum.objective.paraxial},
         count_(count),
         stop_(std::move(stop)) {}
 
@@ -40,13 +41,18 @@ class Reference {
     Grid grid;
     double per_focal_length, per_wavelength;
     Placed placed;
+    LensAxes axes;
+    double index;
+    bool paraxial;
 
     [[nodiscard]] HOLOSUM_HD Complex wave(int64_t i, int64_t texel) const {
       const Source& source = placed.sources[placed.order[i]];
       const int64_t row = texel / grid.width;
       const double x = grid.x(texel - row * grid.width) * per_focal_length, y = grid.y(row) * per_focal_length;
-      return phasor(
-          fraction_of_turn((x * source.x + y * source.y + 0.5 * source.z * (x * x + y * y)) * per_wavelength));
+      if (!axes.passes(axes.squared_sine(texel - row * grid.width, row))) return {};
+      const double squared = x * x + y * y;
+      const double depth = squared / (index + (paraxial ? index : sqrt(fmax(index * index - squared, 0.0))));
+      return phasor(fraction_of_turn((x * source.x + y * source.y + source.z * depth) * per_wavelength));
     }
   };
 

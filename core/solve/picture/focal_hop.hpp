@@ -1,7 +1,8 @@
 // Light from the modulator through a Fourier lens, to the middle of a slab about the back focus; and back.
 //
-// There the picture lies on the focal grid, and the light that leaves the modulator at x travels at a sine of x / f. So
-// it is a beam like any other, whose passband is the modulator's outline, and the tiles take it on as in free space.
+// There the picture lies on the focal grid, and the light that leaves the modulator at x travels at a sine of x / (n
+// f). So it is a beam like any other, whose passband is the modulator's outline, and the tiles take it on as in free
+// space.
 #pragma once
 
 #include "core/optics/far_field.hpp"
@@ -17,8 +18,8 @@ class FocalHop final : public SlabHop {
 
   std::pair<Beam, Beam> beams(const Beam& modulator, const Modulation& modulation, double /*distance*/) override {
     modulator_ = modulator;
-    axes_ = {modulator.grid, modulator.wavelength, modulation.fourier_lens.value()};
-    picture_ = {behind_lens().scene_grid(modulation.sum(0)), modulator.wavelength};
+    axes_ = {modulator.grid, modulator.wavelength, modulation.fourier_lens.value(), modulation.objective};
+    picture_ = {behind_lens().scene_grid(modulation.sum(0)), modulator.wavelength / modulation.objective.index};
     return {picture_, picture_};
   }
 
@@ -45,7 +46,7 @@ class FocalHop final : public SlabHop {
   void forward(const Complex* light, double z, BriefComplex* samples) override {
     const SlabWindow window = window_;
     const Complex *const factors = factors_.data(), *const focal = light_.data();
-    far_field_.forward(zoom_along(0, z), modulator_.grid.height, light, half_way_.data());
+    far_field_.forward(zoom_along(0, z), modulator_.grid.height, exact_.forward(axes_, z, light), half_way_.data());
     far_field_.forward(zoom_along(1, z), window.width, half_way_.data(), light_.data());
     executor_.for_each("keep focal slab", window.width, window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const int64_t i = row * window.width + column;
@@ -63,7 +64,9 @@ class FocalHop final : public SlabHop {
     });
     half_way_.zero();
     far_field_.back(zoom_along(1, z), window.width, focal, half_way_.data());
-    far_field_.back(zoom_along(0, z), modulator_.grid.height, half_way_.data(), light);
+    Complex* const room = exact_.room_for(axes_, z, light);
+    far_field_.back(zoom_along(0, z), modulator_.grid.height, half_way_.data(), room);
+    exact_.back(axes_, z, room, light);
   }
 
  private:
@@ -76,6 +79,7 @@ class FocalHop final : public SlabHop {
 
   Executor executor_;
   FarField<Executor, Transform> far_field_;
+  ExactFocus<Executor> exact_{executor_};
   Beam modulator_, picture_;
   LensAxes axes_;
   SlabWindow window_{};

@@ -10,6 +10,8 @@
 #include "core/base/random.hpp"
 #include "core/optics/encoding.hpp"
 #include "core/optics/geometry.hpp"
+#include "core/optics/lens_wave.hpp"
+#include "core/solve/spots/discs.hpp"
 #include "core/solve/spots/solver.hpp"
 
 namespace holosum::spots {
@@ -36,6 +38,7 @@ class LightPath {
     framed_.resize(is_far_field() ? 0 : framed_grid().texels());
     fine_.resize(4 * framed_.size());
     beam_.resize(field_.size());
+    spreading_.resize(0);
     modulator_->illuminate(beam_.span());
     beam_total_ = static_cast<float>(setup.benches.front().mean_amplitude(sum_.grid) * sum_.grid.texels());
   }
@@ -55,7 +58,11 @@ class LightPath {
       const Pair iris = setup_.modulation.channels.front().passband;
       planned = {fine_grid(framed_grid()), sum_.wavelength, BandLimit{0.1 + 1.8 * iris[0], 0.1 + 1.8 * iris[1]}};
     }
-    waves_.copy_points(all_on_.empty() ? spots : all_on_, planned, options_, {.moved = moved});
+    const bool shaped = std::ranges::count(list.shapes, Shape{}) < std::ssize(list.shapes);
+    if (shaped && spreading_.size() == 0) spreading_.assign(spreading_phases(beam_.to_host(), sum_));
+    waves_.copy_points(
+        all_on_.empty() ? spots : all_on_, planned, options_,
+        {moved, std::span(list.shapes).first(shaped ? list.shapes.size() : 0), shaped ? spreading_.data() : nullptr});
     per_value_ = 1 / beam_total_;
     responses_.resize(is_far_field() ? 0 : spots.size());
     if (!is_far_field()) find_responses(spots);
@@ -156,7 +163,12 @@ class LightPath {
   [[nodiscard]] const Sum& sum() const { return sum_; }
   [[nodiscard]] const Modulation& modulation() const { return setup_.modulation; }
   /// How many times as wide a spot is under the beam as under an even one.
-  [[nodiscard]] double widening() const { return is_far_field() ? sum_.grid.texels() / double{beam_total_} : 1; }
+  [[nodiscard]] double widening() const {
+    if (!is_far_field()) return 1;
+    const Grid& grid = sum_.grid;
+    const double pupil = kPi * square(rim_of(sum_.objective) * *sum_.fourier_lens) / (grid.pitch_x * grid.pitch_y);
+    return std::max(1.0, std::sqrt(std::min<double>(pupil, grid.texels()) * grid.texels()) / beam_total_);
+  }
   [[nodiscard]] Beam light() const { return modulator_->beam(); }
   [[nodiscard]] FrameShape frame_shape() const { return setup_.frame_shape(); }
   [[nodiscard]] Propagator& propagator() const { return *optics_->propagator; }
@@ -255,7 +267,7 @@ class LightPath {
   Buffer<Source> sources_{executor_.memory()};
   Buffer<Complex> field_{executor_.memory()}, framed_{executor_.memory()}, fine_{executor_.memory()};
   Buffer<Complex> shares_{executor_.memory()}, surplus_{executor_.memory()};
-  Buffer<float> beam_{executor_.memory()}, responses_{executor_.memory()};
+  Buffer<float> beam_{executor_.memory()}, responses_{executor_.memory()}, spreading_{executor_.memory()};
 };
 
 }  // namespace holosum::spots

@@ -81,6 +81,30 @@ std::optional<std::pair<size_t, size_t>> first_pair(std::span<const Source> spot
   return std::nullopt;
 }
 
+void require_shapes(const SpotList& list, const Sum& sum) {
+  constexpr float kMostCharge = 1000;
+  const Reach reach = geometry_of(sum).reach(sum);
+  for (size_t i = 0; i < list.shapes.size(); ++i) {
+    const auto [charge, radius] = list.shapes[i];
+    if (list.shapes[i] == Shape{}) continue;
+    if (!sum.fourier_lens)
+      refuse("{}: spot {} has a charge or a radius, which need a --fourier-lens", list.name, i + 1);
+    if (!(std::abs(charge) <= kMostCharge) || charge != std::round(charge)) {
+      refuse("{}: the charge of spot {} is not a whole number from -{} to {}", list.name, i + 1, kMostCharge,
+             kMostCharge);
+    }
+    if (!(radius >= 0)) {
+      refuse("{}: the radius of spot {} is not a length from 0 up. It may have a unit only if x and y have", list.name,
+             i + 1);
+    }
+    const Source& spot = list.spots[i];
+    if (is_on(spot) && !reach.holds({std::abs(spot.x) + radius, std::abs(spot.y) + radius, spot.z})) {
+      refuse("{}: the disc of spot {}, of radius {}, is partly out of reach. Check its unit", list.name, i + 1,
+             length(radius));
+    }
+  }
+}
+
 Triple times(const Triple& size, double factor) { return {size[0] * factor, size[1] * factor, size[2] * factor}; }
 
 /// The evenly spaced rows that spots lie in.
@@ -126,6 +150,7 @@ void require_spots(const SpotList& list, const Sum& sum) {
     refuse("{}: {} spots are over the limit of {}", list.name, list.spots.size(), kMostSpots);
   }
   require_reach(list, sum);
+  require_shapes(list, sum);
   if (std::ranges::none_of(list.spots, is_on)) refuse("{}: every spot has an intensity of 0", list.name);
 }
 

@@ -9,15 +9,23 @@
 namespace holosum::spots {
 namespace {
 
-/// How many times too uneven the solver's frame is, or its worst ghost too bright. No frame changes the zero order.
-double fault_of(SpotSolver& solver, const SpotScore& score, const SpotGoal& goal, const std::stop_token& stop) {
-  constexpr double kEven = 0.99, kFaint = 0.19;
+constexpr double kFaintGhost = 0.19;
+
+struct Fault {
+  double times;  ///< How many times too uneven a frame is, its worst ghost too bright, or a turn too far.
+  double ghost;  ///< 0 for the zero order, which no frame changes.
+};
+
+Fault fault_of(SpotSolver& solver, const SpotScore& score, const SpotGoal& goal, const std::stop_token& stop) {
+  constexpr double kEven = 0.99;
   const Ghost ghost = solver.worst_ghost(stop);
   const std::optional<Triple> zero = solver.zero_order();
   const bool is_zero_order =
       zero && std::hypot(ghost.position[0] - (*zero)[0], ghost.position[1] - (*zero)[1]) < 2 * solver.spot_size()[0];
-  return std::max((1 - score.uniformity) / (1 - std::min(kEven, goal.uniformity)),
-                  is_zero_order ? 0 : ghost.intensity / kFaint);
+  const double seen = is_zero_order ? 0 : ghost.intensity;
+  return {std::max({score.turn / kMostTurn, (1 - score.uniformity) / (1 - std::min(kEven, goal.uniformity)),
+                    seen / kFaintGhost}),
+          seen};
 }
 
 }  // namespace
@@ -30,8 +38,8 @@ std::vector<std::string> notes_on_move(const SpotScore& score, const SpotGoal& g
                                 what, score.uniformity));
   }
   if (score.turn > kMostTurn) {
-    notes.push_back(fmt::format("{} turns a spot's phase by {:.2f} rad, so it dims while the modulator changes.", what,
-                                score.turn));
+    notes.push_back(
+        fmt::format("{} turns a spot's phase by {:.2f} rad from the one that it should hold.", what, score.turn));
   }
   if (goal.depth && std::max(score.depth, 1 / score.depth) > 1 / kShallow) {
     notes.push_back(
@@ -52,7 +60,7 @@ Outcome move_cleanly(SpotSolver& solver, const SpotList& list, SpotGoal goal, co
   const SpotMemory before = solver.memory();
   goal.slack = 0;
   SpotScore score = solver.move(list, goal, monitor);
-  double fault = fault_of(solver, score, goal, monitor.stop);
+  Fault fault = fault_of(solver, score, goal, monitor.stop);
   const SpotScore firm = score;
   const bool holds_depth = goal.depth.has_value();
 
@@ -63,13 +71,13 @@ Outcome move_cleanly(SpotSolver& solver, const SpotList& list, SpotGoal goal, co
   };
   const auto attempt = [&](const SpotGoal& other) {
     const SpotScore found = show(other);
-    const double own = fault_of(solver, found, other, monitor.stop);
-    is_shown = own < kWorthwhile * fault || own <= 1;
+    const Fault own = fault_of(solver, found, other, monitor.stop);
+    is_shown = own.times < kWorthwhile * fault.times || own.times <= 1;
     if (is_shown) std::tie(goal, score, fault) = std::tuple(other, found, own);
   };
-  if (fault > 1 && !list.holds_phases) attempt({goal.steps, goal.uniformity, kSlack, goal.depth});
-  for (int round = 1; round <= kMostDimmings && fault > 1 && !holds_depth && (is_shown || round <= 2); ++round) {
-    attempt({goal.steps, goal.uniformity, 0, firm.depth * std::pow(kDimming, round)});
+  if (fault.times > 1 && !list.holds_phases) attempt({goal.steps, goal.uniformity, kSlack, goal.depth});
+  for (int round = 1; round <= kMostDimmings && fault.times > 1 && !holds_depth && (is_shown || round <= 2); ++round) {
+    attempt({goal.steps, goal.uniformity, goal.slack, firm.depth * std::pow(kDimming, round)});
   }
   if (!is_shown) show(goal);
 
@@ -81,6 +89,10 @@ Outcome move_cleanly(SpotSolver& solver, const SpotList& list, SpotGoal goal, co
                     list.name.starts_with("the spots") ? list.name : "the spots of " + list.name,
                     100 * (1 - score.efficiency / firm.efficiency)));
   }
+  if (fault.ghost > kFaintGhost) {
+    outcome.notes.push_back(
+        fmt::format("The frame for {} has a ghost {:.2f} times as bright as a spot.", list.name, fault.ghost));
+  }
   return outcome;
 }
 
@@ -89,7 +101,7 @@ Outcome solve_cleanly(SpotSolver& solver, SpotList list, int steps, uint64_t see
   const SpotScore score = solver.solve(std::move(list), steps, seed, variant, monitor);
   if (!solver.list().holds_phases) return {score};
   SpotMemory first = solver.memory();
-  std::ranges::fill(first.values, Complex{});  // That frame is never shown, so no phase turns from it.
+  first.values = first.phases;  // That frame is never shown. What counts is the turn from the list's phases.
   solver.recall(first);
   return move_cleanly(solver, first.list, {steps}, {monitor.stop});
 }

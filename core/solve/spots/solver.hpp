@@ -86,6 +86,8 @@ class SpotSolver {
   [[nodiscard]] virtual const DeviceFrame& frame() const = 0;
   /// The frame's light at each spot. Its squared magnitude is the spot's intensity.
   [[nodiscard]] virtual std::vector<Complex> values() const = 0;
+  /// The same at other places, on a scale of its own.
+  virtual std::vector<Complex> light_at(const SpotList& places) = 0;
   /// In the spots' planes or, if they have many, in a few that span them.
   virtual Ghost worst_ghost(const std::stop_token& stop) = 0;
 };

@@ -210,6 +210,14 @@ class SolverOn final : public SpotSolver {
     return found;
   }
 
+  std::vector<Complex> light_at(const SpotList& places) override {
+    const Buffer<Complex> found(executor_.memory(), places.spots.size());
+    path_.set_points(places);
+    path_.adjoint(path_.light_of(frame_), found.span(), {});
+    path_.set_points(list_);
+    return found.to_host();
+  }
+
   Ghost worst_ghost(const std::stop_token& stop) override {
     double total = 0;
     for (size_t i = 0; const Complex value : values()) total += list_.spots[i++].amplitude != 0 ? intensity(value) : 0;
@@ -259,7 +267,7 @@ class SolverOn final : public SpotSolver {
       if (step > 0) show(weights_, monitor.stop);
       const Tally all = tally(spots);
       const Levelling levelling = levelling_of(all);
-      const double merit = merit_of(all, levelling);
+      const double merit = merit_of(all, levelling, goal);
       const bool better = step == 0 || merit > best;
       if (step == 0) settled.first_merit = merit;
       if (better) {
@@ -459,11 +467,11 @@ class SolverOn final : public SpotSolver {
     return {scales_.held, std::exp(std::clamp(lacking / std::max(headroom, kSpent), -kFurthest, kFurthest))};
   }
 
-  /// The uniformity, or less if a dark spot has light, the depth is off, or a phase turns too far.
-  static double merit_of(const Tally& all, const Levelling& levelling) {
+  /// The uniformity, or less if a dark spot has light, the depth is off, or a phase strays or turns too far.
+  static double merit_of(const Tally& all, const Levelling& levelling, const SpotGoal& goal) {
     const SpotScore score = all.score();
     const double stray = all.stray * all.count / all.light, off = std::abs(square(all.level() / levelling.wanted) - 1);
-    return std::min({score.uniformity, 1 - stray, 1 - 2 * off,
+    return std::min({score.uniformity, 1 - stray, 1 - 2 * off, 1 - (kTwoPi * all.astray - goal.slack) / 4,
                      score.turn > kMostTurn ? kLeastUniformity + kMostTurn - score.turn : 1});
   }
 

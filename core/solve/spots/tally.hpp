@@ -54,12 +54,17 @@ struct Tally {
   float count = 0, light = 0, shortfall = 0;
   float weights = 0, pulls = 0;  ///< Of the squares of each weight, and of each value over its response.
   float along = 0, aims = 0;     ///< Of aim times the value's magnitude, and of aim^2.
-  float stray = 0, turn = 0;     ///< The greatest intensity of a dark spot, and turn of a phase, in turns.
+  // The greatest of each.
+  float stray = 0;             ///< The intensity of a dark spot.
+  float turn = 0, astray = 0;  ///< In turns: of a phase from the one before, and from the one that it holds.
 
   HOLOSUM_HD static Tally of(const SpotsView& spots, int64_t i) {
     const float aim = spots.aims[i], seen = intensity(spots.value(i)), response = spots.response(i);
     if (aim == 0) return {.stray = spots.is_dark(i) ? seen : 0};
-    const Complex turned = spots.before != nullptr ? spots.value(i) * conjugate(spots.before[i]) : Complex{};
+    const auto turns_from = [&](Complex other) {
+      const Complex turned = spots.value(i) * conjugate(other);
+      return intensity(turned) > 0 ? fabsf(argument_turns(turned)) : 0;
+    };
     return {seen / square(aim),
             seen / square(aim),
             1,
@@ -70,13 +75,14 @@ struct Tally {
             aim * sqrtf(seen),
             square(aim),
             0,
-            intensity(turned) > 0 ? fabsf(argument_turns(turned)) : 0};
+            spots.before != nullptr ? turns_from(spots.before[i]) : 0,
+            spots.holding ? turns_from(spots.phases[i]) : 0};
   }
   HOLOSUM_HD Tally operator+(const Tally& other) const {
     return {std::min(least, other.least), std::max(most, other.most),  count + other.count,
             light + other.light,          shortfall + other.shortfall, weights + other.weights,
             pulls + other.pulls,          along + other.along,         aims + other.aims,
-            std::max(stray, other.stray), std::max(turn, other.turn)};
+            std::max(stray, other.stray), std::max(turn, other.turn),  std::max(astray, other.astray)};
   }
   [[nodiscard]] SpotScore score() const {
     return {most > 0 ? 2.0 * least / (double{least} + most) : 0, light, kTwoPi * turn};
