@@ -96,10 +96,11 @@ def test_a_list_gives_vortices_and_discs(device, tmp_path):
         solver.points, solver.intensities, (3, 0, -1, 0), (0, 8e-6, 0, 5e-6), strict=True
     ):
         seen = abs(plane(frame, x + steps, y + steps, z)) ** 2
-        assert seen[radii < max(1.3 * radius, 6e-6)].sum() * per_sample == pytest.approx(power, rel=0.1)
+        total = seen[radii < max(1.3 * radius, 6e-6)].sum()
+        assert total * per_sample == pytest.approx(power, rel=0.1)
         if radius:
             inner = seen[radii < 0.8 * radius]
-            assert inner.mean() * np.pi * (radius / 0.2e-6) ** 2 * per_sample == pytest.approx(power, rel=0.1)
+            assert inner.mean() * np.pi * (radius / 0.2e-6) ** 2 == pytest.approx(total, rel=0.1)
             assert inner.std() < 0.25 * inner.mean()
         else:
             assert seen[60, 60] < 0.01 * seen.max()
