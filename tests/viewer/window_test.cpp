@@ -5,6 +5,7 @@
 
 #include "core/io/settings/presets.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/solve/fit/result.hpp"
 
 namespace holosum::test {
 namespace {
@@ -55,6 +56,28 @@ TEST_F(WindowTest, OpensChangesAndExportsTheSameBytesAsRender) {
   user.wait_until_idle();
   EXPECT_TRUE(user.look_at(texels(user.application().panels().hologram(), {0, 0}, {200, 101})) ==
               pixels_of("window.png"));
+}
+
+TEST_F(WindowTest, OpensAFittedBenchAndShowsItsBeam) {
+  const fit::Rig rig = fit::Rig::of({.hologram = {{80, 64}, {8e-6, 8e-6}, {520e-9}}}, std::nullopt);
+  std::vector<fit::Sums<2>> maps(rig.grid.texels());
+  for (size_t i = 0; i < maps.size(); ++i) maps[i] = {{i % 80 < 40 ? 0.1F : 1, 0}};
+  write_bench_file(fit::fitted_bench(rig, {.crosstalk = Crosstalk::of({0.2, 0.2})}, maps,
+                                     {{{0, 1, 0, 0, 0, -1}}, {49.5F, 39.5F}, 64}),
+                   scratch / "lab.bench");
+
+  User& user = start();
+  user.choose_file("ctrl+o", scratch / "lab.bench");
+  for (const std::string group : {"Hologram", "Scene", "Encoding", "Bench"}) user.click(group + " section");
+  user.wait_until_idle();
+  EXPECT_THAT(user.settings().hologram.size, ElementsAre(80, 64));
+  const Rect box = user.find("bench picture");
+  const auto green_at = [&](float share) {
+    const ImVec2 at = box.min + box.size() * ImVec2(share, 0.5F);
+    return green_range(user.look_at({at, at + ImVec2(2, 2)})).first;
+  };
+  EXPECT_LT(green_at(0.08F), 60);
+  EXPECT_GT(green_at(0.24F), 200);
 }
 
 TEST_F(WindowTest, ShowsNoFalseFringesWhenZoomedOut) {

@@ -106,7 +106,7 @@ void draw_focus_slider(Workbench& workbench, Rect box) {
                       geometry_of(settings.hologram).traits().origin),
           "Ctrl+click to type.");
   ImGui::SameLine();
-  if (toggle("Centre", settings.reconstruction.focus.empty(), "Keep the scene's centre in focus")) {
+  if (toggle("Centre", settings.reconstruction.focus.empty(), "Keep the middle of what is seen in focus")) {
     workbench.edit([](Settings& changed) { changed.reconstruction.focus.clear(); });
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/viewer/ui/bench_picture.hpp"
 #include "app/viewer/ui/setting_fields.hpp"
 
 namespace holosum::viewer::ui {
@@ -13,6 +14,7 @@ class SettingsPanel {
  private:
   void draw_matches(SettingFields& fields) const;
 
+  BenchPicture bench_;
   std::string search_;
   bool focus_search_ = false;
 };

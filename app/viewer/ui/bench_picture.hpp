@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "app/viewer/gl/objects.hpp"
+#include "core/settings/settings.hpp"
+
+namespace holosum::viewer::ui {
+
+/// A fitted bench's beam, wavefront and response, at the first wavelength in use.
+class BenchPicture {
+ public:
+  /// Nothing without a bench that can be read: the renderer names that fault.
+  void draw(const Settings& settings);
+
+ private:
+  void load(const std::filesystem::path& file, double wavelength);
+
+  std::pair<std::filesystem::path, double> loaded_;
+  gl::TextureName texture_;
+  float height_per_width_ = 0;
+  double held_out_error_ = 0;
+};
+
+}  // namespace holosum::viewer::ui
