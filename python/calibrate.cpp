@@ -21,18 +21,30 @@ api::Photograph photograph_of(const Counts& counts, int full_scale) {
           {counts.data(), counts.data() + counts.size()}};
 }
 
+api::Instruments instruments_of(const nb::callable& show, const nb::callable& photograph, int full_scale,
+                                double exposure) {
+  return {[&](api::Input frame) {
+            const nb::gil_scoped_acquire gil;
+            show(nb::bytes(frame.data, frame.count * (frame.type == api::Type::kUint16 ? 2 : 1)));
+          },
+          [&, full_scale](double seconds) {
+            const nb::gil_scoped_acquire gil;
+            return photograph_of(nb::cast<Counts>(photograph(seconds)), full_scale);
+          },
+          exposure};
+}
+
+api::Report refine(const nb::callable& show, const nb::callable& photograph, int full_scale, double exposure,
+                   const api::Scene& scene, const api::Settings& settings, const Writable& frame, int rounds) {
+  const api::Instruments instruments = instruments_of(show, photograph, full_scale, exposure);
+  const api::Output levels = output_of(frame);
+  return run_between_checks(
+      [&](const api::Control& control) { return api::refine(instruments, scene, settings, levels, rounds, control); });
+}
+
 api::Bench calibrate(const nb::callable& show, const nb::callable& photograph, int full_scale, double exposure,
                      std::optional<double> camera_pitch, const api::Settings& settings) {
-  const api::Instruments instruments{
-      [&](api::Input frame) {
-        const nb::gil_scoped_acquire gil;
-        show(nb::bytes(frame.data, frame.count * (frame.type == api::Type::kUint16 ? 2 : 1)));
-      },
-      [&](double seconds) {
-        const nb::gil_scoped_acquire gil;
-        return photograph_of(nb::cast<Counts>(photograph(seconds)), full_scale);
-      },
-      exposure};
+  const api::Instruments instruments = instruments_of(show, photograph, full_scale, exposure);
   return run_between_checks(
       [&](const api::Control& control) { return api::calibrate(instruments, settings, camera_pitch, control); });
 }
@@ -60,6 +72,8 @@ void bind_calibration(nb::module_& module) {
         return solver.read(photograph_of(counts, full_scale));
       },
       "solver"_a, "counts"_a, "full_scale"_a, no_gil);
+  module.def("refine", &refine, "show"_a, "photograph"_a, "full_scale"_a, "exposure"_a, "scene"_a, "settings"_a,
+             "frame"_a, "rounds"_a);
   module.def("calibrate", &calibrate, "show"_a, "photograph"_a, "full_scale"_a, "exposure"_a, "camera_pitch"_a.none(),
              "settings"_a);
 }

@@ -1,11 +1,10 @@
 #include "include/holosum/calibrate.hpp"
 
-#include "core/api/state.hpp"
-#include "core/api/views.hpp"
-#include "core/backends/open.hpp"
+#include "core/api/devices.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/io/read/input.hpp"
 #include "core/solve/fit/painting.hpp"
+#include "core/solve/fit/picture_reading.hpp"
 #include "core/solve/fit/session.hpp"
 
 namespace holosum::api {
@@ -27,6 +26,25 @@ fit::Photograph checked(Photograph given) {
     refuse("a photograph's full scale must be from 255 to 65535 counts, not {}", given.full_scale);
   }
   return {given.width, given.height, given.full_scale, std::move(given.counts)};
+}
+
+fit::Instruments own_instruments(const Instruments& instruments, const Layout& layout) {
+  if (!instruments.show || !instruments.photograph) refuse("the instruments need both `show` and `photograph`");
+  return {[&, layout](const Frame& frame) { instruments.show({frame.bytes.data(), layout.type, layout.count()}); },
+          [&](double seconds) { return checked(instruments.photograph(seconds)); }, instruments.exposure};
+}
+
+/// How the settings' one wavelength was measured, if its camera can follow their frame.
+Measurement measurement_for(const holosum::Settings& settings) {
+  if (settings.bench.file.empty()) refuse("bench: only a fitted bench says where its camera sees the picture");
+  if (settings.hologram.frames > 1 || settings.hologram.wavelengths.size() > 1) {
+    refuse("a camera refines one frame of one wavelength at a time");
+  }
+  if (settings.encoding.lens) refuse("lens: a digital lens moves the picture out of the camera's focus");
+  const std::shared_ptr<const FittedBench> fitted = kept_bench_file(settings.bench.file);
+  const std::optional<int> channel = fitted->channel_at(settings.hologram.wavelengths.front());
+  if (!channel) refuse("bench: it was not fitted at this wavelength");
+  return fitted->measurements[*channel];
 }
 
 /// Its progress runs from `from` to `to`.
@@ -74,13 +92,9 @@ const Report& Bench::report() const { return state_->report; }
 Bench calibrate(const Instruments& instruments, const Settings& settings, std::optional<double> camera_pitch,
                 const Control& control) {
   constexpr double kPhotographing = 0.2;
-  if (!instruments.show || !instruments.photograph) refuse("the instruments need both `show` and `photograph`");
   return fit_gathered(settings, camera_pitch, watch_of(control, kPhotographing, 1), [&](const fit::Rig& rig) {
-    const Layout layout = settings.frame();
-    const fit::Instruments own{
-        [&](const Frame& frame) { instruments.show({frame.bytes.data(), layout.type, layout.count()}); },
-        [&](double seconds) { return checked(instruments.photograph(seconds)); }, instruments.exposure};
-    return fit::take_captures(rig, own, watch_of(control, 0, kPhotographing));
+    return fit::take_captures(rig, own_instruments(instruments, settings.frame()),
+                              watch_of(control, 0, kPhotographing));
   });
 }
 
@@ -98,6 +112,30 @@ Bench calibrate(std::span<const Capture> captures, const Settings& settings, std
     }
     return copies;
   });
+}
+
+Report refine(const Instruments& instruments, const Scene& scene, const Settings& settings, Output frame, int rounds,
+              const Control& control) {
+  if (rounds < 1) refuse("rounds: there must be at least 1, not {}", rounds);
+  if (frame.gpu) refuse("a refined frame must be on the host");
+  const holosum::Settings& values = settings.state().values;
+  const Measurement measured = measurement_for(values);
+  const fit::Instruments own = own_instruments(instruments, settings.frame());
+  fit::Photographer photographer(own, control.stop);
+  int taken = 0;
+  const auto look = [&](const DeviceFrame& shown, const Grid& grid, double texel, std::span<float> amplitudes) {
+    fit::Capture capture{shown.to_host(), {}, fmt::format("photograph {}", ++taken)};
+    photographer.take(capture, 1);
+    fit::read_picture(measured.camera, capture, grid, texel, {values.calibration.flip_x, values.calibration.flip_y},
+                      amplitudes);
+  };
+  OpenedBackend opened = open_backend(values.device);
+  Workplace workplace(std::move(opened.backend));
+  Report report = workplace.run(
+      control, [&] { return workplace.render(scene, settings, frame, control, {rounds, measured.camera_z, look}); });
+  report.why_not_gpu = opened.why_not_gpu;
+  instruments.show(as_input(frame));
+  return report;
 }
 
 }  // namespace holosum::api

@@ -32,7 +32,8 @@ holosum::Settings recollect(Backend& backend, DeviceSpan<const std::byte> hologr
   const uint64_t checksum = backend.encoder().checksum(hologram);
   const std::scoped_lock lock(mutex);
   if (const auto memo = std::ranges::find(memos, checksum, &Memo::checksum); memo != memos.end()) {
-    settings.recorded.recipe = memo->recorded.recipe;
+    if (!memo->recorded.recipe.method.empty()) settings.recorded.recipe = memo->recorded.recipe;
+    if (settings.recorded.laser_weights.empty()) settings.recorded.laser_weights = memo->recorded.laser_weights;
     if (!settings.recorded.scene_centre && memo->asked_depth == centre_depth(settings.scene)) {
       settings.recorded.scene_centre = memo->recorded.scene_centre;
     }

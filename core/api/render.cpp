@@ -1,37 +1,48 @@
 // A workplace's way from points or a scene to finished frames.
 #include "core/api/recollection.hpp"
 #include "core/api/workplace.hpp"
+#include "core/io/read/input.hpp"
 #include "core/settings/table.hpp"
 
 namespace holosum::api {
 
 Report Workplace::render(const Sources& sources, const Settings& settings, Output frames, const Control& control) {
   stage(sources, settings, control);
-  return render_staged(settings, frames, control);
+  return render_staged(settings, frames, control, {});
 }
 
-Report Workplace::render(const Scene& scene, const Settings& settings, Output frames, const Control& control) {
+Report Workplace::render(const Scene& scene, const Settings& settings, Output frames, const Control& control,
+                         const PictureCamera& camera) {
   stage(scene, settings, control);
-  return render_staged(settings, frames, control);
+  return render_staged(settings, frames, control, camera);
 }
 
-Report Workplace::render_staged(const Settings& settings, Output frames, const Control& control) {
+Report Workplace::render_staged(const Settings& settings, Output frames, const Control& control,
+                                const PictureCamera& camera) {
   require_result(frames, settings.frames(), settings, "frames");
   pipeline_.reload(Stage::kSum);  // The files of a calibration may have changed.
   FrameMaker& maker = stages_.frames;
   const holosum::Recipe& recipe = pipeline_.recipe();
+  if (camera.look && recipe.method != Method::kPicture) {
+    refuse("only an optimised picture can be refined, and this scene's method is {}. A SpotSolver corrects spots",
+           recipe.record.method);
+  }
   const int64_t count = recipe.settings.hologram.frames;
   Recorded recorded;
   for (int64_t number = 0; number < count; ++number) {
     pipeline_.monitor = monitor_of(control, number, count);
     maker.watch = {[=, report = control.on_progress](double done, int64_t together) {
-      if (report) report((number + done * together) / static_cast<double>(count));
-    }};
+                     if (report) report((number + done * together) / static_cast<double>(count));
+                   },
+                   {},
+                   camera};
     const DeviceSpan<const std::byte> levels = maker.frame(number).bytes().bytes();
     recorded = maker.recorded(number);
     if (recipe.has_scene()) {
       remember(pipeline_, levels,
-               {.scene_centre = recipe.is_list ? std::nullopt : recorded.scene_centre, .recipe = recipe.record});
+               {.laser_weights = recorded.laser_weights,
+                .scene_centre = recipe.is_list ? std::nullopt : recorded.scene_centre,
+                .recipe = recipe.record});
     }
     copy_out(levels, frames, number * (frames.count / count));
   }

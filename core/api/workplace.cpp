@@ -140,9 +140,10 @@ Report Workplace::encode(Input field, const Settings& settings, Output frame, co
   DrawnMethod& drawn = made_.frames.drawn();
   const FrameFigures figures = drawn.encode(made_.pipeline, made_.frames.setup(), light);
   const DeviceSpan<const std::byte> levels = drawn.frame(0).bytes().bytes();
-  if (!values.recorded.recipe.method.empty()) remember(made_.pipeline, levels, {.recipe = values.recorded.recipe});
+  const std::vector<double> weights = laser_weights(figures.strengths);
+  remember(made_.pipeline, levels, {.laser_weights = weights, .recipe = values.recorded.recipe});
   copy_out(levels, frame);
-  return {.laser_weights = laser_weights(figures.strengths), .notes = made_.frames.notes()};
+  return {.laser_weights = weights, .notes = made_.frames.notes()};
 }
 
 Report Workplace::reconstruct(Input hologram, const Settings& settings, Output image, const Control& control) {

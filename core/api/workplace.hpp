@@ -30,7 +30,8 @@ class Workplace {
                   const Control& control);
   Report evaluate(const Scene& scene, const Settings& settings, Output field, int64_t frame, const Control& control);
   Report render(const Sources& sources, const Settings& settings, Output frames, const Control& control);
-  Report render(const Scene& scene, const Settings& settings, Output frames, const Control& control);
+  Report render(const Scene& scene, const Settings& settings, Output frames, const Control& control,
+                const PictureCamera& camera = {});
   Report encode(Input field, const Settings& settings, Output frame, const Control& control);
   Report reconstruct(Input hologram, const Settings& settings, Output image, const Control& control);
 
@@ -58,7 +59,7 @@ class Workplace {
   void stage(const Sources& sources, const Settings& settings, const Control& control);
   void stage(const Scene& scene, const Settings& settings, const Control& control);
   Report sum_staged(const Settings& settings, Output field, int64_t frame);
-  Report render_staged(const Settings& settings, Output frames, const Control& control);
+  Report render_staged(const Settings& settings, Output frames, const Control& control, const PictureCamera& camera);
   Report describe_scene(int64_t frame);
   /// Along the caller's own axes, and in its unit.
   SlopeAxes slope_axes(int64_t frame);

@@ -68,6 +68,7 @@ Measurement read_measurement(const ArchiveReader& archive, const std::string& ta
                        .seen_error = errors[0],
                        .held_out_error = errors[1]};
   std::memcpy(measured.camera.cubic.data(), cubic.data(), sizeof(measured.camera.cubic));
+  measured.camera.black = archive.numbers("camera_black" + tag, {})[0];
   if (const double lens = archive.numbers("fourier_lens" + tag, {})[0]; lens != 0) measured.fourier_lens = lens;
   return measured;
 }
@@ -103,6 +104,12 @@ FittedBench decode_bench(std::string_view bytes) {
 std::array<double, CameraMap::kTerms> CameraMap::terms(const Pair& place) {
   const auto [x, y] = place;
   return {1, x, y, x * x, x * y, y * y, x * x * x, x * x * y, x * y * y, y * y * y};
+}
+
+void CameraMap::require_size(int64_t width, int64_t height) const {
+  if (std::array{width, height} == size) return;
+  refuse("the picture has {}x{} pixels, and the camera that the bench was fitted with has {}x{}", width, height,
+         size[0], size[1]);
 }
 
 Pair CameraMap::pixel(const Pair& place) const {
@@ -207,6 +214,7 @@ void write_bench_file(const FittedBench& fitted, const std::filesystem::path& pa
     pair("aperture" + tag, measured.aperture);
     pair("camera_size" + tag, measured.camera.size);
     archive.add("camera_map" + tag, {2, CameraMap::kTerms}, cubic);
+    number("camera_black" + tag, measured.camera.black);
     pair("errors" + tag, Pair{measured.seen_error, measured.held_out_error});
   }
   archive.commit();

@@ -16,9 +16,12 @@ struct CameraMap {
   static constexpr int kTerms = 10;
   std::array<int64_t, 2> size{};                      ///< Columns and rows.
   std::array<std::array<double, kTerms>, 2> cubic{};  ///< Of 1, x, y, x^2, x y, y^2, x^3, x^2 y, x y^2 and y^3.
+  double black = 0;                                   ///< The count of an unlit pixel, as a share of the full scale.
 
   [[nodiscard]] static std::array<double, kTerms> terms(const Pair& place);
   [[nodiscard]] Pair pixel(const Pair& place) const;
+  /// Throws InputError unless a picture has this camera's size.
+  void require_size(int64_t width, int64_t height) const;
 };
 
 /// How one wavelength was measured.

@@ -9,6 +9,7 @@ namespace holosum {
 struct StepWatch {
   std::function<void(double done, int64_t frames)> on_progress;  ///< Over all the frames that it makes together.
   std::function<void(int channel, std::span<const PictureScore>)> on_step;
+  PictureCamera camera{};
 };
 
 /// Frames that are made together.

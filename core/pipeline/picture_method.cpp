@@ -30,8 +30,9 @@ class PictureMethod final : public FrameMethod {
       const auto on_step = [&](std::span<const PictureScore> scores) {
         if (watch.on_step) watch.on_step(channel, scores);
       };
-      const PictureResult& result = figures.pictures.emplace_back(optimiser_->optimise(
-          job_for(target, setup, channel, group.first), frames, {target.monitor.stop, on_progress, on_step}));
+      const PictureResult& result = figures.pictures.emplace_back(
+          optimiser_->optimise(job_for(target, setup, channel, group.first), frames,
+                               {target.monitor.stop, on_progress, on_step, watch.camera}));
       // The score is of the light on each of the scene's texels, which behind a lens are larger for longer waves.
       const Grid grid = geometry_of(setup.modulation).scene_grid(setup.modulation.sum(channel));
       figures.strengths.push_back({.laser_power = result.best.laser_power * grid.pitch_x * grid.pitch_y});

@@ -14,7 +14,12 @@
 namespace holosum {
 namespace {
 
-constexpr int kUsualPictureSteps = 10, kStepsWithCrosstalk = 40;
+constexpr int kUsualPictureSteps = 10;
+
+/// The search is slow under crosstalk. A small frame takes as many steps as cost what 40 do at 1920x1080.
+int steps_with_crosstalk(const Grid& grid) {
+  return static_cast<int>(std::clamp<int64_t>(40 * Grid{1920, 1080}.texels() / grid.texels(), 40, 160));
+}
 
 /// A phase frame darkens one part of a picture by sending its light to another. Close to the hologram it cannot: the
 /// steepest light moves less than this share of the frame's shorter side.
@@ -205,7 +210,7 @@ class Resolver {
           "The model reaches beyond {}, so its frames are plain. --optimise 10 crops it there and removes the speckle.",
           outline));
     } else if (settings().bench.has_crosstalk() && modulates_phase(recipe_.modulation.encoding)) {
-      take_steps(kStepsWithCrosstalk, "So many steps remove most of a model's speckle under crosstalk.");
+      take_steps(steps_with_crosstalk(grid_), "So many steps remove most of a model's speckle under crosstalk.");
     } else {
       take_steps(kUsualPictureSteps, "So many steps remove most of a model's speckle.");
     }

@@ -20,7 +20,7 @@ struct Photograph {
 struct Instruments {
   /// Shows a settings.frame(), and returns once the modulator has settled.
   std::function<void(Input frame)> show;
-  /// Of what is shown now, with this exposure. It is called at most 32 times.
+  /// Of what is shown now, with this exposure. A calibration calls it at most 32 times.
   std::function<Photograph(double seconds)> photograph;
   double exposure = 0.01;  ///< To start from.
 };
@@ -65,5 +65,11 @@ Bench calibrate(const Instruments& instruments, const Settings& settings, std::o
 /// Fits any frames and their photographs. The first two need features that span the picture.
 Bench calibrate(std::span<const Capture> captures, const Settings& settings, std::optional<double> camera_pitch = {},
                 const Control& control = {});
+
+/// Renders a model's frame through the fitted `bench`, and corrects it from `rounds` photographs by that bench's
+/// camera. The best frame is left on the modulator, and fills settings.frame(). The report's PSNR is as the camera sees
+/// it.
+Report refine(const Instruments& instruments, const Scene& scene, const Settings& settings, Output frame,
+              int rounds = 10, const Control& control = {});
 
 }  // namespace holosum::api

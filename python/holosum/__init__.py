@@ -7,7 +7,8 @@
 
 Arrays may be NumPy's, PyTorch's or CuPy's, and come back as they were given. Tensors may require gradients.
 A Plan runs the sum and its adjoint many times on the same points. A SpotSolver makes, moves and corrects arrays of
-spots behind a lens. calibrate() measures a real bench with a camera. Settings declares the keywords.
+spots behind a lens. calibrate() measures a real bench with a camera, and refine() corrects a picture with it.
+Settings declares the keywords.
 """
 
 import os
@@ -15,7 +16,7 @@ import os
 from typing_extensions import Unpack
 
 from . import _native
-from ._calibrate import Bench, calibrate
+from ._calibrate import Bench, calibrate, refine
 from ._evaluator import Evaluator
 from ._keywords import Settings
 from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Report, Scene
@@ -43,6 +44,7 @@ __all__ = [
     "evaluate",
     "load",
     "reconstruct",
+    "refine",
     "release",
     "render",
     "report",

@@ -2,20 +2,22 @@
 
 import os
 import tempfile
-import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
+from ._arrays import home_of
 from ._keywords import File, Settings
-from ._native import InputError
-from ._session import Note
+from ._native import InputError, Scene
+from ._session import SHARED
 from ._settings import overridden
 
 _MOST_COUNTS = 65535
+Answer = TypeVar("Answer")
 
 
 class Bench:
@@ -67,7 +69,7 @@ def counts_of(picture: object, scale: float = 1.0) -> NDArray[np.uint16]:
     return np.ascontiguousarray(image, np.uint16)
 
 
-def _described(slm: Any, keywords: Settings) -> _native.Settings:
+def _described(slm: Any, keywords: Settings, file: File | None = None) -> _native.Settings:
     """The settings, with what the modulator says of itself where they do not."""
     own = {
         "size": tuple(slm.shape)[::-1],
@@ -75,7 +77,7 @@ def _described(slm: Any, keywords: Settings) -> _native.Settings:
         "wavelength": slm.wav_um / 1e6,
         "bits": str(slm.bitdepth),
     }
-    settings = overridden(overridden(_native.Settings(), own), keywords)
+    settings = overridden(overridden(_native.Settings(), own), keywords, file)
     scaling = getattr(slm, "phase_scaling", 1)  # Below 1, the whole range is over a turn at this wavelength.
     if scaling != 1 and not settings.text("lut") and not settings.numbers("two-pi"):
         settings.set("two-pi", [2**slm.bitdepth * scaling])
@@ -84,15 +86,8 @@ def _described(slm: Any, keywords: Settings) -> _native.Settings:
     return settings
 
 
-def calibrate(slm: Any, camera: Any, /, **settings: Unpack[Settings]) -> Bench:
-    """Shows patterns on a modulator, takes at most 32 photographs, and fits a model of the bench to them.
-
-    Both devices have slmsuite's interface, and the size, pitch, wavelength and bits come from `slm`. Give the camera's
-    `distance` and `side`, or `fourier_lens`, and any `aperture`. A `correction`, and a `lut` or `two_pi`, are the
-    start. A camera that is dark, saturated, stale or moved raises InputError, and so does a fit that fails its check.
-    """
-    known = _described(slm, settings)
-    dtype, _ = known.frame()
+def _with_instruments(slm: Any, camera: Any, dtype: str, work: Callable[..., Answer], *arguments: object) -> Answer:
+    """work(show, photograph, the full scale, the exposure, *arguments). The camera gets its exposure back."""
     top = int(camera.bitresolution) - 1
     scale = min(1.0, _MOST_COUNTS / max(top, 1))
 
@@ -104,14 +99,39 @@ def calibrate(slm: Any, camera: Any, /, **settings: Unpack[Settings]) -> Bench:
         camera.flush()
         return counts_of(camera.get_image(), scale)
 
-    pitch = getattr(camera, "pitch_um", None)
     exposure = camera.get_exposure()
     try:
-        native = _native.calibrate(
-            show, photograph, round(top * scale), exposure, None if pitch is None else np.mean(pitch) / 1e6, known
-        )
+        return work(show, photograph, round(top * scale), exposure, *arguments)
     finally:
         camera.set_exposure(exposure)
-    for note in native.report.notes:
-        warnings.warn(note, Note, stacklevel=2)
+
+
+def calibrate(slm: Any, camera: Any, /, **settings: Unpack[Settings]) -> Bench:
+    """Shows patterns on a modulator, takes at most 32 photographs, and fits a model of the bench to them.
+
+    Both devices have slmsuite's interface, and the size, pitch, wavelength and bits come from `slm`. Give the camera's
+    `distance` and `side`, or `fourier_lens`, and any `aperture`. A `correction`, and a `lut` or `two_pi`, are the
+    start. A camera that is dark, saturated, stale or moved raises InputError, and so does a fit that fails its check.
+    """
+    known = _described(slm, settings)
+    pitch = None if getattr(camera, "pitch_um", None) is None else np.mean(camera.pitch_um) / 1e6
+    native = _with_instruments(slm, camera, known.frame()[0], _native.calibrate, pitch, known)
+    SHARED.call(home_of(), lambda *_: native.report)
     return Bench(native, tuple(slm.shape))
+
+
+def refine(
+    slm: Any, camera: Any, scene: Scene | File, /, rounds: int = 10, **settings: Unpack[Settings]
+) -> NDArray[Any]:
+    """Renders a model's frame through a fitted `bench`, and corrects it from photographs by that bench's camera.
+
+    The devices are those of calibrate(), and the settings those of render(). Each round takes one photograph. The best
+    frame is returned and left on the modulator, and report().psnr_db is its PSNR as the camera sees it.
+    """
+    known = _described(slm, settings, None if isinstance(scene, Scene) else scene)
+    dtype, shape = known.frame()
+    frame = np.empty(shape, dtype)
+    model = scene if isinstance(scene, Scene) else _native.load(known)
+    report = _with_instruments(slm, camera, dtype, _native.refine, model, known, frame, rounds)
+    SHARED.call(home_of(), lambda *_: report)
+    return frame

@@ -188,6 +188,16 @@ class Bench:
     def report(self) -> Report: ...
 
 def read_spots(solver: SpotSolver, counts: object, full_scale: int) -> list[float]: ...
+def refine(
+    show: object,
+    photograph: object,
+    full_scale: int,
+    exposure: float,
+    scene: Scene,
+    settings: Settings,
+    frame: object,
+    rounds: int,
+) -> Report: ...
 def calibrate(
     show: object, photograph: object, full_scale: int, exposure: float, camera_pitch: float | None, settings: Settings
 ) -> Bench: ...

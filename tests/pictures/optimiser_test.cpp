@@ -71,6 +71,27 @@ TEST_P(Optimised, EachPartIsCleanAtItsOwnDepth) {
   }
 }
 
+// The frame's far ends cannot reach the card, so their light must go somewhere. The ground is 1.5 mm behind it.
+TEST_P(Optimised, UnusedLightDrawsNoRimAndNoLineAlongTheOutline) {
+  const auto card = [](int64_t column, int64_t row) { return std::abs(column - 80) <= 20 && std::abs(row - 48) <= 20; };
+  stage(picture_of(
+      kWidth, kHeight, [&](int64_t column, int64_t row) { return card(column, row) ? 1 : 0; },
+      [&](int64_t column, int64_t row) { return card(column, row) ? 1 : 0; }));
+  settings.scene.depth_range = {0.008, 0.0095};
+  settings.reconstruction.focus = {0.008};
+  const std::vector<float> seen = image();
+  const auto mean = [&](int left, int right, int top, int bottom) {
+    double sum = 0;
+    for (int row = top; row < bottom; ++row)
+      sum += std::reduce(&seen[row * kWidth + left], &seen[row * kWidth + right]);
+    return sum / ((right - left) * (bottom - top));
+  };
+  const double lit = mean(65, 95, 33, 63);
+  EXPECT_LT(mean(55, 59, 33, 63), 0.2 * lit);
+  EXPECT_LT(mean(0, kWidth, 1, 5), 0.015 * lit);
+  EXPECT_LT(mean(1, 5, 0, kHeight), 0.013 * lit);
+}
+
 // From here the hologram resolves only some ten texels, and the beam is narrowed to what reaches the picture.
 TEST_P(Optimised, AFarPictureGainsToo) {
   settings.scene.distance = 0.06;

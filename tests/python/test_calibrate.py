@@ -24,6 +24,7 @@ class Devices:
         y, x = np.mgrid[-1:1:128j, -1:1:160j]
         self.beam, self.wavefront = np.exp(-0.4 * (x - 0.2) ** 2 - 0.3 * y**2), 0.4 * x * x - 0.3 * x * y + 0.2 * y**3
         self.random, self.exposure, self.photographs = np.random.default_rng(3), 1e-4, []
+        self.iris, self.tilt = 0.5, 0  # Its half-width and its middle in y, in cycles per pixel.
 
     def set_phase(self, levels, settle):
         assert settle and levels.dtype == self.dtype
@@ -44,7 +45,9 @@ class Devices:
         phase = 0.7 * phase + 0.15 * (np.roll(phase, 1, 0) + np.roll(phase, -1, 1))
         field = np.pad(self.beam * (np.exp(2j * np.pi * (phase + self.wavefront)) + 0.12), 48)
         fy, fx = np.meshgrid(*(np.fft.fftfreq(n, 0.5) for n in field.shape), indexing="ij")
-        path = np.exp(1j * np.pi * 532e-9 * DISTANCE / 8e-6**2 * (fx**2 + fy**2)) * (np.maximum(abs(fx), abs(fy)) < 0.5)
+        path = np.exp(1j * np.pi * 532e-9 * DISTANCE / 8e-6**2 * (fx**2 + fy**2)) * (
+            np.maximum(abs(fx), abs(fy + self.tilt)) < self.iris
+        )
         light = abs(np.fft.ifft2(np.fft.fft2(field) * path)[-41:40:-1, -41:40:-1]) ** 2
         self.photographs[-1] = (self.random.poisson(3e4 * self.exposure * light) + 10).clip(0, 4095).astype(np.uint16)
         return self.photographs[-1]
@@ -103,6 +106,7 @@ def test_a_bench_is_a_file_that_numpy_opens_and_writes(calibrated, tmp_path):
     }.items():
         with pytest.raises(holosum.InputError, match=cause):
             saved_over(**changes)
+    bench.save(tmp_path / "lab.bench")  # It stands for its latest file.
     bench.save_picture(tmp_path / "bench.png")
     assert (tmp_path / "bench.png").read_bytes().startswith(b"\x89PNG")
 
@@ -134,6 +138,63 @@ def write_png(path, counts):
     header = struct.pack(">2I5B", *counts.shape[::-1], 16, 0, 0, 0, 0)
     rows = zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in counts))
     path.write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + rows) + chunk(b"IEND"))
+
+
+def stripes(file):
+    """Writes a picture that fills the modulator, and returns its amplitudes."""
+    y, x = np.mgrid[:64, :80]
+    grey = 0.7 + 0.2 * np.sin(x / 5) * np.cos(y / 7 + x / 20)
+    write_png(file, 65535 * grey)
+    return ((grey + 0.055) / (grey.max() + 0.055)) ** 1.2
+
+
+@pytest.mark.filterwarnings("ignore::holosum.Note")
+@pytest.mark.parametrize(("flip", "rows"), [(False, 0), (True, 0), (False, 2)])
+def test_a_camera_wins_back_what_dust_costs_a_picture(calibrated, tmp_path, flip, rows):
+    devices, want = Devices(), stripes(tmp_path / "stripes.png")
+    y, x = np.mgrid[:128, :160]
+    devices.beam *= 1 - 0.4 * np.exp(-((x - 50) ** 2 + (y - 45) ** 2) / 300)
+    angle = rows * 8e-6 / DISTANCE  # The carrier lowers the picture by so many rows.
+    devices.iris, devices.tilt = 0.2, angle * 8e-6 / 532e-9
+    settings = {"bench": calibrated[1], "distance": DISTANCE, "fill": 1, "device": "cpu", "aperture": 0.4}
+    settings |= {"encoding": "double-phase", "source_phase": "smooth", "flip_x": flip, "carrier": (0, angle)}
+
+    def psnr(frame):
+        devices.set_exposure(0.5)
+        devices.set_phase(frame, settle=True)
+        light = np.roll(devices.get_image()[::-1, ::-1] - 10.0, -2 * rows, 0)[7:135, 7:167]
+        seen = np.sqrt(light.reshape(64, 2, 80, 2).mean((1, 3)).clip(0))[:, :: -1 if flip else 1]
+        return -10 * np.log10(np.mean(want**2) - np.mean(seen * want) ** 2 / np.mean(seen**2))
+
+    before = psnr(holosum.render(tmp_path / "stripes.png", **settings))
+    devices.set_exposure(1e-4)
+    frame = holosum.refine(devices, devices, tmp_path / "stripes.png", **settings)
+    assert np.array_equal(devices.levels, frame) and devices.exposure == 1e-4
+    assert psnr(frame) > before + 4
+    assert holosum.report().psnr_db == pytest.approx(psnr(frame), abs=1.5)
+
+
+@pytest.mark.filterwarnings("ignore::holosum.Note")
+def test_refining_names_what_stands_in_its_way(calibrated, tmp_path):
+    devices, picture = Devices(), tmp_path / "stripes.png"
+    stripes(picture)
+    usual = {"bench": calibrated[1], "distance": DISTANCE, "device": "cpu"}
+    for cause, changes in {
+        "only a fitted bench": {"bench": "ideal"},
+        "a digital lens": {"lens": 1},
+        "camera's focus": {"distance": 3 * DISTANCE},
+        "only an optimised picture": {"optimise": 0},
+        "at least 1": {"rounds": 0},
+    }.items():
+        with pytest.raises(holosum.InputError, match=cause):
+            holosum.refine(devices, devices, picture, **usual | changes)
+    upright = devices.get_image
+    devices.get_image = lambda: np.roll(upright(), 50, 1)
+    with pytest.raises(holosum.InputError, match="has moved"):
+        holosum.refine(devices, devices, picture, **usual)
+    devices.get_image = lambda: upright()[1:]
+    with pytest.raises(holosum.InputError, match="175x142 pixels"):
+        holosum.refine(devices, devices, picture, **usual)
 
 
 @needs_program

@@ -70,7 +70,7 @@ def test_colour_stack(run, device):
     run("reconstruct frame.csv -o image.npy --focus 15mm,20mm,25mm")
     evaluator = holosum.Evaluator(size=(96, 64), distance=0.02, laser="rgb", bits=10, device=device)
     frame = evaluator.render(SCENES / "ball.ply")
-    stack = evaluator.reconstruct(frame, focus=[0.015, 0.02, 0.025], laser_weights=evaluator.report.laser_weights)
+    stack = evaluator.reconstruct(frame, focus=[0.015, 0.02, 0.025])
     assert all(same(stack[plane], f"image-00{plane}.npy") for plane in range(3))
 
 

@@ -36,6 +36,8 @@ class Fit {
     Fitted fitted{fitted_bench(rig_, light_, model_.maps(), camera_), notes_};
     fitted.bench.measurements[0].seen_error = seen;
     fitted.bench.measurements[0].held_out_error = held_out;
+    fitted.bench.measurements[0].camera.black =
+        double{camera_.values[Camera::kBlack]} / captures_[0].photograph.full_scale;
     return fitted;
   }
 

@@ -2,12 +2,11 @@
 
 #include "core/io/read/input.hpp"
 #include "core/solve/fit/checks.hpp"
-#include "core/solve/fit/patterns.hpp"
 
 namespace holosum::fit {
 namespace {
 
-/// What to multiply the exposure by, so that the bright parts fill 0.4 of the camera's range.
+/// What to multiply the exposure by.
 double exposure_factor(const Photograph& photograph, double lit) {
   constexpr double kTarget = 0.4, kLongestJump = 16;
   const Exposure exposure = Exposure::of(photograph, lit);
@@ -23,38 +22,46 @@ bool has_contrast(const Photograph& photograph) {
 
 }  // namespace
 
-// Each exposure follows from the last photograph. A poor one is taken again while there are captures to spare.
-std::vector<Capture> take_captures(const Rig& rig, const Instruments& instruments, const Watch& watch) {
+Photographer::Photographer(const Instruments& instruments, std::stop_token stop)
+    : seconds(instruments.exposure), instruments_(&instruments), stop_(std::move(stop)) {
+  if (!(seconds > 0 && std::isfinite(seconds)))
+    refuse("the camera's exposure must be a positive time, not {}", seconds);
+}
+
+void Photographer::take(Capture& capture, double lit, const Capture* earlier) {
   constexpr double kLongestExposure = 2, kGoodEnough = 2.3;
-  if (!(instruments.exposure > 0 && std::isfinite(instruments.exposure))) {
-    refuse("the camera's exposure must be a positive time, not {}", instruments.exposure);
+  const double longest = std::max(kLongestExposure, instruments_->exposure);
+  instruments_->show(capture.frame);
+  seconds = std::min(longest, seconds);
+  for (bool again = true; again; spare_ -= again) {
+    if (stop_.stop_requested()) throw Cancelled();
+    Photograph photograph = instruments_->photograph(seconds);
+    const bool unchanged = photograph.counts == capture.photograph.counts;
+    capture.photograph = std::move(photograph);
+    if (unchanged && has_contrast(capture.photograph)) {
+      refuse("{} is stale: the camera gave the same picture at two exposures, so it lags or is frozen", capture.name);
+    }
+    if (earlier != nullptr) require_fresh(*earlier, capture);
+    const double wanted = std::min(longest, seconds * exposure_factor(capture.photograph, lit));
+    again = spare_ > 0 && std::max(wanted / seconds, seconds / wanted) > kGoodEnough;
+    seconds = wanted;
   }
-  const double longest = std::max(kLongestExposure, instruments.exposure);
+  require_exposed(capture);
+}
+
+std::vector<Capture> take_captures(const Rig& rig, const Instruments& instruments, const Watch& watch) {
+  Photographer photographer(instruments, watch.stop);
   ThreadPool pool;
   std::vector<Capture> captures;
-  double seconds = instruments.exposure, first_seconds = 0;
-  for (int index = 0, spare = kMostCaptures - kPatterns; index < kPatterns; ++index) {
+  double first_seconds = 0;
+  for (int index = 0; index < kPatterns; ++index) {
     if (watch.progress) watch.progress(static_cast<double>(index) / kPatterns);
     Capture capture{pattern(rig, index, pool), {}, fmt::format("photograph {}", index + 1)};
-    instruments.show(capture.frame);
-    if (index > 0) seconds = std::min(longest, seconds * lit_share(rig, index) / lit_share(rig, index - 1));
-    if (index == kPatterns - 1) seconds = first_seconds;
-    for (bool again = true; again; spare -= again) {
-      if (watch.stop.stop_requested()) throw Cancelled();
-      Photograph photograph = instruments.photograph(seconds);
-      const bool unchanged = photograph.counts == capture.photograph.counts;
-      capture.photograph = std::move(photograph);
-      if (unchanged && has_contrast(capture.photograph)) {
-        refuse("{} is stale: the camera gave the same picture at two exposures, so it lags or is frozen", capture.name);
-      }
-      if (index > 0) require_fresh(captures.back(), capture);
-      const double lit = shows_zero_order(rig, index) ? 0 : lit_share(rig, index);
-      const double wanted = std::min(longest, seconds * exposure_factor(capture.photograph, lit));
-      again = spare > 0 && std::max(wanted / seconds, seconds / wanted) > kGoodEnough;
-      seconds = wanted;
-    }
-    if (index == 0) first_seconds = seconds;
-    require_exposed(capture);
+    if (index > 0) photographer.seconds *= lit_share(rig, index) / lit_share(rig, index - 1);
+    if (index == kPatterns - 1) photographer.seconds = first_seconds;
+    photographer.take(capture, shows_zero_order(rig, index) ? 0 : lit_share(rig, index),
+                      index > 0 ? &captures.back() : nullptr);
+    if (index == 0) first_seconds = photographer.seconds;
     captures.push_back(std::move(capture));
   }
   return captures;

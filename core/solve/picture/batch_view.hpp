@@ -27,6 +27,7 @@ using Reals = std::array<float, Strip::kRows>;
 template <class Value>
 struct BatchView {
   int side, margin, frames;
+  float beside;  ///< What a camera's pixel takes of the samples on either side of its own, along each axis.
   const Tile* tiles;
   const Job* jobs;
   const Value* transfers;  ///< A square for each plane.
@@ -43,15 +44,17 @@ struct BatchView {
     return std::min(x, y) >= margin - ring && std::max(x, y) < side - margin + ring;
   }
 
-  /// A camera's pixel is a texel wide. At half the pitch that is the filter (1/4 1/2 1/4) both ways, its own adjoint.
-  /// This gives a strip's pixels, from value(offset) at offsets from its first sample.
+  /// A strip's pixels, from value(offset) at offsets from its first sample. The filter is its own adjoint.
   template <class Sample>
   [[nodiscard]] HOLOSUM_HD Reals pixels(Sample value) const {
+    const auto blend = [&](float before, float own, float after) {
+      return beside * before + (1 - 2 * beside) * own + beside * after;
+    };
     std::array<float, Strip::kRows + 2> rows;
     for (int i = 0; i < Strip::kRows + 2; ++i)
-      rows[i] = value((i - 1) * side - 1) + 2 * value((i - 1) * side) + value((i - 1) * side + 1);
+      rows[i] = blend(value((i - 1) * side - 1), value((i - 1) * side), value((i - 1) * side + 1));
     Reals filtered;
-    for (int i = 0; i < Strip::kRows; ++i) filtered[i] = (rows[i] + 2 * rows[i + 1] + rows[i + 2]) / 16;
+    for (int i = 0; i < Strip::kRows; ++i) filtered[i] = blend(rows[i], rows[i + 1], rows[i + 2]);
     return filtered;
   }
 

@@ -8,17 +8,12 @@
 namespace holosum::picture {
 namespace {
 
-/// The depth over which the steepest light along an axis falls an eighth of a turn behind: the depth of focus.
-double depth_of_focus(const Beam& beam) {
-  const double highest = std::max(beam.passband[0] / beam.grid.pitch_x, beam.passband[1] / beam.grid.pitch_y);
-  return 1 / (4 * beam.wavelength * square(highest));
-}
-
 /// Each plane lies in the middle of the bins that it takes, so a depth map of a few levels keeps them exactly.
 Planes gather_bins(std::span<const uint32_t> occupied, double back, double step, double thickness) {
   Planes planes{.of_bin = std::vector<uint8_t>(occupied.size())};
   int64_t first = 0;
   for (int64_t bin = 0; bin < std::ssize(occupied); ++bin) {
+    planes.of_bin[bin] = bin > 0 ? planes.of_bin[bin - 1] : 0;
     if (occupied[bin] == 0) continue;
     if (planes.z.empty() || (bin - first) * step > thickness) {
       first = bin;
@@ -69,6 +64,11 @@ struct Tiling {
 };
 
 }  // namespace
+
+double depth_of_focus(const Beam& beam) {
+  const double highest = std::max(beam.passband[0] / beam.grid.pitch_x, beam.passband[1] / beam.grid.pitch_y);
+  return 1 / (4 * beam.wavelength * square(highest));
+}
 
 Beam reaching(Beam beam, double distance) {
   constexpr double kFresnelZones = 4;  // Diffraction brings in light from a little beyond.

@@ -38,16 +38,26 @@ struct PictureScore {
   double laser_power = 0;  ///< The intensity that must light the frames for them to show the target's.
 };
 
+/// A camera on the real bench. After the steps, each of its `rounds` corrects one frame for what the model misses.
+struct PictureCamera {
+  int rounds = 0;
+  double z = 0;  ///< Where it is focused.
+  /// Shows the frame. It replaces the amplitudes that the model predicts on a grid with those that it sees, on the same
+  /// scale and over squares of the side `texel`. NaN is a place that is out of focus, or that it does not see.
+  std::function<void(const DeviceFrame&, const Grid&, double texel, std::span<float> amplitudes)> look;
+};
+
 struct PictureMonitor {
   std::stop_token stop;
   std::function<void(double done)> on_progress;
   /// With the scores so far: the plain encoding's, and one for each step.
   std::function<void(std::span<const PictureScore>)> on_step;
+  PictureCamera camera{};
 };
 
 struct PictureResult {
   std::vector<PictureScore> steps;
-  PictureScore best;  ///< Of the step whose frames were kept.
+  PictureScore best;  ///< Of the step whose frames were kept. With a camera, it is as that sees them.
 };
 
 /// Of the channels that are not black: the mean of their squared errors, and of their shares of the light.

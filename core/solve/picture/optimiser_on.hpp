@@ -2,12 +2,12 @@
 #pragma once
 
 #include "core/solve/picture/drive.hpp"
+#include "core/solve/picture/feedback.hpp"
 #include "core/solve/picture/focal_hop.hpp"
 #include "core/solve/picture/lbfgs.hpp"
 #include "core/solve/picture/tile_camera.hpp"
 
 namespace holosum::picture {
-
 /// Sums over the samples in focus, of the error e = amplitude - gain t and the target t. They keep their precision
 /// where sums of the amplitude itself would cancel.
 struct Residue {
@@ -41,48 +41,59 @@ class OptimiserOn final : public PictureOptimiser {
     job.first_field ? start_from_fields(job) : start_from_sight(job);
 
     PictureResult result;
-    const auto record = [&](const PictureScore& score) {
+    const auto record = [&](const PictureScore& score, bool first = false) {
       result.steps.push_back(score);
-      if (result.steps.size() == 1 || score.psnr > result.best.psnr) {
+      if (first || score.psnr > result.best.psnr) {
         result.best = score;
         keep();
       }
       if (monitor.on_step) monitor.on_step(result.steps);
     };
     // The gain is fitted once and then held. Left free, it lets a filtered picture fade to nothing.
-    loss_.gain = 0;
+    loss_ = {};
     look(focus_, false);
     const PictureScore plain = score();
-    record(plain);
+    record(plain, true);
     loss_.gain = static_cast<float>(std::sqrt(brightest_ / plain.laser_power));
     // Crosstalk scatters some of a random frame's light, which the search can win back.
-    constexpr float kWonBack = 1.1F;
+    constexpr float kWonBack = 1.15F;
     if (drive_.holds_levels() && !job.smooth) loss_.gain *= kWonBack;
     search_.start(std::ssize(unknowns_), job.steps);
     for (int step = 0; step < job.steps && plain.light > 0; ++step) {
       weigh_planes(step);
       look(all(), true);
       if (step > 0) record(score());
-      for (int frame = 0; frame < frames_; ++frame) {
-        drive_.project(unknowns_of(unknowns_, frame), unknowns_of(gradient_, frame));
-      }
-      search_.step(unknowns_.span(), gradient_.span(), appetite_.slice_unknowns, pacer_);
-      for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, unknowns_of(unknowns_, frame));
+      take_step();
     }
     look(focus_, false);
     record(score());
+
+    // What the model misses holds only near the frame that was photographed, so a round takes few steps.
+    constexpr int kStepsInRound = 4;
+    for (int round = 0; monitor.camera.look && round < monitor.camera.rounds; ++round) {
+      search_.start(std::ssize(unknowns_), kStepsInRound);
+      for (int step = 0; round > 0 && step < kStepsInRound; ++step) {
+        look(all(), true);
+        take_step();
+      }
+      look(focus_, false);
+      missed_.assign(missed_by_model(monitor.camera, drive_.frame(0), job.setup.modulation, beam_, target_.planes(),
+                                     target_.plane_of_each_texel(), seen_.to_host()));
+      loss_.missed = missed_.data();
+      record(score(), round == 0);
+    }
     return result;
   }
 
   /// Of the latest look(). Public only because CUDA allows no device lambda in a private function.
   PictureScore score() {
     const TargetView target = target_.view();
-    const float *const seen = seen_.data(), held = loss_.gain;
+    const float *const seen = seen_.data(), *const missed = loss_.missed, held = loss_.gain;
     const int width = target.width << target.shift;
     const auto residue_of = [=] HOLOSUM_HD(int64_t i) {
       const int row = static_cast<int>(i) / width;
       const float wanted = target.amplitude(static_cast<int>(i) - row * width, row, TargetView::kInFocus),
-                  error = seen[i] - held * wanted;
+                  error = seen[i] + (missed != nullptr ? missed[i] : 0) - held * wanted;
       return Residue{error * error, error * wanted, wanted * wanted};
     };
     const Residue sums = executor_.reduce("score", std::ssize(seen_), Residue{}, residue_of, std::plus{});
@@ -128,9 +139,10 @@ class OptimiserOn final : public PictureOptimiser {
     const Planes& planes = target_.planes();
     slabs_ = cut_slabs(planes, beam);
     hop_->plan(slabs_);
+    const float beside = pixel_share(beam, job.setup.benches.front().wavefront != nullptr);
     const auto plan = [&](Camera& camera, std::span<const int> stack) {
       camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, appetite_.batch_samples / frames_), planes,
-                  slabs_, beam, frames_);
+                  slabs_, beam, frames_, beside);
     };
     plan(focus_, {});
     if (!planes.stack.empty()) plan(stack_, planes.stack);
@@ -210,6 +222,15 @@ class OptimiserOn final : public PictureOptimiser {
     }
   }
 
+  /// Along the gradient of the latest look().
+  void take_step() {
+    for (int frame = 0; frame < frames_; ++frame) {
+      drive_.project(unknowns_of(unknowns_, frame), unknowns_of(gradient_, frame));
+    }
+    search_.step(unknowns_.span(), gradient_.span(), appetite_.slice_unknowns, pacer_);
+    for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, unknowns_of(unknowns_, frame));
+  }
+
   static double work_of(const Camera& camera) {
     return camera.schedule().jobs.size() * square<double>(camera.schedule().side);
   }
@@ -222,7 +243,7 @@ class OptimiserOn final : public PictureOptimiser {
       pacer_.queue(samples * frames_ * kSampleBytes * kLaunchesEachWay);
       visit(batch);
       work_done_ += samples;
-      if (monitor_->on_progress) monitor_->on_progress(work_done_ / work_);
+      if (monitor_->on_progress) monitor_->on_progress(std::min(1.0, work_done_ / work_));
     }
   }
 
@@ -248,6 +269,7 @@ class OptimiserOn final : public PictureOptimiser {
   double work_ = 1, work_done_ = 0;
   Buffer<Complex> field_{executor_.memory()};
   Buffer<float> unknowns_{executor_.memory()}, gradient_{executor_.memory()}, seen_{executor_.memory()};
+  Buffer<float> missed_{executor_.memory()};
   /// Each frame's light in the middle of one slab, and the gradient there.
   Buffer<BriefComplex> samples_{executor_.memory()}, pulls_{executor_.memory()};
 };

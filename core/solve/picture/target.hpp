@@ -15,6 +15,7 @@
 #include "core/device/atomics.hpp"
 #include "core/optics/encoding.hpp"
 #include "core/optics/hop.hpp"
+#include "core/solve/picture/guard.hpp"
 #include "core/solve/picture/layout.hpp"
 
 namespace holosum::picture {
@@ -86,11 +87,12 @@ struct TargetView {
   int width, height;
   int shift;              ///< From samples to texels: 0 or 1.
   const uint8_t* planes;  ///< Of each texel.
-  const uint8_t* behind;  ///< Null, or the plane of what lies behind each. Where nothing does, it is the texel's own.
-  const Shade* images;    ///< Each plane of the stack. Before them is each texel in its own plane, and before that, in
-                          ///< the one behind.
+  /// Null, or another plane in which each is looked at: that of what lies behind it, or its Guard's, or else its own.
+  const uint8_t* second;
+  /// Each plane of the stack. Before them is each texel in its own plane, and before that, in its second.
+  const Shade* images;
 
-  static constexpr int kInFocus = -1, kBehind = -2;
+  static constexpr int kInFocus = -1, kSecond = -2;
 
   [[nodiscard]] HOLOSUM_HD bool holds(int column, int row) const {
     return column < width << shift && row < height << shift;
@@ -99,7 +101,11 @@ struct TargetView {
     return int64_t{row >> shift} * width + (column >> shift);
   }
 
-  /// At a sample, in a plane of the stack, or kInFocus or kBehind. Samples between texels lie on straight lines.
+  [[nodiscard]] HOLOSUM_HD int64_t sample(int column, int row) const {
+    return int64_t{row} * (width << shift) + column;
+  }
+
+  /// At a sample, in a plane of the stack, or kInFocus or kSecond. Samples between texels lie on straight lines.
   [[nodiscard]] HOLOSUM_HD float amplitude(int column, int row, int stack) const {
     const Shade* const own = images + stack * int64_t{width} * height + texel(column, row);
     if (shift == 0) return sqrtf(own->intensity());
@@ -162,27 +168,39 @@ class Target {
     cells_.assign(cell_columns * ceil_div<int64_t>(beam.grid.height, kCell), {});
     marks = cleared_marks(count * cells_.size());
     of_bin_.assign(planes_.of_bin);
-    of_texel_.resize(texels + sights.behind.size());
+    // Smooth light has an iris to take what is not used.
+    const bool guarded = count > 1 && freedom != Freedom::kSmooth, twice = guarded || !sights.behind.empty();
+    const Pair travel = lateral_travel(beam, 1);
+    const Guard guard{
+        sights.front.data(),
+        static_cast<int>(width),
+        static_cast<int>(beam.grid.height),
+        extent.back,
+        extent.front,
+        {static_cast<float>(std::min(travel[0], kFarthest)), static_cast<float>(std::min(travel[1], kFarthest))}};
+    of_texel_.resize(twice ? 2 * texels : texels);
     uint8_t *const of_bin = of_bin_.data(), *const of_texel = of_texel_.data();
     executor_.for_each("mark planes", width, beam.grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const int64_t i = row * width + column;
       uint32_t* const cell = marks + (row / kCell * cell_columns + column / kCell) * count;
       raise_shared(cell[of_texel[i] = of_bin[bin_of(sights.front[i])]], 1U);
-      if (sights.behind.empty()) return;
-      raise_shared(cell[of_texel[texels + i] = sights.has_behind(i) ? of_bin[bin_of(sights.behind[i])] : of_texel[i]],
-                   1U);
+      if (!twice) return;
+      const Seen second = sights.has_behind(i) ? sights.behind[i]
+                          : guarded            ? Seen{guard.z_for(column, row)}
+                                               : sights.front[i];
+      raise_shared(cell[of_texel[texels + i] = of_bin[bin_of(second)]], 1U);
     });
     const std::vector<uint32_t> found = marks_.to_host();
     for (size_t cell = 0; cell < cells_.size(); ++cell) {
       for (int64_t plane = 0; plane < count; ++plane) cells_[cell][plane] = found[cell * count + plane] != 0;
     }
     view_ = {static_cast<int>(width), static_cast<int>(beam.grid.height), samples_per_texel(beam) - 1, of_texel,
-             sights.behind.empty() ? nullptr : of_texel + texels};
+             twice ? of_texel + texels : nullptr};
   }
 
   /// After survey(). `cone` is the beam of one source. Throws Cancelled.
   void lay_up(const Sights& sights, const Beam& cone, const std::stop_token& stop) {
-    const int64_t texels = std::ssize(sights.front), focused = texels + std::ssize(sights.behind);
+    const int64_t texels = std::ssize(sights.front), focused = std::ssize(of_texel_);
     const int count = static_cast<int>(planes_.z.size()), stacked = static_cast<int>(planes_.stack.size());
     std::vector<Blur> table;
     for (const double layer : planes_.z) {
@@ -206,10 +224,10 @@ class Target {
       const Blur* const blurs = blurs_.data() + int64_t{layer} * (count + stacked);
       executor_.for_each("lay layer", view.width, view.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
         const int64_t texel = row * view.width + column;
-        if (const int own = view.planes[texel]; own <= layer)
-          sums.lay_over(images[texel - texels], column, row, blurs[own]);
-        if (view.behind != nullptr && view.behind[texel] <= layer)
-          sums.lay_over(images[texel - 2 * texels], column, row, blurs[view.behind[texel]]);
+        const int own = view.planes[texel], second = view.second != nullptr ? view.second[texel] : own;
+        if (own <= layer) sums.lay_over(images[texel - texels], column, row, blurs[own]);
+        if (second != own && (second <= layer || !sights.has_behind(texel)))
+          sums.lay_over(images[texel - 2 * texels], column, row, blurs[second]);
         if (stacked == 0) return;
         const Blur first = blurs[count], last = blurs[count + stacked - 1];
         if (sums.box(column, row, std::max(first.across.radius, last.across.radius) + 1,
@@ -226,17 +244,18 @@ class Target {
 
   [[nodiscard]] const Planes& planes() const { return planes_; }
   [[nodiscard]] std::span<const PlaneSet> cells() const { return cells_; }
+  [[nodiscard]] std::vector<uint8_t> plane_of_each_texel() const { return of_texel_.to_host(); }
   [[nodiscard]] const TargetView& view() const { return view_; }
 
   // These two are public only because CUDA allows no device lambda in a private function.
 
   void add_up(const Sights& sights, int layer, const LayerSums& sums) {
-    const uint8_t *const planes = view_.planes, *const behind = view_.behind;
+    const uint8_t *const planes = view_.planes, *const second = view_.second;
     const float per_light = Shade::kWhite / brightest_;
     const auto own = [=] HOLOSUM_HD(int column, int row) -> uint64_t {
       const int64_t texel = int64_t{row} * sums.width + column;
       const bool in_front = planes[texel] == layer;
-      if (!in_front && (behind == nullptr || behind[texel] != layer)) return 0;
+      if (!in_front && (second == nullptr || second[texel] != layer || !sights.has_behind(texel))) return 0;
       const float light = std::min((in_front ? sights.front : sights.behind)[texel].light * per_light, +Shade::kWhite);
       return (1ULL << LayerSums::kLightBits) + nearest_whole(light);
     };
@@ -272,6 +291,7 @@ class Target {
 
  private:
   static constexpr int kBins = 8192, kRun = 32;
+  static constexpr double kFarthest = 1e12;  ///< In place of an infinite travel.
 
   uint32_t* cleared_marks(size_t count) {
     marks_.resize(count);

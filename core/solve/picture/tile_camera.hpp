@@ -36,29 +36,33 @@ inline constexpr float kReturning = 1.0F / 16;
 struct Loss {
   float gain = 0;
   float focused = 0, blurred = 0;  ///< The weights.
+  /// Null, or what a real camera saw of each sample in focus beyond the model's amplitude.
+  const float* missed = nullptr;
 };
 
 /// The loss's slope by the intensity at each of a strip's samples, times 2 kReturning. `powers` has the intensities for
-/// several fine frames.
+/// several filtered frames.
 template <class Value>
 HOLOSUM_HD Reals compare_strip(const BatchView<Value>& view, const Strip& strip, const TargetView& target,
                                const Loss& loss, const float* powers, float* seen) {
   constexpr float kDark = 1e-8F;
+  constexpr float kGuardWeight = 1.0F / 3;  // That removes a bright line for 0.1 dB in focus, where 1 would cost 0.7.
   const Job job = view.jobs[strip.item];
   const int across = view.tiles[job.tile].column + strip.x - view.margin,
             top = view.tiles[job.tile].row + strip.y - view.margin;
   if (!target.holds(across, top)) return {};
-  unsigned focused = 0, behind = 0;
+  unsigned focused = 0, second = 0, guarded = 0;
   for (int i = 0; i < Strip::kRows; ++i) {
     if (!target.holds(across, top + i)) continue;
     const int64_t texel = target.texel(across, top + i);
     focused |= target.planes[texel] == job.plane ? 1U << i : 0;
-    behind |= target.behind != nullptr && target.behind[texel] == job.plane ? 1U << i : 0;
+    second |= target.second != nullptr && target.second[texel] == job.plane ? 1U << i : 0;
+    guarded |= target.planes[texel] < job.plane ? 1U << i : 0;
   }
-  if ((focused | behind) == 0 && job.stack < 0) return {};
+  if ((focused | second) == 0 && job.stack < 0) return {};
 
   Reals values;
-  if (target.shift == 0) {
+  if (view.beside == 0) {
     for (int i = 0; i < Strip::kRows; ++i) values[i] = view.power(view.index(strip.item, 0, strip.x, strip.y + i));
   } else if (powers != nullptr) {
     values = view.pixels([&](int offset) { return powers[strip.index + offset]; });
@@ -67,17 +71,19 @@ HOLOSUM_HD Reals compare_strip(const BatchView<Value>& view, const Strip& strip,
   }
   Reals slopes{};
   for (int i = 0; i < Strip::kRows; ++i) {
-    const bool own = ((focused | behind) >> i & 1) != 0;
+    const bool own = ((focused | second) >> i & 1) != 0;
     const int image = !own || job.stack >= 0    ? job.stack
                       : (focused >> i & 1) != 0 ? TargetView::kInFocus
-                                                : TargetView::kBehind;
+                                                : TargetView::kSecond;
     if (!own && (job.stack < 0 || !target.holds(across, top + i))) continue;
     values[i] = sqrtf(values[i] + kDark);
-    slopes[i] = kReturning * (own ? loss.focused : loss.blurred) *
-                (1 - loss.gain * target.amplitude(across, top + i, image) / values[i]);
+    float wanted = loss.gain * target.amplitude(across, top + i, image);
+    if (loss.missed != nullptr && (focused >> i & 1) != 0) wanted -= loss.missed[target.sample(across, top + i)];
+    const float weight = !own ? loss.blurred : loss.focused * ((guarded >> i & 1) != 0 ? kGuardWeight : 1);
+    slopes[i] = kReturning * weight * (1 - wanted / values[i]);
   }
   for (int i = 0; i < Strip::kRows; ++i) {
-    if ((focused >> i & 1) != 0) seen[int64_t{top + i} * (target.width << target.shift) + across] = values[i];
+    if ((focused >> i & 1) != 0) seen[target.sample(across, top + i)] = values[i];
   }
   return slopes;
 }
@@ -114,10 +120,12 @@ class TileCamera {
   TileCamera(const Executor& executor, Transform& transform, BatchRoom<Value>& room)
       : executor_(executor), transform_(&transform), room_(&room) {}
 
-  void plan(Schedule schedule, const Planes& planes, std::span<const Slab> slabs, const Beam& beam, int frames) {
+  void plan(Schedule schedule, const Planes& planes, std::span<const Slab> slabs, const Beam& beam, int frames,
+            float beside) {
     schedule_ = std::move(schedule);
     window_ = SlabWindow::of(beam);
     frames_ = frames;
+    beside_ = beside;
     tiles_.assign(schedule_.tiles);
     jobs_.assign(schedule_.jobs);
     const int side = schedule_.side, fine = samples_per_texel(beam);
@@ -127,8 +135,8 @@ class TileCamera {
     const auto reserve = [](auto& array, size_t size) { array.resize(std::max(array.size(), size)); };
     reserve(room_->spectra, squares(schedule_.most_tiles));
     reserve(room_->light, squares(schedule_.most_jobs));
-    reserve(room_->slopes, fine > 1 ? schedule_.most_jobs * square(side) : 0);
-    reserve(room_->powers, fine > 1 && frames > 1 ? schedule_.most_jobs * square(side) : 0);
+    reserve(room_->slopes, beside > 0 ? schedule_.most_jobs * square(side) : 0);
+    reserve(room_->powers, beside > 0 && frames > 1 ? schedule_.most_jobs * square(side) : 0);
 
     std::vector<float> offsets;
     for (const Slab& slab : slabs) {
@@ -232,7 +240,7 @@ class TileCamera {
   void compare(const Batch& batch, const TargetView& target, const Loss& loss, float* seen, bool descend) {
     const View view = view_of(batch);
     float *const powers = room_->powers.data(), *const slopes = room_->slopes.data();
-    const bool fine = target.shift > 0, averaged = fine && frames_ > 1;
+    const bool filtered = beside_ > 0, averaged = filtered && frames_ > 1;
     for_each_strip(executor_, "powers", view.side, averaged ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
       if (!view.inside(strip.x, strip.y, Strip::kRows)) return;
       Reals means;
@@ -243,11 +251,12 @@ class TileCamera {
       Reals slope{};
       if (view.inside(strip.x, strip.y))
         slope = compare_strip(view, strip, target, loss, averaged ? powers : nullptr, seen);
-      if (descend && !fine) view.scale(strip, slope);
-      if (descend && fine && view.inside(strip.x, strip.y, 2 * Strip::kRows)) view.store(slope, slopes + strip.index);
+      if (descend && !filtered) view.scale(strip, slope);
+      if (descend && filtered && view.inside(strip.x, strip.y, 2 * Strip::kRows))
+        view.store(slope, slopes + strip.index);
     });
     for_each_strip(
-        executor_, "descend", view.side, fine && descend ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
+        executor_, "descend", view.side, filtered && descend ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
           const bool reached = view.inside(strip.x, strip.y, Strip::kRows);
           view.scale(strip, reached ? view.pixels([&](int offset) { return slopes[strip.index + offset]; }) : Reals{});
         });
@@ -258,6 +267,7 @@ class TileCamera {
     return {schedule_.side,
             schedule_.margin,
             frames_,
+            beside_,
             tiles_.data() + batch.first_tile,
             jobs_.data() + batch.first_job,
             transfers_.data(),
@@ -271,6 +281,7 @@ class TileCamera {
   Schedule schedule_;
   SlabWindow window_{};
   int frames_ = 1;
+  float beside_ = 0;
   Buffer<Tile> tiles_{executor_.memory()};
   Buffer<Job> jobs_{executor_.memory()};
   Buffer<float> offsets_{executor_.memory()};
