@@ -11,6 +11,8 @@ constexpr double kSplineSlope = 0.565;
 /// Knots of this many turns rms leave next to no light undeflected.
 constexpr double kLeastHeight = 0.75;
 
+constexpr double kPairedSpacing = 12;  ///< In texels.
+
 constexpr int kSmoothest = 2, kNarrow = 3;
 
 struct Hills {
@@ -27,6 +29,17 @@ Hills hills_of(const Rig& rig, int index) {
   const double spacing = std::pow(side / (lens ? 3 : 8), square(1 - along));
   const double slope = lens ? 0.13 * open : std::min(0.22 * open, 0.6 * spacing / std::abs(rig.travel(0)));
   return {spacing, std::max(slope, kLeastHeight * kSplineSlope / spacing)};
+}
+
+/// Through a narrow iris, frames are double phase in lines, whose contrast hills do not measure. So some patterns pair
+/// their rows, or their columns. This gives the axis along which they alternate.
+std::optional<int> paired_axis(const Rig& rig, int index) {
+  constexpr double kNarrowIris = 0.75;
+  constexpr int kEvery = 4;
+  const int axis = index / kEvery % 2;
+  if (rig.geometry.fourier_lens || index == 0 || index % kEvery != 0 || rig.geometry.aperture[axis] > kNarrowIris)
+    return {};
+  return axis;
 }
 
 /// The grey levels for equal steps of a turn. A response that spans more is used from `offset` of the way up its
@@ -48,9 +61,10 @@ std::vector<int> levels_of_turn(const std::vector<float>& response, double offse
 
 Frame pattern(const Rig& rig, int index, ThreadPool& pool) {
   index %= kPatterns - 1;
-  const Hills hills = hills_of(rig, index);
+  const std::optional<int> paired = paired_axis(rig, index);
+  const Hills hills = paired ? Hills{kPairedSpacing} : hills_of(rig, index);
   const int64_t width = rig.grid.width, knots = static_cast<int64_t>(width / hills.spacing) + 4;
-  const auto height = static_cast<float>(hills.slope * hills.spacing / kSplineSlope * std::sqrt(12.0));
+  const auto height = paired ? 1 : static_cast<float>(hills.slope * hills.spacing / kSplineSlope * std::sqrt(12.0));
   const std::vector<int> levels = levels_of_turn(*rig.start.response, index % 3 / 2.0);
   const auto through = [&](int64_t texel, auto value) {
     const auto first = static_cast<int64_t>(texel / hills.spacing);
@@ -66,7 +80,9 @@ Frame pattern(const Rig& rig, int index, ThreadPool& pool) {
     }
     for (int64_t column = 0; column < width; ++column) {
       const int64_t texel = row * width + column;
-      const float turns = through(column, [&](int64_t x) { return line[x]; }) - (*rig.start.wavefront)[texel];
+      const float hill = through(column, [&](int64_t x) { return line[x]; });
+      const float apart = std::clamp(hill - 0.2F, 0.0F, 0.499F) * ((paired == 0 ? column : row) % 2 == 0 ? 1 : -1);
+      const float turns = paired ? 0.5F + apart : hill - (*rig.start.wavefront)[texel];
       const auto step = static_cast<size_t>((turns - std::floor(turns)) * levels.size());
       Levels{frame.bytes.data(), rig.bits > 8}.set(texel, levels[step % levels.size()]);
     }

@@ -1,4 +1,4 @@
-// The frames that a calibration shows: random phase, from a few smooth hills to white noise.
+// The frames that a calibration shows: random phase, from a few smooth hills to white noise, and some double phase.
 #pragma once
 
 #include "core/base/thread_pool.hpp"
