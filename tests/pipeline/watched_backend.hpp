@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/pipeline/backend.hpp"
+#include "core/solve/spots/solver.hpp"
 #include "core/solve/fit/model.hpp"
 
 namespace holosum::test {
