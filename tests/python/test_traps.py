@@ -136,8 +136,9 @@ def test_dropped_traps_go_dark_and_the_others_hold_their_depth(device):
     solver = holosum.SpotSolver(TRAPS, LOADED, device=device, **BENCH)
     assert solver.uniformity > 0.99
     assert solver.intensities[~LOADED].max() < 0.01 * solver.intensities[LOADED].mean()
-    with pytest.warns(holosum.Note, match="% of the depth"):
+    with pytest.warns(holosum.Note) as notes:
         solver.move(TRAPS, 1, hold_depth=True, steps=30)
+    assert any("% of the depth" in str(note.message) for note in notes)
 
 
 def test_a_cameras_corrections_belong_to_the_places(device):
