@@ -64,6 +64,7 @@ struct Bench {
   std::shared_ptr<const std::vector<float>> wavefront;  ///< At each texel, in turns.
   std::shared_ptr<const Relay> relay;
 
+  [[nodiscard]] bool is_measured() const { return wavefront != nullptr; }
   /// Of the beam, over a grid's texels.
   [[nodiscard]] double mean_amplitude(const Grid& grid) const;
 };

@@ -15,12 +15,12 @@ bool is_smooth(const HopAxis& axis, const Hop& hop) {
   return widest <= 0.5 + 1e-9 || axis.from * square(axis.pitch) <= 0.5 * hop.wavelength * std::abs(hop.distance);
 }
 
-std::vector<Samples> plan_samples(const HopAxis& axis, const Hop& hop, int64_t oversample) {
+std::vector<Samples> plan_samples(const HopAxis& axis, const Hop& hop, const Views& views) {
   // The neighbours stand in for the edges of a smooth intensity. This weight gives the same peak for the sharpest
   // point, sinc^2(x / 2):  1 - 2 w (1 - sinc^2(1/2))  =  (1 + sinc^2(1/4)) / 2.
   constexpr float kNeighbour = 0.0796F;
-  if (oversample == 1 && is_smooth(axis, hop)) return {{.weights = {kNeighbour, 1 - 2 * kNeighbour, kNeighbour}}};
-  return pixel_samples(oversample);
+  if (views.oversample == 1 && is_smooth(axis, hop)) return {{.weights = {kNeighbour, 1 - 2 * kNeighbour, kNeighbour}}};
+  return pixel_samples(views);
 }
 
 /// A lens brings the light of frequency v to x = wavelength f v.
@@ -40,9 +40,10 @@ Iris iris_of(const Beam& beam, const Pupil& pupil) {
 
 }  // namespace
 
-// A pixel one pitch wide collects the trapezoid rule's (1/4, 1/2, 1/4) of the intensity at its edges and its centre.
-std::vector<Samples> pixel_samples(int64_t oversample) {
-  if (oversample == 1) return {{.shift = 0.5, .weights = {0.25F, 0.25F, 0}}, {.weights = {0, 0.5F, 0}, .first = false}};
+std::vector<Samples> pixel_samples(const Views& views) {
+  const int64_t oversample = views.oversample;
+  const float edge = edge_share(views.like_camera);
+  if (oversample == 1) return {{.shift = 0.5, .weights = {edge, edge, 0}}, {.weights = {0, 1 - 2 * edge, 0}, .first = false}};
   std::vector<Samples> each(oversample);
   for (int64_t i = 0; i < oversample; ++i) each[i] = {.shift = static_cast<double>(i) / oversample, .pixel = i};
   return each;
@@ -67,7 +68,7 @@ Camera plan_camera(const Beam& beam, const Views& views, const Grid& window) {
       axis.to += 2;
     }
     camera.planes.push_back(
-        {hop, plan_samples(hop.axes[0], hop, views.oversample), plan_samples(hop.axes[1], hop, views.oversample)});
+        {hop, plan_samples(hop.axes[0], hop, views), plan_samples(hop.axes[1], hop, views)});
   }
   return camera;
 }

@@ -20,7 +20,7 @@ struct Samples {
 };
 
 /// The sets of samples along one axis, for light of any bandwidth.
-std::vector<Samples> pixel_samples(int64_t oversample);
+std::vector<Samples> pixel_samples(const Views& views);
 
 /// One plane of focus. Each set of samples across is taken with each set down.
 struct FocalPlane {

@@ -49,6 +49,10 @@ struct FocalView {
   bool operator==(const FocalView&) const = default;
 };
 
+/// What a pixel, a texel wide, takes of the intensity at each of its edges. The usual share is the trapezoid rule's. The
+/// other, for a bench that a camera has measured, comes closest to that camera's whole square.
+inline float edge_share(bool like_camera) { return like_camera ? 0.2F : 0.25F; }
+
 /// Ways to look at a beam. An image is what a camera's pixels collect, one on each texel of the grid. With `oversample`
 /// times the grid's width and height it is the intensity itself, and sample (i, j) * oversample lies on texel (i, j).
 struct Views {
@@ -61,6 +65,7 @@ struct Views {
   /// Of an eye's view that is put together from glimpses. Each is a whole number of texels wide, and as many high.
   std::optional<Grid> pixels;
   int64_t glimpse_side = 4096;  ///< In texels, at most.
+  bool like_camera = false;     ///< See edge_share().
 
   /// The pixels of an image of a hologram on this grid, before `oversample`.
   [[nodiscard]] Grid window(const Grid& hologram) const { return focal ? focal->window : pixels.value_or(hologram); }

@@ -310,7 +310,7 @@ class PropagatorOn final : public Propagator {
     const LensAxes axes = axes_of(beam, views);
     shifted_.resize((window.width + 2) * beam.grid.height);
     light_.resize((window.width + 2) * (window.height + 2));
-    const std::vector<Samples> sets = pixel_samples(views.oversample);
+    const std::vector<Samples> sets = pixel_samples(views);
     const auto spread = static_cast<float>(square(views.focal->shortest / beam.wavelength));
     for (size_t plane = 0; plane < views.focus.size(); ++plane) {
       const double z = views.focus[plane];

@@ -101,6 +101,7 @@ void Reconstructor::add_frame(const DeviceFrame& frame, const Setup& setup, std:
                               const std::stop_token& stop) {
   require_frame(frame.shape(), setup, laser_weights);
   light_.resize(modulation_.grid.texels());
+  views_.like_camera = setup.benches.front().is_measured();
   for (int channel = 0; channel < frame.shape().channels; ++channel) {
     // Behind a lens, a perfect single spot has a peak of 1 under any beam.
     const double gain = views_.focal ? 1 / square(setup.benches[channel].mean_amplitude(modulation_.grid)) : 1;

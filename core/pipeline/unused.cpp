@@ -64,7 +64,7 @@ std::string_view by_geometry(const Setting& setting, const Settings& settings) {
 std::string_view by_other_settings(const Setting& setting, const Settings& settings) {
   const SceneSettings& scene = settings.scene;
   if (is_pattern(settings) && (setting.group == kFile || setting.group == kScene ||
-                               is_among(setting, {"optimise", "add-to", "moved-from", "rearrange", "band-limit",
+                               is_among(setting, {"optimise", "add-to", "moved-from", "rearrange", "hold-phases", "band-limit",
                                                   "position", "tilt", "engine", "tolerance"}))) {
     const bool focuses = settings.encoding.pattern == Pattern::kLens && !settings.encoding.lens;
     if (!focuses || !is_among(setting, {"distance", "depth-range"})) return "A test pattern replaces the scene.";

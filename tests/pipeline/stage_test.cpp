@@ -59,6 +59,7 @@ class EverySetting : public Staged {
         {"offset", "0.1mm,0mm"},
         {"scale", "0.1mm"},
         {"samples", "50"},
+        {"na", "0.001"},
         {"units", "model"},
         {"corners", "-0.3mm,0.2mm,0mm,0.3mm,0.2mm,0mm,0.3mm,-0.2mm,0mm,-0.3mm,-0.2mm,0mm"},
         {"band-rows", "16"},
@@ -165,6 +166,7 @@ TEST_P(EverySetting, IsUsedOrNamedAsUnused) {
         // Levels of a pattern are the same on any modulator, and spots inside a band limit are as they were.
         if (pattern != Pattern::kNone && of_modulator.contains(setting.name)) continue;
         if (cloud == &flat && setting.name == "band-limit") continue;
+        if (cloud == &flat && (setting.name == "index" || setting.name == "paraxial")) continue;  // They act on depths.
         if (was != nullptr && was->value == setting.format(other.pipeline.settings())) continue;
         refusal([&] { after = results_of(other); });
         EXPECT_FALSE(after == before);

@@ -36,10 +36,7 @@ std::vector<double> read_spots(const FittedBench& fitted, int channel, std::span
   constexpr double kReach = 3;
   const Measurement& measured = fitted.measurements.at(channel);
   const CameraMap& camera = measured.camera;
-  if (std::array{photograph.width, photograph.height} != camera.size) {
-    refuse("the picture has {}x{} pixels, and the camera that the bench was fitted with has {}x{}", photograph.width,
-           photograph.height, camera.size[0], camera.size[1]);
-  }
+  camera.require_size(photograph.width, photograph.height);
   const double wavelength = fitted.wavelengths[channel], black = black_of(photograph.counts);
   const Pair radius = radius_of(fitted, channel);
   const auto read = [&](const Source& spot) {
@@ -71,9 +68,16 @@ std::vector<double> read_spots(const FittedBench& fitted, int channel, std::span
 }
 
 void refer_to_peaks(const FittedBench& fitted, int channel, SpotSolver& solver, std::span<double> readings) {
-  constexpr int kSide = 7;
-  constexpr double kApart = 0.9;
-  const auto offset = [](int step) { return kApart * (step - (kSide - 1) / 2.0); };
+  constexpr int kSide = 7, kWindow = kSide * kSide, kEach = kWindow + 4;
+  constexpr double kApart = 0.9, kBeside = 0.25;
+  // In the window's widths: a grid over it, and then the places on either side of its middle, along x and along y.
+  const auto offset = [](int sample) -> Pair {
+    constexpr int kMiddle = kSide / 2;
+    const double beside = sample % 2 == 0 ? kBeside : -kBeside;
+    if (sample >= kWindow) return sample < kWindow + 2 ? Pair{beside, 0} : Pair{0, beside};
+    const int column = sample % kSide, row = sample / kSide;
+    return {kApart * (column - kMiddle), kApart * (row - kMiddle)};
+  };
   // A pixel's own width adds a twelfth of its square to the window's variance.
   const CameraMap& camera = fitted.measurements.at(channel).camera;
   Pair window = radius_of(fitted, channel);
@@ -83,20 +87,25 @@ void refer_to_peaks(const FittedBench& fitted, int channel, SpotSolver& solver, 
     width = std::sqrt(square(std::max(kLeastPixels * pixel, kPerRadius * width)) + square(pixel) / 12);
   SpotList places;
   for (const Source& spot : std::span(solver.list().spots).first(readings.size())) {
-    for (int k = 0; k < kSide * kSide; ++k) {
-      places.spots.push_back({spot.x + offset(k % kSide) * window[0], spot.y + offset(k / kSide) * window[1], spot.z,
-                              spot.amplitude != 0 ? 1.0F : 0.0F});
+    for (int k = 0; k < kEach; ++k) {
+      const auto [x, y] = offset(k);
+      places.spots.push_back({spot.x + x * window[0], spot.y + y * window[1], spot.z, spot.amplitude != 0 ? 1.0F : 0.0F});
     }
   }
-  const std::vector<Complex> peaks = solver.values(), about = solver.light_at(places);
+  const std::vector<Complex> about = solver.light_at(places);
   std::vector<double> factors(readings.size()), ranked;
   for (size_t i = 0; i < readings.size(); ++i) {
+    const auto light = [&](int sample) -> double { return intensity(about[i * kEach + sample]); };
     double mean = 0;
-    for (int k = 0; k < kSide * kSide; ++k) {
-      mean += intensity(about[i * kSide * kSide + k]) *
-              std::exp(-(square(offset(k % kSide)) + square(offset(k / kSide))) / 2);
+    for (int k = 0; k < kWindow; ++k) mean += light(k) * std::exp(-(square(offset(k)[0]) + square(offset(k)[1])) / 2);
+    // The rings of its neighbours push a spot's peak aside. It is that of a parabola along each axis.
+    const double centre = light(kWindow / 2);
+    double peak = centre;
+    for (const int k : {kWindow, kWindow + 2}) {
+      const double slope = (light(k) - light(k + 1)) / 2, bend = 2 * centre - light(k) - light(k + 1);
+      if (bend > std::abs(slope) / 2) peak += square(slope) / (2 * bend);
     }
-    if (solver.list().spots[i].amplitude != 0 && mean > 0) ranked.push_back(factors[i] = intensity(peaks[i]) / mean);
+    if (solver.list().spots[i].amplitude != 0 && mean > 0) ranked.push_back(factors[i] = peak / mean);
   }
   const auto middle = ranked.begin() + std::ssize(ranked) / 2;
   std::ranges::nth_element(ranked, middle);

@@ -21,11 +21,10 @@ inline int samples_per_texel(const Beam& beam) {
   return std::max(beam.passband[0], beam.passband[1]) > 0.25 + 1e-9 ? 2 : 1;
 }
 
-/// What a camera's pixel, a texel wide, takes of the samples on either side of its own. The usual share is that of a
-/// reconstruction. The `exact` one, for a bench that was measured, comes closest to the pixel's whole square.
-inline float pixel_share(const Beam& beam, bool exact) {
-  if (samples_per_texel(beam) == 2) return exact ? 0.2F : 0.25F;
-  return exact ? 0.05F : 0;
+/// What a camera's pixel, a texel wide, takes of the samples on either side of its own. See edge_share().
+inline float pixel_share(const Beam& beam, bool like_camera) {
+  if (samples_per_texel(beam) == 2) return edge_share(like_camera);
+  return like_camera ? 0.05F : 0;
 }
 
 /// The depth over which the steepest light along an axis falls an eighth of a turn behind.
