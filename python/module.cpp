@@ -98,6 +98,7 @@ void bind_settings(nb::module_& module) {
           "numbers", [](const Settings& self, std::string_view name) { return self.get(name).numbers; }, "name"_a)
       .def("field", [=](const Settings& self) { return described(self.field()); })
       .def("frames", [=](const Settings& self) { return described(self.frames()); })
+      .def("video", [=](const Settings& self) { return described(self.video()); })
       .def("frame", [=](const Settings& self) { return described(self.frame()); })
       .def("image", [=](const Settings& self) { return described(self.image()); });
 }
@@ -125,6 +126,23 @@ void bind_scene(nb::module_& module) {
         return run_beside_checks([&](const api::Control& control) { return api::Scene(settings, control.stop); });
       },
       "settings"_a);
+  const auto pixels_of = [](const std::optional<Readable>& array) {
+    return array ? api::Pixels{input_of(array), {array->shape_ptr(), array->shape_ptr() + array->ndim()}} : api::Pixels{};
+  };
+  module.def(
+      "scene_of",
+      [=](const Readable& picture, const std::optional<Readable>& depth, const api::Settings& settings) {
+        const std::array arrays{pixels_of(picture), pixels_of(depth)};
+        const nb::gil_scoped_release no_gil;
+        return api::Scene(arrays[0], arrays[1], settings);
+      },
+      "picture"_a, "depth"_a.none(), "settings"_a);
+  module.def(
+      "pack",
+      [](const Readable& frames, const api::Settings& settings, const Writable& video) {
+        api::pack(input_of(frames), settings, output_of(video));
+      },
+      "frames"_a, "settings"_a, "video"_a);
 }
 
 nb::dict as_dict(const api::Recipe& recipe) {
@@ -161,6 +179,8 @@ void bind_report(nb::module_& module) {
       .def_ro("encoding", &Report::encoding)
       .def_ro("psnr_db", &Report::psnr_db)
       .def_ro("light", &Report::light)
+      .def_ro("lit_error", &Report::lit_error)
+      .def_ro("ripple", &Report::ripple)
       .def_ro("uniformity", &Report::uniformity)
       .def_ro("efficiency", &Report::efficiency)
       .def_ro("turn", &Report::turn)

@@ -46,9 +46,14 @@ std::string name_of(const DeviceDescription& device) {
 
 std::string picture_summary(const RunReport& report, const Pipeline& pipeline) {
   const PictureScore score = overall(report.figures.pictures);
-  return fmt::format("Optimised in {} on {}: {:.1f} dB in focus, with {:.0f}% of the light.",
+  const bool gained = std::ranges::any_of(report.figures.pictures, &PictureResult::has_gained);
+  return fmt::format("{} in {} on {}: {}, with {:.0f}% of the light and an error of {:.1f}% in the lit part.",
+                     gained ? "Optimised" : "Made",
                      describe_quantity(pipeline.log.times.optimise_ms / 1000, Quantity::kTime),
-                     name_of(pipeline.backend().description()), score.psnr, 100 * score.light);
+                     name_of(pipeline.backend().description()),
+                     score.ripple ? fmt::format("{:.1f}% of ripple inside the edges", 100 * *score.ripple)
+                                  : fmt::format("{:.1f} dB in focus", score.psnr),
+                     100 * score.light, 100 * score.lit_error);
 }
 
 std::string spots_summary(const RunReport& report, const Pipeline& pipeline) {

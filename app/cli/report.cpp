@@ -35,13 +35,17 @@ Json bands_json(const BandFigures& bands) {
 }
 
 Json picture_json(std::span<const PictureResult> pictures) {
-  const PictureScore all = overall(pictures);
-  Json json{{"psnr_db", all.psnr}, {"light", all.light}, {"channels", Json::array()}};
+  const auto figures = [](const PictureScore& score) {
+    Json json{{"psnr_db", score.psnr}, {"light", score.light}, {"lit_error", score.lit_error}};
+    if (score.ripple) json["ripple"] = *score.ripple;
+    return json;
+  };
+  Json json = figures(overall(pictures));
   for (const PictureResult& channel : pictures) {
     Json by_step = Json::array();
     for (const PictureScore& score : channel.steps) by_step.push_back(score.psnr);
-    json["channels"].push_back(
-        {{"psnr_db", channel.best.psnr}, {"light", channel.best.light}, {"psnr_by_step_db", by_step}});
+    json["channels"].push_back(figures(channel.best));
+    json["channels"].back()["psnr_by_step_db"] = by_step;
   }
   return json;
 }

@@ -56,6 +56,8 @@ Report Workplace::render_staged(const Settings& settings, Output frames, const C
     const PictureScore score = overall(figures.pictures);
     report.psnr_db = score.psnr;
     report.light = score.light;
+    report.lit_error = score.lit_error;
+    report.ripple = score.ripple;
   }
   if (const std::optional<SpotScore> worst = worst_of(figures.spots)) {
     report.uniformity = worst->uniformity;

@@ -1,5 +1,6 @@
 #include "core/api/state.hpp"
 #include "core/api/views.hpp"
+#include "core/io/read/array_cloud.hpp"
 #include "core/io/read/cloud_writer.hpp"
 #include "core/io/read/load.hpp"
 #include "core/io/read/tidy.hpp"
@@ -39,6 +40,33 @@ Cloud cloud_of(const Sources& sources) {
   return cloud;
 }
 
+/// Of a complex array, those of the real parts.
+RealValues values_of(const Pixels& pixels, std::string_view what) {
+  constexpr std::array kScalars{Scalar::kUint8, Scalar::kUint16, Scalar::kFloat, Scalar::kDouble, Scalar::kFloat};
+  if (pixels.values.gpu) refuse("a Scene is made from arrays on the host, not on cuda:{}", *pixels.values.gpu);
+  if (pixels.values.count < 1 || std::ranges::any_of(pixels.shape, [](int64_t side) { return side < 1; }))
+    refuse("{} has no pixels", what);
+  require_layout(pixels.values, {pixels.values.type, pixels.shape}, what);
+  return {pixels.shape, {static_cast<const char*>(pixels.values.data), static_cast<int64_t>(bytes_per_value(pixels.values.type)),
+           kScalars.at(static_cast<size_t>(pixels.values.type))}};
+}
+
+Cloud cloud_of(const Pixels& picture, const Pixels& depth, const FileSettings& settings) {
+  RealValues values = values_of(picture, "the picture");
+  if (picture.values.type == Type::kComplex64) {
+    if (!depth.shape.empty()) refuse("a complex field takes no depth map");
+    ComplexArray field = field_of(values);
+    values.values.start += sizeof(float);
+    const ComplexArray imaginary = field_of(values);
+    for (size_t i = 0; i < field.values.size(); ++i) field.values[i].im = imaginary.values[i].re;
+    return {.field = std::move(field)};
+  }
+  if (depth.values.type == Type::kComplex64) refuse("a depth map is real");
+  const std::optional<FloatPicture> map = depth.shape.empty() ? std::nullopt : std::optional(map_of(values_of(depth, "the depth map")));
+  Workers workers;
+  return cloud_of_pixels(values, {{}, settings, workers, map ? &*map : nullptr});
+}
+
 template <class Real, class Values>
 Input view_of(const Values& values) {
   return std::span(reinterpret_cast<const Real*>(values.data()), std::span(values).size_bytes() / sizeof(Real));
@@ -57,6 +85,9 @@ Scene::Scene(const Settings& settings, const std::stop_token& stop) {
 }
 
 Scene::Scene(const Sources& sources) : state_(state_of(cloud_of(sources), kArraysName)) {}
+
+Scene::Scene(const Pixels& picture, const Pixels& depth, const Settings& settings)
+    : state_(state_of(cloud_of(picture, depth, settings.state().values.file), "the picture")) {}
 
 Sources Scene::sources() const {
   const Cloud& cloud = state_->scene->cloud();

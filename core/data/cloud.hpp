@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,21 @@
 namespace holosum {
 
 inline constexpr int64_t kMostPoints = 500'000'000;
+
+/// What a flat picture shows, or the planes of a stack together. Places are in its own pixels, from its centre.
+struct Drawing {
+  struct Dot {
+    std::array<double, 2> place;
+    std::array<float, 3> light;  ///< The sum of its pixels', linear.
+  };
+
+  /// The length of its edges over the root of its area, both weighted by brightness. It is about 4 for a disc, 10 for a
+  /// letter, and 40 or more for a photograph.
+  double intricacy = std::numeric_limits<double>::infinity();
+  std::array<double, 2> least{}, most{};  ///< Of what is lit.
+  std::vector<Dot> dots;                  ///< Its separate lit parts, if it has no large one.
+  int64_t widest_dot = 0;
+};
 
 struct Cloud {
   using Position = std::array<double, 3>;
@@ -81,6 +97,10 @@ struct Cloud {
   bool from_picture = false;
   std::array<int64_t, 2> picture_size{};  ///< With the pixels that were left out. Its centre is at x = y = 0.
   double picture_depth = 0;  ///< If not 0, the extent about z = 0 that its depth map's levels stand for, used or not.
+  std::vector<int64_t> plane_starts;  ///< Of a stack: each plane's first point, and the end of the last.
+  std::vector<double> depths;         ///< Of each plane, as FileSettings has them; or empty.
+  bool dumps = false;                 ///< Light may be dumped wherever a pixel was left out, and beyond the picture.
+  Drawing drawing;
 
   /// Which of the FileSettings had something to act on, and what their autos came to.
   struct {
@@ -96,6 +116,8 @@ struct Cloud {
   std::vector<std::string> notes;  ///< Sentences for the user on how the file was read.
 
   [[nodiscard]] int64_t size() const { return std::ssize(positions); }
+
+  [[nodiscard]] int planes() const { return plane_starts.empty() ? 1 : static_cast<int>(plane_starts.size()) - 1; }
 
   [[nodiscard]] int harmonic_count() const { return harmonic_degree * (harmonic_degree + 2); }
 

@@ -12,6 +12,7 @@
 #include "core/io/settings/settings_file.hpp"
 #include "core/io/write/mat_writer.hpp"
 #include "core/io/write/npy_writer.hpp"
+#include "core/io/write/packing.hpp"
 #include "core/scene/plane.hpp"
 
 namespace holosum {
@@ -80,7 +81,7 @@ class Export final : public PendingExport {
     for (int64_t number = 0; number < steps_; ++number) {
       check_stop();
       FrameResult result = is_banded(settings_) ? stream_frame(number) : write_frame(number);
-      result.file = files_numbered(number).front().path;
+      result.file = std::ranges::lower_bound(plan_, number, {}, &PlannedFile::number)->path;
       try {
         if (job_.on_frame) job_.on_frame(result);
       } catch (...) {
@@ -94,16 +95,23 @@ class Export final : public PendingExport {
 
   FrameResult write_frame(int64_t number) {
     std::shared_ptr<const Frame> frame;
+    const auto on_host = [&] { return frame ? frame : frame = std::make_shared<const Frame>(frames_.frame(number).to_host()); };
+    if (number % kHologramsInVideoFrame == 0) to_pack_.clear();
+    if (std::ranges::any_of(plan_, &PlannedFile::packed)) to_pack_.push_back(on_host());
+    const Pair pitch{grid().pitch_x, grid().pitch_y};
     bool wrote_field = false;
     for (const PlannedFile& file : files_numbered(number)) {
       if (holds_arrays(file.format)) {
         write_array(file, pipeline_.field(number), grid().width, grid().height);
         wrote_field = true;
+      } else if (file.packed > 0) {
+        write_later(file, [frames = to_pack_, &file, pitch, packing = Packing(settings_)](OutputFile& output) {
+          const Frame video = packing.pack(frames, file.channels.front());
+          write_image(output, raster_of(video, std::array{0, 1, 2}), pitch);
+        });
       } else {
-        if (!frame) frame = std::make_shared<const Frame>(frames_.frame(number).to_host());
-        write_later(file, [frame, &file, pitch = Pair{grid().pitch_x, grid().pitch_y},
-                           controller = settings_.controller](OutputFile& output) {
-          write_image(output, raster_of(*frame, file.channels), pitch, controller);
+        write_later(file, [own = on_host(), &file, pitch, controller = settings_.controller](OutputFile& output) {
+          write_image(output, raster_of(*own, file.channels), pitch, controller);
         });
       }
     }
@@ -278,6 +286,7 @@ class Export final : public PendingExport {
   const ExportJob job_;
   const Settings settings_;
   const std::vector<PlannedFile> plan_;  ///< In the order of their numbers.
+  std::vector<std::shared_ptr<const Frame>> to_pack_;  ///< Of the video frame that is being filled.
   Team alone_;
   std::list<FrameStream> streams_;  ///< The first holds the lock on all the drafts until they have their names.
   std::list<OutputFile> files_;

@@ -9,6 +9,7 @@
 #include "core/base/error.hpp"
 #include "core/export/sidecar.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/io/write/packing.hpp"
 #include "core/optics/reconstructor.hpp"
 #include "core/pipeline/bands.hpp"
 #include "core/pipeline/recipe.hpp"
@@ -30,7 +31,7 @@ std::vector<Part> frame_parts(const Settings& settings, FileFormat format) {
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
   std::vector<int> channels(wavelengths.size());
   std::iota(channels.begin(), channels.end(), 0);
-  if (channels.size() == 1 || (channels.size() == 3 && !settings.split_channels && format != FileFormat::kCsv)) {
+  if (channels.size() == 1 || (channels.size() == 3 && !settings.split_channels && format != FileFormat::kCsv && !packs_frames(settings.controller))) {
     std::ranges::sort(channels, std::greater(), [&](int channel) { return wavelengths[channel]; });
     return {{"", channels}};
   }
@@ -52,6 +53,7 @@ FrameShape shape_in(const PlannedFile& file, const Settings& settings, Product p
             is_array ? 32 : 8};
   }
   if (is_array) return {width, height, colours, 64};
+  if (file.packed > 0) return Packing(settings).video_shape(width, height);
   return {width, height, static_cast<int>(file.channels.size()), frame_bits(settings)};
 }
 
@@ -106,12 +108,15 @@ std::vector<PlannedFile> plan_files(const Settings& settings, Product product, c
   const int64_t count = hologram ? settings.hologram.frames : settings.reconstruction.images();
   std::vector<PlannedFile> files;
   for (int64_t number = 0; number < count; ++number) {
-    const std::string numbered = count > 1 ? fmt::format("-{:03}", number) : "";
     for (const fs::path& output : outputs) {
       const FileFormat format = format_of(output);
       const bool is_frame = hologram && !holds_arrays(format);
+      const bool packs = is_frame && format != FileFormat::kCsv && packs_frames(settings.controller);
+      const int each = packs ? kHologramsInVideoFrame : 1, held = static_cast<int>(number % each) + 1;
+      if (held < each && number + 1 < count) continue;
+      const std::string numbered = count > each ? fmt::format("-{:03}", number / each) : "";
       for (const Part& part : is_frame ? frame_parts(settings, format) : std::vector<Part>(1)) {
-        files.push_back({with_suffix(output, numbered + part.suffix), format, number, part.channels});
+        files.push_back({with_suffix(output, numbered + part.suffix), format, number, part.channels, packs ? held : 0});
       }
     }
   }
@@ -156,6 +161,9 @@ void check_export(const Settings& settings, Product product, const Paths& output
     }
     if (product == Product::kHologram && holds_arrays(file.format) && is_pattern(settings)) {
       throw InputError(name + ": a test pattern has no field; write it to .png, .bmp, .tif or .csv");
+    }
+    if (file.packed > 0 && is_banded(settings)) {
+      throw InputError(name + ": this --controller's video frames are packed whole, and not in bands");
     }
     const FrameShape shape = shape_in(file, settings, product);
     check_format_holds(file.path, shape);

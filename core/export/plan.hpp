@@ -21,6 +21,9 @@ struct PlannedFile {
   FileFormat format = FileFormat::kPng;
   int64_t number = 0;         ///< Of the frame, or of the plane of focus.
   std::vector<int> channels;  ///< Of a frame: one, or those of red, green and blue.
+  /// Unless it is 0, the file is a controller's video frame with so many holograms, of which `number` is the last.
+  int packed = 0;
+  int plane = 0;  ///< Of such a file, the hologram that is read back.
   bool operator==(const PlannedFile&) const = default;
 };
 
@@ -28,7 +31,8 @@ struct PlannedFile {
 std::filesystem::path with_suffix(const std::filesystem::path& file, const std::string& suffix);
 
 /// OUT.png stands for OUT-000.png and so on where there are several frames or planes of focus, and for OUT-638nm.png
-/// and so on where the wavelengths do not share an RGB image. Looks at no disk. Throws InputError.
+/// and so on where the wavelengths do not share an RGB image. Video frames are numbered, and not the holograms
+/// in them. Looks at no disk. Throws InputError.
 std::vector<PlannedFile> plan_files(const Settings& settings, Product product, const Paths& outputs);
 
 /// The output that a hologram's file was planned for: OUT.png for OUT-002-638nm.png. Otherwise `file` itself.

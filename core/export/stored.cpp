@@ -9,6 +9,7 @@
 #include "core/io/read/level_table.hpp"
 #include "core/io/read/parts.hpp"
 #include "core/io/read/picture.hpp"
+#include "core/io/write/packing.hpp"
 #include "core/optics/reconstructor.hpp"
 
 namespace holosum {
@@ -43,7 +44,7 @@ void fill_channels(Frame& frame, const PlannedFile& file, int64_t width, int64_t
   }
 }
 
-void read_channels(Frame& frame, const PlannedFile& file) {
+void read_channels(Frame& frame, const PlannedFile& file, const Settings& settings) {
   if (file.format == FileFormat::kCsv) {
     const LevelTable table = read_level_table(file.path);
     fill_channels(frame, file, table.columns, table.rows,
@@ -51,6 +52,12 @@ void read_channels(Frame& frame, const PlannedFile& file) {
     return;
   }
   const Picture picture = read_picture(file.path);
+  if (file.packed > 0) {
+    const Frame own = Packing(settings).unpack(picture, file.plane);
+    fill_channels(frame, file, own.shape.width, own.shape.height,
+                  [&](int64_t column, int64_t row, int) { return own.level(0, column, row); });
+    return;
+  }
   const int bits = frame.shape.bits;
   if (picture.channels > std::ssize(file.channels)) refuse(file, "it is in colour, and needs three wavelengths");
   if (bits > 1 && picture.bits != stored_bits(frame.shape)) {
@@ -112,7 +119,7 @@ std::optional<HologramParts> parts_in_files(const Settings& settings, const Stor
   std::vector<std::pair<std::shared_ptr<FileParts>, int>> channels(shape.channels);
   for (const PlannedFile& file : files) {
     std::optional<FileParts> opened = FileParts::open(file.path);
-    if (!opened) return std::nullopt;
+    if (!opened || file.packed > 0) return std::nullopt;
     const FrameShape own = opened->shape();
     if (&file == &files.front()) shape = {own.width, own.height, shape.channels, shape.bits};
     const int count = is_field ? shape.channels : static_cast<int>(file.channels.size());
@@ -134,8 +141,10 @@ HologramParts open_stored(const Settings& settings, const StoredFiles& files) {
 
 std::vector<StoredFiles> stored_frames(const Settings& settings, const std::filesystem::path& output) {
   std::vector<StoredFiles> frames(settings.hologram.frames);
-  for (const PlannedFile& file : plan_files(settings, Product::kHologram, {output}))
-    frames[file.number].push_back(file);
+  for (PlannedFile file : plan_files(settings, Product::kHologram, {output})) {
+    const int held = std::max(file.packed, 1);
+    for (file.plane = 0; file.plane < held; ++file.plane) frames[file.number + 1 - held + file.plane].push_back(file);
+  }
   return frames;
 }
 
@@ -168,7 +177,7 @@ StoredHologram read_stored(const Settings& settings, const StoredFiles& files) {
     return read_field(files.front().path, settings.file.variable, real);
   }
   Frame frame{{.channels = static_cast<int>(settings.hologram.wavelengths.size()), .bits = frame_bits(settings)}};
-  for (const PlannedFile& file : files) read_channels(frame, file);
+  for (const PlannedFile& file : files) read_channels(frame, file, settings);
   return frame;
 }
 

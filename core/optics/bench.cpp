@@ -75,7 +75,7 @@ Bench described_bench(const Settings& settings, const Grid& grid, std::vector<st
   if (wanted.ideal) return bench;
   bench.fill_factor = wanted.fill_factor;
   bench.round_iris = wanted.iris == IrisShape::kRound;
-  if (!modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase))) return bench;
+  if (!modulates_phase(usual_encoding(settings))) return bench;
   if (wanted.crosstalk > std::min(grid.pitch_x, grid.pitch_y)) {
     refuse("crosstalk: the model holds up to one pitch, which is {}",
            describe_quantity(std::min(grid.pitch_x, grid.pitch_y), Quantity::kLength));

@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/io/read/input.hpp"
+#include "core/io/write/packing.hpp"
 #include "core/optics/correction.hpp"
 #include "core/optics/response.hpp"
 #include "core/optics/zernike.hpp"
@@ -49,14 +50,30 @@ int phase_levels(int64_t wanted, Encoding encoding, const Calibration& calibrati
   return static_cast<int>(wanted);
 }
 
+/// From the phase of each grey level, in turns.
+template <class Real>
+std::shared_ptr<const Response> response_of(const std::vector<Real>& turns, int bits) {
+  NumberTable curve{.names = {"grey", "phase"}, .rows = std::ssize(turns), .columns = 2};
+  for (int64_t level = 0; level < curve.rows; ++level) {
+    curve.values.insert(curve.values.end(), {static_cast<double>(level), kTwoPi * turns[level]});
+  }
+  return std::make_shared<const Response>(responses_from_table(curve, Encoding::kPhase, bits).front());
+}
+
+/// A height h delays the light by (index - 1) h.
+void measure_in_nanometres(const Settings& settings, double index, Calibration& calibration) {
+  for (size_t channel = 0; channel < calibration.channels.size(); ++channel) {
+    const double turn = calibration.channels[channel].two_pi = 1e9 * settings.hologram.wavelengths[channel] / (index - 1);
+    if (turn >= 1 << calibration.bits || turn < kFewLevels) {
+      refuse("material: a turn of phase is {:.0f} nm high, and a frame of --bits {} holds from {} to {} nm", turn,
+             calibration.bits, kFewLevels, (1 << calibration.bits) - 1);
+    }
+  }
+}
+
 /// The table and the correction that undo a bench's response and wavefront.
 void undo(const Bench& bench, const Settings& settings, Calibration& calibration, size_t channel) {
-  NumberTable curve{.names = {"grey", "phase"}, .rows = std::ssize(*bench.response), .columns = 2};
-  for (int64_t level = 0; level < curve.rows; ++level) {
-    curve.values.insert(curve.values.end(), {static_cast<double>(level), kTwoPi * (*bench.response)[level]});
-  }
-  calibration.channels[channel].response =
-      std::make_shared<const Response>(responses_from_table(curve, Encoding::kPhase, calibration.bits).front());
+  calibration.channels[channel].response = response_of(*bench.response, calibration.bits);
   const int64_t width = settings.hologram.size[0];
   add_phase(settings, calibration, channel,
             [&](int64_t column, int64_t row) { return -(*bench.wavefront)[row * width + column]; });
@@ -78,6 +95,9 @@ void read_tables(const Settings& settings, Encoding encoding, Calibration& calib
     deal_out(load_responses(wanted.lut, encoding, calibration.bits), &ChannelCalibration::response,
              "look-up table " + path_text(wanted.lut), calibration);
   }
+  const std::vector<double> phases = wanted.level_phases.empty() ? usual_level_phases(settings.controller) : wanted.level_phases;
+  if (!phases.empty()) deal_out(std::vector{response_of(phases, bits)}, &ChannelCalibration::response, "", calibration);
+  if (wanted.material) measure_in_nanometres(settings, *wanted.material, calibration);
   if (wanted.correction.empty()) return;
   const Corrections maps = load_corrections(settings, calibration.notes);
   deal_out(maps.channels, &ChannelCalibration::correction, "--correction", calibration);
@@ -97,7 +117,7 @@ void add_phase(const Settings& settings, Calibration& calibration, size_t channe
   const auto [width, height] = settings.hologram.size;
   ChannelCalibration& own = calibration.channels[channel];
   // A correction raises the grey level, which on some modulators lowers the phase.
-  const bool lowers = modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase)) &&
+  const bool lowers = modulates_phase(usual_encoding(settings)) &&
                       calibration.invert != (own.response && own.response->falls);
   Correction sum{std::vector<uint16_t>(width * height), kTurn};
   for (int64_t row = 0, i = 0; row < height; ++row) {
@@ -116,7 +136,7 @@ void require_one_each(size_t items, size_t channels, std::string_view what) {
 
 Calibration load_calibration(const Settings& settings, std::span<const Bench> fitted) {
   const CalibrationSettings& wanted = settings.calibration;
-  const Encoding encoding = settings.encoding.encoding.value_or(Encoding::kPhase);
+  const Encoding encoding = usual_encoding(settings);
   const int64_t bits = frame_bits(settings);
   if (bits != 1 && bits != 8 && bits != 10 && bits != 12 && bits != 16) {
     throw InputError(fmt::format("--bits must be 1, 8, 10, 12 or 16, not {}", bits));

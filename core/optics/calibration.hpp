@@ -37,6 +37,7 @@ struct ChannelCalibration {
   std::shared_ptr<const Response> response;
   std::shared_ptr<const Correction> correction;
   Pairing pairing;
+  std::vector<uint16_t> few_greys;  ///< All that a frame may hold, unless they are more than kFewLevels.
 };
 
 struct Calibration {

@@ -231,7 +231,7 @@ Pair default_carrier(const EncodingSettings& wanted, Encoding encoding) {
 Deflection deflection_at(double wavelength, const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
   Deflection deflection{
-      {.wavelength = wavelength, .carrier = default_carrier(wanted, wanted.encoding.value_or(Encoding::kPhase))}};
+      {.wavelength = wavelength, .carrier = default_carrier(wanted, usual_encoding(settings))}};
   if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);
   if (const auto lens = choose_lens(settings, grid)) deflection.spread = lens_spread(grid, wavelength, *lens);
   if (wanted.reference) deflection.lamp = lamp_frequencies(*wanted.reference, grid, wavelength);
@@ -242,7 +242,7 @@ Deflection deflection_at(double wavelength, const Settings& settings, const Grid
 
 Modulation plan_modulation(const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
-  const Encoding encoding = wanted.encoding.value_or(Encoding::kPhase);
+  const Encoding encoding = usual_encoding(settings);
   Modulation plan{.grid = grid,
                   .encoding = encoding,
                   .lens = choose_lens(settings, grid),
@@ -281,7 +281,7 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
 BandLimit widest_band_limit(const Settings& settings, const Grid& grid) {
   Pair cutoff = kNoAperture;
   for (const double wavelength : settings.hologram.wavelengths) {
-    const Pair own = cutoff_on_grid(settings.encoding.encoding.value_or(Encoding::kPhase),
+    const Pair own = cutoff_on_grid(usual_encoding(settings),
                                     deflection_at(wavelength, settings, grid));
     cutoff = {std::min(cutoff[0], own[0]), std::min(cutoff[1], own[1])};
   }

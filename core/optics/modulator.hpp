@@ -31,6 +31,7 @@ class Modulator {
 
   /// From dL/d(re) + i dL/d(im) at the light of this frame. Of a phase frame it writes, or adds, the derivative by each
   /// texel's phase in radians. Of an amplitude frame it is a Complex for each, by the field that the frame encodes.
+  /// Where there are only two levels, it is by each texel's state, which is -1 at the first and 1 at the second.
   virtual void pull_back(Levels frame, const Complex* at_light, float* gradient, bool add) = 0;
 };
 

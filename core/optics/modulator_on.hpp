@@ -18,13 +18,16 @@ struct Shown {
   Complex zero_order;
   const float *response, *wavefront;  ///< See Bench.
   float mean = 0;                     ///< Of an amplitude frame, if the iris blocks it.
+  int low = 0, high = 0;  ///< The grey levels of a modulator that has only two.
 
   [[nodiscard]] HOLOSUM_HD int64_t texel(int64_t column, int64_t row) const {
     return row * frame.overlay.width + column;
   }
   /// The pixel's own phase or transmission.
   [[nodiscard]] HOLOSUM_HD float value(int64_t column, int64_t row) const {
-    const int level = frame.levels.get(texel(column, row));
+    return value_of(frame.levels.get(texel(column, row)));
+  }
+  [[nodiscard]] HOLOSUM_HD float value_of(int level) const {
     return response != nullptr ? response[std::min(level, frame.scale.max_level)] : frame.scale.value(level);
   }
   /// What the backplane adds to the light's phase, in turns.
@@ -41,8 +44,12 @@ struct Shown {
     turns += flatness(column, row);
     return frame.scale.cyclic ? reflected(lit, own + turns, zero_order) : phasor(turns) * (own - mean) * lit;
   }
-  /// The derivative by that value, in radians, from the gradient at that light.
+  /// The derivative by that value in radians, or by the state between two levels, from the gradient at that light.
   [[nodiscard]] HOLOSUM_HD float slope(int64_t column, int64_t row, float own, Complex pull, float turns = 0) const {
+    if (low != high) {
+      const Complex swing = light(column, row, value_of(high), turns) - light(column, row, value_of(low), turns);
+      return 0.5F * (pull * conjugate(swing)).re;
+    }
     return (pull * conjugate(reflected(beam.at(column, row), own + (turns + flatness(column, row)), {}))).im;
   }
 };
@@ -60,6 +67,10 @@ class ModulatorOn final : public Modulator {
     const Grid& grid = setup_.modulation.grid;
     shown_ = {tables_.view(setup_.modulation, setup_.calibration, 0, {0, grid.height}), bench.gaussian,
               bench.zero_order, on_device(bench.response), on_device(bench.wavefront)};
+    if (const std::vector<uint16_t>& greys = setup_.calibration.channels.front().few_greys; greys.size() == 2) {
+      shown_.low = greys[0];
+      shown_.high = greys[1];
+    }
     if (bench.beam) {
       shown_.beam =
           Illumination{.measured = tables_.cache().on_device(bench.beam, bench.beam->amplitudes), .width = grid.width};
@@ -114,7 +125,7 @@ class ModulatorOn final : public Modulator {
     // `turns` is what the pull still lacks of the carrier. An amplitude frame's image has a quarter of its field, so
     // twice the pull makes a search's first step a whole one.
     const auto take = [=] HOLOSUM_HD(int64_t column, int64_t row, const Site& at, Complex pull, float turns) {
-      if (shown.frame.scale.cyclic) {
+      if (shown.frame.scale.cyclic || shown.low != shown.high) {
         float& slope = gradient[at.field_texel];
         slope = (add ? slope : 0) + shown.slope(column, row, shown.value(column, row), pull, -turns);
       } else {

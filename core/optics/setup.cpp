@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/io/read/input.hpp"
 #include "core/optics/bench_file.hpp"
@@ -37,12 +38,32 @@ std::vector<Bench> fitted_channels(const Settings& settings, const Modulation& m
   return benches;
 }
 
+/// It works on the host, and adds no correction.
+GreyScale scale_of(const Calibration& calibration, const ChannelCalibration& own, bool cyclic) {
+  GreyScale scale{cyclic, calibration.invert, (1 << calibration.bits) - 1, static_cast<float>(own.two_pi)};
+  scale.phase_levels = static_cast<float>(calibration.phase_levels);
+  if (!own.response) return scale;
+  scale.steps = static_cast<int>(own.response->grey.size());
+  scale.greys = own.response->grey.data();
+  scale.values = own.response->value.data();
+  return scale;
+}
+
+std::vector<uint16_t> few_greys(const GreyScale& scale, Encoding encoding) {
+  constexpr int kTrials = 4096;
+  std::set<uint16_t> greys;
+  if (encoding == Encoding::kBinaryAmplitude) greys.insert({static_cast<uint16_t>(scale.transmission_grey(0)), static_cast<uint16_t>(scale.transmission_grey(1))});
+  for (int i = 0; scale.cyclic && i < kTrials && std::ssize(greys) <= kFewLevels; ++i) {
+    greys.insert(static_cast<uint16_t>(scale.phase_grey(static_cast<float>(i) / kTrials, 0)));
+  }
+  if (greys.size() < 2 || std::ssize(greys) > kFewLevels) return {};
+  return {greys.begin(), greys.end()};
+}
+
 /// The phases that a calibration takes the grey levels to have. Crosstalk needs them without any wrap of its table.
 std::shared_ptr<const std::vector<float>> believed_response(const Calibration& calibration,
                                                             const ChannelCalibration& own) {
-  GreyScale scale{true, calibration.invert, (1 << calibration.bits) - 1, static_cast<float>(own.two_pi)};
-  scale.steps = own.response ? 1 : 0;
-  scale.values = own.response ? own.response->value.data() : nullptr;
+  const GreyScale scale = scale_of(calibration, own, true);
   std::vector<float> turns{scale.value(0)};
   for (int level = 1; level <= scale.max_level; ++level) {
     const float step = scale.value(level) - scale.value(level - 1);
@@ -90,6 +111,7 @@ Setup Setup::load(const Settings& settings, const Modulation& modulation) {
     Bench& bench = setup.benches[channel];
     ChannelCalibration& own = setup.calibration.channels[channel];
     stop_down(bench, modulation.sum(channel));
+    own.few_greys = few_greys(scale_of(setup.calibration, own, modulates_phase(modulation.encoding)), modulation.encoding);
     if (!bench.crosstalk) continue;
     if (!bench.response) bench.response = believed_response(setup.calibration, own);
     // The lines' own light must fall beyond the iris.

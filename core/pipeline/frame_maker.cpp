@@ -33,7 +33,7 @@ bool share_calibration(const Settings& a, const Settings& b) {
   return a.encoding.encoding == b.encoding.encoding && a.hologram.size == b.hologram.size &&
          a.file.variable == b.file.variable && !Changes(a, b).start_at(Stage::kCalibrate) &&
          std::ranges::equal(a.hologram.wavelengths, b.hologram.wavelengths, same_place) &&
-         (a.calibration.zernike.empty() || a.hologram == b.hologram);
+         ((a.calibration.zernike.empty() && !a.calibration.material) || a.hologram == b.hologram);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ double field_bytes(const Settings& settings);
 double piece_bytes(const Settings& settings);
 double frame_bytes(const Settings& settings);
 /// For one channel of this many frames. A wide beam, a far scene and the blur's planes each add to it.
-double optimiser_bytes(const Modulation& modulation, int64_t frames);
+double optimiser_bytes(const Modulation& modulation, int64_t frames, int planes = 1);
 double solver_bytes(const Modulation& modulation);
 /// With their Fourier transforms.
 double image_bytes(const Modulation& modulation, const Views& views);

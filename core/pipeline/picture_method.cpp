@@ -15,7 +15,7 @@ class PictureMethod final : public FrameMethod {
     const Settings& settings = target.recipe().settings;
     const FrameGroup group = group_of(number, settings.hologram.frames, setup.modulation);
     target.require_memory(
-        {.field = optimiser_bytes(setup.modulation, group.count), .frame = group.count * frame_bytes(settings)});
+        {.field = optimiser_bytes(setup.modulation, group.count, target.scene()->cloud().planes()), .frame = group.count * frame_bytes(settings)});
     target.placement(0);
     const Stopwatch clock;
     while (std::ssize(frames_) < group.count) frames_.emplace_back(target.backend().memory());
@@ -38,6 +38,9 @@ class PictureMethod final : public FrameMethod {
       figures.strengths.push_back({.laser_power = result.best.laser_power * grid.pitch_x * grid.pitch_y});
     }
     target.log.times.optimise_ms = lap_ms(target, clock);
+    if (std::ranges::none_of(figures.pictures, &PictureResult::has_gained)) {
+      figures.notes.emplace_back("The steps gained nothing over the frames that they started from.");
+    }
     const auto is_lit = [](const PictureResult& own) { return own.best.light > 0; };
     return std::ranges::any_of(figures.pictures, is_lit) ? figures : FrameFigures{};
   }
@@ -48,21 +51,23 @@ class PictureMethod final : public FrameMethod {
   static PictureJob job_for(Pipeline& target, const Setup& setup, int channel, int64_t first) {
     const Recipe& recipe = target.recipe();
     const SceneSettings& scene = recipe.settings.scene;
-    // Behind a lens, smooth light would all have to come from the modulator's centre.
-    const bool has_views = !recipe.geometry().traits().is_far_field;
-    PictureJob job{setup.only(channel),
-                   channel,
-                   target.sight(channel),
-                   recipe.steps(),
-                   has_views && scene.source_phase == SourcePhase::kSmooth,
-                   phase_seed(scene.seed, first),
+    PictureJob job{setup.only(channel), channel, {}, recipe.steps(), recipe.smooth, phase_seed(scene.seed, first),
                    recipe.settings.engine.launch_budget};
+    const auto sum = [&target, first, channel](int frame, DeviceSpan<Complex> field) {
+      target.sum_piece({first + frame, 0, channel}, field);
+    };
+    const Cloud& cloud = target.scene()->cloud();
+    if (recipe.is_shape()) {
+      job.shape = {cloud.planes(), {}, target.placement(0).centre(2), cloud.dumps};
+      if (!cloud.field) job.shape->sight = [&target, channel](int plane) { return target.sight(channel, plane); };
+      job.first_field = sum;
+      return job;
+    }
+    job.sight = target.sight(channel);
     // The sources may hold light that the middle view does not see. A picture has nothing behind it.
-    if (has_views && scene.hide && scene.views > 1 && !job.smooth && !target.scene()->cloud().from_picture) {
+    if (!recipe.geometry().traits().is_far_field && scene.hide && scene.views > 1 && !job.smooth && !cloud.from_picture) {
       job.behind = target.behind_sight(channel);
-      job.first_field = [&target, first, channel](int frame, DeviceSpan<Complex> field) {
-        target.sum_piece({first + frame, 0, channel}, field);
-      };
+      job.first_field = sum;
     }
     return job;
   }

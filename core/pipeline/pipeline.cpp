@@ -7,6 +7,7 @@
 #include "core/io/read/load.hpp"
 #include "core/optics/wall.hpp"
 #include "core/scene/fit.hpp"
+#include "core/scene/lighting.hpp"
 #include "core/solve/spots/list.hpp"
 
 namespace holosum {
@@ -109,7 +110,7 @@ const Modulation& Pipeline::modulation() {
   Recipe next = resolve(settings_, arrays_ ? SceneFacts{.arrays = &*arrays_} : SceneFacts{log.scene.get()});
   std::vector<Sum> sums(next.modulation.channels.size());
   for (int channel = 0; channel < std::ssize(sums); ++channel) sums[channel] = next.modulation.sum(channel);
-  if (sums != sums_ || next.settings.scene != recipe_.settings.scene) forget(Stage::kPlace);
+  if (sums != sums_ || next.settings.scene != recipe_.settings.scene || next.depths != recipe_.depths) forget(Stage::kPlace);
   if (next.bands != recipe_.bands) forget(Stage::kSum);
   sums_ = std::move(sums);
   recipe_ = std::move(next);
@@ -138,6 +139,14 @@ Staging Pipeline::staging() const {
   if (!arrays_ && geometry.traits().is_far_field) require_unit(*log.scene, staging.scene);
   const bool flat = !arrays_ && recipe_.is_list && !log.scene->cloud().has_z;
   geometry.place(recipe_.modulation, flat, staging.scene, staging.hologram);
+  if (recipe_.depths) {  // Each plane is a sheet of light, which hides nothing.
+    SceneSettings& scene = staging.scene;
+    scene.depth_range = recipe_.depths;
+    scene.depth_scale = geometry.z_of_focus(scene, 1);
+    scene.side = scene.depth_scale > 0 ? Side::kFront : Side::kBehind;
+    scene.resample = true;
+    scene.views = 1;
+  }
   return staging;
 }
 
@@ -213,6 +222,17 @@ Sum Pipeline::sum(int channel, int64_t number) {
 }
 
 SpotList Pipeline::spots(int channel, int64_t number) {
+  if (recipe().method == Method::kSpots && !recipe_.is_list) {
+    const Placement& placed = placement(0);
+    const vec3 response = colour_response(sums_, channel);
+    SpotList dots{{}, log.scene->name()};
+    for (const auto& [place, light] : log.scene->cloud().drawing.dots) {
+      dots.spots.push_back({placed.of_pixel(place, 0), placed.of_pixel(place, 1), placed.of_pixel(place, 2),
+                            std::sqrt(std::max(glm::dot(vec3(light[0], light[1], light[2]), response), 0.0F))});
+    }
+    if (recipe_.geometry().traits().is_far_field) spots::require_reach(dots, sums_[channel]);
+    return dots;
+  }
   SpotList list{download(backend_->memory(), sources(channel, number)), arrays_ ? kArraysName : log.scene->name()};
   list.holds_phases =
       settings_.encoding.hold_phases && (arrays_ ? !arrays_->phases.empty() : !log.scene->cloud().phases.empty());
@@ -233,10 +253,10 @@ std::vector<PreviewPoint> Pipeline::preview(int64_t most, int64_t number) {
   return preview_.to_host();
 }
 
-DeviceSpan<const Seen> Pipeline::sight(int channel) {
+DeviceSpan<const Seen> Pipeline::sight(int channel, int plane) {
   placement(0);
   sight_.resize(recipe_.modulation.grid.texels());
-  emitter().look(channel, sight_.span(), monitor.stop);
+  emitter().look(channel, plane, sight_.span(), monitor.stop);
   if (const std::optional<double> wall = settings_.hologram.wall) {
     const Geometry& geometry = recipe_.geometry();
     sight_.assign(Wall{*wall}.drawn_in(sight_.to_host(), geometry.outline(recipe_.modulation),

@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/optics/hop.hpp"
 #include "core/optics/wall.hpp"
+#include "core/pipeline/aiming.hpp"
 #include "core/scene/fit.hpp"
 #include "core/settings/validate.hpp"
 #include "core/solve/picture/optimiser.hpp"
@@ -15,7 +16,7 @@
 namespace holosum {
 namespace {
 
-constexpr int kUsualPictureSteps = 10;
+constexpr int kUsualPictureSteps = 10, kUsualShapeSteps = 30, kStepsWithFewLevels = 40;
 
 /// The search is slow under crosstalk. A small frame takes as many steps as cost what 40 do at 1920x1080.
 int steps_with_crosstalk(const Grid& grid) {
@@ -46,9 +47,11 @@ class Resolver {
     read_scene();
     choose_encoding();
     choose_bench();
+    choose_carrier();
     choose_band_limit();
     recipe_.modulation = plan_modulation(settings(), grid_);
     recipe_.notes = recipe_.modulation.notes;
+    take_aim();
     choose_source_phase();
     choose_method();
     describe_modulation();
@@ -90,6 +93,15 @@ class Resolver {
       describe("units", "model", "The scene gives no unit, so it is fitted to the hologram.");
       describe("up", find_setting("up").format({.scene = {.up = cloud.up}}), "That is usual in its format.");
     }
+    recipe_.depths = is_model_ ? depths_of_planes(given_, cloud) : std::nullopt;
+    if (recipe_.depths && cloud.depths.empty()) {
+      std::vector<std::string> depths(cloud.planes());
+      for (int plane = 0; std::string& own : depths) {
+        own = fmt::format("{:.6g}mm", std::lerp((*recipe_.depths)[0], (*recipe_.depths)[1], plane++ / (cloud.planes() - 1.0)) / unit_size("mm"));
+      }
+      describe("depths", fmt::to_string(fmt::join(depths, ",")), "The planes are evenly spaced.");
+      if (!given_.scene.depth_range) recipe_.notes.push_back(fmt::format("The planes lie at {}; --depths gives others.", fmt::join(depths, ", ")));
+    }
     if (const auto& [low, high] = cloud.took.depth_levels; cloud.took.depth_kind != nullptr) {
       describe("depth-kind", cloud.took.depth_kind, "That is what the depth map's values suggest.");
       describe("depth-levels", fmt::format("{:g},{:g}", low, high),
@@ -104,25 +116,32 @@ class Resolver {
 
   [[nodiscard]] bool is_close() const {
     if (geometry_.traits().is_far_field || grid_.texels() >= kMostPictureTexels) return false;
-    const double z = receiving_plane(given_.hologram).own({0, 0, centre_depth(given_.scene)}).z;
+    SceneSettings scene = given_.scene;
+    if (recipe_.depths) scene.depth_range = recipe_.depths;
+    const double z = receiving_plane(given_.hologram).own({0, 0, centre_depth(scene)}).z;
     const Pair reach = lateral_travel({grid_, std::ranges::min(given_.hologram.wavelengths)}, z);
     return std::min(reach[0], reach[1]) < kLeastReach * std::min(grid_.width, grid_.height);
   }
 
-  [[nodiscard]] bool has_room_for_double_phase() const {
-    if (frame_bits(given_) == 1 || given_.calibration.levels == 2) return false;
-    Settings doubled = given_;
-    doubled.encoding.encoding = Encoding::kDoublePhase;
+  [[nodiscard]] bool can_plan(const Settings& trial) const {
     try {
-      plan_modulation(doubled, grid_);
+      plan_modulation(trial, grid_);
       return true;
     } catch (const InputError&) {
       return false;
     }
   }
 
+  [[nodiscard]] bool has_room_for_double_phase() const {
+    Settings doubled = given_;
+    doubled.encoding.encoding = Encoding::kDoublePhase;
+    return count_levels(given_) > 2 && can_plan(doubled);
+  }
+
   void choose_encoding() {
-    if (!only_looks_ || given_.encoding.encoding || !is_close()) {
+    if (drives_dmd(given_.controller)) {
+      choose("encoding", {.text = "binary-amplitude"}, "A DMD's mirrors are on or off.");
+    } else if (!only_looks_ || given_.encoding.encoding || !is_close()) {
       choose("encoding", {.text = "phase"}, "A phase frame is the brightest.");
     } else if (has_room_for_double_phase()) {
       choose("encoding", {.text = "double-phase"}, "The model is too close for a phase frame to darken it.");
@@ -145,6 +164,26 @@ class Resolver {
     }
   }
 
+  // A frame of two levels is real, so its light is the same on either side of the zero order.
+  void choose_carrier() {
+    Settings trial = settings();
+    if (facts_.scene == nullptr || recipe_.is_list || count_levels(trial) != 2 || trial.encoding.carrier ||
+        trial.encoding.encoding != Encoding::kPhase || trial.encoding.reference) {
+      return;
+    }
+    const auto [shortest, longest] = std::ranges::minmax(given_.hologram.wavelengths);
+    const double degrees = angle_of_frequency(0.25, grid_.pitch_y, (shortest + longest) / 2) / unit_size("deg");
+    const SettingValue angle{.text = fmt::format("0deg,{:.4g}deg", degrees)};
+    find_setting("carrier").set(trial, angle);
+    if (!can_plan(trial)) {
+      recipe_.frame_notes.emplace_back("The twin image of two levels lies on the picture: there is no room for a carrier.");
+      return;
+    }
+    choose("carrier", angle, "That steers the picture clear of the twin image of two levels.");
+    recipe_.frame_notes.push_back(fmt::format(
+        "Two levels make a twin image, so a carrier steers the picture up by {:.4g} degrees. --carrier 0deg leaves it out.", degrees));
+  }
+
   void choose_band_limit() {
     const EncodingSettings& wanted = settings().encoding;
     if (!recipe_.is_list || !geometry_.traits().is_far_field || !wanted.carrier || wanted.reference ||
@@ -156,18 +195,33 @@ class Resolver {
     choose("band-limit", {{widest.x, widest.y}}, "Spots may lie on either side of the zero order.");
   }
 
+  void take_aim() {
+    if (facts_.placement == nullptr || recipe_.is_list || (is_model_ && !only_looks_)) return;
+    aiming_ = choose_aim(settings(), recipe_.modulation, facts_.scene->cloud(), *facts_.placement);
+    constexpr std::array kWords{"auto", "picture", "shape", "spots"};
+    if (given_.encoding.optimise != 0) choose("aim", {.text = kWords.at(static_cast<size_t>(aiming_.aim))}, aiming_.reason);
+  }
+
   void choose_source_phase() {
     if (!is_model_) return;
     const bool smooth = only_looks_ && recipe_.modulation.encoding == Encoding::kDoublePhase &&
                         given_.hologram.frames == 1 && given_.scene.hide && is_close();
-    choose("source-phase", {.text = smooth ? "smooth" : "random"},
-           smooth ? "One double-phase frame of a close model can then be free of speckle."
-                  : "The model can then be seen from every side.");
+    if (aiming_.smooth && given_.scene.source_phase == SourcePhase::kAuto && given_.encoding.optimise != 0) {
+      // The sources are placed before the aim is known, and stay as they are.
+      settings().scene.source_phase = smooth ? SourcePhase::kSmooth : SourcePhase::kRandom;
+      describe("source-phase", "smooth", "The shape's light is then free of vortices.");
+    } else {
+      choose("source-phase", {.text = smooth ? "smooth" : "random"},
+             smooth ? "One double-phase frame of a close model can then be free of speckle."
+                    : "The model can then be seen from every side.");
+    }
+    // Behind a lens, the smooth sources of a picture would all have to be lit from the modulator's centre.
+    recipe_.smooth = aiming_.smooth || (settings().scene.source_phase == SourcePhase::kSmooth && !geometry_.traits().is_far_field);
   }
 
   /// Why these frames cannot be optimised, or null.
   [[nodiscard]] const char* obstacle() const {
-    if (!is_model_ && !recipe_.is_list) return "a field is summed as it stands, and has nothing to aim for";
+    if (!is_model_ && !recipe_.is_list && aiming_.aim != AimKind::kShape) return "a field is aimed at only as a flat shape";
     if (grid_.texels() >= kMostPictureTexels) return "from 4096x4096 texels on, a hologram is too large";
     if (recipe_.bands.count() > 1) return "a frame is optimised whole, and --band-rows cuts it up";
     if (!given_.hologram.add_to.empty()) return "the field of --add-to is no part of what is aimed for";
@@ -182,10 +236,12 @@ class Resolver {
   }
 
   void choose_spot_steps(const char* reason) {
-    const int64_t spots = facts_.arrays != nullptr ? facts_.arrays->count : facts_.scene->cloud().size();
+    const int64_t spots = facts_.arrays != nullptr ? facts_.arrays->count
+                          : recipe_.is_list        ? facts_.scene->cloud().size()
+                                                   : std::ssize(facts_.scene->cloud().drawing.dots);
     if (reason == nullptr && spots > kMostSpots && !facts_.solves_spots) reason = "there are too many of them";
     const bool moves = !given_.encoding.moved_from.empty() || !given_.rearrange.target.empty();
-    if (!geometry_.traits().is_far_field && !moves && !facts_.solves_spots) {
+    if (!geometry_.traits().is_far_field && !moves && !facts_.solves_spots && recipe_.is_list) {
       take_steps(0, "A list in free space is summed as it stands.");
     } else if (reason != nullptr) {
       take_no_steps(fmt::format("The spots are not evened out: {}.", reason));
@@ -202,18 +258,23 @@ class Resolver {
     if (spills && given_.encoding.optimise > 0) {
       recipe_.frame_notes.push_back(fmt::format("The optimised frames leave out what lies beyond {}.", outline));
     }
-    if (!only_looks_) {
+    const bool is_shape = aiming_.aim == AimKind::kShape;
+    if (!only_looks_ && !is_shape) {
       take_steps(0, "The scene has phases of its own, which optimising would change.");
     } else if (reason != nullptr) {
       take_no_steps(fmt::format("The frames are not optimised: {}.", reason));
-    } else if (!given_.scene.hide) {
+    } else if (!given_.scene.hide && !is_shape) {
       take_no_steps("With --no-hide the frames are plain. --optimise 10 shows the front alone, without speckle.");
     } else if (spills) {
       take_no_steps(fmt::format(
           "The model reaches beyond {}, so its frames are plain. --optimise 10 crops it there and removes the speckle.",
           outline));
+    } else if (count_levels(settings()) <= kFewLevels) {
+      take_steps(kStepsWithFewLevels, "So many steps let each texel settle on one of its few levels.");
     } else if (settings().bench.has_crosstalk() && modulates_phase(recipe_.modulation.encoding)) {
       take_steps(steps_with_crosstalk(grid_), "So many steps remove most of a model's speckle under crosstalk.");
+    } else if (is_shape) {
+      take_steps(kUsualShapeSteps, "So many steps even out a shape.");
     } else {
       take_steps(kUsualPictureSteps, "So many steps remove most of a model's speckle.");
     }
@@ -230,10 +291,15 @@ class Resolver {
     if (given_.encoding.optimise > 0 && reason != nullptr) {
       recipe_.refusal = fmt::format("optimise: {}. Leave --optimise out", reason);
     }
-    recipe_.is_list ? choose_spot_steps(reason) : choose_picture_steps(reason);
-    recipe_.method = settings().encoding.optimise == 0 ? Method::kPlain
-                     : recipe_.is_list                 ? Method::kSpots
-                                                       : Method::kPicture;
+    const bool has_spots = recipe_.is_list || aiming_.aim == AimKind::kSpots;
+    has_spots ? choose_spot_steps(reason) : choose_picture_steps(reason);
+    recipe_.method = settings().encoding.optimise == 0 ? Method::kPlain : has_spots ? Method::kSpots : Method::kPicture;
+    if (aiming_.objection != nullptr && recipe_.method != Method::kPlain) recipe_.refusal = fmt::format("aim: {}", aiming_.objection);
+    if (recipe_.is_shape() && (recipe_.smooth || !is_model_) && !given_.encoding.beam &&
+        given_.encoding.beam_image.empty() && given_.bench.file.empty()) {
+      recipe_.frame_notes.emplace_back(
+          "The shape is made for an even beam. Give --beam for any other, or --aim picture for a frame that suits any.");
+    }
     if (const char* const why = why_not_rearranged()) recipe_.refusal = fmt::format("rearrange: {}", why);
   }
 
@@ -266,7 +332,7 @@ class Resolver {
   void describe_modulation() {
     const Modulation& modulation = recipe_.modulation;
     const auto shares = [](double x, double y) { return fmt::format("{:.4g},{:.4g}", x, y); };
-    describe("carrier", for_each_channel([&](const Channel& own) { return angles_of(own.carrier, own, ","); }),
+    if (recipe_.record.choice("carrier") == nullptr) describe("carrier", for_each_channel([&](const Channel& own) { return angles_of(own.carrier, own, ","); }),
              modulates_phase(modulation.encoding) ? "A phase modulator needs none."
                                                   : "That steers the image clear of the zero order and its twin.");
     if (recipe_.has_scene() && recipe_.record.choice("band-limit") == nullptr) {
@@ -277,7 +343,9 @@ class Resolver {
     }
     describe("band-rows", fmt::to_string(recipe_.bands.rows),
              recipe_.bands.count() > 1 ? "So many rows fit in memory." : "The hologram is computed whole.");
-    if (modulates_phase(modulation.encoding) && given_.calibration.lut.empty()) {
+    const CalibrationSettings& levels = given_.calibration;
+    if (modulates_phase(modulation.encoding) && levels.lut.empty() && levels.level_phases.empty() && !levels.material &&
+        !drives_plm(given_.controller)) {
       describe("two-pi", fmt::to_string(1 << frame_bits(given_)), "The whole range of levels is taken for one turn.");
     }
     if (std::ranges::all_of(modulation.channels, [](const Channel& own) { return own.passband == kNoAperture; })) {
@@ -365,6 +433,7 @@ class Resolver {
   Grid grid_;
   const Geometry& geometry_;
   Recipe recipe_;
+  Aiming aiming_;
   bool is_model_ = false;
   bool only_looks_ = false;  ///< It is a model without phases of its own, so its field does not matter.
 };

@@ -31,6 +31,8 @@ struct Recipe {
   Modulation modulation;
   Bands bands;
   bool is_list = false;  ///< The points are summed as they stand.
+  bool smooth = false;   ///< Optimised frames start from a smooth phase.
+  std::optional<Pair> depths;  ///< The least and the greatest of a stack's planes, as a focus is measured.
   RecipeRecord record;
   /// For the user, the part of the record that they may not expect: of any result, and of frames alone.
   std::vector<std::string> notes, frame_notes;
@@ -40,6 +42,7 @@ struct Recipe {
   /// It has points, and so a placement and a field.
   [[nodiscard]] bool has_scene() const { return method != Method::kPattern && method != Method::kStored; }
   [[nodiscard]] const Geometry& geometry() const { return geometry_of(modulation); }
+  [[nodiscard]] bool is_shape() const { return method == Method::kPicture && settings.encoding.aim == AimKind::kShape; }
   /// The frames are judged by what they give each spot of a list.
   [[nodiscard]] bool has_spots() const {
     return method == Method::kSpots || (is_list && geometry().traits().is_far_field && bands.count() == 1);

@@ -15,13 +15,14 @@ bool is_among(const Setting& setting, std::initializer_list<std::string_view> na
 
 std::string_view by_frame(const Setting& setting, const Settings& settings) {
   const CalibrationSettings& calibration = settings.calibration;
-  if (setting.name == "two-pi" && !modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase))) {
+  if (setting.name == "two-pi" && !modulates_phase(usual_encoding(settings))) {
     return "An amplitude frame has no level for 2 pi.";
   }
   if (is_among(setting, {"correction-two-pi", "correction-kind"}) && calibration.correction.empty())
     return "There is no correction.";
   if (is_among(setting, {"zernike-radius", "zernike-centre"}) && calibration.zernike.empty())
     return "There are no Zernike terms.";
+  if (setting.name == "level-codes" && !drives_plm(settings.controller)) return "Only a PLM's controller takes codes.";
   if (setting.name == "split-channels" && settings.hologram.wavelengths.size() != 3) {
     return "Only three wavelengths share an image.";
   }
@@ -40,7 +41,7 @@ std::string_view by_bench(const Setting& setting, const Settings& settings) {
   }
   if (settings.bench.ideal && (is_flaw || setting.name == "iris")) return "The ideal bench has no flaws.";
   const bool of_phase = is_among(setting, {"crosstalk", "zero-order"});
-  return of_phase && !modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase))
+  return of_phase && !modulates_phase(usual_encoding(settings))
              ? "It is for a phase modulator."
              : "";
 }
@@ -64,7 +65,7 @@ std::string_view by_geometry(const Setting& setting, const Settings& settings) {
 std::string_view by_other_settings(const Setting& setting, const Settings& settings) {
   const SceneSettings& scene = settings.scene;
   if (is_pattern(settings) && (setting.group == kFile || setting.group == kScene ||
-                               is_among(setting, {"optimise", "add-to", "moved-from", "rearrange", "hold-phases", "band-limit",
+                               is_among(setting, {"optimise", "aim", "add-to", "moved-from", "rearrange", "hold-phases", "band-limit",
                                                   "position", "tilt", "engine", "tolerance"}))) {
     const bool focuses = settings.encoding.pattern == Pattern::kLens && !settings.encoding.lens;
     if (!focuses || !is_among(setting, {"distance", "depth-range"})) return "A test pattern replaces the scene.";
@@ -80,6 +81,9 @@ std::string_view by_other_settings(const Setting& setting, const Settings& setti
     if (setting.name == "hold-depth" && settings.encoding.moved_from.empty())
       return "There is no --rearrange or --moved-from.";
   }
+  if (!settings.file.depths.empty() && is_among(setting, {"distance", "depth-scale", "depth-range"})) return "The depths take its place.";
+  if (is_among(setting, {"aim", "dump"}) && settings.encoding.optimise == 0 && settings.encoding.aim != AimKind::kPicture) return "The frames are not optimised.";
+  if (setting.name == "dump" && settings.encoding.aim != AimKind::kAuto && settings.encoding.aim != AimKind::kShape) return "Only a shape dumps its light.";
   if (scene.depth_range && is_among(setting, {"distance", "depth-scale"})) return "The depth range takes its place.";
   if (scene.scale && setting.name == "fill") return "The scale takes its place.";
   if (!scene.scale && is_among(setting, {"scale-of", "origin"})) return "There is no scale.";
@@ -95,6 +99,10 @@ std::string_view by_file(const Setting& setting, const Settings& settings, const
     const bool other_files = !settings.hologram.add_to.empty() || !settings.calibration.correction.empty();
     return other_files || (cloud != nullptr && cloud->took.variable) ? ""
                                                                      : "No file has a variable or layer of that name.";
+  }
+  if (is_among(setting, {"depths", "values", "negative", "dump"})) {
+    if (cloud == nullptr || !cloud->from_picture) return "This scene is no picture.";
+    return setting.name == "dump" && !cloud->dumps ? "Only a flat picture dumps its light." : "";
   }
   if (cloud == nullptr || is_built_in(settings.file.scene)) return "This scene is no file.";
   if (is_among(setting, {"columns", "table"})) return cloud->took.table ? "" : "This file is no table.";
@@ -114,8 +122,8 @@ std::string_view by_model(const Setting& setting, const Settings& settings, cons
   const bool smooth = settings.scene.source_phase == SourcePhase::kSmooth;
   if (smooth && is_among(setting, {"views", "compensate"})) return "Smooth sources send their light straight on.";
   if (smooth && setting.name == "source-phase" && geometry_of(settings.hologram).traits().is_far_field &&
-      settings.encoding.optimise > 0) {
-    return "Behind a Fourier lens, optimised frames start from random phases.";
+      settings.encoding.optimise > 0 && settings.encoding.aim != AimKind::kShape) {
+    return "Behind a Fourier lens, only a flat shape can have smooth light.";
   }
   return {};
 }
@@ -130,6 +138,11 @@ std::string_view by_scene(const Setting& setting, const Settings& settings, cons
   if (setting.name == "hold-phases" && !facts.solves_spots) {
     if (cloud != nullptr ? cloud->phases.empty() : facts.arrays->phases.empty()) return "The scene gives no phases.";
     return settings.encoding.optimise == 0 ? "The spots are not solved for." : "";
+  }
+  // A settings file of format 2 says that any scene is a picture.
+  if (setting.name == "aim" && settings.encoding.aim != AimKind::kPicture &&
+      (cloud == nullptr || read_as(*facts.scene, settings.scene).kind == Placement::Kind::kPhysical)) {
+    return "A list is aimed at as spots.";
   }
   if (setting.name == "field-pitch") return is_field ? "" : "Only a complex field has this.";
   if (cloud != nullptr) {

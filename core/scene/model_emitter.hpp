@@ -36,7 +36,7 @@ class ModelEmitter final : public Emitter {
       if (resampled || shape_.cloud().picture_depth > 0) bounds = framed(bounds, space, shape_.cloud(), settings);
       if (resampled) {
         pixel = 1 / space.unit;
-        by_columns = true;
+        by_columns = shape_.cloud().planes() == 1;
       }
     }
     const Fit fit = fit_model(space, bounds, settings, plane.grid);
@@ -60,6 +60,11 @@ class ModelEmitter final : public Emitter {
     placement.metres_per_unit = fit.scale.x / space.unit;
     placement.sampled = Shape::kForm == Form::kMesh;
     placement.squash = fit.squash;
+    const dmat3 per_unit = dmat3(pose.linear) / space.unit;
+    for (int i = 0; i < 3; ++i) {
+      const dvec3 own = i == 0 ? pose.origin - per_unit * space.centre : per_unit[i - 1];
+      placement.of_pixels[i] = {own.x, own.y, own.z};
+    }
     sketch_ = model_;
     if constexpr (Shape::kForm != Form::kPoints) sample_sketch(stop);
     placement.focus = find_focus(executor_, sketch_, picks_);
@@ -97,7 +102,7 @@ class ModelEmitter final : public Emitter {
     if (columns_) {
       const Grid grid = *columns_;
       sight_.resize(grid.texels());
-      look_at(grid, channel, sight_.span(), stop);
+      look_at(grid, channel, 0, sight_.span(), stop);
       const Seen* const sight = sight_.data();
       const double per_wavelength = 1 / sum.wavelength;
       executor_.for_each("emit columns", grid.width, grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
@@ -132,8 +137,8 @@ class ModelEmitter final : public Emitter {
     gather_preview(executor_, std::ssize(model_.points.positions), model_, points);
   }
 
-  void look(int channel, DeviceSpan<Seen> sight, const std::stop_token& stop) override {
-    look_at(staging_.channels[channel].grid, channel, sight, stop);
+  void look(int channel, int plane, DeviceSpan<Seen> sight, const std::stop_token& stop) override {
+    look_at(staging_.channels[channel].grid, channel, plane, sight, stop);
   }
 
   void look_behind(int channel, DeviceSpan<const Source> sources, const Visibility& visibility,
@@ -174,7 +179,7 @@ class ModelEmitter final : public Emitter {
   }
 
  private:
-  void look_at(const Grid& grid, int channel, DeviceSpan<Seen> sight, const std::stop_token& stop) {
+  void look_at(const Grid& grid, int channel, int plane, DeviceSpan<Seen> sight, const std::stop_token& stop) {
     Look look{Shape::kForm == Form::kSplats ? sketch_ : model_, Screen(model_.pose, grid),
               tint_of(staging_.channels, channel), sight.data()};
     if constexpr (Shape::kForm == Form::kSplats) {
@@ -182,7 +187,8 @@ class ModelEmitter final : public Emitter {
     } else if constexpr (Shape::kForm == Form::kMesh) {
       onlooker_.see_mesh(look, shape_.faces(), stop);
     } else if (shape_.cloud().from_picture && staging_.scene.resample && look.screen.faces_picture()) {
-      onlooker_.see_picture(look, shape_.cloud().picture_size, shape_.space());
+      onlooker_.see_picture(look, shape_.cloud(), plane, shape_.space());
+      if (shape_.cloud().planes() > 1) return;
       look.model.points.usual_spacing = static_cast<float>(1 / shape_.space().unit);
     } else {
       const Sum& light = staging_.channels[channel];

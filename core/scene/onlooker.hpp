@@ -115,18 +115,20 @@ class Onlooker {
   }
 
   /// A texel has the depth of the nearest pixel, and the mean light under a tent as wide as a pixel or a texel.
-  void see_picture(const Look& look, std::array<int64_t, 2> size, const LocalSpace& space) {
+  void see_picture(const Look& look, const Cloud& cloud, int plane, const LocalSpace& space) {
     const Screen screen = look.screen;
-    const auto width = static_cast<int>(size[0]), height = static_cast<int>(size[1]);
+    const auto width = static_cast<int>(cloud.picture_size[0]), height = static_cast<int>(cloud.picture_size[1]);
     // A pixel's column and row are corner + step * local.
     const dvec2 step(space.unit, -space.unit);
     const dvec2 corner(0.5 * (width - 1) + space.centre.x, 0.5 * (height - 1) - space.centre.y);
-    const bool numbered = pixels_.size() > 0;
     pixels_.resize(int64_t{width} * height);
     int* const points = pixels_.data();
-    if (!numbered) {
+    if (std::exchange(numbered_plane_, plane) != plane) {
+      const int64_t start = cloud.planes() > 1 ? cloud.plane_starts[plane] : 0;
+      const int64_t end = cloud.planes() > 1 ? cloud.plane_starts[plane + 1] : cloud.size();
       executor_.memory().fill(points, std::byte{0xFF}, pixels_.span().size_bytes());
-      executor_.for_each("number pixels", std::ssize(look.model.points.positions), [=] HOLOSUM_HD(int64_t i) {
+      executor_.for_each("number pixels", end - start, [=] HOLOSUM_HD(int64_t within) {
+        const int64_t i = start + within;
         const dvec2 at = corner + step * dvec2(look.model.points.positions[i]) + 0.5;
         points[static_cast<int64_t>(at.y) * width + static_cast<int64_t>(at.x)] = static_cast<int>(i);
       });
@@ -227,6 +229,7 @@ class Onlooker {
   Executor executor_;
   Buffer<uint64_t> keys_{executor_.memory()}, sums_{executor_.memory()};
   Buffer<int> pixels_{executor_.memory()};  ///< The point at each of a picture's pixels, or -1.
+  int numbered_plane_ = -1;
 };
 
 }  // namespace holosum

@@ -28,10 +28,15 @@ struct Placement {
   int64_t stand_ins = 0;
   double squash = 1;  ///< Under 1 where a model was too deep, and its depth was scaled by this.
 
+  std::array<Triple, 3> of_pixels{};  ///< Of a picture: where its centre lies, and what a pixel right and one up add.
+
   bool about_focus = false;  ///< Lengths are from a Fourier lens's back focus.
 
   [[nodiscard]] int64_t sources() const { return stand_ins > 0 ? stand_ins : points; }
   [[nodiscard]] int64_t lit() const { return points - outside - hidden - missing; }
+  [[nodiscard]] double of_pixel(const Pair& place, int axis) const {
+    return of_pixels[0][axis] + place[0] * of_pixels[1][axis] + place[1] * of_pixels[2][axis];
+  }
   [[nodiscard]] double size(int axis) const { return max[axis] - min[axis]; }
   [[nodiscard]] double centre(int axis) const { return 0.5 * (min[axis] + max[axis]); }
 };

@@ -37,8 +37,8 @@ class Emitter {
   virtual Visibility emit(int channel, int64_t frame, DeviceSpan<Source> sources, const std::stop_token& stop) = 0;
   /// Fills `points`, of which there are no more than the placement's, with an even pick of those.
   virtual void preview(DeviceSpan<PreviewPoint> points) = 0;
-  /// What each of the hologram's texels has in its column. Only a model can be looked at.
-  virtual void look(int /*channel*/, DeviceSpan<Seen> /*sight*/, const std::stop_token& /*stop*/) {
+  /// What each of the hologram's texels has in its column, of a model or of one plane of a stack.
+  virtual void look(int /*channel*/, int /*plane*/, DeviceSpan<Seen> /*sight*/, const std::stop_token& /*stop*/) {
     throw std::logic_error("this scene is no model");
   }
   /// What each column has behind its `sight` that only side views see: the farthest such thing. The sources and their

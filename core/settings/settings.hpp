@@ -21,15 +21,19 @@ enum class ScaleOf { kUnit, kLongestSide, kEachSide };
 enum class Encoding { kPhase, kDoublePhase, kOffAxisAmplitude, kBinaryAmplitude };
 enum class DepthKind { kAuto, kHeight, kDistance, kDisparity };
 enum class DepthIn { kAuto, kNone, kRight, kLeft, kBottom, kTop, kAlpha };
-enum class TableLayout { kAuto, kRows, kColumns, kTriangles };
+enum class TableLayout { kAuto, kRows, kColumns, kTriangles, kPicture };
+enum class PictureValues { kAuto, kSrgb, kLinear, kAmplitude };
+enum class AimKind { kAuto, kPicture, kShape, kSpots };
 enum class SourcePhase { kAuto, kRandom, kSmooth };
 enum class Pattern { kNone, kRamp, kCheckerboard, kGrating, kLens, kDots };
 enum class CorrectionKind { kAuto, kLevels, kPhase };
 enum class IrisShape { kSquare, kRound };
-enum class Controller { kGeneric, kSantec };
+enum class Controller { kGeneric, kSantec, kPlm47, kPlm67, kDlpc900, kDlpc350 };
 
 using Pair = std::array<double, 2>;
 using Triple = std::array<double, 3>;
+
+inline constexpr int kMostStackPlanes = 256;
 
 /// File -> Cloud.
 struct FileSettings {
@@ -45,6 +49,12 @@ struct FileSettings {
   std::vector<int64_t> spots;  ///< Columns and rows, or spots on each ring and rings; by default what suits its kind.
   double spacing = 100e-6;
   std::optional<Pair> array_centre;  ///< By default beside the axis.
+  // Of a picture, or a stack of them.
+  PictureValues values = PictureValues::kAuto;
+  bool negative = false;
+  std::vector<double> depths;  ///< Of each plane, as a focus is measured.
+  bool dumps_outside = false;  ///< Light may be dumped beyond its frame, and nowhere else.
+  std::filesystem::path dump;  ///< A mask that is white where light may be dumped too.
   bool operator==(const FileSettings&) const = default;
 };
 
@@ -122,6 +132,7 @@ struct EncodingSettings {
   std::filesystem::path beam_image;  ///< The measured intensity on the modulator, in place of `beam`.
   std::filesystem::path moved_from;  ///< The list whose spots' phases the scene's spots keep.
   bool hold_phases = false;          ///< The spots get the list's own phases.
+  AimKind aim = AimKind::kAuto;
   bool operator==(const EncodingSettings&) const = default;
 };
 
@@ -147,6 +158,9 @@ struct CalibrationSettings {
   std::optional<double> zernike_radius;  ///< By default to the modulator's corners.
   CorrectionKind correction_kind = CorrectionKind::kAuto;
   std::optional<Pair> zernike_centre = Pair{};  ///< With none, the beam's.
+  std::vector<double> level_phases;  ///< In turns, of the grey levels from 0 up; by default the controller's, if any.
+  std::vector<int64_t> level_codes;  ///< What a PLM is sent for each level; by default the usual ones.
+  std::optional<double> material;    ///< The index of an element whose frame is its heights, in nanometres.
   bool operator==(const CalibrationSettings&) const = default;
 };
 
@@ -236,10 +250,36 @@ inline std::optional<Pair> given_aperture(const Settings& settings) {
   return Pair{given.x / 2, given.y / 2};
 }
 
+inline bool drives_plm(Controller controller) {
+  return controller == Controller::kPlm47 || controller == Controller::kPlm67;
+}
+inline bool drives_dmd(Controller controller) {
+  return controller == Controller::kDlpc900 || controller == Controller::kDlpc350;
+}
+
+/// The one that is given, or else what the modulator shows.
+inline Encoding usual_encoding(const Settings& settings) {
+  return settings.encoding.encoding.value_or(drives_dmd(settings.controller) ? Encoding::kBinaryAmplitude : Encoding::kPhase);
+}
+
 /// Bits per texel of the frame.
 inline int frame_bits(const Settings& settings) {
-  const bool binary = settings.encoding.encoding == Encoding::kBinaryAmplitude;
-  return static_cast<int>(settings.calibration.bits.value_or(binary ? 1 : 8));
+  const int usual = usual_encoding(settings) == Encoding::kBinaryAmplitude ? 1 : settings.calibration.material ? 16 : 8;
+  return static_cast<int>(settings.calibration.bits.value_or(usual));
+}
+
+/// With no more levels than this, rounding to them is a large part of a frame's error.
+inline constexpr int kFewLevels = 16;
+
+/// How many levels a texel has, unless a look-up table uses fewer.
+inline int64_t count_levels(const Settings& settings) {
+  const CalibrationSettings& own = settings.calibration;
+  if (usual_encoding(settings) == Encoding::kBinaryAmplitude) return 2;
+  if (own.levels) return *own.levels;
+  if (!own.level_phases.empty()) return std::ssize(own.level_phases);
+  if (drives_plm(settings.controller)) return kFewLevels;
+  const int64_t all = int64_t{1} << frame_bits(settings);
+  return own.two_pi.empty() ? all : std::min<int64_t>(all, std::llround(std::ranges::max(own.two_pi)));
 }
 
 }  // namespace holosum

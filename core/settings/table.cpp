@@ -88,6 +88,22 @@ Setting::Storage bench() {
   return either;
 }
 
+Setting::Storage dump() {
+  Setting::Storage either = choice<&Settings::file, &FileSettings::dumps_outside>({"auto", "outside"});
+  either.or_file = true;
+  either.read = [word = either.read](const Settings& settings) {
+    return settings.file.dump.empty() ? word(settings) : SettingValue{.text = settings.file.dump.string()};
+  };
+  either.write = [](Settings& settings, const SettingValue& value) {
+    settings.file.dumps_outside = value.text != "auto";
+    settings.file.dump = value.text == "outside" || value.text == "auto" ? "" : value.text;
+  };
+  either.same = [](const Settings& a, const Settings& b) {
+    return a.file.dumps_outside == b.file.dumps_outside && a.file.dump == b.file.dump;
+  };
+  return either;
+}
+
 Setting::Storage crosstalk() {
   Setting::Storage length = numbers<&Settings::bench, &BenchSettings::crosstalk>();
   length.words = {"none", "typical"};
@@ -172,16 +188,16 @@ std::vector<Setting> declare_settings() {
   return {
     {"scene", kFile, kLoad, text<&S::file, &File::scene>(), kNone, "", {}, "bunny.ply",
      "The point cloud, mesh, picture, list of sources or spots, or complex field; or array:square, array:triangular, "
-     "array:honeycomb or array:ring. On the command line it is FILE."},
+     "array:honeycomb, array:ring, shape:disc or shape:square. On the command line it is FILE."},
     {"columns", kFile, kLoad, text<&S::file, &File::columns>(), kNone, "", {}, "x,y,z,_,r,g,b",
      "The names of a table's columns, in order, where the file leaves them in doubt. _ skips one.", kRare},
-    {"table", kFile, kLoad, choice<&S::file, &File::table>({"auto", "rows", "columns", "triangles"}), kNone, "", {},
-     "columns",
-     "Whether a table without names has a point in each row, a point in each column, or a triangle in each row. With "
-     "auto, its shape and values decide.", kRare},
+    {"table", kFile, kLoad, choice<&S::file, &File::table>({"auto", "rows", "columns", "triangles", "picture"}),
+     kNone, "", {}, "columns",
+     "Whether a table without names has a point in each row, a point in each column, a triangle in each row, or a "
+     "pixel in each cell. With auto, its shape and values decide.", kRare},
     {"variable", kFile, kLoad, text<&S::file, &File::variable>(), kNone, "", {}, "field",
-     "The variable to read from a MAT file, or the layer from an EXR, that holds several. Of a list, each file gives "
-     "the first that it has.", kRare},
+     "The variable to read from a MAT file, the layer from an EXR, or the page from a TIFF, that holds several. Of a "
+     "list, each file gives the first that it has.", kRare},
     {"depth", kFile, kLoad, text<&S::file, &File::depth>(), kNone, "", {}, "depth.png",
      "The depth map of a picture.", kRare},
     {"depth-kind", kFile, kLoad, choice<&S::file, &File::depth_kind>({"auto", "height", "distance", "disparity"}), kNone,
@@ -196,6 +212,19 @@ std::vector<Setting> declare_settings() {
     {"depth-levels", kFile, kLoad, numbers<&S::file, &File::depth_levels>({"auto"}), kNone, "", {-1e30, 1e30}, "0,255",
      "The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With "
      "auto, its least and greatest, without outliers.", kRare},
+    {"depths", kFile, kLoad, numbers<&S::file, &File::depths>({"auto", false, kMostStackPlanes}), kLength, "mm",
+     kOnTheBench, "0mm,20mm,50mm",
+     "The depth of each plane of a stack, or of a flat picture, measured as the focus is. With auto, the planes are "
+     "evenly spaced.", kRare},
+    {"values", kFile, kLoad, choice<&S::file, &File::values>({"auto", "srgb", "linear", "amplitude"}), kNone, "", {},
+     "linear",
+     "What a picture's values stand for: sRGB, intensity or amplitude. With auto, what the file says, or else sRGB "
+     "for a picture's levels and intensity for other numbers.", kRare},
+    {"negative", kFile, kLoad, on_off<&S::file, &File::negative>(), kNone, "", {}, "true",
+     "Light what is black in a picture, and leave dark what is white or transparent.", kRare},
+    {"dump", kFile, kLoad, dump(), kNone, "", {}, "mask.png",
+     "Where a shape may leave the light that it cannot use: outside its picture, and also where a mask is white. The "
+     "rest of its black is then held dark. With auto, anywhere on the black.", kRare},
     {"spots", kFile, kLoad, numbers<&S::file, &File::spots>({"auto", false, 2}), kNone, "", {1, 1e6}, "32x32",
      "The columns and rows of a generated array, or a ring's spots and the number of rings. One number makes a "
      "square, or one ring. With auto, 10x10, or 24 on a ring.", kRare},
@@ -244,7 +273,7 @@ std::vector<Setting> declare_settings() {
     {"source-phase", kScene, kPlace, choice<&S::scene, &Scene::source_phase>({"auto", "random", "smooth"}), kNone, "",
      {}, "smooth",
      "Random sources can be seen from every side. Smooth ones have no speckle, and little parallax. With auto, smooth "
-     "for a single double-phase frame of a model that is close.", kRare},
+     "for a shape, and for a single double-phase frame of a model that is close.", kRare},
     {"samples", kScene, kPlace, numbers<&S::scene, &Scene::samples>({"auto"}), kNone, "", {1, 250e6}, "100000",
      "How many points a mesh or a scene of splats is sampled at. With auto, as many as suit the hologram.", kRare},
     {"shade", kScene, kPlace, on_off<&S::scene, &Scene::shade>(), kNone, "", {}, "false",
@@ -307,11 +336,15 @@ std::vector<Setting> declare_settings() {
           Encoding::kBinaryAmplitude}), kNone, "", {}, "double-phase",
      "How the complex field becomes a frame that a modulator can show. With auto, phase, or double phase for a model "
      "so close that a phase frame cannot darken it."},
+    {"aim", kEncoding, kModulate, choice<&S::encoding, &EncodingSettings::aim>({"auto", "picture", "shape", "spots"}),
+     kNone, "", {}, "shape",
+     "What the frames are optimised for. A picture has true blacks, and a shape is smooth and even, as a flat top is. "
+     "Spots are the dots of a picture. With auto, the scene decides.", kRare},
     {"optimise", kEncoding, kModulate, numbers<&S::encoding, &EncodingSettings::optimise>({"auto"}), kNone, "",
      {0, 10000}, "30",
      "How many steps the frames are optimised for, to show a model without speckle or to even out a list of spots. 0 "
-     "is the plain encoding. With auto, 10 for a model or 40 under crosstalk, 30 for a list behind a Fourier lens, and 0 "
-     "for any other list, a field or a print."},
+     "is the plain encoding. With auto, 10 for a model and 30 for a shape or for spots behind a Fourier lens. "
+     "Crosstalk or few levels take 40 or more, and a print takes none."},
     {"carrier", kEncoding, kModulate, carrier(), kAngle, "deg", {-kPi / 2, kPi / 2}, "0deg,0.9deg",
      "The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the "
      "encoding's.", kRare},
@@ -352,13 +385,21 @@ std::vector<Setting> declare_settings() {
 
     {"bits", kCalibration, kCalibrate, choice<&S::calibration, &Calibration::bits>(
          {"auto", "1", "8", "10", "12", "16"}, {std::nullopt, 1, 8, 10, 12, 16}), kNone, "", {}, "10",
-     "Bits per texel of the frame. With auto, 8, or 1 for binary amplitude."},
+     "Bits per texel of the frame. With auto, 8; or 1 for binary amplitude, and 16 for heights."},
     {"two-pi", kCalibration, kCalibrate,
      numbers<&S::calibration, &Calibration::two_pi>({"auto", false, kMostWavelengths}), kNone,
      "", {1, 65536}, "212", "The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits."},
     {"levels", kCalibration, kCalibrate, choice<&S::calibration, &Calibration::levels>(
          {"auto", "2", "4", "8", "16"}, {std::nullopt, 2, 4, 8, 16}), kNone, "", {}, "4",
      "How many equal steps of phase a print or an etched element has. With auto, one for each grey level.", kRare},
+    {"level-phases", kCalibration, kCalibrate,
+     numbers<&S::calibration, &Calibration::level_phases>({"auto", false, 256}), kNone, "", {0, 1}, "0,0.2,0.5,0.8",
+     "For uneven levels: the phase of each grey level from 0 up, in turns. With auto, equal steps, or a PLM's own.",
+     kRare},
+    {"material", kCalibration, kCalibrate, numbers<&S::calibration, &Calibration::material>({"none"}), kNone, "",
+     {1.001, 10}, "1.46",
+     "The refractive index of an etched or printed element in air. Each level of the frame is then a height of 1 nm.",
+     kRare},
     {"lut", kCalibration, kCalibrate, text<&S::calibration, &Calibration::lut>(), kNone, "", {}, "lut.csv",
      "A look-up table from the ideal grey level to the one that is written.", kRare},
     {"correction", kCalibration, kCalibrate, text<&S::calibration, &Calibration::correction>(), kNone, "", {},
@@ -389,9 +430,13 @@ std::vector<Setting> declare_settings() {
      "Mirror the frame left to right.", kRare},
     {"flip-y", kCalibration, kCalibrate, on_off<&S::calibration, &Calibration::flip_y>(), kNone, "", {}, "true",
      "Mirror the frame top to bottom.", kRare},
-    {"controller", kCalibration, kWrite, choice<&S::controller>({"generic", "santec"}), kNone, "", {}, "santec",
+    {"controller", kCalibration, kCalibrate,
+     choice<&S::controller>({"generic", "santec", "plm-47", "plm-67", "dlpc900", "dlpc350"}), kNone, "", {}, "santec",
      "How the modulator takes its frames. Santec's wants numbered rows and columns in a CSV, and 10 bits spread over "
-     "a screen's red, green and blue.", kRare},
+     "a screen's red, green and blue. Those of a PLM or a DMD take 24 holograms in each video frame.", kRare},
+    {"level-codes", kCalibration, kWrite, numbers<&S::calibration, &Calibration::level_codes>({"auto", false, 16}),
+     kNone, "", {0, 15}, "3,2,1,7,0,6,5,4,11,10,9,8,15,14,13,12",
+     "The four bits that a PLM's mirror is sent for each of its rising heights. With auto, the usual ones.", kRare},
     {"split-channels", kCalibration, kWrite, on_off<&S::split_channels>(), kNone, "", {}, "true",
      "Write one image file for each of three wavelengths, instead of one RGB image.", kRare},
 

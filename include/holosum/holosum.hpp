@@ -83,6 +83,12 @@ struct SpotColumns {
   Input loaded{}, charges{}, radii{};
 };
 
+/// Values on the host that lie on a grid, with the last axis running fastest.
+struct Pixels {
+  Input values{};
+  std::vector<std::int64_t> shape{};
+};
+
 class Scene;
 
 /// The command line's settings, by the same names: `Settings{{"size", {512, 512}}, {"pitch", "8um"}}`.
@@ -105,6 +111,7 @@ class Settings {
   [[nodiscard]] Layout field() const;   ///< Complex: colours, height, width.
   [[nodiscard]] Layout frame() const;   ///< Grey levels, in 16 bits if they need over 8: colours, height, width.
   [[nodiscard]] Layout frames() const;  ///< As frame(), for each of the setting `frames`.
+  [[nodiscard]] Layout video() const;   ///< For pack(): video frames, colours, height, width, and red, green and blue.
   [[nodiscard]] Layout image() const;   ///< Linear intensity: planes of focus, colours, height, width.
 
   struct State;
@@ -122,6 +129,9 @@ class Scene {
   explicit Scene(const Settings& settings, const std::stop_token& stop = {});
   /// Copies arrays that are on the host.
   explicit Scene(const Sources& sources);
+  /// Copies a picture of the shape (height, width) or (height, width, 3), a stack of planes, or a complex field. Bytes
+  /// are levels of sRGB, and other numbers are intensities. `depth` is a picture's depth map, or empty.
+  Scene(const Pixels& picture, const Pixels& depth, const Settings& settings);
 
   /// In the file's own unit. The views last as long as the scene.
   [[nodiscard]] Sources sources() const;
@@ -135,6 +145,9 @@ class Scene {
  private:
   std::shared_ptr<const State> state_;
 };
+
+/// Fills settings.video() from settings.frames(), on the host: 24 holograms to each video frame of a PLM or a DMD.
+void pack(Input frames, const Settings& settings, Output video);
 
 struct Control {
   std::stop_token stop{};  ///< Ends the call with Cancelled.
@@ -177,6 +190,8 @@ struct Report {
   Recipe recipe;
   /// Of a move: the furthest that a spot's phase turned, and the spots' depth over the one before or the one held.
   std::optional<double> turn, depth;
+  /// Of optimised frames: the rms error where the target is lit, and for a shape the same inside its edges.
+  std::optional<double> lit_error, ripple;
 };
 
 /// Where the derivatives of a loss by Sources go, in float32: one for each point, and three for its position. Those

@@ -16,13 +16,14 @@ import os
 from typing_extensions import Unpack
 
 from . import _native
+from ._arrays import Array
 from ._calibrate import Bench, calibrate, refine
 from ._evaluator import Evaluator
 from ._keywords import Settings
 from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Report, Scene
+from ._pictures import pack, scene_of
 from ._plan import Plan
 from ._session import SHARED, Note
-from ._settings import overridden
 from ._spots import Ghost, Rearrangement, SpotSolver
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "encode",
     "evaluate",
     "load",
+    "pack",
     "reconstruct",
     "refine",
     "release",
@@ -66,6 +68,6 @@ def report() -> Report:
     return _shared.report
 
 
-def load(file: str | os.PathLike[str], **settings: Unpack[Settings]) -> Scene:
-    """Reads a point cloud, mesh, picture or field, for render() or evaluate(). Only the file's settings apply."""
-    return _native.load(overridden(_native.Settings(), settings, file))
+def load(file: str | os.PathLike[str] | Array, **settings: Unpack[Settings]) -> Scene:
+    """Reads a file, or a picture's array, for render() or evaluate(). Only the file's settings apply."""
+    return scene_of(file, _native.Settings(), settings)[0]

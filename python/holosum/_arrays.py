@@ -218,3 +218,13 @@ def refuse_derivatives(values: object, problem: str) -> None:
         home.refuse_tangent(values)
         if home.is_tracked(values):
             raise InputError(f"{problem}: pass the tensor's .detach(), or call holosum under torch.no_grad()")
+
+
+def pixels_of(values: Array, name: str) -> Array:
+    """A picture or a map on the host: in bytes or words if it has those, and otherwise in floats or complex numbers."""
+    refuse_derivatives(values, f"{name} has no gradient")
+    array = np.asarray(home_of(values).to_host(values))
+    if array.dtype.kind not in "cfiub":
+        raise TypeError(f"{name} must hold numbers, not {array.dtype}")
+    kept = array.dtype in (np.uint8, np.uint16, np.float64)
+    return np.ascontiguousarray(array, array.dtype if kept else np.complex64 if array.dtype.kind == "c" else np.float32)

@@ -9,6 +9,7 @@ from ._arrays import Array, Home, home_of
 from ._autograd import differentiable
 from ._keywords import Options, Settings
 from ._native import InputError, Report, Scene
+from ._pictures import is_picture, scene_of
 from ._plan import Plan
 from ._session import Session, follow_arrays
 from ._settings import overridden
@@ -113,10 +114,14 @@ class Evaluator:
         The arguments are those of evaluate(). A model's frames are optimised; for an array, give units="model".
         The report has their `psnr_db`, and the `recipe` that reconstruct() goes by. Behind a `fourier_lens`, points are
         spots, in any shape that a SpotSolver takes, and the report has their `uniformity` and `efficiency`.
+
+        An array with two sides of 16 or more is a picture: (H, W), or (H, W, 3) in colour, with `depth` as another
+        array if it has one. It may also be a stack of planes, (planes, H, W), or a complex field. Bytes are levels of
+        sRGB, and other numbers are intensities.
         """
-        if isinstance(points, Scene | str | os.PathLike):
+        if (has_pixels := is_picture(points, settings)) or isinstance(points, Scene | str | os.PathLike):
             scene, chosen = self._scene(points, settings, amplitude, phase, colours)
-            home = home_of(out)
+            home = home_of(points if has_pixels else None, out)
         else:
             scene, chosen = None, overridden(self._settings, settings)
             home = home_of(points, amplitude, phase, colours, out)
@@ -198,13 +203,10 @@ class Evaluator:
 
             return differentiable(home, [light], out, run, pull_back)
 
-    def _scene(
-        self, source: Scene | str | os.PathLike[str], keywords: Mapping[str, Any], *columns: Array
-    ) -> tuple[Scene, _native.Settings]:
+    def _scene(self, source: Points, keywords: Mapping[str, Any], *columns: Array) -> tuple[Scene, _native.Settings]:
         if any(column is not None for column in columns):
             raise TypeError("a scene brings its own amplitudes, phases and colours; pass scene.points instead")
-        chosen = overridden(self._settings, keywords, None if isinstance(source, Scene) else source)
-        scene = source if isinstance(source, Scene) else _native.load(chosen)
+        scene, chosen = scene_of(source, self._settings, keywords)
         chosen.use_wavelengths_of(scene)
         return scene, chosen
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import home_of, refuse_derivatives
+from ._arrays import pixels_of, refuse_derivatives
 from ._keywords import Settings
 
-_MAPS = ("beam", "correction")
+_MAPS = ("beam", "correction", "depth", "dump")
 
 
 @functools.cache
@@ -52,7 +52,7 @@ def _set(settings: _native.Settings, keyword: str, value: Any) -> None:
         settings.set(keyword, "none" if "none" in declaration.words else declaration.default)
     elif keyword in _MAPS and len(getattr(value, "shape", ())) > 1:
         file = tempfile.NamedTemporaryFile(suffix=".npy", prefix=f"holosum-{keyword}-")  # noqa: SIM115
-        np.save(file, home_of(value).to_host(value))
+        np.save(file, pixels_of(value, keyword))
         file.flush()
         _keep(settings, keyword, file)
         settings.set_path(keyword, file.name)

@@ -1,6 +1,6 @@
 # A sanitizer's runtime cannot be loaded into an interpreter that was started without it.
 if(TARGET holosum_python AND NOT HOLOSUM_SANITIZE)
-  set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_BINARY_DIR}/peers)
   if(TARGET holosum)
     list(APPEND environment HOLOSUM_PROGRAM=$<TARGET_FILE:holosum>)
   endif()

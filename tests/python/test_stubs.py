@@ -42,13 +42,13 @@ class Settings(Options, total=False):
 def annotation(setting):
     if setting.kind == "choice":
         words = ", ".join(word if word.isdigit() else f'"{word}"' for word in setting.words)
-        return f"Literal[{words}]" + (" | File" if setting.or_file else "")
+        return f"Literal[{words}]" + (" | File" if setting.or_file else "") + (" | Map" if setting.name == "dump" else "")
     if setting.kind in ("integers", "reals"):
         number = "int" if setting.kind == "integers" else "float"
         if setting.or_file:
             return f"{number} | File | Map"
         return f"{number} | str" if setting.most == 1 else f"{number} | Sequence[{number}] | str"
-    if setting.name == "correction":
+    if setting.name in ("correction", "depth"):
         return "File | Map"
     return {"switch": "bool", "text": "str", "path": "File"}[setting.kind]
 

@@ -49,6 +49,15 @@ constexpr auto kExamples = std::to_array<Example>({
         step = "6um"
         look-at = "1.5mm,1.5mm"
         field-of-view = "3.2mm")"},
+    {"A flat top", "A Gaussian beam becomes an even disc, with its profile in the corner. Try another Fill, or Aim picture.",
+     R"(scene = "shape:disc"
+        size = "1024x1024"
+        fourier-lens = "200mm"
+        beam = "2.5mm"
+        fill = 0.15
+        offset = "1.5mm,0mm"
+        look-at = "1.5mm,0mm"
+        field-of-view = "3.6mm")"},
     {"Young's fringes",
      "Two sources interfere. Change their Spacing, or press Centre to focus on the sources themselves.",
      R"(scene = "array:square"

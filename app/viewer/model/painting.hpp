@@ -19,6 +19,9 @@ void paint_unfinished(Pipeline& pipeline, PictureExchange& to);
 /// The mean of so many frames, `exposure` stops brighter than it would be.
 void paint_reconstruction(Stages& stages, int64_t frames, double exposure, PictureExchange& to);
 
+/// Of that mean: the first channel's intensity along the row through the scene's middle, with its peak as 1.
+std::vector<float> profile_of(Stages& stages, int64_t frames);
+
 /// A model as the optimiser aims to show it, with every depth in focus.
 void paint_target(Pipeline& pipeline, double exposure, PictureExchange& to);
 

@@ -4,6 +4,7 @@
 #include "app/viewer/model/performance_log.hpp"
 #include "core/base/error.hpp"
 #include "core/export/plan.hpp"
+#include "core/io/write/packing.hpp"
 
 namespace holosum::viewer {
 namespace {
@@ -86,7 +87,7 @@ void Renderer::show_frame(const std::stop_token& stop) {
     board_->note([](Results& results) { results.slm_images.clear(); });
   }
   if (request.reconstruction) reconstruct(stop);
-  if (request.target && pipeline_.recipe().method == Method::kPicture &&
+  if (request.target && has_target() &&
       !(targeted_ && same_through(Stage::kModulate, *targeted_, request) && targeted_->exposure == request.exposure)) {
     paint_target(pipeline_, request.exposure, board_->target);
     targeted_ = request;
@@ -209,7 +210,7 @@ void Renderer::post_frame() {
   const std::vector<PictureResult>& pictures = frames_.figures().pictures;
   board_->note([&](Results& results) {
     results.recipe = recipe.method == Method::kStored ? request_.settings.recorded.recipe : recipe.record;
-    results.has_target = recipe.method == Method::kPicture;
+    results.has_target = has_target();
     results.can_average = frames_to_average() > 1;
     results.has_spots = recipe.has_spots();
     results.spots.reset();
@@ -254,12 +255,24 @@ void Renderer::add_slm_frame(const DeviceFrame& frame) {
   one_frame.hologram.frames = 1;
   const std::vector<PlannedFile> images = plan_files(one_frame, Product::kHologram, {"slm.png"});
   const auto on_host = std::make_shared<const Frame>(frame.to_host());
+  const bool packs = images.front().packed > 0;
+  const int each = packs ? kHologramsInVideoFrame : 1;
+  if (slm_frames_ % each == 0) slm_waiting_.clear();
+  slm_waiting_.push_back(on_host);
+  if (++slm_frames_ % each != 0 && slm_frames_ < slm_frames_wanted()) return;
+
+  std::vector<SlmImage> ready;
+  for (const PlannedFile& image : images) {
+    ready.push_back(packs ? SlmImage{std::make_shared<const Frame>(Packing(one_frame).pack(slm_waiting_, image.channels.front())), {0, 1, 2}}
+                          : SlmImage{on_host, image.channels});
+  }
   board_->post([&](Results& results) {
-    if (slm_frames_ == 0) results.slm_images.clear();
-    for (const PlannedFile& image : images) results.slm_images.push_back({on_host, image.channels});
+    if (slm_frames_ <= each) results.slm_images.clear();
+    std::ranges::move(ready, std::back_inserter(results.slm_images));
   });
-  ++slm_frames_;
 }
+
+bool Renderer::has_target() { return pipeline_.recipe().method == Method::kPicture && !pipeline_.log.scene->cloud().field; }
 
 void Renderer::reconstruct(const std::stop_token& stop) {
   const bool same =
@@ -289,6 +302,8 @@ void Renderer::reconstruct(const std::stop_token& stop) {
 
 void Renderer::paint_mean(int64_t frames, const std::stop_token& stop) {
   paint_reconstruction(frames > 1 ? further_frames(stop) : stages_, frames, request_.exposure, board_->reconstruction);
+  std::vector<float> profile = pipeline_.recipe().is_shape() && !is_draft() ? profile_of(stages_, frames) : std::vector<float>();
+  board_->post([&](Results& results) { results.profile = std::move(profile); });
 }
 
 void Renderer::set_activity(Activity activity) {

@@ -47,6 +47,7 @@ class Renderer {
   Stages& further_frames(const std::stop_token& stop);
   /// The board has a plain frame in place of one that takes steps.
   bool is_draft() { return frames_.drafting && pipeline_.recipe().steps() > 0; }
+  bool has_target();
   int64_t slm_frames_wanted();
   int64_t frames_to_average();
   bool wants_averaging();
@@ -74,6 +75,7 @@ class Renderer {
 
   bool verified_ = false, surveyed_ = false;
   int64_t slm_frames_ = 0;
+  std::vector<std::shared_ptr<const Frame>> slm_waiting_;  ///< Those of the latest video frame.
   int64_t averaged_ = 1;
   double averaging_ms_ = 0;
 };

@@ -111,6 +111,7 @@ struct Results {
   /// Of the optimiser, which begins when the settings rest: the latest channel's PSNR by step, and then the result.
   std::vector<float> psnr_by_step;
   std::optional<PictureScore> score;
+  std::vector<float> profile;  ///< Of a shape: the reconstruction's intensity across its middle, up to 1.
   bool has_target = false;
   bool can_average = false;
 

@@ -11,7 +11,7 @@ constexpr ImGuiKeyChord kCtrlShift = ImGuiMod_Ctrl | ImGuiMod_Shift;
 std::string scene_stem(const Workbench& workbench) {
   const std::filesystem::path& scene = workbench.settings().file.scene;
   if (scene.empty() || scene == kSampleScene) return "sample";
-  return is_built_in(scene) ? scene.string().substr(kArrayPrefix.size()) : scene.stem().string();
+  return is_built_in(scene) ? scene.string().substr(scene.string().find(':') + 1) : scene.stem().string();
 }
 
 void ask_to_save(Workbench& workbench, FileDialog& files, bool then_quit = false) {

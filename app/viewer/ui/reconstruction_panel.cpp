@@ -19,26 +19,33 @@ void set_focus(Workbench& workbench, double focus) {
 
 bool has_eye(const Workbench& workbench) { return workbench.settings().reconstruction.has_eye(); }
 
-/// The PSNR by step as a line, and the latest figures above it.
+/// A line through the values, with `low` at the bottom.
+void plot_line(std::span<const float> values, float low, float high, Rect plot) {
+  if (low == high) return;
+  const Rect inside = plot.inset(em(0.25F));
+  ImDrawList* list = ImGui::GetWindowDrawList();
+  list->AddRectFilled(plot.min, plot.max, colour::faded(colour::kPanel, 0.85F), em(0.25F));
+  for (size_t i = 0; i < values.size(); ++i) {
+    const ImVec2 share(static_cast<float>(i) / static_cast<float>(values.size() - 1), (high - values[i]) / (high - low));
+    list->PathLineTo(inside.min + inside.size() * share);
+  }
+  list->PathStroke(colour::kAccent, 0, em(0.08F));
+}
+
+/// The latest figures, over a shape's profile or else the PSNR by step.
 void draw_score(const Results& results, Rect canvas) {
   const std::vector<float>& steps = results.psnr_by_step;
   if (steps.empty()) return;
   const ImVec2 corner = canvas.inset(em(0.4F)).min + ImVec2(0, results.averaged_frames > 1 ? em(1.6F) : 0);
+  const std::optional<PictureScore>& score = results.score;
   draw_badge(corner, {0, 0},
-             results.score
-                 ? fmt::format("{:.1f} dB, {:.0f}% of the light", results.score->psnr, 100 * results.score->light)
-                 : fmt::format("{:.1f} dB at step {}", steps.back(), steps.size() - 1));
+             !score          ? fmt::format("{:.1f} dB at step {}", steps.back(), steps.size() - 1)
+             : score->ripple ? fmt::format("{:.1f}% of ripple, {:.0f}% of the light", 100 * *score->ripple, 100 * score->light)
+                             : fmt::format("{:.1f} dB, {:.0f}% of the light", score->psnr, 100 * score->light));
+  const ImVec2 top = corner + ImVec2(0, em(1.6F));
+  if (score && !results.profile.empty()) return plot_line(results.profile, 0, 1, {top, top + ImVec2(em(11), em(4))});
   const auto [low, high] = std::ranges::minmax(steps);
-  if (low == high) return;
-  const Rect plot{corner + ImVec2(0, em(1.6F)), corner + ImVec2(em(5), em(3.6F))};
-  const Rect inside = plot.inset(em(0.25F));
-  ImDrawList* list = ImGui::GetWindowDrawList();
-  list->AddRectFilled(plot.min, plot.max, colour::faded(colour::kPanel, 0.85F), em(0.25F));
-  for (size_t i = 0; i < steps.size(); ++i) {
-    const ImVec2 share(static_cast<float>(i) / static_cast<float>(steps.size() - 1), (high - steps[i]) / (high - low));
-    list->PathLineTo(inside.min + inside.size() * share);
-  }
-  list->PathStroke(colour::kAccent, 0, em(0.08F));
+  plot_line(steps, low, high, {top, top + ImVec2(em(5), em(2))});
 }
 
 void draw_controls(Workbench& workbench) {

@@ -28,17 +28,44 @@ std::pair<double, double> range_of(const Strided& values, int64_t count) {
   return {least, greatest};
 }
 
-Cloud cloud_of_plane(const RealValues& array, int64_t items, const SceneFile& file) {
-  const auto [least, greatest] = range_of(array.values, items);
-  require_no_phase(least, greatest);
-  if (least < kNoise * greatest) {
-    return {.field = field_of(array),
-            .notes = {"The array has negative values, so it was read as the real amplitudes of a field."}};
+int64_t items_of(const RealValues& array) {
+  return std::accumulate(array.shape.begin(), array.shape.end(), int64_t{1}, std::multiplies());
+}
+
+std::vector<int64_t> sides_of(const RealValues& array) {
+  std::vector<int64_t> sides(array.shape.begin(), array.shape.end());
+  std::erase(sides, 1);
+  return sides;
+}
+
+/// Its last axis may hold red, green and blue.
+bool may_be_coloured(const RealValues& array, const FileSettings& settings) {
+  const std::vector<int64_t> sides = sides_of(array);
+  return sides.size() == 3 && (sides[2] == 3 || sides[2] == 4) && sides[0] >= sides[2] && settings.depths.size() < 2;
+}
+
+/// Says what an array of a file was taken for.
+Cloud cloud_of_plane(const RealValues& array, const SceneFile& file) {
+  const bool told = file.settings.table == TableLayout::kPicture;
+  if (!told && sides_of(array).size() == 2 && file.settings.values == PictureValues::kAuto) {
+    const auto [least, greatest] = range_of(array.values, items_of(array));
+    require_no_phase(least, greatest);
+    if (least < kNoise * greatest) {
+      return {.field = field_of(array),
+              .notes = {"The array has negative values, so it was read as the real amplitudes of a field."}};
+    }
   }
-  FloatPicture picture = map_of(array);
-  picture.bits = 0;
-  Cloud cloud = cloud_of_floats(std::move(picture), file);
-  cloud.notes.emplace_back("The array was read as a picture of linear intensity; --table reads points from it.");
+  if (!told && may_be_coloured(array, file.settings) && array.values.type != Scalar::kUint8 && file.settings.depth.empty()) {
+    refuse(
+        "an array of the shape ({}) may be a stack of planes or a colour picture. Give --depths for a stack, --table "
+        "picture for colours, or --table rows if its last axis holds points",
+        fmt::join(array.shape, ", "));
+  }
+  Cloud cloud = cloud_of_pixels(array, file);
+  if (!told) {
+    cloud.notes.push_back(fmt::format("The array was read as {}; --table reads points from it.",
+        cloud.planes() > 1 ? fmt::format("a stack of {} planes", cloud.planes()) : "a picture"));
+  }
   return cloud;
 }
 
@@ -66,23 +93,32 @@ bool holds_coordinates(const Matrix& pixels, int64_t row_length) {
 
 }  // namespace
 
+Cloud cloud_of_pixels(const RealValues& array, const SceneFile& file) {
+  if (sides_of(array).size() > 2 && !may_be_coloured(array, file.settings)) {
+    int planes = 0;
+    FloatPicture stack = stack_of(array, planes);
+    return cloud_of_floats(std::move(stack), file, planes);
+  }
+  FloatPicture map = map_of(array);
+  if (std::exchange(map.bits, 0) != 8) return cloud_of_floats(std::move(map), file);
+  return cloud_of_levels({map.width, map.height, map.channels, 8, {map.samples.begin(), map.samples.end()}}, file);
+}
+
+bool is_picture_shaped(int64_t rows, int64_t columns) {
+  const auto [shorter, longer] = std::minmax(rows, columns);
+  return shorter >= kSmallestPictureSide && longer / shorter < shorter;
+}
+
 Cloud cloud_of_array(const RealValues& array, const SceneFile& file) {
-  const int64_t items = std::accumulate(array.shape.begin(), array.shape.end(), int64_t{1}, std::multiplies());
   const int64_t width = array.shape.back();
-  const Matrix matrix{items / width, width, array.values, array.first_runs_fastest};
-  std::vector<int64_t> sides(array.shape.begin(), array.shape.end());
-  std::erase(sides, 1);
+  const Matrix matrix{items_of(array) / width, width, array.values, array.first_runs_fastest};
+  const std::vector<int64_t> sides = sides_of(array);
+  if (file.settings.table == TableLayout::kPicture) return cloud_of_plane(array, file);
   const bool told = !file.settings.columns.empty() || file.settings.table != TableLayout::kAuto;
   if (!told && std::ranges::count_if(sides, [](int64_t side) { return side >= kSmallestPictureSide; }) >= 2) {
-    const auto [shorter, longer] = std::ranges::minmax(sides);
-    if (sides.size() == 2 && longer / shorter < shorter) return cloud_of_plane(array, items, file);
-    if (sides.size() > 2 && !holds_coordinates(matrix, array.first_runs_fastest ? sides[0] : sides[sides.size() - 2])) {
-      refuse(
-          "an array of the shape ({}) is a stack of planes or a colour picture, and a scene is one plane. Save each "
-          "plane by "
-          "itself, or the picture as a PNG; or give --table rows if its last axis holds points",
-          fmt::join(array.shape, ", "));
-    }
+    const bool has_pixels = sides.size() == 2 ? is_picture_shaped(sides[0], sides[1])
+        : !file.settings.depths.empty() || !holds_coordinates(matrix, array.first_runs_fastest ? sides[0] : sides[sides.size() - 2]);
+    if (has_pixels) return cloud_of_plane(array, file);
   }
   if (array.shape.size() != 2) return cloud_of_matrix(matrix, TableLayout::kRows, file);
   const TableShape shape{.rows = matrix.rows, .columns = matrix.columns, .is_array = true};

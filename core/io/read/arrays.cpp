@@ -11,6 +11,7 @@
 #include "core/io/read/npy.hpp"
 #include "core/io/read/npy_header.hpp"
 #include "core/io/read/picture_codecs.hpp"
+#include "core/settings/settings.hpp"
 
 namespace holosum {
 namespace {
@@ -162,6 +163,20 @@ FloatPicture map_of(const RealValues& array) {
     map.samples[pixel * map.channels + channel] = float_or_nan(value);
   });
   return map;
+}
+
+FloatPicture stack_of(const RealValues& array, int& planes) {
+  const Planes axes(array.shape, array.first_runs_fastest);
+  if (axes.channel.size > kMostStackPlanes) refuse("a stack may have {} planes, not {}", kMostStackPlanes, axes.channel.size);
+  planes = static_cast<int>(axes.channel.size);
+  const int64_t pixels = axes.column.size * axes.row.size;
+  FloatPicture stack{.width = axes.column.size, .height = planes * axes.row.size};
+  check_picture_size(stack.width, stack.height);
+  stack.samples.resize(planes * pixels);
+  axes.for_each(array.values, planes, [&](int64_t plane, int64_t pixel, double value) {
+    stack.samples[plane * pixels + pixel] = float_or_nan(value);
+  });
+  return stack;
 }
 
 void require_no_phase(double least, double greatest) {

@@ -38,6 +38,8 @@ ComplexArray field_of(MatFile& file, const MatVariable& variable);
 ComplexArray field_of(const RealValues& array);
 
 FloatPicture map_of(const RealValues& array);
+/// Of three axes, the planes are the first or the last, whichever is shorter. They lie one under another.
+FloatPicture stack_of(const RealValues& array, int& planes);
 
 /// Throws if values from `least` to `greatest` span one turn of radians, as a wrapped phase does.
 void require_no_phase(double least, double greatest);

@@ -10,10 +10,13 @@
 
 namespace holosum {
 
+struct FloatPicture;
+
 struct SceneFile {
   std::string_view bytes;
   const FileSettings& settings;
   Workers& workers;
+  const FloatPicture* depth = nullptr;  ///< A caller's own map, in place of the settings' file.
 
   [[nodiscard]] std::string extension() const { return lower_case(path_text(settings.scene.extension())); }
 };
@@ -29,8 +32,9 @@ Cloud read_spz(const SceneFile& file);
 Cloud read_mat_cloud(const SceneFile& file);
 Cloud read_picture_cloud(const SceneFile& file);
 
-struct FloatPicture;
-Cloud cloud_of_floats(FloatPicture floats, const SceneFile& file);
+/// A stack's `planes` lie one under another.
+Cloud cloud_of_floats(FloatPicture floats, const SceneFile& file, int planes = 1);
+Cloud cloud_of_levels(Picture levels, const SceneFile& file);
 
 // These throw what the readers would for a header alone, given only the start of a file.
 void check_ply_header(std::string_view start);

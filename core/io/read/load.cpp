@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/io/read/delimited.hpp"
+#include "core/io/read/float_picture.hpp"
 #include "core/io/read/formats.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/io/read/spot_arrays.hpp"
@@ -67,6 +68,20 @@ const Format& format_of(const SceneFile& file) {
          fmt::join(scene_extensions(), " "));
 }
 
+/// It fills its picture, and its edge is as soft as a pixel.
+Cloud generate_shape(const SceneFile& file) {
+  constexpr int kSide = 512;
+  const std::string kind = lower_case(file.settings.scene.string().substr(kShapePrefix.size()));
+  if (kind != "disc" && kind != "square") refuse("{}: a shape is disc or square", path_text(file.settings.scene));
+  FloatPicture picture{kSide, kSide};
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const std::div_t at = std::div(i, kSide);
+    const float radius = std::hypot(at.rem - 0.5F * (kSide - 1), at.quot - 0.5F * (kSide - 1));
+    picture.samples.push_back(kind == "disc" ? std::clamp(0.5F * (kSide + 1) - radius, 0.0F, 1.0F) : 1);
+  }
+  return cloud_of_floats(std::move(picture), file);
+}
+
 Cloud decode(const SceneFile& file) {
   const Format& format = format_of(file);
   Cloud cloud = format.read(file);
@@ -82,8 +97,9 @@ Cloud decode(const SceneFile& file) {
 Cloud load_cloud(const FileSettings& file, const std::stop_token& stop) {
   if (file.scene.empty()) refuse("no scene file is given");
   if (file.scene == kSampleScene) return decode_cloud(sample_scene_bytes(), FileSettings{.scene = file.scene});
-  if (is_built_in(file.scene)) return generate_spots(file);
   Workers workers(stop);
+  if (file.scene.string().starts_with(kShapePrefix)) return generate_shape({{}, file, workers});
+  if (is_built_in(file.scene)) return generate_spots(file);
   Cloud cloud;
   decode_file(
       file.scene, workers, [&](std::string_view bytes) { cloud = decode({bytes, file, workers}); },

@@ -20,6 +20,9 @@ Picture decode_upright(std::string_view bytes, PictureTags& tags);
 bool is_tiff(std::string_view bytes);
 /// Nothing for a TIFF of unsigned levels, up to 16 bits.
 std::optional<FloatPicture> decode_float_tiff(std::string_view bytes);
+int64_t count_tiff_pages(std::string_view bytes);
+/// Counted from 0. It has numbers or levels.
+FloatPicture decode_tiff_page(std::string_view bytes, int page);
 FloatPicture decode_exr_colour(std::string_view bytes, std::string_view layers);
 std::optional<FloatPicture> decode_exr_depth(std::string_view bytes, std::string_view layers);
 

@@ -3,8 +3,10 @@
 #include <limits>
 #include <ranges>
 
+#include "core/io/read/array_cloud.hpp"
 #include "core/io/read/delimited.hpp"
 #include "core/io/read/formats.hpp"
+#include "core/io/read/level_table.hpp"
 #include "core/io/read/matrix.hpp"
 #include "core/io/read/number_table.hpp"
 #include "core/io/read/table_layout.hpp"
@@ -219,7 +221,15 @@ bool ends_in_a_sum(const Cloud& cloud) {
   return axes >= 2;
 }
 
+/// A pixel in each cell, with or without numbers along the top and down the side.
+Cloud cloud_of_cells(const SceneFile& file) {
+  const LevelTable cells = decode_level_table(file.bytes);
+  const Strided values{reinterpret_cast<const char*>(cells.values.data()), sizeof(double), Scalar::kDouble};
+  return cloud_of_array({std::array{cells.rows, cells.columns}, values}, file);
+}
+
 Cloud cloud_of_table(const DelimitedText& table, const SceneFile& file) {
+  if (file.settings.table == TableLayout::kPicture) return cloud_of_cells(file);
   const std::vector<Content> contents = contents_of(table);
   const bool given = !file.settings.columns.empty();
   const bool by_rows = file.settings.table == TableLayout::kAuto || file.settings.table == TableLayout::kRows;
@@ -233,6 +243,10 @@ Cloud cloud_of_table(const DelimitedText& table, const SceneFile& file) {
   const bool colmap = is_colmap(header, sample, table.dialect);
   const bool guessed = !given && !colmap && !header;
   if (guessed && by_rows) refuse_partial_header(table);
+  if (guessed && file.settings.table == TableLayout::kAuto && table.width > kSmallestPictureSide &&
+      is_picture_shaped(rows.size() - 1, table.width - 1) && std::ranges::count(contents, Content::kWords) == 0) {
+    return cloud_of_cells(file);
+  }
   // A count that has been checked is that of the rows, and names over the columns say that each row is a point.
   const bool headed =
       header || (given && !table.preamble.empty() &&

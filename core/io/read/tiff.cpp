@@ -139,6 +139,14 @@ class TiffReader {
     return picture;
   }
 
+ /// False after the last page. Previews and masks are no pages.
+  bool turn_page() {
+    while (TIFFReadDirectory(tiff_.get()) != 0) {
+      if ((field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) return true;
+    }
+    return false;
+  }
+
  private:
   /// Of the picture, and of a tile, which may be larger.
   void require_room(int64_t width, int64_t height) const {
@@ -154,8 +162,7 @@ class TiffReader {
     }
   }
 
-  /// It moves past the first page, so it comes last. Previews and masks are no pages.
-  void read_tags(PictureTags& tags) {
+  void read_tags(PictureTags& tags) const {
     TIFF* const tiff = tiff_.get();
     uint32_t size = 0;
     if (const char* profile = nullptr; TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile) != 0)
@@ -164,10 +171,6 @@ class TiffReader {
     const uint16_t* kinds = nullptr;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
     tags.premultiplied = extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
-    int64_t pages = 1;
-    while (TIFFReadDirectory(tiff) != 0)
-      pages += (field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0 ? 1 : 0;
-    tags.set_count(pages, "pages of the TIFF");
   }
 
   /// Of its tiles or its strips, which are tiles as wide as the picture.
@@ -258,6 +261,22 @@ std::optional<BlockLayout> tiff_layout(std::istream& file) {
     return static_cast<size_t>(copied);
   };
   return TiffReader(Input{static_cast<toff_t>(file.seekg(0, std::ios::end).tellg()), copy}).layout();
+}
+
+int64_t count_tiff_pages(std::string_view bytes) {
+  int64_t pages = 1;
+  for (TiffReader reader(bytes); reader.turn_page();) ++pages;
+  return pages;
+}
+
+FloatPicture decode_tiff_page(std::string_view bytes, int page) {
+  TiffReader reader(bytes);
+  for (int turned = 0; turned < page; ++turned) reader.turn_page();
+  if (reader.has_numbers() || reader.is_signed()) return reader.read_numbers();
+  PictureTags tags;
+  FloatPicture levels = floats_of(reader.read(tags));
+  levels.tags = std::move(tags);
+  return levels;
 }
 
 std::optional<FloatPicture> decode_float_tiff(std::string_view bytes) {

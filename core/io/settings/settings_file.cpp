@@ -117,6 +117,7 @@ void assume_format_1(Settings& settings) {
 
 /// What a render of formats 1 and 2 took for granted: it named any encoding but phase, put no iris after a phase frame,
 /// added any correction to the levels, kept views that its geometry cannot take, and had a paraxial lens.
+/// It aimed at a picture, put no carrier on two levels, and read one page of a TIFF.
 void assume_format_2(Settings& settings) {
   const Recorded& found = settings.recorded;
   const bool rendered = found.scene_centre || !found.rms.empty() || settings.encoding.pattern != Pattern::kNone;
@@ -128,6 +129,13 @@ void assume_format_2(Settings& settings) {
   if (!levels.correction.empty() && (levels.invert || !levels.lut.empty()))
     settings.calibration.correction_kind = CorrectionKind::kLevels;
   settings.hologram.objective.paraxial |= settings.hologram.fourier_lens.has_value();
+  settings.encoding.aim = AimKind::kPicture;
+  if (count_levels(settings) == 2 && usual_encoding(settings) == Encoding::kPhase && !settings.encoding.carrier &&
+      !settings.encoding.reference && settings.encoding.pattern == Pattern::kNone) {
+    settings.encoding.carrier = Pair{};
+  }
+  if (typed::keyword(settings.file.scene.extension().string()).starts_with(".tif") && settings.file.variable.empty())
+    settings.file.variable = "1";
   if (rendered) settings.reconstruction = usable_views(settings);
 }
 

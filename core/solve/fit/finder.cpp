@@ -176,6 +176,7 @@ Sighting find_camera(const Window& window, const std::array<std::vector<float>, 
       const double cosine = std::cos(angle) / pixel, sine = std::sin(angle) / pixel;
       poses[i] = correlator.best_shift(seen, {mirror * cosine, -mirror * sine, sine, cosine});
     });
+    if (getenv("DBG")) fprintf(stderr, "turn %d %.2f\n", turn, std::ranges::max(poses, {}, &Pose::correlation).correlation); // TUNE
     if (const Pose own = std::ranges::max(poses, {}, &Pose::correlation); own.correlation > best.correlation) {
       best = own;
       best_turn = turn;

@@ -39,7 +39,7 @@ Rig Rig::of(const Settings& settings, std::optional<double> camera_pitch) {
   if (hologram.wavelengths.size() != 1) {
     refuse("a calibration measures one wavelength at a time, and {} are given", hologram.wavelengths.size());
   }
-  if (!modulates_phase(settings.encoding.encoding.value_or(Encoding::kPhase)) || frame_bits(settings) < 8) {
+  if (!modulates_phase(usual_encoding(settings)) || frame_bits(settings) < 8) {
     refuse("only a phase modulator of 8 bits or more can be calibrated");
   }
   if (std::ranges::min(hologram.size) < kShortestSide || std::ranges::max(hologram.size) > kLongestSide) {

@@ -17,14 +17,14 @@ Grid samples_on_bench(const Beam& beam, const Modulation& modulation, double z) 
           fine * own.height,
           own.pitch_x / fine,
           own.pitch_y / fine,
-          travel * carrier[0] / modulation.grid.pitch_x + between * own.pitch_x,
-          travel * carrier[1] / modulation.grid.pitch_y - between * own.pitch_y};
+          own.centre_x + travel * carrier[0] / modulation.grid.pitch_x + between * own.pitch_x,
+          own.centre_y + travel * carrier[1] / modulation.grid.pitch_y - between * own.pitch_y};
 }
 
 }  // namespace
 
 std::vector<float> missed_by_model(const PictureCamera& camera, const DeviceFrame& frame, const Modulation& modulation,
-                                   const Beam& beam, const Planes& planes, std::span<const uint8_t> plane_of_texel,
+                                   const Beam& beam, std::span<const double> planes, std::span<const uint8_t> plane_of_texel,
                                    std::span<const float> predicted) {
   const Grid grid = samples_on_bench(beam, modulation, camera.z);
   const int fine = samples_per_texel(beam);
@@ -32,14 +32,14 @@ std::vector<float> missed_by_model(const PictureCamera& camera, const DeviceFram
   std::vector<float> seen(predicted.size(), std::numeric_limits<float>::quiet_NaN());
   for (int64_t row = 0, i = 0; row < grid.height; ++row) {
     for (int64_t column = 0; column < grid.width; ++column, ++i) {
-      const double z = planes.z[plane_of_texel[row / fine * beam.grid.width + column / fine]];
+      const double z = planes[plane_of_texel[row / fine * beam.grid.width + column / fine]];
       if (std::abs(z - camera.z) <= depth) seen[i] = predicted[i];
     }
   }
   if (std::ranges::all_of(seen, [](float own) { return std::isnan(own); })) {
     refuse(
         "no part of the scene is in the camera's focus: it lies from z = {:.4g} to {:.4g} mm, and the focus at {:.4g}",
-        1e3 * planes.z.front(), 1e3 * planes.z.back(), 1e3 * camera.z);
+        1e3 * planes.front(), 1e3 * planes.back(), 1e3 * camera.z);
   }
   camera.look(frame, grid, std::sqrt(beam.grid.pitch_x * beam.grid.pitch_y), seen);
   std::ranges::transform(seen, predicted, seen.begin(),

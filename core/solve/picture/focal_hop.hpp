@@ -18,12 +18,14 @@ class FocalHop final : public SlabHop {
 
   std::pair<Beam, Beam> beams(const Beam& modulator, const Modulation& modulation, double /*distance*/) override {
     modulator_ = modulator;
-    axes_ = {modulator.grid, modulator.wavelength, modulation.fourier_lens.value(), modulation.objective};
+    focal_length_ = modulation.fourier_lens.value();
+    axes_ = {modulator.grid, modulator.wavelength, focal_length_, modulation.objective};
     picture_ = {behind_lens().scene_grid(modulation.sum(0)), modulator.wavelength / modulation.objective.index};
     return {picture_, picture_};
   }
 
-  void plan(std::span<const Slab> /*slabs*/) override {
+  void plan(std::span<const Slab> /*slabs*/, const Grid& part) override {
+    picture_.grid = part;
     const SlabWindow window = window_ = SlabWindow::of(picture_);
     half_way_.resize(window.width * modulator_.grid.height);
     light_.resize(window.samples());
@@ -41,7 +43,12 @@ class FocalHop final : public SlabHop {
     }
   }
 
-  [[nodiscard]] double bytes() const override { return 20.0 * light_.span().size_bytes(); }
+  [[nodiscard]] Rays rays(double z) const override {
+    return {-z * axes_.x.bend / focal_length_, modulator_.wavelength * focal_length_};
+  }
+  [[nodiscard]] double bytes() const override {
+    return 20.0 * sizeof(Complex) * std::max(window_.samples(), modulator_.grid.texels());
+  }
 
   void forward(const Complex* light, double z, BriefComplex* samples) override {
     const SlabWindow window = window_;
@@ -81,6 +88,7 @@ class FocalHop final : public SlabHop {
   FarField<Executor, Transform> far_field_;
   ExactFocus<Executor> exact_{executor_};
   Beam modulator_, picture_;
+  double focal_length_ = 0;
   LensAxes axes_;
   SlabWindow window_{};
   Buffer<Complex> factors_{executor_.memory()};  ///< The columns', then the rows'.

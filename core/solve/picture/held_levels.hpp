@@ -11,6 +11,12 @@
 
 namespace holosum::picture {
 
+/// It has the flips alone.
+inline Overlay overlay_of(const Setup& setup) {
+  const Grid& grid = setup.modulation.grid;
+  return {grid.width, grid.height, 0, grid.height, setup.calibration.flip_x, setup.calibration.flip_y};
+}
+
 template <class Executor>
 class HeldLevels {
  public:
@@ -22,8 +28,7 @@ class HeldLevels {
     const std::vector<float>& turns = *bench.response;
     const auto beyond = [&](float own) { return !bench.wavefront && std::abs(own - turns.front()) >= 1; };
     const auto top = static_cast<int>(std::ranges::find_if(turns, beyond) - turns.begin()) - 1;
-    overlay_ = {setup.modulation.grid.width,  setup.modulation.grid.height, 0,
-                setup.modulation.grid.height, setup.calibration.flip_x,     setup.calibration.flip_y};
+    overlay_ = overlay_of(setup);
     tables_.drop_unused();
     range_ = {tables_.on_device(bench.response, turns), top, std::min(turns[0], turns[top]) * kRadians,
               std::max(turns[0], turns[top]) * kRadians};

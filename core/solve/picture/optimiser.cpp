@@ -3,14 +3,20 @@
 namespace holosum {
 
 PictureScore overall(std::span<const PictureResult> channels) {
-  double error = 0, light = 0, lit = 0;
+  PictureScore all;
+  double error = 0, lit = 0;
   for (const PictureResult& channel : channels) {
     if (channel.best.light == 0) continue;
     error += std::pow(10, -channel.best.psnr / 10);
-    light += channel.best.light;
+    all.light += channel.best.light;
+    all.lit_error = std::max(all.lit_error, channel.best.lit_error);
+    all.ripple = std::max(all.ripple, channel.best.ripple);
     ++lit;
   }
-  return lit > 0 ? PictureScore{-10 * std::log10(error / lit), light / lit} : PictureScore{};
+  if (lit == 0) return {};
+  all.psnr = -10 * std::log10(error / lit);
+  all.light /= lit;
+  return all;
 }
 
 }  // namespace holosum

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -17,6 +18,15 @@ class CpuExecutor;
 /// A frame must have fewer texels than this.
 inline constexpr int64_t kMostPictureTexels = int64_t{1} << 24;
 
+/// A target that lies in one plane or in a few, and is dark only as far as its light allows. See docs/shapes.md.
+struct ShapeJob {
+  int planes = 1;
+  /// Each lasts until the next call. Without it, the target is the light of the job's `first_field` at `field_z`.
+  std::function<DeviceSpan<const Seen>(int plane)> sight;
+  double field_z = 0;
+  bool dumps = false;  ///< Light may go where the sight is empty, and its black is held dark.
+};
+
 /// One channel of frames that are shown in turn.
 struct PictureJob {
   Setup setup;                   ///< Of that channel alone.
@@ -29,6 +39,7 @@ struct PictureJob {
   DeviceSpan<const Seen> behind;  ///< Empty, or what side views see behind the sight.
   /// Sums the field that a frame starts from. Without it, that is the light of a source on each texel of the sight.
   std::function<void(int frame, DeviceSpan<Complex>)> first_field;
+  std::optional<ShapeJob> shape;  ///< In place of `sight`.
 };
 
 /// How well frames show their target, with each texel's column in focus. All 0 where the target is black.
@@ -36,6 +47,10 @@ struct PictureScore {
   double psnr = 0;   ///< In dB, of amplitude, with the target's brightest as white and after the best common gain.
   double light = 0;  ///< The share of the laser's light that is in the picture.
   double laser_power = 0;  ///< The intensity that must light the frames for them to show the target's.
+  /// The rms error of the intensity over its rms, where the target has 2% of its brightest or more. For a complex
+  /// field, it is that of the complex amplitude.
+  double lit_error = 0;
+  std::optional<double> ripple;  ///< Of a shape: the error of the intensity, inside its edges.
 };
 
 /// A camera on the real bench. After the steps, each of its `rounds` corrects one frame for what the model misses.
@@ -58,9 +73,11 @@ struct PictureMonitor {
 struct PictureResult {
   std::vector<PictureScore> steps;
   PictureScore best;  ///< Of the step whose frames were kept. With a camera, it is as that sees them.
+  bool has_gained = false;  ///< They are noticeably better than the first.
 };
 
-/// Of the channels that are not black: the mean of their squared errors, and of their shares of the light.
+/// Of the channels that are not black: the mean of their squared errors and of their shares of the light, and the worst
+/// of the other figures.
 PictureScore overall(std::span<const PictureResult> channels);
 
 /// It keeps its allocations. The optics that it was made with must outlive it.

@@ -25,6 +25,12 @@ struct SlabWindow {
   }
 };
 
+/// Light that leaves the modulator at x, where its phase rises by v turns in a metre, meets a plane at
+/// `keep` x + `throws` v.
+struct Rays {
+  double keep, throws;
+};
+
 /// From the modulator's light to the samples in the middle of a slab, in one geometry.
 class SlabHop {
  public:
@@ -33,8 +39,9 @@ class SlabHop {
   /// Of the modulator's light: what can reach a picture at this distance, and what one source sends out through the
   /// iris.
   virtual std::pair<Beam, Beam> beams(const Beam& modulator, const Modulation& modulation, double distance) = 0;
-  /// After beams().
-  virtual void plan(std::span<const Slab> slabs) = 0;
+  /// After beams(). The samples cover `part` of their grid, and a margin.
+  virtual void plan(std::span<const Slab> slabs, const Grid& part) = 0;
+  [[nodiscard]] virtual Rays rays(double z) const = 0;
   /// About what either way reads and writes.
   [[nodiscard]] virtual double bytes() const = 0;
   virtual void forward(const Complex* light, double z, BriefComplex* samples) = 0;
@@ -58,14 +65,16 @@ class FreeHop final : public SlabHop {
     return {beam_, cone};
   }
 
-  void plan(std::span<const Slab> slabs) override {
-    const SlabWindow window = SlabWindow::of(beam_);
+  void plan(std::span<const Slab> slabs, const Grid& part) override {
+    part_ = part;
+    const SlabWindow window = SlabWindow::of({part, beam_.wavelength, beam_.passband});
     window_ = {window.width, window.height, samples_per_texel(beam_)};
     Period period;
     for (const Slab& slab : slabs) fit_period(hop_to(slab.z, beam_.passband), period);
     band_.plan(period, window_);
   }
 
+  [[nodiscard]] Rays rays(double z) const override { return {1, beam_.wavelength * z}; }
   [[nodiscard]] double bytes() const override { return 10.0 * band_.bytes(); }
 
   void forward(const Complex* light, double z, BriefComplex* samples) override {
@@ -88,7 +97,7 @@ class FreeHop final : public SlabHop {
 
  private:
   [[nodiscard]] Hop hop_to(double z, Pair passband) const {
-    Grid window = beam_.grid;
+    Grid window = part_;
     window.width += 2 * kMargin;
     window.height += 2 * kMargin;
     return hop_between({beam_.grid, beam_.wavelength, passband}, window, z);
@@ -97,6 +106,7 @@ class FreeHop final : public SlabHop {
   AngularSpectrum<Executor, Transform> waves_;
   FineSpectrum<Executor, Transform> band_;
   Beam beam_;
+  Grid part_;
   Sampling window_{};
 };
 

@@ -48,30 +48,33 @@ class SolverOn final : public SpotSolver {
   }
 
   SpotScore solve(SpotList list, int steps, uint64_t seed, int64_t variant, const SpotMonitor& monitor) override {
-    constexpr double kGatheringShare = 0.45;
     require_spots(list, sum());
     require_apart(list, sum());
     take(std::move(list));
-    std::vector<Complex> phases(count());
-    if (list_.holds_phases) {
-      const auto own = [](const Source& spot) { return phasor(fraction_of_turn(spot.phase / kTwoPi)); };
-      std::ranges::transform(list_.spots, phases.begin(), own);
-    } else {
-      std::ranges::transform(first_phases(list_.spots, seed, variant == 0 && sum().fourier_lens), phases.begin(),
-                             phasor);
-    }
-    phases_.assign(phases);
-    const SpotsView spots = view(list_.holds_phases);
-    executor_.for_each("first weights", count(), [=] HOLOSUM_HD(int64_t i) {
-      spots.weights[i] = spots.phases[i] * (spots.aims[i] / spots.response(i));
-    });
+    // Few levels leave a search in the first hollow that it meets, so it starts several times and goes on with the best.
+    const int starts = path_.has_few_levels() && !list_.holds_phases ? getenv("STARTS") ? atoi(getenv("STARTS")) : 8 : 1; // TUNE
     const int gathering = list_.holds_phases ? 0 : static_cast<int>(kGatheringShare * steps);
-    for (int step = 0; step < gathering; ++step) {
-      gather(step, monitor.stop);
-      if (monitor.on_step) monitor.on_step((step + 1.0) / steps);
+    const double work = steps + (starts - 1) * gathering;
+    double best = -1;
+    for (int start = 0; start < starts; ++start) {
+      set_out(start == 0 ? seed : random_bits(seed, start), variant == 0 && start == 0);
+      for (int step = 0; step < gathering; ++step) {
+        gather(step, monitor.stop);
+        if (monitor.on_step) monitor.on_step((start * gathering + step + 1) / work);
+      }
+      show(weights_, monitor.stop);
+      if (starts == 1) break;
+      const Tally all = tally(view(false));
+      if (const double merit = all.light * std::pow(all.score().uniformity, getenv("UP") ? atof(getenv("UP")) : 0.25); merit > best) { // TUNE
+        best = merit;
+        kept_weights_.copy(weights_.span());
+      }
     }
-    show(weights_, monitor.stop);
-    return counted_once(settle({steps - gathering}, spots, monitor, static_cast<double>(gathering) / steps).score);
+    if (starts > 1) {
+      weights_.copy(kept_weights_.span());
+      show(weights_, monitor.stop);
+    }
+    return counted_once(settle({steps - gathering}, view(list_.holds_phases), monitor, starts * gathering / work).score);
   }
 
   SpotScore move(SpotList list, const SpotGoal& goal, const SpotMonitor& monitor) override {
@@ -231,6 +234,22 @@ class SolverOn final : public SpotSolver {
   Tally tally(const SpotsView& spots) {
     const auto of_spot = [=] HOLOSUM_HD(int64_t i) { return Tally::of(spots, i); };
     return executor_.reduce("tally spots", count(), Tally{}, of_spot, std::plus{});
+  }
+
+  /// The first phases and weights. With `may_be_ordered`, evenly spaced rows get a quadratic phase.
+  void set_out(uint64_t seed, bool may_be_ordered) {
+    std::vector<Complex> phases(count());
+    if (list_.holds_phases) {
+      const auto own = [](const Source& spot) { return phasor(fraction_of_turn(spot.phase / kTwoPi)); };
+      std::ranges::transform(list_.spots, phases.begin(), own);
+    } else {
+      std::ranges::transform(first_phases(list_.spots, seed, may_be_ordered && sum().fourier_lens), phases.begin(), phasor);
+    }
+    phases_.assign(phases);
+    const SpotsView spots = view(list_.holds_phases);
+    executor_.for_each("first weights", count(), [=] HOLOSUM_HD(int64_t i) {
+      spots.weights[i] = spots.phases[i] * (spots.aims[i] / spots.response(i));
+    });
   }
 
   void gather(int step, const std::stop_token& stop) {
@@ -420,6 +439,8 @@ class SolverOn final : public SpotSolver {
   }
 
  private:
+  static constexpr double kGatheringShare = 0.45;
+
   [[nodiscard]] int64_t count() const { return std::ssize(list_.spots); }
 
   [[nodiscard]] SpotsView view(bool holding) const {

@@ -1,0 +1,95 @@
+// Frames, the unknowns behind them, their light's way to a plane and back, and the steps that improve them.
+#pragma once
+
+#include "core/solve/picture/adam.hpp"
+#include "core/solve/picture/drive.hpp"
+#include "core/solve/picture/focal_hop.hpp"
+#include "core/solve/picture/lbfgs.hpp"
+
+namespace holosum::picture {
+
+template <class Executor, class Transform>
+class Search {
+ public:
+  Search(const Executor& executor, Optics& optics, const Appetite& appetite)
+      : executor_(executor), appetite_(appetite), drive_(executor, optics) {}
+
+  void plan(const PictureJob& job, int frames, const std::stop_token& stop) {
+    pacer_ = {executor_.memory(), appetite_, job.launch_budget, stop};
+    frames_ = frames;
+    smooth_shape_ = job.shape && job.smooth;
+    drive_.plan(job.setup, frames);
+    field_.resize(job.setup.modulation.grid.texels());
+    unknowns_.resize(frames * drive_.unknowns_per_frame());
+    gradient_.resize(unknowns_.size());
+    hop_ = job.setup.modulation.fourier_lens ? static_cast<SlabHop*>(&focal_hop_) : &free_hop_;
+  }
+
+  [[nodiscard]] int frames() const { return frames_; }
+  [[nodiscard]] const Appetite& appetite() const { return appetite_; }
+  Drive<Executor>& drive() { return drive_; }
+  SlabHop& hop() { return *hop_; }
+  Pacer& pacer() { return pacer_; }
+  Transform& transform() { return free_hop_.transform(); }
+  /// Room for a field on the modulator. bring_back() spoils it.
+  [[nodiscard]] DeviceSpan<Complex> field() const { return field_.span(); }
+
+  /// Makes a frame the plain encoding of a field.
+  void start(int frame, DeviceSpan<const Complex> field) { drive_.start(frame, field, part_of(unknowns_, frame)); }
+  /// Makes the frames what the unknowns stand for.
+  void show() {
+    for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, part_of(unknowns_, frame));
+  }
+
+  void send(int frame, double z, BriefComplex* samples) {
+    pacer_.queue(hop_->bytes());
+    hop_->forward(drive_.light(frame), z, samples);
+  }
+  /// From the gradient at those samples. It replaces the frame's gradient, or is added to it.
+  void bring_back(int frame, const BriefComplex* pulls, double z, Pair passband, bool add) {
+    pacer_.queue(hop_->bytes());
+    field_.zero();
+    hop_->back(pulls, z, passband, field_.data());
+    drive_.pull_back(frame, field_.data(), part_of(gradient_, frame), add);
+  }
+
+  /// Before so many steps. Those of a smooth shape are short, or they would tear vortices into its light.
+  void begin(int steps) {
+    const int levels = drive_.few_levels();
+    if (levels == 0) return lbfgs_.start(std::ssize(unknowns_), steps);
+    const float rate = levels == 2 ? tune("R2", 1) : smooth_shape_ ? tune("RS", 1) / levels : tune("R4", 0.7F);
+    adam_.start(std::ssize(unknowns_), steps, {rate, levels == 2 ? tune("LIM", 1.5F) : HUGE_VALF});
+  }
+
+  /// Along the gradient that was brought back.
+  void step() {
+    for (int frame = 0; frame < frames_; ++frame) drive_.project(part_of(unknowns_, frame), part_of(gradient_, frame));
+    if (drive_.few_levels() > 0) {
+      adam_.step(unknowns_.span(), gradient_.span(), appetite_.slice_unknowns, pacer_);
+    } else {
+      lbfgs_.step(unknowns_.span(), gradient_.span(), appetite_.slice_unknowns, pacer_);
+    }
+    show();
+  }
+
+ private:
+  [[nodiscard]] float* part_of(const Buffer<float>& array, int frame) const {
+    return array.data() + frame * drive_.unknowns_per_frame();
+  }
+
+  Executor executor_;
+  Appetite appetite_;
+  Drive<Executor> drive_;
+  FreeHop<Executor, Transform> free_hop_{executor_};
+  FocalHop<Executor, Transform> focal_hop_{executor_, free_hop_.transform()};
+  SlabHop* hop_ = nullptr;
+  Lbfgs<Executor> lbfgs_{executor_};
+  Adam<Executor> adam_{executor_};
+  Pacer pacer_;
+  int frames_ = 1;
+  bool smooth_shape_ = false;
+  Buffer<Complex> field_{executor_.memory()};
+  Buffer<float> unknowns_{executor_.memory()}, gradient_{executor_.memory()};
+};
+
+}  // namespace holosum::picture
