@@ -16,7 +16,7 @@ RealArray read_intensities(const std::filesystem::path& path) {
   if (lower_case(path.extension().string()) == ".npy") return read_real_npy(path);
   return decoded_file(path, [](std::string_view bytes) -> RealArray {
     if (!is_picture(bytes)) {
-      LevelTable table = decode_level_table(bytes);
+      LevelTable table = decode_level_table(bytes, Fractions::kUsual);
       return {{table.rows, table.columns}, std::move(table.values)};
     }
     const Picture picture = decode_picture(bytes);

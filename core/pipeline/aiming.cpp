@@ -46,7 +46,7 @@ bool has_dots(const Drawing& drawing, const Placement& placement, const Figures&
 Aiming choose_aim(const Settings& settings, const Modulation& modulation, const Cloud& cloud, const Placement& placement) {
   using enum AimKind;
   constexpr double kMostIntricate = 25;
-  constexpr int kFewestLevels = 8;
+  constexpr int kFewestLevels = 4, kScatteringLevels = 4;
   const AimKind given = settings.encoding.aim;
   const SourcePhase phases = settings.scene.source_phase;
   const Sum sum = narrowest_sum(modulation);
@@ -77,13 +77,17 @@ Aiming choose_aim(const Settings& settings, const Modulation& modulation, const 
     aiming = {kSpots, "The picture has only dots, which are no larger than spots."};
   } else if (given == kAuto && (phases == SourcePhase::kSmooth ? can_be_smooth : phases == SourcePhase::kAuto && suits && is_simple)) {
     aiming = {kShape, "The target is flat, and the beam can fill it smoothly."};
+  } else if (given == kAuto && has_lens && is_flat && cloud.from_picture && modulation.encoding == Encoding::kPhase &&
+             count_levels(settings) <= kScatteringLevels) {
+    aiming = {kShape, "Few levels scatter light, and a shape can leave that outside its picture."};
   } else if (given == kAuto) {
     aiming = {kPicture, "The scene is no simple flat shape that the beam can fill."};
   }
   if (aiming.aim != kShape) return aiming;
   if (!is_flat) aiming.objection = "a shape lies in planes that face the modulator, and this scene has depth";
-  aiming.smooth = phases == SourcePhase::kAuto ? given == kShape && !is_stack ? can_be_smooth || has_lens : suits && is_simple
-                                               : phases == SourcePhase::kSmooth;
+  // Smooth light comes to a bright focus on its way from one plane of a stack to another.
+  const bool wants_smooth = !is_stack && (given == kShape ? can_be_smooth || has_lens : suits && is_simple);
+  aiming.smooth = phases == SourcePhase::kAuto ? wants_smooth : phases == SourcePhase::kSmooth;
   return aiming;
 }
 

@@ -58,7 +58,9 @@ class PictureMethod final : public FrameMethod {
     };
     const Cloud& cloud = target.scene()->cloud();
     if (recipe.is_shape()) {
-      job.shape = {cloud.planes(), {}, target.placement(0).centre(2), cloud.dumps};
+      // Speckled light is pushed out of the picture, where smooth light needs only its ground.
+      const bool dumps = cloud.dumps || (!recipe.smooth && cloud.planes() == 1);
+      job.shape = {cloud.planes(), {}, target.placement(0).centre(2), dumps};
       if (!cloud.field) job.shape->sight = [&target, channel](int plane) { return target.sight(channel, plane); };
       job.first_field = sum;
       return job;

@@ -245,6 +245,8 @@ class Resolver {
       take_steps(0, "A list in free space is summed as it stands.");
     } else if (reason != nullptr) {
       take_no_steps(fmt::format("The spots are not evened out: {}.", reason));
+    } else if (count_levels(settings()) <= kCoarseLevels && recipe_.modulation.encoding == Encoding::kPhase) {
+      take_steps(kCoarseSpotSteps, "So many steps find an efficient frame among those of few levels.");
     } else {
       take_steps(kUsualSpotSteps, "So many steps even out a list of spots.");
     }

@@ -224,7 +224,7 @@ std::vector<Setting> declare_settings() {
      "Light what is black in a picture, and leave dark what is white or transparent.", kRare},
     {"dump", kFile, kLoad, dump(), kNone, "", {}, "mask.png",
      "Where a shape may leave the light that it cannot use: outside its picture, and also where a mask is white. The "
-     "rest of its black is then held dark. With auto, anywhere on the black.", kRare},
+     "rest of its black is then held dark. With auto, a smooth shape may use any of its black.", kRare},
     {"spots", kFile, kLoad, numbers<&S::file, &File::spots>({"auto", false, 2}), kNone, "", {1, 1e6}, "32x32",
      "The columns and rows of a generated array, or a ring's spots and the number of rings. One number makes a "
      "square, or one ring. With auto, 10x10, or 24 on a ring.", kRare},

@@ -17,13 +17,13 @@ class Options(TypedDict, total=False):
     """A laser's preset, by name or file."""
     columns: str | None
     """The names of a table's columns, in order, where the file leaves them in doubt. _ skips one."""
-    table: Literal["auto", "rows", "columns", "triangles"] | None
-    """Whether a table without names has a point in each row, a point in each column, or a triangle in each row.
-    With auto, its shape and values decide. Default: auto."""
+    table: Literal["auto", "rows", "columns", "triangles", "picture"] | None
+    """Whether a table without names has a point in each row, a point in each column, a triangle in each row, or a
+    pixel in each cell. With auto, its shape and values decide. Default: auto."""
     variable: str | None
-    """The variable to read from a MAT file, or the layer from an EXR, that holds several. Of a list, each file
-    gives the first that it has."""
-    depth: File | None
+    """The variable to read from a MAT file, the layer from an EXR, or the page from a TIFF, that holds several. Of
+    a list, each file gives the first that it has."""
+    depth: File | Map | None
     """The depth map of a picture."""
     depth_kind: Literal["auto", "height", "distance", "disparity"] | None
     """What a depth map holds. A height is nearer where it is larger, and a distance further. A disparity is one
@@ -34,6 +34,17 @@ class Options(TypedDict, total=False):
     depth_levels: float | Sequence[float] | str | None
     """The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With
     auto, its least and greatest, without outliers. Default: auto."""
+    depths: float | Sequence[float] | str | None
+    """The depth of each plane of a stack, or of a flat picture, measured as the focus is. With auto, the planes are
+    evenly spaced. Default: auto."""
+    values: Literal["auto", "srgb", "linear", "amplitude"] | None
+    """What a picture's values stand for: sRGB, intensity or amplitude. With auto, what the file says, or else sRGB
+    for a picture's levels and intensity for other numbers. Default: auto."""
+    negative: bool | None
+    """Light what is black in a picture, and leave dark what is white or transparent. Default: false."""
+    dump: Literal["auto", "outside"] | File | Map | None
+    """Where a shape may leave the light that it cannot use: outside its picture, and also where a mask is white.
+    The rest of its black is then held dark. With auto, anywhere on the black. Default: auto."""
     spots: int | Sequence[int] | str | None
     """The columns and rows of a generated array, or a ring's spots and the number of rings. One number makes a
     square, or one ring. With auto, 10x10, or 24 on a ring. Default: auto."""
@@ -80,7 +91,7 @@ class Options(TypedDict, total=False):
     splats for Gaussians, instead of points. Default: true."""
     source_phase: Literal["auto", "random", "smooth"] | None
     """Random sources can be seen from every side. Smooth ones have no speckle, and little parallax. With auto,
-    smooth for a single double-phase frame of a model that is close. Default: auto."""
+    smooth for a shape, and for a single double-phase frame of a model that is close. Default: auto."""
     samples: int | str | None
     """How many points a mesh or a scene of splats is sampled at. With auto, as many as suit the hologram. Default:
     auto."""
@@ -126,10 +137,13 @@ class Options(TypedDict, total=False):
     encoding: Literal["auto", "phase", "double-phase", "off-axis-amplitude", "binary-amplitude"] | None
     """How the complex field becomes a frame that a modulator can show. With auto, phase, or double phase for a
     model so close that a phase frame cannot darken it. Default: auto."""
+    aim: Literal["auto", "picture", "shape", "spots"] | None
+    """What the frames are optimised for. A picture has true blacks, and a shape is smooth and even, as a flat top
+    is. Spots are the dots of a picture. With auto, the scene decides. Default: auto."""
     optimise: int | str | None
     """How many steps the frames are optimised for, to show a model without speckle or to even out a list of spots.
-    0 is the plain encoding. With auto, 10 for a model or 40 under crosstalk, 30 for a list behind a Fourier lens,
-    and 0 for any other list, a field or a print. Default: auto."""
+    0 is the plain encoding. With auto, 10 for a model and 30 for a shape or for spots behind a Fourier lens.
+    Crosstalk or few levels take 40 or more, and a print takes none. Default: auto."""
     carrier: float | Sequence[float] | str | None
     """The angle in y, or those in x and in y, that steer the image away from the zero order. With auto, the
     encoding's. Default: auto."""
@@ -164,12 +178,18 @@ class Options(TypedDict, total=False):
     pattern: Literal["none", "ramp", "checkerboard", "grating", "lens", "dots"] | None
     """A test pattern in place of the scene. Default: none."""
     bits: Literal["auto", 1, 8, 10, 12, 16] | None
-    """Bits per texel of the frame. With auto, 8, or 1 for binary amplitude. Default: auto."""
+    """Bits per texel of the frame. With auto, 8; or 1 for binary amplitude, and 16 for heights. Default: auto."""
     two_pi: float | Sequence[float] | str | None
     """The grey level that delays the light by 2 pi, per wavelength. With auto, 2^bits. Default: auto."""
     levels: Literal["auto", 2, 4, 8, 16] | None
     """How many equal steps of phase a print or an etched element has. With auto, one for each grey level. Default:
     auto."""
+    level_phases: float | Sequence[float] | str | None
+    """For uneven levels: the phase of each grey level from 0 up, in turns. With auto, equal steps, or a PLM's own.
+    Default: auto."""
+    material: float | str | None
+    """The refractive index of an etched or printed element in air. Each level of the frame is then a height of 1
+    nm. Default: none."""
     lut: File | None
     """A look-up table from the ideal grey level to the one that is written."""
     correction: File | Map | None
@@ -194,9 +214,13 @@ class Options(TypedDict, total=False):
     """Mirror the frame left to right. Default: false."""
     flip_y: bool | None
     """Mirror the frame top to bottom. Default: false."""
-    controller: Literal["generic", "santec"] | None
+    controller: Literal["generic", "santec", "plm-47", "plm-67", "dlpc900", "dlpc350"] | None
     """How the modulator takes its frames. Santec's wants numbered rows and columns in a CSV, and 10 bits spread
-    over a screen's red, green and blue. Default: generic."""
+    over a screen's red, green and blue. Those of a PLM or a DMD take 24 holograms in each video frame. Default:
+    generic."""
+    level_codes: int | Sequence[int] | str | None
+    """The four bits that a PLM's mirror is sent for each of its rising heights. With auto, the usual ones. Default:
+    auto."""
     bench: Literal["auto", "ideal"] | File | None
     """The bench that frames are made for and reconstructed on. With auto, square pixels with the flaws below. The
     ideal one has points for pixels. A file from holosum calibrate also sets the size, pitch, bits, wavelengths and

@@ -9,12 +9,13 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
-from test_bench import picture, psnr
-from test_shapes import FOCUSED, LENS, PITCH, RADIUS, SHAPES, SIDE, SLM, WAVELENGTH, X, Y, behind_lens, misfit
+from test_bench import picture, psnr, seen, shown
+from test_shapes import FOCUSED, LENS, PITCH, RADIUS, SHAPES, SLM, WAVELENGTH, X, Y, behind_lens, misfit
 
 import holosum
 
-EVEN = np.ones((SIDE, SIDE))
+pytestmark = pytest.mark.filterwarnings("ignore::holosum.Note")
+
 PLM = np.array([0, 107, 219, 450, 598, 775, 1206, 1850, 3655, 3955, 4510, 5244, 6393, 7116, 8502, 1e4]) * 15 / 16e4
 
 
@@ -39,15 +40,13 @@ def test_a_splitter_is_as_efficient_as_a_textbook_one(device, levels, efficiency
     ],
 )
 def test_steps_gain_with_few_levels(tmp_path, device, settings, turns):
-    file, wanted = picture(tmp_path, (48, 48))
-    wanted = np.pad(wanted, (SIDE - 48) // 2)
-    near = np.maximum(abs(X), abs(Y)) < 24 * PITCH
+    file, wanted = picture(tmp_path, (80, 96))
 
     def quality(steps):
-        same = {"fourier_lens": LENS, "scale": PITCH, "aim": "picture", "optimise": steps, "device": device}
-        frame = holosum.render(file, **SLM, **same, **settings)
+        same = {"size": (96, 80), "distance": 0.015, "fill": 1, "encoding": "phase", "optimise": steps, "device": device}
+        frame = holosum.render(file, **same, **settings)
         assert len(np.unique(frame)) <= 16
-        return psnr(abs(behind_lens(turns[frame], beam=EVEN, levels=1)[near]) ** 2, wanted[near])
+        return psnr(seen(shown(256 * turns[frame]), 0.015, 1), wanted)
 
     assert quality("auto") > quality(0) + 3
 
@@ -63,11 +62,11 @@ def test_a_flat_top_on_a_plm_is_smooth(device):
 @pytest.mark.parametrize("modulator", [{"levels": 2}, {"encoding": "binary-amplitude"}])
 def test_twelve_binary_frames_gain_over_plain_ones(tmp_path, device, modulator):
     file, wanted = picture(tmp_path, (96, 96))
-    same = SLM | modulator | {"size": (96, 96), "frames": 12, "distance": 0.15, "fill": 1, "device": device}
+    same = SLM | modulator | {"size": (96, 96), "distance": 0.15, "fill": 1, "device": device}
 
     def quality(steps):
         bench = holosum.Evaluator(optimise=steps, **same)
-        return psnr(bench.reconstruct(bench.render(file)), wanted)
+        return psnr(sum(map(bench.reconstruct, bench.render(file, frames=12))), wanted)
 
     assert quality("auto") > quality(0) + 4
 
@@ -120,7 +119,7 @@ def test_a_plm_takes_other_codes():
     video = holosum.pack(np.arange(16, dtype=np.uint8)[None], controller="plm-47", level_codes=codes.tolist())
     bits = video[..., 0].reshape(2, 16, 2) // 255
     np.testing.assert_array_equal(4 * bits[0, :, 0] + 8 * bits[0, :, 1] + bits[1, :, 0] + 2 * bits[1, :, 1], codes)
-    with pytest.raises(holosum.InputError, match="16 levels"):
+    with pytest.raises(holosum.InputError, match="from 0 to 15"):
         holosum.pack(np.full((2, 2), 16, np.uint8), controller="plm-47")
 
 
@@ -138,12 +137,12 @@ def test_a_video_frame_is_written_and_read_back(tmp_path, controller):
     def run(*arguments):
         subprocess.run([os.environ["HOLOSUM_PROGRAM"], *arguments, "--device", "cpu"], cwd=tmp_path, check=True)
 
-    same = {"size": "32x24", "frames": 26, "controller": controller, "optimise": 2, "distance": "30mm"}
-    run("render", "shape:disc", "-o", "a.bmp", *(f"--{name}={value}" for name, value in same.items()))
+    same = {"size": "32x24", "controller": controller, "optimise": 2, "distance": "30mm"}
+    run("render", "shape:disc", "-o", "a.bmp", "--frames=26", *(f"--{name}={value}" for name, value in same.items()))
     run("reconstruct", "a.bmp", "-o", "seen.npy")
     bench = holosum.Evaluator(device="cpu", **same)
-    frames = bench.render("shape:disc")
+    frames = bench.render("shape:disc", frames=26)
     for number, video in enumerate(holosum.pack(frames, controller=controller)):
         stored = np.frombuffer((tmp_path / f"a-{number:03}.bmp").read_bytes()[-video.size :], np.uint8)
         np.testing.assert_array_equal(stored.reshape(video.shape)[::-1, :, ::-1], video)
-    np.testing.assert_allclose(np.load(tmp_path / "seen.npy"), bench.reconstruct(frames), rtol=1e-3, atol=1e-5)
+    np.testing.assert_allclose(np.load(tmp_path / "seen.npy"), sum(map(bench.reconstruct, frames)) / 26, rtol=1e-3, atol=1e-5)

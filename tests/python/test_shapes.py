@@ -5,7 +5,10 @@ import pytest
 
 import holosum
 
-SIDE, PITCH, WAVELENGTH, LENS, BEAM = 192, 20e-6, 532e-9, 0.2, 0.9e-3
+pytestmark = pytest.mark.filterwarnings("ignore::holosum.Note")
+
+SIDE, PITCH, WAVELENGTH, BEAM = 192, 20e-6, 532e-9, 0.9e-3
+LENS = SIDE * PITCH**2 / WAVELENGTH  # Its focal plane is as large as the modulator.
 SLM = {"size": (SIDE, SIDE), "pitch": PITCH, "wavelength": WAVELENGTH, "bench": "ideal"}
 FOCUSED = SLM | {"fourier_lens": LENS, "beam": BEAM}
 AT = (np.arange(SIDE) - (SIDE - 1) / 2) * PITCH
@@ -91,28 +94,25 @@ def test_light_is_dumped_only_where_it_may_be(device):
 
 
 def test_a_complex_field_gets_its_phase(device):
-    cell = WAVELENGTH * LENS / (SIDE * PITCH)
-
-    def mode(x, y):
-        return (x + 1j * y) * np.exp(-(x**2 + y**2) / 2.5e-4**2)
-
-    frame = holosum.render(mode(X * cell / PITCH, Y * cell / PITCH), device=device, **FOCUSED)
-    light, near = behind_lens(frame), RADIUS < 5e-4
-    assert misfit(light[near], mode(X, Y)[near]) < 0.05
-    assert holosum.report().lit_error < 0.05
+    mode, near = (X + 1j * Y) * np.exp(-(RADIUS**2) / 2.5e-4**2), RADIUS < 5e-4
+    light = behind_lens(holosum.render(mode, device=device, **FOCUSED))
+    assert misfit(light[near], mode[near]) < 0.03
+    assert holosum.report().lit_error == pytest.approx(misfit(light[near], mode[near]), abs=0.005)
 
 
-@pytest.mark.parametrize("depths", [(-0.02, 0.0, 0.03), (0.03, -0.02, 0.0)])
-def test_each_plane_of_a_stack_lies_at_its_depth(device, depths):
+@pytest.mark.parametrize(
+    ("depths", "phases", "ripple", "share"), [((-0.02, 0.0, 0.03), None, 0.3, 0.18), ((0.03, -0.02, 0.0), "smooth", 0.03, 0.25)]
+)
+def test_each_plane_of_a_stack_lies_at_its_depth(device, depths, phases, ripple, share):
     discs = [np.hypot(X - x, Y - y) for x, y in ((-9e-4, 0), (0, 7e-4), (8e-4, -4e-4))]
     stack = np.array([disc < 3e-4 for disc in discs], float)
-    frame = holosum.render(stack, depths=depths, scale=PITCH, device=device, **FOCUSED)
+    frame = holosum.render(stack, depths=depths, scale=PITCH, source_phase=phases, device=device, **FOCUSED)
     for disc, own in zip(discs, depths, strict=True):
-        errors = {z: misfit(abs(behind_lens(frame, z)[disc < 4e-4]) ** 2, disc[disc < 4e-4] < 3e-4) for z in depths}
+        errors = {z: misfit(abs(behind_lens(frame, z)[disc < 4e-4]) ** 2, 1.0 * (disc[disc < 4e-4] < 3e-4)) for z in depths}
         assert min(errors, key=errors.get) == own
         light = abs(behind_lens(frame, own)) ** 2
-        assert misfit(light[disc < 2e-4], np.ones((disc < 2e-4).sum())) < 0.05
-        assert light[disc < 3e-4].sum() > 0.2
+        assert misfit(light[disc < 2e-4], np.ones((disc < 2e-4).sum())) < ripple
+        assert light[disc < 3e-4].sum() > share
 
 
 def test_dots_in_a_picture_are_as_even_as_a_list(device):

@@ -47,7 +47,7 @@ std::optional<Ruler> find_ruler(std::string_view bytes) {
 }
 
 /// Levels are whole, so 1,000 or 1.000 is a thousand or one according to how the others are written.
-NumberTable decode_levels(std::string_view bytes, int64_t numbering_columns) {
+NumberTable decode_levels(std::string_view bytes, int64_t numbering_columns, Fractions fractions) {
   NumberTable table = decode_number_table(bytes);
   const DelimitedText text = find_table(bytes);
   const std::string_view body = text.body;
@@ -61,6 +61,8 @@ NumberTable decode_levels(std::string_view bytes, int64_t numbering_columns) {
     last = body.substr(at - 1, 5);
     ++count;
   }
+  const char mark = text.dialect.decimal;
+  if (fractions == Fractions::kUsual && mark != text.dialect.separator) count = count > 0 ? std::ranges::count(body, mark) : 0;
   if (count > 0 && count < table.rows * (table.columns - numbering_columns)) {
     refuse_at(last, "{} may be in thousands: save the levels without a thousands separator", excerpt(last));
   }
@@ -69,12 +71,12 @@ NumberTable decode_levels(std::string_view bytes, int64_t numbering_columns) {
 
 }  // namespace
 
-LevelTable decode_level_table(std::string_view bytes) {
+LevelTable decode_level_table(std::string_view bytes, Fractions fractions) {
   require_text(bytes);
   const std::optional<Ruler> ruler = find_ruler(bytes);
-  if (!ruler) return {decode_levels(bytes, 0)};
+  if (!ruler) return {decode_levels(bytes, 0, fractions)};
 
-  const NumberTable numbered = decode_levels(ruler->below, 1);
+  const NumberTable numbered = decode_levels(ruler->below, 1, fractions);
   if (numbered.columns != ruler->columns + 1) {
     refuse_at(ruler->line, "this numbers {} columns, but each row has {} after its own number", ruler->columns,
               numbered.columns - 1);
@@ -91,6 +93,6 @@ LevelTable decode_level_table(std::string_view bytes) {
   return table;
 }
 
-LevelTable read_level_table(const std::filesystem::path& path) { return decoded_file(path, decode_level_table); }
+LevelTable read_level_table(const std::filesystem::path& path) { return decoded_file(path, [](std::string_view bytes) { return decode_level_table(bytes); }); }
 
 }  // namespace holosum

@@ -5,6 +5,9 @@
 
 namespace holosum {
 
+/// Where they are usual, 1.000 beside 0.250 is no thousand.
+enum class Fractions { kRare, kUsual };
+
 struct LevelTable : NumberTable {
   bool santec = false;  ///< Its corner says Y/X, so its levels are of 10 bits.
 };
@@ -14,6 +17,6 @@ struct LevelTable : NumberTable {
 LevelTable read_level_table(const std::filesystem::path& path);
 
 /// The same for a file's bytes in memory.
-LevelTable decode_level_table(std::string_view bytes);
+LevelTable decode_level_table(std::string_view bytes, Fractions fractions = Fractions::kRare);
 
 }  // namespace holosum

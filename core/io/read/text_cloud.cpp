@@ -223,7 +223,7 @@ bool ends_in_a_sum(const Cloud& cloud) {
 
 /// A pixel in each cell, with or without numbers along the top and down the side.
 Cloud cloud_of_cells(const SceneFile& file) {
-  const LevelTable cells = decode_level_table(file.bytes);
+  const LevelTable cells = decode_level_table(file.bytes, Fractions::kUsual);
   const Strided values{reinterpret_cast<const char*>(cells.values.data()), sizeof(double), Scalar::kDouble};
   return cloud_of_array({std::array{cells.rows, cells.columns}, values}, file);
 }

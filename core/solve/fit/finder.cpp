@@ -143,10 +143,9 @@ class Correlator {
 
 // Scales are tried outward from the likeliest, until one convinces and its neighbours have had their turn.
 Sighting find_camera(const Window& window, const std::array<std::vector<float>, 2>& images,
-                     const std::array<const Photograph*, 2>& photographs, std::optional<double> pitch,
+                     const std::array<const Photograph*, 2>& photographs, const Scales& scales,
                      const std::stop_token& stop) {
   constexpr double kScaleStep = 1.06;
-  constexpr int kScalesEachWay = 28;
   const Photograph& first = *photographs[0];
   const double field = std::sqrt(window.width * window.cell[0] * window.height * window.cell[1]);
   const double pixels = std::sqrt(first.width * first.height);
@@ -162,11 +161,11 @@ Sighting find_camera(const Window& window, const std::array<std::vector<float>, 
   const std::unique_ptr<LineTransform> transform = make_portable_line_transform(kSide);
   ThreadPool pool;
   Pose best;
-  for (int turn = 0, best_turn = 0; turn <= 2 * kScalesEachWay; ++turn) {
+  for (int turn = 0, best_turn = 0; turn <= 2 * scales.each_way; ++turn) {
     if (best.correlation > kConvincing && turn > best_turn + 2) break;
     if (stop.stop_requested()) throw Cancelled();
     const double pixel =
-        pitch.value_or(field / pixels) * std::pow(kScaleStep, turn % 2 == 0 ? turn / 2 : -(turn + 1) / 2);
+        scales.pitch.value_or(field / pixels) * std::pow(kScaleStep, turn % 2 == 0 ? turn / 2 : -(turn + 1) / 2);
     const double side = std::min(field, pixels * pixel) / kSamples;
     const Correlator correlator(detail(predicted, side), *transform);
     const Pictures seen = detail(photographed, side / pixel);
@@ -176,7 +175,6 @@ Sighting find_camera(const Window& window, const std::array<std::vector<float>, 
       const double cosine = std::cos(angle) / pixel, sine = std::sin(angle) / pixel;
       poses[i] = correlator.best_shift(seen, {mirror * cosine, -mirror * sine, sine, cosine});
     });
-    if (getenv("DBG")) fprintf(stderr, "turn %d %.2f\n", turn, std::ranges::max(poses, {}, &Pose::correlation).correlation); // TUNE
     if (const Pose own = std::ranges::max(poses, {}, &Pose::correlation); own.correlation > best.correlation) {
       best = own;
       best_turn = turn;
@@ -194,7 +192,8 @@ Sighting find_camera(const Window& window, const std::array<std::vector<float>, 
     camera.values[3 * row + 1] = static_cast<float>(x * window.unit());
     camera.values[3 * row + 2] = static_cast<float>(y * window.unit());
   }
-  return {camera, best.correlation, best.side / std::sqrt(window.cell[0] * window.cell[1])};
+  return {camera, best.correlation, best.side / std::sqrt(window.cell[0] * window.cell[1]),
+          1 / std::hypot(best.matrix[2], best.matrix[3])};
 }
 
 }  // namespace holosum::fit

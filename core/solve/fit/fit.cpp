@@ -65,7 +65,7 @@ class Fit {
                     kOneIn));
   }
 
-  Sighting sight(const Rig& rig) {
+  Sighting sight(const Rig& rig, const Scales& scales) {
     model_.set(rig, captures_);
     const std::array<int, 2> pair{fitted_[0], fitted_[1 % fitted_.size()]};
     std::array<std::vector<float>, 2> images;
@@ -76,16 +76,18 @@ class Fit {
       images[i] = model_.image(sharp);
     }
     return find_camera(window_, images, {&captures_[pair[0]].photograph, &captures_[pair[1]].photograph},
-                       rig.camera_pitch, watch_.stop);
+                       scales, watch_.stop);
   }
 
   /// Behind a lens, the opposite sign of phase looks just like a camera that is upside down.
   void find() {
-    constexpr double kFound = 0.25, kMostDrift = 0.3;
-    Sighting found = sight(rig_);
-    if (found.correlation < kConvincing && !rig_.geometry.fourier_lens) {
+    constexpr double kFound = 0.25, kBeyondDoubt = 0.8, kMostDrift = 0.3;
+    Sighting found = sight(rig_, {rig_.camera_pitch});
+    // Close to the modulator, the light of the wrong sign is alike enough to convince.
+    if (found.correlation < kBeyondDoubt && !rig_.geometry.fourier_lens) {
       const Rig inverted = rig_.inverted();
-      if (const Sighting other = sight(inverted); other.correlation > found.correlation) {
+      const Scales scales = found.correlation < kConvincing ? Scales{rig_.camera_pitch} : Scales{found.pitch, 1};
+      if (const Sighting other = sight(inverted, scales); other.correlation > found.correlation) {
         found = other;
         rig_ = inverted;
         notes_.emplace_back(

@@ -33,8 +33,8 @@ class Adam {
   }
 
   void step(DeviceSpan<float> unknowns, DeviceSpan<const float> gradient, int64_t slice, Pacer& pacer) {
-    const float kMomentum = tune("B1", 0.8F);
-    const double kMemory = tune("B2", 0.9);
+    constexpr float kMomentum = 0.45F;
+    constexpr double kMemory = 0.9;
     constexpr int kBytesEach = 3 * sizeof(float) + 2 * sizeof(Brief);
     const int64_t count = std::ssize(unknowns);
     const auto squared = [=] HOLOSUM_HD(int64_t i) { return square(gradient[i]); };

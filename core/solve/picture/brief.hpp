@@ -5,9 +5,7 @@
 
 #include "core/base/complex.hpp"
 
-#include <cstdlib>
 namespace holosum::picture {
-inline float tune(const char* n, float v) { const char* t = getenv(n); return t ? atof(t) : v; }  // TUNE
 
 /// The upper half of a float: all of its range, and an error 55 dB under the value.
 struct Brief {

@@ -55,10 +55,12 @@ class Search {
 
   /// Before so many steps. Those of a smooth shape are short, or they would tear vortices into its light.
   void begin(int steps) {
+    using Pace = typename Adam<Executor>::Pace;
+    constexpr float kStateRate = 1, kMostState = 1.5F, kPhaseRate = 0.8F, kSmoothRate = 0.18F;
     const int levels = drive_.few_levels();
     if (levels == 0) return lbfgs_.start(std::ssize(unknowns_), steps);
-    const float rate = levels == 2 ? tune("R2", 1) : smooth_shape_ ? tune("RS", 1) / levels : tune("R4", 0.7F);
-    adam_.start(std::ssize(unknowns_), steps, {rate, levels == 2 ? tune("LIM", 1.5F) : HUGE_VALF});
+    const float phase_rate = smooth_shape_ ? kSmoothRate / static_cast<float>(levels) : kPhaseRate;
+    adam_.start(std::ssize(unknowns_), steps, levels == 2 ? Pace{kStateRate, kMostState} : Pace{phase_rate, HUGE_VALF});
   }
 
   /// Along the gradient that was brought back.

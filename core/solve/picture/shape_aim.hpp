@@ -64,7 +64,10 @@ class ShapeAim final : public Aim {
   Judged hold_gain() override {
     gain_ = 0;
     look();
-    gain_ = static_cast<float>(sums_.amplitude.gain(0)) * tune("GAIN", 1);
+    // The search wins back some of the light that a random start scatters, and few levels need some to spare.
+    constexpr float kWonBack = 1.25F, kSpared = 0.96F;
+    gain_ = static_cast<float>(sums_.amplitude.gain(0));
+    if (job_->shape->sight) gain_ *= !job_->smooth ? kWonBack : search_->drive().few_levels() > 0 ? kSpared : 1;
     look();
     return judge();
   }
@@ -164,7 +167,7 @@ class ShapeAim final : public Aim {
       const SightSamples amplitude{sight_of(numbers[plane]).data(), width, height, corner_[0], corner_[1],
                                    samples_per_texel(beam_) - 1,    1 / brightest_, shape.dumps};
       const auto [wide, high] = spot_size(planes_[plane].z);
-      const double per_texel = tune("EDGE", 0.8) * samples_per_texel(beam_);
+      const double per_texel = kEdgeSpots * samples_per_texel(beam_);
       const int across = static_cast<int>(std::ceil(per_texel * wide - 0.5)), down = static_cast<int>(std::ceil(per_texel * high - 0.5));
       Wish* const wishes = wishes_of(plane);
       executor_.for_each("wishes", columns, samples_.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
@@ -199,13 +202,16 @@ class ShapeAim final : public Aim {
     const float per_light = 1 / brightest_;
     executor_.for_each("field's wishes", samples_.texels(), [=] HOLOSUM_HD(int64_t i) {
       const float amplitude = fminf(sqrtf(intensity(field[i].value()) * per_light), 1);
-      wishes[i] = {static_cast<uint16_t>(amplitude * Wish::kWhite), 0, amplitude > kGround ? Wish::kStrict : Wish::kLoose};
+      const bool is_lit = amplitude > kGround;
+      wishes[i] = {static_cast<uint16_t>(amplitude * Wish::kWhite), 0, is_lit ? Wish::kStrict : Wish::kOutside,
+                   static_cast<uint8_t>(is_lit ? Wish::kCovered : 0)};
     });
     return true;
   }
 
  private:
   static constexpr float kGoldenTurn = 0.381966F;
+  static constexpr double kEdgeSpots = 0.8;  ///< How far an edge reaches each way.
 
   [[nodiscard]] Wish* wishes_of(size_t plane) const { return wishes_.data() + plane * samples_.texels(); }
 
@@ -242,7 +248,10 @@ class ShapeAim final : public Aim {
 
   /// The gradient's rate makes a search's first step about the right length.
   [[nodiscard]] ShapeLoss loss_of(size_t plane, bool descends) const {
-    const float rate = tune("RATE", 0.5F) / (square(samples_per_texel(beam_)) * start_.usual_intensity());
+    constexpr float kLoose = 0.01F, kAboutField = 0.2F;
+    // The light of each plane of a stack has to cross the ground of the others.
+    const float ground = planes_.size() > 1 ? 0 : job_->shape->sight ? kLoose : kAboutField;
+    const float rate = 0.5F / (square(samples_per_texel(beam_)) * start_.usual_intensity());
     return {wishes_of(plane),
             job_->shape->sight ? nullptr : field_.data(),
             missed_.size() > 0 && plane == photographed_ ? missed_.data() : nullptr,
@@ -252,7 +261,7 @@ class ShapeAim final : public Aim {
             gain_,
             1 / std::sqrt(brightest_),
             descends ? rate : 0,
-            job_->shape->sight ? tune("LOOSE", 0.01F) : tune("FLOOSE", 0.2F)};
+            {0, ground, job_->smooth ? kLoose : 1, 1}};
   }
 
   void pass(bool descends) {

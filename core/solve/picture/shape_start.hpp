@@ -90,7 +90,7 @@ class ShapeStart {
   /// Turns a field into the share of the beam that each texel must pass, as bright as the beam allows. With `scatters`,
   /// neighbours are turned opposite ways, which sends the rest of the light off at the steepest angle.
   void share_beam(DeviceSpan<Complex> field, bool scatters) const {
-    const float kClipped = tune("CLIP", 0.01F);
+    constexpr float kClipped = 0.01F;
     constexpr int kHalvings = 10;
     const float* const beam = beam_.data();
     const auto power_over = [&](float per_beam) { return clipped_power(field, per_beam); };

@@ -35,14 +35,16 @@ struct Span {
 struct alignas(4) Wish {
   enum Part : uint8_t {
     kFree,    ///< It does not count.
-    kLoose,   ///< It counts little, up to its ceiling.
+    kOutside,  ///< It counts little, up to its ceiling.
+    kEdge,    ///< Just inside an edge. In smooth light it counts as little.
     kStrict,  ///< Inside the edges, or ground that is held dark.
   };
-  static constexpr float kWhite = 65535, kTop = 255;
+  static constexpr float kWhite = 65535, kTop = 255, kCovered = 63;
 
   uint16_t level;
   uint8_t top;
-  Part part;
+  Part part : 2;
+  uint8_t cover : 6;  ///< How much of the sample lies within the outline.
 
   /// These two are amplitudes, with the target's brightest as 1.
   [[nodiscard]] HOLOSUM_HD float amplitude() const { return static_cast<float>(level) * (1 / kWhite); }
@@ -53,13 +55,14 @@ struct alignas(4) Wish {
 /// `across` samples wide and `down` high.
 template <class Amplitude>
 HOLOSUM_HD Wish wish_at(Amplitude amplitude, int column, int row, int across, int down, bool holds_ground) {
-  constexpr float kBent = 0.4F, kSteep = 0.8F, kFaint = 0.3F, kLeastCeiling = 0.5F;
+  constexpr float kBent = 0.4F, kSteep = 0.8F, kFaint = 0.3F, kHalfCovered = 0.6F, kLeastCeiling = 0.5F;
   const float own = amplitude(column, row);
-  if (own < 0) return {0, 0, Wish::kFree};
-  float near = own, further = own, bend = 0, slope = 0;
+  if (own < 0) return {0, 0, Wish::kFree, 0};
+  float least = own, near = own, further = own, bend = 0, slope = 0;
   for (int way = 0; way < 4; ++way) {
     const int x = way == 0 ? 0 : across, y = way == 1 ? 0 : way == 2 ? -down : down;
     const float before = fmaxf(amplitude(column - x, row - y), 0), after = fmaxf(amplitude(column + x, row + y), 0);
+    least = fminf(least, fminf(before, after));
     near = fmaxf(near, fmaxf(before, after));
     further = fmaxf(further, fmaxf(amplitude(column - 2 * x, row - 2 * y), amplitude(column + 2 * x, row + 2 * y)));
     bend = fmaxf(bend, fabsf(before + after - 2 * own));
@@ -67,10 +70,12 @@ HOLOSUM_HD Wish wish_at(Amplitude amplitude, int column, int row, int across, in
   }
   const float scale = fmaxf(near, +kFaint);
   const bool is_edge = bend > kBent * scale || slope > kSteep * scale;
-  const bool strict = !is_edge && (own > kGround || (holds_ground && further <= kFaint));
+  const float cover = own <= kGround ? 0 : is_edge && least <= kGround ? own / near : 1;
+  const bool is_ground = cover < kHalfCovered;
+  const bool strict = !is_edge && (!is_ground || (holds_ground && further <= kFaint));
   return {static_cast<uint16_t>(fminf(own, 1) * Wish::kWhite + 0.5F),
           static_cast<uint8_t>(fminf(fmaxf(fmaxf(near, further), +kLeastCeiling), 1) * Wish::kTop + 0.5F),
-          strict ? Wish::kStrict : Wish::kLoose};
+          strict ? Wish::kStrict : is_ground ? Wish::kOutside : Wish::kEdge, static_cast<uint8_t>(cover * Wish::kCovered + 0.5F)};
 }
 
 /// A sight's amplitudes, at the samples of a window whose first lies on the texel (left, top).
@@ -113,7 +118,8 @@ struct ShapeLoss {
   BriefComplex* light;        ///< Frame after frame. With a `rate`, the gradient takes its place.
   int64_t samples;
   int frames;
-  float gain, per_field, rate, loose;
+  float gain, per_field, rate;
+  std::array<float, 4> weights;  ///< Of each part.
 
   [[nodiscard]] HOLOSUM_HD float amplitude(int64_t i) const {
     float power = 0;
@@ -124,16 +130,16 @@ struct ShapeLoss {
   HOLOSUM_HD ShapeSums operator()(int64_t i) const {
     const Wish wish = wishes[i];
     const float wanted = wish.amplitude(), model = amplitude(i), seen = model + (missed != nullptr ? missed[i] : 0);
-    const float weight = wish.part == Wish::kStrict ? 1 : wish.part == Wish::kLoose ? loose : 0;
+    const float weight = weights[wish.part];
     ShapeSums sums;
     if (wish.part != Wish::kFree) sums = {.amplitude = Residue::of(seen, wanted, gain), .samples = 1};
     if (wanted >= kLit) sums.lit = Residue::of(square(seen), square(wanted), square(gain));
-    if (wanted > kGround) sums.light = square(seen);
+    sums.light = square(seen) * static_cast<float>(wish.cover) * (1 / Wish::kCovered);
     if (wish.part == Wish::kStrict) sums.inside = sums.lit;
     if (field != nullptr) return against_field(i, weight, sums);
 
     const float error = seen - gain * wanted;
-    const float over = wish.part == Wish::kLoose ? fmaxf(seen - gain * wish.ceiling(), 0) : 0;
+    const float over = weight > 0 && weight < 1 ? fmaxf(seen - gain * wish.ceiling(), 0) : 0;
     sums.loss = weight * square(error) + square(over);
     const float pull = rate * (weight * error + over) / (model + 1e-20F);
     for (int frame = 0; rate > 0 && frame < frames; ++frame) {

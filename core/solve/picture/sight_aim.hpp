@@ -73,7 +73,6 @@ class SightAim final : public Aim {
     // Crosstalk scatters some of a random frame's light, which the search can win back.
     constexpr float kWonBack = 1.15F;
     if (search_->drive().holds_levels() && !job_->smooth) loss_.gain *= kWonBack;
-    if (search_->drive().few_levels() > 0) loss_.gain *= tune("FG", 1);
     return found;
   }
 

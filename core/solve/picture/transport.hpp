@@ -55,7 +55,7 @@ class Transport {
   /// The cells' powers lie row by row: the beam's, and those of one plane after another. Each list has some light.
   void solve(const Axes& beam, std::vector<float> from, const Axes& target, std::vector<float> to,
              std::span<const Rays> planes) {
-    const int kSteps = tune("OTS", 60), kSoftening = kSteps * 0.6;
+    constexpr int kSteps = 40, kSoftening = 24;
     constexpr float kSoftest = 200;
     target_ = target;
     planes_ = static_cast<int>(planes.size());
@@ -70,7 +70,7 @@ class Transport {
     constants_.resize(to_.size());
     constants_.zero();
 
-    const float sharpest = tune("EPS", 1) * std::ranges::max(scores, {}, &Score::per_area).per_area *
+    const float sharpest = std::ranges::max(scores, {}, &Score::per_area).per_area *
                            std::max(std::abs(beam[0].step * target[0].step), std::abs(beam[1].step * target[1].step));
     // At first each plane must be able to draw on all of the beam.
     const auto [flattest, steepest] = std::ranges::minmax(scores, {}, &Score::bend);

@@ -51,8 +51,7 @@ class SolverOn final : public SpotSolver {
     require_spots(list, sum());
     require_apart(list, sum());
     take(std::move(list));
-    // Few levels leave a search in the first hollow that it meets, so it starts several times and goes on with the best.
-    const int starts = path_.has_few_levels() && !list_.holds_phases ? getenv("STARTS") ? atoi(getenv("STARTS")) : 8 : 1; // TUNE
+    const int starts = count_starts();
     const int gathering = list_.holds_phases ? 0 : static_cast<int>(kGatheringShare * steps);
     const double work = steps + (starts - 1) * gathering;
     double best = -1;
@@ -65,7 +64,7 @@ class SolverOn final : public SpotSolver {
       show(weights_, monitor.stop);
       if (starts == 1) break;
       const Tally all = tally(view(false));
-      if (const double merit = all.light * std::pow(all.score().uniformity, getenv("UP") ? atof(getenv("UP")) : 0.25); merit > best) { // TUNE
+      if (const double merit = all.light * std::pow(all.score().uniformity, 0.25); merit > best) {
         best = merit;
         kept_weights_.copy(weights_.span());
       }
@@ -440,6 +439,14 @@ class SolverOn final : public SpotSolver {
 
  private:
   static constexpr double kGatheringShare = 0.45;
+
+  /// Coarse levels leave a search in the first hollow that it meets, and the hollows of a few spots differ widely. So it
+  /// starts several times, and goes on with the best.
+  [[nodiscard]] int count_starts() const {
+    constexpr int64_t kMostStarts = 12, kMostSpots = 128, kTexelsInAll = 1 << 24;
+    if (!path_.has_coarse_phases() || list_.holds_phases || count() > kMostSpots) return 1;
+    return static_cast<int>(std::clamp<int64_t>(kTexelsInAll / sum().grid.texels(), 1, kMostStarts));
+  }
 
   [[nodiscard]] int64_t count() const { return std::ssize(list_.spots); }
 

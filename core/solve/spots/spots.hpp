@@ -10,6 +10,8 @@
 namespace holosum {
 
 inline constexpr int kUsualSpotSteps = 30;
+/// A frame of no more phase levels than this is searched for longer, and from several starts.
+inline constexpr int kCoarseLevels = 8, kCoarseSpotSteps = 100;
 inline constexpr int64_t kMostSpots = 4'000'000;
 
 /// A spot is a Source, whose amplitude is the square root of the intensity that it should have, in any unit. With 0,
