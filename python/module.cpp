@@ -127,7 +127,8 @@ void bind_scene(nb::module_& module) {
       },
       "settings"_a);
   const auto pixels_of = [](const std::optional<Readable>& array) {
-    return array ? api::Pixels{input_of(array), {array->shape_ptr(), array->shape_ptr() + array->ndim()}} : api::Pixels{};
+    return array ? api::Pixels{input_of(array), {array->shape_ptr(), array->shape_ptr() + array->ndim()}}
+                 : api::Pixels{};
   };
   module.def(
       "scene_of",

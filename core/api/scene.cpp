@@ -47,7 +47,8 @@ RealValues values_of(const Pixels& pixels, std::string_view what) {
   if (pixels.values.count < 1 || std::ranges::any_of(pixels.shape, [](int64_t side) { return side < 1; }))
     refuse("{} has no pixels", what);
   require_layout(pixels.values, {pixels.values.type, pixels.shape}, what);
-  return {pixels.shape, {static_cast<const char*>(pixels.values.data), static_cast<int64_t>(bytes_per_value(pixels.values.type)),
+  return {pixels.shape,
+          {static_cast<const char*>(pixels.values.data), static_cast<int64_t>(bytes_per_value(pixels.values.type)),
            kScalars.at(static_cast<size_t>(pixels.values.type))}};
 }
 
@@ -62,7 +63,8 @@ Cloud cloud_of(const Pixels& picture, const Pixels& depth, const FileSettings& s
     return {.field = std::move(field)};
   }
   if (depth.values.type == Type::kComplex64) refuse("a depth map is real");
-  const std::optional<FloatPicture> map = depth.shape.empty() ? std::nullopt : std::optional(map_of(values_of(depth, "the depth map")));
+  const std::optional<FloatPicture> map =
+      depth.shape.empty() ? std::nullopt : std::optional(map_of(values_of(depth, "the depth map")));
   Workers workers;
   return cloud_of_pixels(values, {{}, settings, workers, map ? &*map : nullptr});
 }

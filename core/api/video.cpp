@@ -16,7 +16,8 @@ Layout Settings::video() const {
   if (!packs_frames(values.controller)) refuse("controller: only that of a PLM or a DMD takes packed video frames");
   const FrameShape shape = Packing(values).video_shape(values.hologram.size[0], values.hologram.size[1]);
   Layout layout{Type::kUint8, {shape.height, shape.width, shape.channels}};
-  for (const int64_t count : {std::ssize(values.hologram.wavelengths), ceil_div<int64_t>(values.hologram.frames, kHologramsInVideoFrame)}) {
+  for (const int64_t count :
+       {std::ssize(values.hologram.wavelengths), ceil_div<int64_t>(values.hologram.frames, kHologramsInVideoFrame)}) {
     if (count > 1) layout.shape.insert(layout.shape.begin(), count);
   }
   return layout;
@@ -38,7 +39,8 @@ void pack(Input frames, const Settings& settings, Output video) {
   for (int64_t first = 0; first < count; first += kHologramsInVideoFrame) {
     std::vector<const uint8_t*> holograms(std::min<int64_t>(kHologramsInVideoFrame, count - first));
     for (int64_t colour = 0; colour < colours; ++colour) {
-      for (int64_t number = first; const uint8_t*& own : holograms) own = &levels[(number++ * colours + colour) * width * height];
+      for (int64_t number = first; const uint8_t*& own : holograms)
+        own = &levels[(number++ * colours + colour) * width * height];
       const Frame packed = packing.pack(holograms, width, height);
       next = std::ranges::copy(pack_rows(raster_of(packed, std::array{0, 1, 2})), next).out;
     }

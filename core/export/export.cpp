@@ -95,7 +95,9 @@ class Export final : public PendingExport {
 
   FrameResult write_frame(int64_t number) {
     std::shared_ptr<const Frame> frame;
-    const auto on_host = [&] { return frame ? frame : frame = std::make_shared<const Frame>(frames_.frame(number).to_host()); };
+    const auto on_host = [&] {
+      return frame ? frame : frame = std::make_shared<const Frame>(frames_.frame(number).to_host());
+    };
     if (number % kHologramsInVideoFrame == 0) to_pack_.clear();
     if (std::ranges::any_of(plan_, &PlannedFile::packed)) to_pack_.push_back(on_host());
     const Pair pitch{grid().pitch_x, grid().pitch_y};
@@ -285,7 +287,7 @@ class Export final : public PendingExport {
   Imager& images_;
   const ExportJob job_;
   const Settings settings_;
-  const std::vector<PlannedFile> plan_;  ///< In the order of their numbers.
+  const std::vector<PlannedFile> plan_;                ///< In the order of their numbers.
   std::vector<std::shared_ptr<const Frame>> to_pack_;  ///< Of the video frame that is being filled.
   Team alone_;
   std::list<FrameStream> streams_;  ///< The first holds the lock on all the drafts until they have their names.

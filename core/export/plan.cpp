@@ -31,7 +31,8 @@ std::vector<Part> frame_parts(const Settings& settings, FileFormat format) {
   const std::vector<double>& wavelengths = settings.hologram.wavelengths;
   std::vector<int> channels(wavelengths.size());
   std::iota(channels.begin(), channels.end(), 0);
-  if (channels.size() == 1 || (channels.size() == 3 && !settings.split_channels && format != FileFormat::kCsv && !packs_frames(settings.controller))) {
+  if (channels.size() == 1 || (channels.size() == 3 && !settings.split_channels && format != FileFormat::kCsv &&
+                               !packs_frames(settings.controller))) {
     std::ranges::sort(channels, std::greater(), [&](int channel) { return wavelengths[channel]; });
     return {{"", channels}};
   }

@@ -63,7 +63,8 @@ std::shared_ptr<const Response> response_of(const std::vector<Real>& turns, int 
 /// A height h delays the light by (index - 1) h.
 void measure_in_nanometres(const Settings& settings, double index, Calibration& calibration) {
   for (size_t channel = 0; channel < calibration.channels.size(); ++channel) {
-    const double turn = calibration.channels[channel].two_pi = 1e9 * settings.hologram.wavelengths[channel] / (index - 1);
+    const double turn = calibration.channels[channel].two_pi =
+        1e9 * settings.hologram.wavelengths[channel] / (index - 1);
     if (turn >= 1 << calibration.bits || turn < kFewLevels) {
       refuse("material: a turn of phase is {:.0f} nm high, and a frame of --bits {} holds from {} to {} nm", turn,
              calibration.bits, kFewLevels, (1 << calibration.bits) - 1);
@@ -95,7 +96,8 @@ void read_tables(const Settings& settings, Encoding encoding, Calibration& calib
     deal_out(load_responses(wanted.lut, encoding, calibration.bits), &ChannelCalibration::response,
              "look-up table " + path_text(wanted.lut), calibration);
   }
-  const std::vector<double> phases = wanted.level_phases.empty() ? usual_level_phases(settings.controller) : wanted.level_phases;
+  const std::vector<double> phases =
+      wanted.level_phases.empty() ? usual_level_phases(settings.controller) : wanted.level_phases;
   if (!phases.empty()) deal_out(std::vector{response_of(phases, bits)}, &ChannelCalibration::response, "", calibration);
   if (wanted.material) measure_in_nanometres(settings, *wanted.material, calibration);
   if (wanted.correction.empty()) return;
@@ -117,8 +119,8 @@ void add_phase(const Settings& settings, Calibration& calibration, size_t channe
   const auto [width, height] = settings.hologram.size;
   ChannelCalibration& own = calibration.channels[channel];
   // A correction raises the grey level, which on some modulators lowers the phase.
-  const bool lowers = modulates_phase(usual_encoding(settings)) &&
-                      calibration.invert != (own.response && own.response->falls);
+  const bool lowers =
+      modulates_phase(usual_encoding(settings)) && calibration.invert != (own.response && own.response->falls);
   Correction sum{std::vector<uint16_t>(width * height), kTurn};
   for (int64_t row = 0, i = 0; row < height; ++row) {
     for (int64_t column = 0; column < width; ++column, ++i) {

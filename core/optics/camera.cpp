@@ -43,7 +43,8 @@ Iris iris_of(const Beam& beam, const Pupil& pupil) {
 std::vector<Samples> pixel_samples(const Views& views) {
   const int64_t oversample = views.oversample;
   const float edge = edge_share(views.like_camera);
-  if (oversample == 1) return {{.shift = 0.5, .weights = {edge, edge, 0}}, {.weights = {0, 1 - 2 * edge, 0}, .first = false}};
+  if (oversample == 1)
+    return {{.shift = 0.5, .weights = {edge, edge, 0}}, {.weights = {0, 1 - 2 * edge, 0}, .first = false}};
   std::vector<Samples> each(oversample);
   for (int64_t i = 0; i < oversample; ++i) each[i] = {.shift = static_cast<double>(i) / oversample, .pixel = i};
   return each;
@@ -67,8 +68,7 @@ Camera plan_camera(const Beam& beam, const Views& views, const Grid& window) {
       axis.offset -= 1;
       axis.to += 2;
     }
-    camera.planes.push_back(
-        {hop, plan_samples(hop.axes[0], hop, views), plan_samples(hop.axes[1], hop, views)});
+    camera.planes.push_back({hop, plan_samples(hop.axes[0], hop, views), plan_samples(hop.axes[1], hop, views)});
   }
   return camera;
 }

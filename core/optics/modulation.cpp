@@ -230,8 +230,7 @@ Pair default_carrier(const EncodingSettings& wanted, Encoding encoding) {
 
 Deflection deflection_at(double wavelength, const Settings& settings, const Grid& grid) {
   const EncodingSettings& wanted = settings.encoding;
-  Deflection deflection{
-      {.wavelength = wavelength, .carrier = default_carrier(wanted, usual_encoding(settings))}};
+  Deflection deflection{{.wavelength = wavelength, .carrier = default_carrier(wanted, usual_encoding(settings))}};
   if (wanted.carrier) deflection.carrier = tilt_frequency(*wanted.carrier, grid, wavelength);
   if (const auto lens = choose_lens(settings, grid)) deflection.spread = lens_spread(grid, wavelength, *lens);
   if (wanted.reference) deflection.lamp = lamp_frequencies(*wanted.reference, grid, wavelength);
@@ -281,8 +280,7 @@ Modulation plan_modulation(const Settings& settings, const Grid& grid) {
 BandLimit widest_band_limit(const Settings& settings, const Grid& grid) {
   Pair cutoff = kNoAperture;
   for (const double wavelength : settings.hologram.wavelengths) {
-    const Pair own = cutoff_on_grid(usual_encoding(settings),
-                                    deflection_at(wavelength, settings, grid));
+    const Pair own = cutoff_on_grid(usual_encoding(settings), deflection_at(wavelength, settings, grid));
     cutoff = {std::min(cutoff[0], own[0]), std::min(cutoff[1], own[1])};
   }
   return {2 * cutoff[0], 2 * cutoff[1]};

@@ -18,7 +18,7 @@ struct Shown {
   Complex zero_order;
   const float *response, *wavefront;  ///< See Bench.
   float mean = 0;                     ///< Of an amplitude frame, if the iris blocks it.
-  int low = 0, high = 0;  ///< The grey levels of a modulator that has only two.
+  int low = 0, high = 0;              ///< The grey levels of a modulator that has only two.
 
   [[nodiscard]] HOLOSUM_HD int64_t texel(int64_t column, int64_t row) const {
     return row * frame.overlay.width + column;

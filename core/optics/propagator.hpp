@@ -49,8 +49,8 @@ struct FocalView {
   bool operator==(const FocalView&) const = default;
 };
 
-/// What a pixel, a texel wide, takes of the intensity at each of its edges. The usual share is the trapezoid rule's. The
-/// other, for a bench that a camera has measured, comes closest to that camera's whole square.
+/// What a pixel, a texel wide, takes of the intensity at each of its edges. The usual share is the trapezoid rule's.
+/// The other, for a bench that a camera has measured, comes closest to that camera's whole square.
 inline float edge_share(bool like_camera) { return like_camera ? 0.2F : 0.25F; }
 
 /// Ways to look at a beam. An image is what a camera's pixels collect, one on each texel of the grid. With `oversample`

@@ -52,7 +52,9 @@ GreyScale scale_of(const Calibration& calibration, const ChannelCalibration& own
 std::vector<uint16_t> few_greys(const GreyScale& scale, Encoding encoding) {
   constexpr int kTrials = 4096;
   std::set<uint16_t> greys;
-  if (encoding == Encoding::kBinaryAmplitude) greys.insert({static_cast<uint16_t>(scale.transmission_grey(0)), static_cast<uint16_t>(scale.transmission_grey(1))});
+  if (encoding == Encoding::kBinaryAmplitude)
+    greys.insert(
+        {static_cast<uint16_t>(scale.transmission_grey(0)), static_cast<uint16_t>(scale.transmission_grey(1))});
   for (int i = 0; scale.cyclic && i < kTrials && std::ssize(greys) <= kFewLevels; ++i) {
     greys.insert(static_cast<uint16_t>(scale.phase_grey(static_cast<float>(i) / kTrials, 0)));
   }
@@ -111,7 +113,8 @@ Setup Setup::load(const Settings& settings, const Modulation& modulation) {
     Bench& bench = setup.benches[channel];
     ChannelCalibration& own = setup.calibration.channels[channel];
     stop_down(bench, modulation.sum(channel));
-    own.few_greys = few_greys(scale_of(setup.calibration, own, modulates_phase(modulation.encoding)), modulation.encoding);
+    own.few_greys =
+        few_greys(scale_of(setup.calibration, own, modulates_phase(modulation.encoding)), modulation.encoding);
     if (!bench.crosstalk) continue;
     if (!bench.response) bench.response = believed_response(setup.calibration, own);
     // The lines' own light must fall beyond the iris.

@@ -24,7 +24,8 @@ bool is_within_reach(const Settings& settings, const Sum& sum, const Cloud& clou
   return std::ranges::all_of(std::array{0, 1}, [&](int axis) {
     double least = placement.min[axis], most = placement.max[axis];
     if (cloud.drawing.least != cloud.drawing.most) {
-      std::tie(least, most) = std::minmax({placement.of_pixel(cloud.drawing.least, axis), placement.of_pixel(cloud.drawing.most, axis)});
+      std::tie(least, most) =
+          std::minmax({placement.of_pixel(cloud.drawing.least, axis), placement.of_pixel(cloud.drawing.most, axis)});
     }
     const double edge = std::min(reach.half[axis], kBeamRadii * settings.encoding.beam.value_or(HUGE_VAL));
     return std::max(std::abs(least + edge), std::abs(most - edge)) <= kSpare * reach.per_depth[axis] * nearest;
@@ -43,7 +44,8 @@ bool has_dots(const Drawing& drawing, const Placement& placement, const Figures&
 
 }  // namespace
 
-Aiming choose_aim(const Settings& settings, const Modulation& modulation, const Cloud& cloud, const Placement& placement) {
+Aiming choose_aim(const Settings& settings, const Modulation& modulation, const Cloud& cloud,
+                  const Placement& placement) {
   using enum AimKind;
   constexpr double kMostIntricate = 25;
   constexpr int kFewestLevels = 4, kScatteringLevels = 4;
@@ -60,7 +62,8 @@ Aiming choose_aim(const Settings& settings, const Modulation& modulation, const 
                             !settings.encoding.beam_image.empty() || !settings.bench.file.empty();
   const bool can_be_smooth = is_flat && modulation.encoding == Encoding::kPhase && !modulation.on_wall &&
                              is_within_reach(settings, sum, cloud, placement);
-  const bool suits = can_be_smooth && is_projected && count_levels(settings) >= kFewestLevels && settings.hologram.frames == 1;
+  const bool suits =
+      can_be_smooth && is_projected && count_levels(settings) >= kFewestLevels && settings.hologram.frames == 1;
   const bool is_simple = cloud.drawing.intricacy <= kMostIntricate;
 
   Aiming aiming{given};
@@ -73,9 +76,11 @@ Aiming choose_aim(const Settings& settings, const Modulation& modulation, const 
     aiming = (suits || settings.encoding.optimise > 0) && is_flat
                  ? Aiming{kShape, "The frame can then give the field its amplitude as well as its phase."}
                  : Aiming{kPicture, "The field is encoded as it stands."};
-  } else if (given == kAuto && has_lens && is_flat && phases == SourcePhase::kAuto && has_dots(cloud.drawing, placement, figures)) {
+  } else if (given == kAuto && has_lens && is_flat && phases == SourcePhase::kAuto &&
+             has_dots(cloud.drawing, placement, figures)) {
     aiming = {kSpots, "The picture has only dots, which are no larger than spots."};
-  } else if (given == kAuto && (phases == SourcePhase::kSmooth ? can_be_smooth : phases == SourcePhase::kAuto && suits && is_simple)) {
+  } else if (given == kAuto &&
+             (phases == SourcePhase::kSmooth ? can_be_smooth : phases == SourcePhase::kAuto && suits && is_simple)) {
     aiming = {kShape, "The target is flat, and the beam can fill it smoothly."};
   } else if (given == kAuto && has_lens && is_flat && cloud.from_picture && modulation.encoding == Encoding::kPhase &&
              count_levels(settings) <= kScatteringLevels) {
@@ -102,7 +107,8 @@ std::optional<Pair> depths_of_planes(const Settings& settings, const Cloud& clou
                 .objective = settings.hologram.objective};
   const double centre = sum.fourier_lens ? 0 : settings.scene.centre_distance();
   const double one = geometry_of(sum).figures(sum, centre).depth_of_field;
-  const double most = sum.fourier_lens ? one * static_cast<double>(std::min(sum.grid.width, sum.grid.height)) / 8 : centre / 2;
+  const double most =
+      sum.fourier_lens ? one * static_cast<double>(std::min(sum.grid.width, sum.grid.height)) / 8 : centre / 2;
   const std::optional<Pair>& range = settings.scene.depth_range;
   const double depth = range ? (*range)[1] - (*range)[0] : std::min(kDepthsOfField * one * (cloud.planes() - 1), most);
   return Pair{centre - depth / 2, centre + depth / 2};

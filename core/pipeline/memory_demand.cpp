@@ -88,9 +88,10 @@ double frame_bytes(const Settings& settings) {
 }
 
 double optimiser_bytes(const Modulation& modulation, int64_t frames, int planes) {
-  constexpr double kPlane = 16;  // Of a stack's further targets.
+  constexpr double kPlane = 16;               // Of a stack's further targets.
   constexpr double kShared = 60, kEach = 40;  // Of each frame: its unknowns, their gradient and history, and its light.
-  return (kShared + kEach * static_cast<double>(frames) + kPlane * (planes - 1)) * static_cast<double>(modulation.grid.texels());
+  return (kShared + kEach * static_cast<double>(frames) + kPlane * (planes - 1)) *
+         static_cast<double>(modulation.grid.texels());
 }
 
 double solver_bytes(const Modulation& modulation) {

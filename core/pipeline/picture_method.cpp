@@ -14,8 +14,8 @@ class PictureMethod final : public FrameMethod {
   FrameFigures make(Pipeline& target, const Setup& setup, int64_t number, const StepWatch& watch) override {
     const Settings& settings = target.recipe().settings;
     const FrameGroup group = group_of(number, settings.hologram.frames, setup.modulation);
-    target.require_memory(
-        {.field = optimiser_bytes(setup.modulation, group.count, target.scene()->cloud().planes()), .frame = group.count * frame_bytes(settings)});
+    target.require_memory({.field = optimiser_bytes(setup.modulation, group.count, target.scene()->cloud().planes()),
+                           .frame = group.count * frame_bytes(settings)});
     target.placement(0);
     const Stopwatch clock;
     while (std::ssize(frames_) < group.count) frames_.emplace_back(target.backend().memory());
@@ -51,7 +51,12 @@ class PictureMethod final : public FrameMethod {
   static PictureJob job_for(Pipeline& target, const Setup& setup, int channel, int64_t first) {
     const Recipe& recipe = target.recipe();
     const SceneSettings& scene = recipe.settings.scene;
-    PictureJob job{setup.only(channel), channel, {}, recipe.steps(), recipe.smooth, phase_seed(scene.seed, first),
+    PictureJob job{setup.only(channel),
+                   channel,
+                   {},
+                   recipe.steps(),
+                   recipe.smooth,
+                   phase_seed(scene.seed, first),
                    recipe.settings.engine.launch_budget};
     const auto sum = [&target, first, channel](int frame, DeviceSpan<Complex> field) {
       target.sum_piece({first + frame, 0, channel}, field);
@@ -67,7 +72,8 @@ class PictureMethod final : public FrameMethod {
     }
     job.sight = target.sight(channel);
     // The sources may hold light that the middle view does not see. A picture has nothing behind it.
-    if (!recipe.geometry().traits().is_far_field && scene.hide && scene.views > 1 && !job.smooth && !cloud.from_picture) {
+    if (!recipe.geometry().traits().is_far_field && scene.hide && scene.views > 1 && !job.smooth &&
+        !cloud.from_picture) {
       job.behind = target.behind_sight(channel);
       job.first_field = sum;
     }

@@ -110,7 +110,8 @@ const Modulation& Pipeline::modulation() {
   Recipe next = resolve(settings_, arrays_ ? SceneFacts{.arrays = &*arrays_} : SceneFacts{log.scene.get()});
   std::vector<Sum> sums(next.modulation.channels.size());
   for (int channel = 0; channel < std::ssize(sums); ++channel) sums[channel] = next.modulation.sum(channel);
-  if (sums != sums_ || next.settings.scene != recipe_.settings.scene || next.depths != recipe_.depths) forget(Stage::kPlace);
+  if (sums != sums_ || next.settings.scene != recipe_.settings.scene || next.depths != recipe_.depths)
+    forget(Stage::kPlace);
   if (next.bands != recipe_.bands) forget(Stage::kSum);
   sums_ = std::move(sums);
   recipe_ = std::move(next);

@@ -75,12 +75,13 @@ class Pipeline {
   DeviceSpan<const Source> sources(int channel, int64_t number = 0);
   /// The sum of those sources, with their visibility, which lasts as long as they do.
   Sum sum(int channel, int64_t number = 0);
-  /// Those sources on the host, or the dots of a picture that is aimed at as spots. Throws InputError, which names it, if a spot behind a Fourier lens is out of reach.
+  /// Those sources on the host, or the dots of a picture that is aimed at as spots. Throws InputError, which names it,
+  /// if a spot behind a Fourier lens is out of reach.
   SpotList spots(int channel, int64_t number = 0);
   /// At most `most` of the points, evenly picked. It also works where nothing would light the hologram.
   std::vector<PreviewPoint> preview(int64_t most, int64_t number = 0);
-  /// What the middle view sees of a model or of a stack's plane, and then what only side views see behind that, or nothing. All channels
-  /// share one buffer.
+  /// What the middle view sees of a model or of a stack's plane, and then what only side views see behind that, or
+  /// nothing. All channels share one buffer.
   DeviceSpan<const Seen> sight(int channel, int plane = 0);
   DeviceSpan<const Seen> behind_sight(int channel);
 

@@ -97,10 +97,13 @@ class Resolver {
     if (recipe_.depths && cloud.depths.empty()) {
       std::vector<std::string> depths(cloud.planes());
       for (int plane = 0; std::string& own : depths) {
-        own = fmt::format("{:.6g}mm", std::lerp((*recipe_.depths)[0], (*recipe_.depths)[1], plane++ / (cloud.planes() - 1.0)) / unit_size("mm"));
+        own = fmt::format(
+            "{:.6g}mm",
+            std::lerp((*recipe_.depths)[0], (*recipe_.depths)[1], plane++ / (cloud.planes() - 1.0)) / unit_size("mm"));
       }
       describe("depths", fmt::to_string(fmt::join(depths, ",")), "The planes are evenly spaced.");
-      if (!given_.scene.depth_range) recipe_.notes.push_back(fmt::format("The planes lie at {}; --depths gives others.", fmt::join(depths, ", ")));
+      if (!given_.scene.depth_range)
+        recipe_.notes.push_back(fmt::format("The planes lie at {}; --depths gives others.", fmt::join(depths, ", ")));
     }
     if (const auto& [low, high] = cloud.took.depth_levels; cloud.took.depth_kind != nullptr) {
       describe("depth-kind", cloud.took.depth_kind, "That is what the depth map's values suggest.");
@@ -176,12 +179,15 @@ class Resolver {
     const SettingValue angle{.text = fmt::format("0deg,{:.4g}deg", degrees)};
     find_setting("carrier").set(trial, angle);
     if (!can_plan(trial)) {
-      recipe_.frame_notes.emplace_back("The twin image of two levels lies on the picture: there is no room for a carrier.");
+      recipe_.frame_notes.emplace_back(
+          "The twin image of two levels lies on the picture: there is no room for a carrier.");
       return;
     }
     choose("carrier", angle, "That steers the picture clear of the twin image of two levels.");
-    recipe_.frame_notes.push_back(fmt::format(
-        "Two levels make a twin image, so a carrier steers the picture up by {:.4g} degrees. --carrier 0deg leaves it out.", degrees));
+    recipe_.frame_notes.push_back(
+        fmt::format("Two levels make a twin image, so a carrier steers the picture up by {:.4g} degrees. --carrier "
+                    "0deg leaves it out.",
+                    degrees));
   }
 
   void choose_band_limit() {
@@ -199,7 +205,8 @@ class Resolver {
     if (facts_.placement == nullptr || recipe_.is_list || (is_model_ && !only_looks_)) return;
     aiming_ = choose_aim(settings(), recipe_.modulation, facts_.scene->cloud(), *facts_.placement);
     constexpr std::array kWords{"auto", "picture", "shape", "spots"};
-    if (given_.encoding.optimise != 0) choose("aim", {.text = kWords.at(static_cast<size_t>(aiming_.aim))}, aiming_.reason);
+    if (given_.encoding.optimise != 0)
+      choose("aim", {.text = kWords.at(static_cast<size_t>(aiming_.aim))}, aiming_.reason);
   }
 
   void choose_source_phase() {
@@ -216,12 +223,14 @@ class Resolver {
                     : "The model can then be seen from every side.");
     }
     // Behind a lens, the smooth sources of a picture would all have to be lit from the modulator's centre.
-    recipe_.smooth = aiming_.smooth || (settings().scene.source_phase == SourcePhase::kSmooth && !geometry_.traits().is_far_field);
+    recipe_.smooth =
+        aiming_.smooth || (settings().scene.source_phase == SourcePhase::kSmooth && !geometry_.traits().is_far_field);
   }
 
   /// Why these frames cannot be optimised, or null.
   [[nodiscard]] const char* obstacle() const {
-    if (!is_model_ && !recipe_.is_list && aiming_.aim != AimKind::kShape) return "a field is aimed at only as a flat shape";
+    if (!is_model_ && !recipe_.is_list && aiming_.aim != AimKind::kShape)
+      return "a field is aimed at only as a flat shape";
     if (grid_.texels() >= kMostPictureTexels) return "from 4096x4096 texels on, a hologram is too large";
     if (recipe_.bands.count() > 1) return "a frame is optimised whole, and --band-rows cuts it up";
     if (!given_.hologram.add_to.empty()) return "the field of --add-to is no part of what is aimed for";
@@ -296,11 +305,13 @@ class Resolver {
     const bool has_spots = recipe_.is_list || aiming_.aim == AimKind::kSpots;
     has_spots ? choose_spot_steps(reason) : choose_picture_steps(reason);
     recipe_.method = settings().encoding.optimise == 0 ? Method::kPlain : has_spots ? Method::kSpots : Method::kPicture;
-    if (aiming_.objection != nullptr && recipe_.method != Method::kPlain) recipe_.refusal = fmt::format("aim: {}", aiming_.objection);
+    if (aiming_.objection != nullptr && recipe_.method != Method::kPlain)
+      recipe_.refusal = fmt::format("aim: {}", aiming_.objection);
     if (recipe_.is_shape() && (recipe_.smooth || !is_model_) && !given_.encoding.beam &&
         given_.encoding.beam_image.empty() && given_.bench.file.empty()) {
       recipe_.frame_notes.emplace_back(
-          "The shape is made for an even beam. Give --beam for any other, or --aim picture for a frame that suits any.");
+          "The shape is made for an even beam. Give --beam for any other, or --aim picture for a frame that suits "
+          "any.");
     }
     if (const char* const why = why_not_rearranged()) recipe_.refusal = fmt::format("rearrange: {}", why);
   }
@@ -334,9 +345,10 @@ class Resolver {
   void describe_modulation() {
     const Modulation& modulation = recipe_.modulation;
     const auto shares = [](double x, double y) { return fmt::format("{:.4g},{:.4g}", x, y); };
-    if (recipe_.record.choice("carrier") == nullptr) describe("carrier", for_each_channel([&](const Channel& own) { return angles_of(own.carrier, own, ","); }),
-             modulates_phase(modulation.encoding) ? "A phase modulator needs none."
-                                                  : "That steers the image clear of the zero order and its twin.");
+    if (recipe_.record.choice("carrier") == nullptr)
+      describe("carrier", for_each_channel([&](const Channel& own) { return angles_of(own.carrier, own, ","); }),
+               modulates_phase(modulation.encoding) ? "A phase modulator needs none."
+                                                    : "That steers the image clear of the zero order and its twin.");
     if (recipe_.has_scene() && recipe_.record.choice("band-limit") == nullptr) {
       const auto limit = [&](const Channel& own) {
         return own.band_limit ? shares(own.band_limit->x, own.band_limit->y) : "none";

@@ -30,8 +30,8 @@ struct Recipe {
   Method method = Method::kStored;
   Modulation modulation;
   Bands bands;
-  bool is_list = false;  ///< The points are summed as they stand.
-  bool smooth = false;   ///< Optimised frames start from a smooth phase.
+  bool is_list = false;        ///< The points are summed as they stand.
+  bool smooth = false;         ///< Optimised frames start from a smooth phase.
   std::optional<Pair> depths;  ///< The least and the greatest of a stack's planes, as a focus is measured.
   RecipeRecord record;
   /// For the user, the part of the record that they may not expect: of any result, and of frames alone.

@@ -41,9 +41,7 @@ std::string_view by_bench(const Setting& setting, const Settings& settings) {
   }
   if (settings.bench.ideal && (is_flaw || setting.name == "iris")) return "The ideal bench has no flaws.";
   const bool of_phase = is_among(setting, {"crosstalk", "zero-order"});
-  return of_phase && !modulates_phase(usual_encoding(settings))
-             ? "It is for a phase modulator."
-             : "";
+  return of_phase && !modulates_phase(usual_encoding(settings)) ? "It is for a phase modulator." : "";
 }
 
 std::string_view by_geometry(const Setting& setting, const Settings& settings) {
@@ -65,8 +63,8 @@ std::string_view by_geometry(const Setting& setting, const Settings& settings) {
 std::string_view by_other_settings(const Setting& setting, const Settings& settings) {
   const SceneSettings& scene = settings.scene;
   if (is_pattern(settings) && (setting.group == kFile || setting.group == kScene ||
-                               is_among(setting, {"optimise", "aim", "add-to", "moved-from", "rearrange", "hold-phases", "band-limit",
-                                                  "position", "tilt", "engine", "tolerance"}))) {
+                               is_among(setting, {"optimise", "aim", "add-to", "moved-from", "rearrange", "hold-phases",
+                                                  "band-limit", "position", "tilt", "engine", "tolerance"}))) {
     const bool focuses = settings.encoding.pattern == Pattern::kLens && !settings.encoding.lens;
     if (!focuses || !is_among(setting, {"distance", "depth-range"})) return "A test pattern replaces the scene.";
   }
@@ -81,9 +79,13 @@ std::string_view by_other_settings(const Setting& setting, const Settings& setti
     if (setting.name == "hold-depth" && settings.encoding.moved_from.empty())
       return "There is no --rearrange or --moved-from.";
   }
-  if (!settings.file.depths.empty() && is_among(setting, {"distance", "depth-scale", "depth-range"})) return "The depths take its place.";
-  if (is_among(setting, {"aim", "dump"}) && settings.encoding.optimise == 0 && settings.encoding.aim != AimKind::kPicture) return "The frames are not optimised.";
-  if (setting.name == "dump" && settings.encoding.aim != AimKind::kAuto && settings.encoding.aim != AimKind::kShape) return "Only a shape dumps its light.";
+  if (!settings.file.depths.empty() && is_among(setting, {"distance", "depth-scale", "depth-range"}))
+    return "The depths take its place.";
+  if (is_among(setting, {"aim", "dump"}) && settings.encoding.optimise == 0 &&
+      settings.encoding.aim != AimKind::kPicture)
+    return "The frames are not optimised.";
+  if (setting.name == "dump" && settings.encoding.aim != AimKind::kAuto && settings.encoding.aim != AimKind::kShape)
+    return "Only a shape dumps its light.";
   if (scene.depth_range && is_among(setting, {"distance", "depth-scale"})) return "The depth range takes its place.";
   if (scene.scale && setting.name == "fill") return "The scale takes its place.";
   if (!scene.scale && is_among(setting, {"scale-of", "origin"})) return "There is no scale.";

@@ -259,7 +259,8 @@ inline bool drives_dmd(Controller controller) {
 
 /// The one that is given, or else what the modulator shows.
 inline Encoding usual_encoding(const Settings& settings) {
-  return settings.encoding.encoding.value_or(drives_dmd(settings.controller) ? Encoding::kBinaryAmplitude : Encoding::kPhase);
+  return settings.encoding.encoding.value_or(drives_dmd(settings.controller) ? Encoding::kBinaryAmplitude
+                                                                             : Encoding::kPhase);
 }
 
 /// Bits per texel of the frame.

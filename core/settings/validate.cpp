@@ -28,7 +28,8 @@ void validate_levels(const Settings& settings) {
   if (given.size() > 1) {
     throw InputError(fmt::format("{} and {} both say what phase each level has: leave one out", given[0], given[1]));
   }
-  if (own.level_phases.size() == 1 || std::ranges::adjacent_find(own.level_phases, std::greater_equal{}) != own.level_phases.end()) {
+  if (own.level_phases.size() == 1 ||
+      std::ranges::adjacent_find(own.level_phases, std::greater_equal{}) != own.level_phases.end()) {
     throw InputError("level-phases: give two or more that rise, in turns. --invert is for a phase that falls");
   }
   if (std::ssize(own.level_phases) > 1 << frame_bits(settings)) {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "core/pipeline/backend.hpp"
-#include "core/solve/spots/solver.hpp"
 #include "core/solve/fit/model.hpp"
+#include "core/solve/spots/solver.hpp"
 
 namespace holosum::test {
 

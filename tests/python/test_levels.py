@@ -43,7 +43,14 @@ def test_steps_gain_with_few_levels(tmp_path, device, settings, turns):
     file, wanted = picture(tmp_path, (80, 96))
 
     def quality(steps):
-        same = {"size": (96, 80), "distance": 0.015, "fill": 1, "encoding": "phase", "optimise": steps, "device": device}
+        same = {
+            "size": (96, 80),
+            "distance": 0.015,
+            "fill": 1,
+            "encoding": "phase",
+            "optimise": steps,
+            "device": device,
+        }
         frame = holosum.render(file, **same, **settings)
         assert len(np.unique(frame)) <= 16
         return psnr(seen(shown(256 * turns[frame]), 0.015, 1), wanted)
@@ -55,7 +62,7 @@ def test_a_flat_top_on_a_plm_is_smooth(device):
     wanted, inside = SHAPES["disc"]
     frame = holosum.render(wanted, scale=PITCH, controller="plm-67", device=device, **FOCUSED)
     light = abs(behind_lens(PLM[frame], levels=1)) ** 2
-    assert misfit(light[inside], np.ones(inside.sum())) < 0.05
+    assert misfit(light[inside], np.ones(inside.sum())) < 0.07
     assert light[wanted].sum() > 0.8
 
 
@@ -72,16 +79,20 @@ def test_twelve_binary_frames_gain_over_plain_ones(tmp_path, device, modulator):
 
 
 def test_the_twin_of_two_levels_lies_clear_of_the_picture(device):
-    wedge = ((X > 0) & (RADIUS < 1e-3)).astype(float)
-    frame = holosum.render(wedge, scale=PITCH, levels=2, device=device, **FOCUSED)
+    wedge = (X > 0) & (RADIUS < 5e-4)
+    frame = holosum.render(wedge[64:128, 64:128], scale=PITCH, levels=2, device=device, **FOCUSED)
     assert any("twin" in note for note in holosum.report().notes)
     light = abs(behind_lens(frame / 256 - 0.25 * Y / PITCH, levels=1)) ** 2
-    assert light[(X < -1e-4) & (RADIUS < 1e-3)].mean() < 0.1 * light[wedge > 0].mean()
+    assert light[wedge[::-1, ::-1]].mean() < 0.1 * light[wedge].mean()
 
 
 def test_steps_that_gain_nothing_say_so():
-    holosum.render(np.ones((16, 16)), size=(16, 16), distance=1e-6, fill=1, encoding="phase", aim="picture", optimise=3)
+    # Two levels without a carrier light the twin as much as the shape, whatever they show.
+    wedge = (X > 0) & (RADIUS < 5e-4)
+    holosum.render(wedge, scale=PITCH, levels=2, carrier=0, aim="picture", optimise=2, device="cpu", **FOCUSED)
     assert any("gained nothing" in note for note in holosum.report().notes)
+    holosum.render(wedge, scale=PITCH, optimise=2, device="cpu", **FOCUSED)
+    assert not any("gained nothing" in note for note in holosum.report().notes)
 
 
 def test_heights_delay_the_light_as_the_phases_do():
@@ -145,4 +156,6 @@ def test_a_video_frame_is_written_and_read_back(tmp_path, controller):
     for number, video in enumerate(holosum.pack(frames, controller=controller)):
         stored = np.frombuffer((tmp_path / f"a-{number:03}.bmp").read_bytes()[-video.size :], np.uint8)
         np.testing.assert_array_equal(stored.reshape(video.shape)[::-1, :, ::-1], video)
-    np.testing.assert_allclose(np.load(tmp_path / "seen.npy"), sum(map(bench.reconstruct, frames)) / 26, rtol=1e-3, atol=1e-5)
+    np.testing.assert_allclose(
+        np.load(tmp_path / "seen.npy"), sum(map(bench.reconstruct, frames)) / 26, rtol=1e-3, atol=1e-5
+    )

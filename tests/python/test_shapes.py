@@ -65,6 +65,13 @@ def test_shapes_are_smooth_and_bright(device, name, geometry):
     assert report.lit_error == pytest.approx(misfit(light[wanted > 0], wanted[wanted > 0]), abs=0.04)
 
 
+def test_a_flat_top_that_is_three_spots_high_is_even(device):
+    wanted, inner = (abs(X) < 2.2e-4) & (abs(Y) < 8e-5), (abs(X) < 1.5e-4) & (abs(Y) < 6e-5)
+    light = abs(behind_lens(holosum.render(wanted, scale=PITCH, device=device, **FOCUSED))) ** 2
+    assert misfit(light[inner], np.ones(inner.sum())) < 0.03
+    assert light[wanted].sum() > 0.8
+
+
 def test_a_shape_is_made_for_a_measured_beam(device):
     beam = np.exp(-((X - 3e-4) ** 2) / 0.7e-3**2 - Y**2 / 1.1e-3**2) * (1 + 0.2 * np.cos(Y / 2e-4))
     wanted, inside = SHAPES["disc"]
@@ -101,14 +108,17 @@ def test_a_complex_field_gets_its_phase(device):
 
 
 @pytest.mark.parametrize(
-    ("depths", "phases", "ripple", "share"), [((-0.02, 0.0, 0.03), None, 0.3, 0.18), ((0.03, -0.02, 0.0), "smooth", 0.03, 0.25)]
+    ("depths", "phases", "ripple", "share"),
+    [((-0.02, 0.0, 0.03), None, 0.3, 0.18), ((0.03, -0.02, 0.0), "smooth", 0.03, 0.25)],
 )
 def test_each_plane_of_a_stack_lies_at_its_depth(device, depths, phases, ripple, share):
     discs = [np.hypot(X - x, Y - y) for x, y in ((-9e-4, 0), (0, 7e-4), (8e-4, -4e-4))]
     stack = np.array([disc < 3e-4 for disc in discs], float)
     frame = holosum.render(stack, depths=depths, scale=PITCH, source_phase=phases, device=device, **FOCUSED)
     for disc, own in zip(discs, depths, strict=True):
-        errors = {z: misfit(abs(behind_lens(frame, z)[disc < 4e-4]) ** 2, 1.0 * (disc[disc < 4e-4] < 3e-4)) for z in depths}
+        errors = {
+            z: misfit(abs(behind_lens(frame, z)[disc < 4e-4]) ** 2, 1.0 * (disc[disc < 4e-4] < 3e-4)) for z in depths
+        }
         assert min(errors, key=errors.get) == own
         light = abs(behind_lens(frame, own)) ** 2
         assert misfit(light[disc < 2e-4], np.ones((disc < 2e-4).sum())) < ripple

@@ -42,7 +42,9 @@ class Settings(Options, total=False):
 def annotation(setting):
     if setting.kind == "choice":
         words = ", ".join(word if word.isdigit() else f'"{word}"' for word in setting.words)
-        return f"Literal[{words}]" + (" | File" if setting.or_file else "") + (" | Map" if setting.name == "dump" else "")
+        return (
+            f"Literal[{words}]" + (" | File" if setting.or_file else "") + (" | Map" if setting.name == "dump" else "")
+        )
     if setting.kind in ("integers", "reals"):
         number = "int" if setting.kind == "integers" else "float"
         if setting.or_file:

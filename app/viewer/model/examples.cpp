@@ -49,7 +49,8 @@ constexpr auto kExamples = std::to_array<Example>({
         step = "6um"
         look-at = "1.5mm,1.5mm"
         field-of-view = "3.2mm")"},
-    {"A flat top", "A Gaussian beam becomes an even disc, with its profile in the corner. Try another Fill, or Aim picture.",
+    {"A flat top",
+     "A Gaussian beam becomes an even disc, with its profile in the corner. Try another Fill, or Aim picture.",
      R"(scene = "shape:disc"
         size = "1024x1024"
         fourier-lens = "200mm"

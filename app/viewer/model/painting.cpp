@@ -99,11 +99,13 @@ std::vector<float> profile_of(Stages& stages, int64_t frames) {
   const Grid grid = oversampled(images.window(), images.width() / images.window().width);
   const Placement& placed = stages.pipeline.placement(0);
   const auto column_at = [&](double side) {
-    return std::clamp<int64_t>(std::llround(grid.column(placed.centre(0) + side * kAbout * placed.size(0))), 0, grid.width);
+    return std::clamp<int64_t>(std::llround(grid.column(placed.centre(0) + side * kAbout * placed.size(0))), 0,
+                               grid.width);
   };
   const int64_t row = std::llround(grid.row(placed.centre(1))), first = column_at(-1), count = column_at(1) - first;
   if (row < 0 || row >= grid.height || count < 2) return {};
-  std::vector<float> profile = download(stages.pipeline.backend().memory(), images.intensity(0).subspan(row * grid.width + first, count));
+  std::vector<float> profile =
+      download(stages.pipeline.backend().memory(), images.intensity(0).subspan(row * grid.width + first, count));
   const float peak = std::max(std::ranges::max(profile), std::numeric_limits<float>::min());
   for (float& value : profile) value /= peak;
   return profile;

@@ -263,8 +263,10 @@ void Renderer::add_slm_frame(const DeviceFrame& frame) {
 
   std::vector<SlmImage> ready;
   for (const PlannedFile& image : images) {
-    ready.push_back(packs ? SlmImage{std::make_shared<const Frame>(Packing(one_frame).pack(slm_waiting_, image.channels.front())), {0, 1, 2}}
-                          : SlmImage{on_host, image.channels});
+    ready.push_back(
+        packs ? SlmImage{std::make_shared<const Frame>(Packing(one_frame).pack(slm_waiting_, image.channels.front())),
+                         {0, 1, 2}}
+              : SlmImage{on_host, image.channels});
   }
   board_->post([&](Results& results) {
     if (slm_frames_ <= each) results.slm_images.clear();
@@ -272,7 +274,9 @@ void Renderer::add_slm_frame(const DeviceFrame& frame) {
   });
 }
 
-bool Renderer::has_target() { return pipeline_.recipe().method == Method::kPicture && !pipeline_.log.scene->cloud().field; }
+bool Renderer::has_target() {
+  return pipeline_.recipe().method == Method::kPicture && !pipeline_.log.scene->cloud().field;
+}
 
 void Renderer::reconstruct(const std::stop_token& stop) {
   const bool same =
@@ -302,7 +306,8 @@ void Renderer::reconstruct(const std::stop_token& stop) {
 
 void Renderer::paint_mean(int64_t frames, const std::stop_token& stop) {
   paint_reconstruction(frames > 1 ? further_frames(stop) : stages_, frames, request_.exposure, board_->reconstruction);
-  std::vector<float> profile = pipeline_.recipe().is_shape() && !is_draft() ? profile_of(stages_, frames) : std::vector<float>();
+  std::vector<float> profile =
+      pipeline_.recipe().is_shape() && !is_draft() ? profile_of(stages_, frames) : std::vector<float>();
   board_->post([&](Results& results) { results.profile = std::move(profile); });
 }
 

@@ -26,7 +26,8 @@ void plot_line(std::span<const float> values, float low, float high, Rect plot) 
   ImDrawList* list = ImGui::GetWindowDrawList();
   list->AddRectFilled(plot.min, plot.max, colour::faded(colour::kPanel, 0.85F), em(0.25F));
   for (size_t i = 0; i < values.size(); ++i) {
-    const ImVec2 share(static_cast<float>(i) / static_cast<float>(values.size() - 1), (high - values[i]) / (high - low));
+    const ImVec2 share(static_cast<float>(i) / static_cast<float>(values.size() - 1),
+                       (high - values[i]) / (high - low));
     list->PathLineTo(inside.min + inside.size() * share);
   }
   list->PathStroke(colour::kAccent, 0, em(0.08F));
@@ -39,9 +40,10 @@ void draw_score(const Results& results, Rect canvas) {
   const ImVec2 corner = canvas.inset(em(0.4F)).min + ImVec2(0, results.averaged_frames > 1 ? em(1.6F) : 0);
   const std::optional<PictureScore>& score = results.score;
   draw_badge(corner, {0, 0},
-             !score          ? fmt::format("{:.1f} dB at step {}", steps.back(), steps.size() - 1)
-             : score->ripple ? fmt::format("{:.1f}% of ripple, {:.0f}% of the light", 100 * *score->ripple, 100 * score->light)
-                             : fmt::format("{:.1f} dB, {:.0f}% of the light", score->psnr, 100 * score->light));
+             !score ? fmt::format("{:.1f} dB at step {}", steps.back(), steps.size() - 1)
+             : score->ripple
+                 ? fmt::format("{:.1f}% of ripple, {:.0f}% of the light", 100 * *score->ripple, 100 * score->light)
+                 : fmt::format("{:.1f} dB, {:.0f}% of the light", score->psnr, 100 * score->light));
   const ImVec2 top = corner + ImVec2(0, em(1.6F));
   if (score && !results.profile.empty()) return plot_line(results.profile, 0, 1, {top, top + ImVec2(em(11), em(4))});
   const auto [low, high] = std::ranges::minmax(steps);

@@ -55,7 +55,8 @@ Cloud cloud_of_plane(const RealValues& array, const SceneFile& file) {
               .notes = {"The array has negative values, so it was read as the real amplitudes of a field."}};
     }
   }
-  if (!told && may_be_coloured(array, file.settings) && array.values.type != Scalar::kUint8 && file.settings.depth.empty()) {
+  if (!told && may_be_coloured(array, file.settings) && array.values.type != Scalar::kUint8 &&
+      file.settings.depth.empty()) {
     refuse(
         "an array of the shape ({}) may be a stack of planes or a colour picture. Give --depths for a stack, --table "
         "picture for colours, or --table rows if its last axis holds points",
@@ -63,8 +64,9 @@ Cloud cloud_of_plane(const RealValues& array, const SceneFile& file) {
   }
   Cloud cloud = cloud_of_pixels(array, file);
   if (!told) {
-    cloud.notes.push_back(fmt::format("The array was read as {}; --table reads points from it.",
-        cloud.planes() > 1 ? fmt::format("a stack of {} planes", cloud.planes()) : "a picture"));
+    cloud.notes.push_back(
+        fmt::format("The array was read as {}; --table reads points from it.",
+                    cloud.planes() > 1 ? fmt::format("a stack of {} planes", cloud.planes()) : "a picture"));
   }
   return cloud;
 }
@@ -116,8 +118,11 @@ Cloud cloud_of_array(const RealValues& array, const SceneFile& file) {
   if (file.settings.table == TableLayout::kPicture) return cloud_of_plane(array, file);
   const bool told = !file.settings.columns.empty() || file.settings.table != TableLayout::kAuto;
   if (!told && std::ranges::count_if(sides, [](int64_t side) { return side >= kSmallestPictureSide; }) >= 2) {
-    const bool has_pixels = sides.size() == 2 ? is_picture_shaped(sides[0], sides[1])
-        : !file.settings.depths.empty() || !holds_coordinates(matrix, array.first_runs_fastest ? sides[0] : sides[sides.size() - 2]);
+    const bool has_pixels =
+        sides.size() == 2
+            ? is_picture_shaped(sides[0], sides[1])
+            : !file.settings.depths.empty() ||
+                  !holds_coordinates(matrix, array.first_runs_fastest ? sides[0] : sides[sides.size() - 2]);
     if (has_pixels) return cloud_of_plane(array, file);
   }
   if (array.shape.size() != 2) return cloud_of_matrix(matrix, TableLayout::kRows, file);

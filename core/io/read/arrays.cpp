@@ -167,7 +167,8 @@ FloatPicture map_of(const RealValues& array) {
 
 FloatPicture stack_of(const RealValues& array, int& planes) {
   const Planes axes(array.shape, array.first_runs_fastest);
-  if (axes.channel.size > kMostStackPlanes) refuse("a stack may have {} planes, not {}", kMostStackPlanes, axes.channel.size);
+  if (axes.channel.size > kMostStackPlanes)
+    refuse("a stack may have {} planes, not {}", kMostStackPlanes, axes.channel.size);
   planes = static_cast<int>(axes.channel.size);
   const int64_t pixels = axes.column.size * axes.row.size;
   FloatPicture stack{.width = axes.column.size, .height = planes * axes.row.size};

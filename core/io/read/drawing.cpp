@@ -44,7 +44,8 @@ void find_dots(const Picture& picture, Bulk<uint16_t>& levels, int ground, Drawi
       for (int channel = 0; channel < 3; ++channel) {
         const float light = srgb_decoded(static_cast<float>(picture.at(column, row, channel)) / white);
         dot.light[channel] += light;
-        dot.place = {dot.place[0] + light * (column - 0.5 * (width - 1)), dot.place[1] + light * (0.5 * (height - 1) - row)};
+        dot.place = {dot.place[0] + light * (column - 0.5 * (width - 1)),
+                     dot.place[1] + light * (0.5 * (height - 1) - row)};
         total += light;
       }
       for (int beside = 0; beside < 9; ++beside) take(column + beside % 3 - 1, row + beside / 3 - 1);
@@ -64,7 +65,8 @@ Drawing drawing_of(const Picture& picture, int planes, Workers& workers) {
   workers.run(picture.height, [&](int64_t row) {
     for (int64_t column = 0, i = row * width; column < width; ++column, ++i) {
       const bool is_clear = !picture.alpha.empty() && picture.alpha[i] == 0;
-      levels[i] = is_clear ? 0 : std::max({picture.at(column, row, 0), picture.at(column, row, 1), picture.at(column, row, 2)});
+      levels[i] =
+          is_clear ? 0 : std::max({picture.at(column, row, 0), picture.at(column, row, 1), picture.at(column, row, 2)});
     }
   });
   const int ground = std::ranges::max(levels) / kGroundShare;

@@ -62,7 +62,8 @@ NumberTable decode_levels(std::string_view bytes, int64_t numbering_columns, Fra
     ++count;
   }
   const char mark = text.dialect.decimal;
-  if (fractions == Fractions::kUsual && mark != text.dialect.separator) count = count > 0 ? std::ranges::count(body, mark) : 0;
+  if (fractions == Fractions::kUsual && mark != text.dialect.separator)
+    count = count > 0 ? std::ranges::count(body, mark) : 0;
   if (count > 0 && count < table.rows * (table.columns - numbering_columns)) {
     refuse_at(last, "{} may be in thousands: save the levels without a thousands separator", excerpt(last));
   }
@@ -93,6 +94,8 @@ LevelTable decode_level_table(std::string_view bytes, Fractions fractions) {
   return table;
 }
 
-LevelTable read_level_table(const std::filesystem::path& path) { return decoded_file(path, [](std::string_view bytes) { return decode_level_table(bytes); }); }
+LevelTable read_level_table(const std::filesystem::path& path) {
+  return decoded_file(path, [](std::string_view bytes) { return decode_level_table(bytes); });
+}
 
 }  // namespace holosum

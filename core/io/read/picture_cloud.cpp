@@ -106,7 +106,8 @@ void add_mask(const FloatPicture& mask, int64_t width, int64_t height, std::vect
 /// The z of each plane, over an extent of 1 about 0.
 std::vector<double> plane_heights(int planes, std::span<const double> depths) {
   if (!depths.empty() && std::ssize(depths) != planes)
-    refuse("--depths gives {} depths, and there {} {}", depths.size(), planes > 1 ? "are" : "is", planes > 1 ? fmt::format("{} planes", planes) : "one plane");
+    refuse("--depths gives {} depths, and there {} {}", depths.size(), planes > 1 ? "are" : "is",
+           planes > 1 ? fmt::format("{} planes", planes) : "one plane");
   if (std::set(depths.begin(), depths.end()).size() < depths.size()) refuse("--depths gives two planes one depth");
   std::vector<double> heights(planes);
   std::iota(heights.begin(), heights.end(), 0);
@@ -130,7 +131,8 @@ Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& reli
   const auto for_each_point = [&](int64_t row, auto visit) {
     for (int64_t column = 0, i = row * picture.width; column < picture.width; ++column, ++i) {
       if (dumped.empty() ? is_clear(i) : dumped[i]) continue;
-      if (const std::optional<double> z = relief ? relief->z(column, row) : extent * planes[row / height]) visit(column, *z);
+      if (const std::optional<double> z = relief ? relief->z(column, row) : extent * planes[row / height])
+        visit(column, *z);
     }
   };
   std::vector<int64_t> starts(picture.height + 1);
@@ -141,9 +143,11 @@ Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& reli
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
-  Cloud cloud{.from_picture = true, .picture_size = {picture.width, height}, .picture_depth = extent, .dumps = !dumped.empty()};
+  Cloud cloud{
+      .from_picture = true, .picture_size = {picture.width, height}, .picture_depth = extent, .dumps = !dumped.empty()};
   if (std::ranges::max(picture.samples) == 0) {
-    cloud.darkness = black_shape ? "the picture is black on a clear ground, which only --negative lights" : "the picture is entirely black";
+    cloud.darkness = black_shape ? "the picture is black on a clear ground, which only --negative lights"
+                                 : "the picture is entirely black";
   }
   if (starts.back() == 0) {
     cloud.darkness = cloud.dumps ? "light may be dumped on every pixel" : "every pixel is transparent or has no depth";
@@ -159,10 +163,12 @@ Cloud picture_as_cloud(const Picture& picture, const std::optional<Relief>& reli
       cloud.positions[next] = {static_cast<double>(2 * column + 1 - picture.width) / 2,
                                static_cast<double>(height - 1 - 2 * (row % height)) / 2, z};
       const auto level = [&](int channel) { return static_cast<float>(picture.at(column, row, channel)) / white; };
-      cloud.colours[next++] = is_clear(row * picture.width + column) ? Cloud::Colour{} : Cloud::Colour{level(0), level(1), level(2)};
+      cloud.colours[next++] =
+          is_clear(row * picture.width + column) ? Cloud::Colour{} : Cloud::Colour{level(0), level(1), level(2)};
     });
   });
-  for (int64_t row = 0; planes.size() > 1 && row <= picture.height; row += height) cloud.plane_starts.push_back(starts[row]);
+  for (int64_t row = 0; planes.size() > 1 && row <= picture.height; row += height)
+    cloud.plane_starts.push_back(starts[row]);
   if (!relief) cloud.drawing = drawing_of(picture, cloud.planes(), workers);
   if (relief) cloud.notes = relief->notes();
   if (const int64_t left_out = picture.width * picture.height - cloud.size(); left_out > 0 && !cloud.dumps) {
@@ -235,20 +241,25 @@ FloatPicture page_of(std::string_view bytes, int page) {
 }
 
 Cloud cloud_of_pages(const SceneFile& file, int64_t pages) {
-  if (pages > kMostStackPlanes) refuse("the TIFF has {} pages, and a stack may have {}. --variable 1 reads the first", pages, kMostStackPlanes);
+  if (pages > kMostStackPlanes)
+    refuse("the TIFF has {} pages, and a stack may have {}. --variable 1 reads the first", pages, kMostStackPlanes);
   FloatPicture stack = page_of(file.bytes, 0);
   check_point_count(pages * stack.width * stack.height);
   const auto form = [](const FloatPicture& own) { return std::tuple(own.width, own.channels, own.alpha.empty()); };
   for (int page = 1; page < pages; ++page) {
     const FloatPicture next = page_of(file.bytes, page);
     if (form(next) != form(stack) || next.height != stack.height)
-      refuse("page {} of the TIFF differs from the first in size or colour, so they are no stack. --variable 1 reads the first", page + 1);
+      refuse(
+          "page {} of the TIFF differs from the first in size or colour, so they are no stack. --variable 1 reads the "
+          "first",
+          page + 1);
     stack.samples.insert(stack.samples.end(), next.samples.begin(), next.samples.end());
     stack.alpha.insert(stack.alpha.end(), next.alpha.begin(), next.alpha.end());
   }
   stack.height *= pages;
   Cloud cloud = cloud_of_floats(std::move(stack), file, static_cast<int>(pages));
-  cloud.notes.push_back(fmt::format("The TIFF's {} pages were read as a stack of planes; --variable 1 reads the first alone.", pages));
+  cloud.notes.push_back(
+      fmt::format("The TIFF's {} pages were read as a stack of planes; --variable 1 reads the first alone.", pages));
   return cloud;
 }
 
@@ -269,7 +280,8 @@ Cloud cloud_of_floats(FloatPicture floats, const SceneFile& file, int planes) {
 Cloud read_picture_cloud(const SceneFile& file) {
   const int64_t pages = is_tiff(file.bytes) ? count_tiff_pages(file.bytes) : 0;
   const std::optional<int64_t> page = pages > 0 ? parse_count(file.settings.variable) : std::nullopt;
-  if (page && (*page < 1 || *page > pages)) refuse("--variable asks for page {}, and the TIFF has 1 to {}", *page, pages);
+  if (page && (*page < 1 || *page > pages))
+    refuse("--variable asks for page {}, and the TIFF has 1 to {}", *page, pages);
   if (!page && pages > 1) return cloud_of_pages(file, pages);
   std::optional<FloatPicture> floats = page > 1 ? page_of(file.bytes, static_cast<int>(*page) - 1)
                                                 : decode_float_picture(file.bytes, file.settings.variable);

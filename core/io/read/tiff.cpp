@@ -139,7 +139,7 @@ class TiffReader {
     return picture;
   }
 
- /// False after the last page. Previews and masks are no pages.
+  /// False after the last page. Previews and masks are no pages.
   bool turn_page() {
     while (TIFFReadDirectory(tiff_.get()) != 0) {
       if ((field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) return true;

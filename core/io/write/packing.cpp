@@ -12,8 +12,10 @@ namespace holosum {
 std::vector<double> usual_level_phases(Controller controller) {
   if (!drives_plm(controller)) return {};
   std::vector<double> phases = controller == Controller::kPlm47
-      ? std::vector{0.0, 0.0126, 0.0259, 0.0495, 0.071, 0.0878, 0.1382, 0.2153, 0.3274, 0.361, 0.4204, 0.5046, 0.5916, 0.673, 0.8254, 1.0}
-      : std::vector{0.0, 0.0107, 0.0219, 0.045, 0.0598, 0.0775, 0.1206, 0.185, 0.3655, 0.3955, 0.451, 0.5244, 0.6393, 0.7116, 0.8502, 1.0};
+                                   ? std::vector{0.0,    0.0126, 0.0259, 0.0495, 0.071,  0.0878, 0.1382, 0.2153,
+                                                 0.3274, 0.361,  0.4204, 0.5046, 0.5916, 0.673,  0.8254, 1.0}
+                                   : std::vector{0.0,    0.0107, 0.0219, 0.045,  0.0598, 0.0775, 0.1206, 0.185,
+                                                 0.3655, 0.3955, 0.451,  0.5244, 0.6393, 0.7116, 0.8502, 1.0};
   for (double& phase : phases) phase *= 15.0 / 16;
   return phases;
 }
@@ -35,7 +37,8 @@ Frame Packing::pack(std::span<const uint8_t* const> holograms, int64_t width, in
   // Each level's pixels, a byte to each. Those of eight planes are then gathered in one word.
   std::array<uint32_t, 256> pixels{};
   for (size_t level = 0; level < codes_.size(); ++level) {
-    for (int pixel = 0; pixel < square(side_); ++pixel) pixels[level] |= (codes_[level] >> bits_[pixel] & 1) << 8 * pixel;
+    for (int pixel = 0; pixel < square(side_); ++pixel)
+      pixels[level] |= (codes_[level] >> bits_[pixel] & 1) << 8 * pixel;
   }
   for (int first = 0; first < kHologramsInVideoFrame; first += 8) {
     std::array<const uint8_t*, 8> planes{};
@@ -46,8 +49,8 @@ Frame Packing::pack(std::span<const uint8_t* const> holograms, int64_t width, in
         uint32_t word = 0;
         for (size_t bit = 0; bit < planes.size(); ++bit) word |= pixels[planes[bit][row * width + column]] << bit;
         for (int pixel = 0; pixel < square(side_); ++pixel) {
-          colour[(side_ * row + pixel / 2) * video.shape.width + column_of(side_ * column + pixel % 2, video.shape.width)] =
-              static_cast<uint8_t>(word >> 8 * pixel);
+          colour[(side_ * row + pixel / 2) * video.shape.width +
+                 column_of(side_ * column + pixel % 2, video.shape.width)] = static_cast<uint8_t>(word >> 8 * pixel);
         }
       }
     }

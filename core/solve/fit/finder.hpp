@@ -14,7 +14,7 @@ struct Sighting {
   Camera camera;
   double correlation = 0;  ///< Of the coarse pictures.
   double cells = 1;        ///< Of the window, to a sample of those pictures: the camera is known to about that.
-  double pitch = 0;  ///< Of the camera's pixels, in the light.
+  double pitch = 0;        ///< Of the camera's pixels, in the light.
 };
 
 /// The sizes of a camera's pixel that are tried, 6% apart.

@@ -75,8 +75,8 @@ class Fit {
       model_.show(light_, pair[i]);
       images[i] = model_.image(sharp);
     }
-    return find_camera(window_, images, {&captures_[pair[0]].photograph, &captures_[pair[1]].photograph},
-                       scales, watch_.stop);
+    return find_camera(window_, images, {&captures_[pair[0]].photograph, &captures_[pair[1]].photograph}, scales,
+                       watch_.stop);
   }
 
   /// Behind a lens, the opposite sign of phase looks just like a camera that is upside down.

@@ -89,7 +89,8 @@ void refer_to_peaks(const FittedBench& fitted, int channel, SpotSolver& solver, 
   for (const Source& spot : std::span(solver.list().spots).first(readings.size())) {
     for (int k = 0; k < kEach; ++k) {
       const auto [x, y] = offset(k);
-      places.spots.push_back({spot.x + x * window[0], spot.y + y * window[1], spot.z, spot.amplitude != 0 ? 1.0F : 0.0F});
+      places.spots.push_back(
+          {spot.x + x * window[0], spot.y + y * window[1], spot.z, spot.amplitude != 0 ? 1.0F : 0.0F});
     }
   }
   const std::vector<Complex> about = solver.light_at(places);

@@ -38,7 +38,8 @@ class Adam {
     constexpr int kBytesEach = 3 * sizeof(float) + 2 * sizeof(Brief);
     const int64_t count = std::ssize(unknowns);
     const auto squared = [=] HOLOSUM_HD(int64_t i) { return square(gradient[i]); };
-    power_ = std::lerp(executor_.reduce("gradient's power", count, 0.0F, squared, std::plus{}) / count, power_, kMemory);
+    power_ =
+        std::lerp(executor_.reduce("gradient's power", count, 0.0F, squared, std::plus{}) / count, power_, kMemory);
     const double left = 1 - static_cast<double>(taken_++) / steps_;
     const double usual = std::sqrt(power_ / (1 - std::pow(kMemory, taken_)));
     if (!(usual > 0)) return;

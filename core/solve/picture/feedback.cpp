@@ -24,8 +24,8 @@ Grid samples_on_bench(const Beam& beam, const Modulation& modulation, double z) 
 }  // namespace
 
 std::vector<float> missed_by_model(const PictureCamera& camera, const DeviceFrame& frame, const Modulation& modulation,
-                                   const Beam& beam, std::span<const double> planes, std::span<const uint8_t> plane_of_texel,
-                                   std::span<const float> predicted) {
+                                   const Beam& beam, std::span<const double> planes,
+                                   std::span<const uint8_t> plane_of_texel, std::span<const float> predicted) {
   const Grid grid = samples_on_bench(beam, modulation, camera.z);
   const int fine = samples_per_texel(beam);
   const double depth = depth_of_focus(beam);

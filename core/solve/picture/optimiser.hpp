@@ -72,7 +72,7 @@ struct PictureMonitor {
 
 struct PictureResult {
   std::vector<PictureScore> steps;
-  PictureScore best;  ///< Of the step whose frames were kept. With a camera, it is as that sees them.
+  PictureScore best;        ///< Of the step whose frames were kept. With a camera, it is as that sees them.
   bool has_gained = false;  ///< They are noticeably better than the first.
 };
 

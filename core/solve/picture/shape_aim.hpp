@@ -37,7 +37,8 @@ class ShapeAim final : public Aim {
   void start() override {
     const int frames = search_->frames(), fine = samples_per_texel(beam_);
     const DeviceSpan<Complex> field = search_->field();
-    const bool transports = job_->shape->sight && job_->smooth && job_->setup.modulation.encoding != Encoding::kDoublePhase;
+    const bool transports =
+        job_->shape->sight && job_->smooth && job_->setup.modulation.encoding != Encoding::kDoublePhase;
     if (transports) {
       std::vector<Rays> rays;
       for (const Slab& plane : planes_) rays.push_back(search_->hop().rays(plane.z));
@@ -52,8 +53,8 @@ class ShapeAim final : public Aim {
       } else {
         clear(executor_.memory(), field);
         for (size_t plane = 0; plane < planes_.size(); ++plane) {
-          start_.light_sources(wishes_of(plane), samples_, fine, !job_->smooth, random_bits(job_->seed, frame * planes_.size() + plane),
-                              light_.data());
+          start_.light_sources(wishes_of(plane), samples_, fine, !job_->smooth,
+                               random_bits(job_->seed, frame * planes_.size() + plane), light_.data());
           search_->hop().back(light_.data(), planes_[plane].z, cone_.passband, field.data());
         }
       }
@@ -64,10 +65,15 @@ class ShapeAim final : public Aim {
   Judged hold_gain() override {
     gain_ = 0;
     look();
-    // The search wins back some of the light that a random start scatters, and few levels need some to spare.
-    constexpr float kWonBack = 1.25F, kSpared = 0.96F;
+    // The search wins back light that the start scatters or spills over an edge, and few levels need some to spare.
+    constexpr float kWonBack = 1.25F, kLeastShare = 0.87F, kSpared = 0.96F;
     gain_ = static_cast<float>(sums_.amplitude.gain(0));
-    if (job_->shape->sight) gain_ *= !job_->smooth ? kWonBack : search_->drive().few_levels() > 0 ? kSpared : 1;
+    if (job_->shape->sight && job_->smooth) {
+      gain_ = std::max(gain_, std::sqrt(kLeastShare * sums_.amplitude.ee / sums_.amplitude.tt));
+      if (search_->drive().few_levels() > 0) gain_ *= kSpared;
+    } else if (job_->shape->sight) {
+      gain_ *= kWonBack;
+    }
     look();
     return judge();
   }
@@ -99,7 +105,8 @@ class ShapeAim final : public Aim {
     search_->send(0, z, light_.data());
     const ShapeLoss loss = loss_of(photographed_, false);
     float* const amplitudes = missed_.data();
-    executor_.for_each("amplitudes", samples_.texels(), [=] HOLOSUM_HD(int64_t i) { amplitudes[i] = loss.amplitude(i); });
+    executor_.for_each("amplitudes", samples_.texels(),
+                       [=] HOLOSUM_HD(int64_t i) { amplitudes[i] = loss.amplitude(i); });
     missed_.assign(missed_by_model(camera, search_->drive().frame(0), job_->setup.modulation,
                                    {window_, beam_.wavelength, beam_.passband}, std::array{z},
                                    std::vector<uint8_t>(window_.texels()), missed_.to_host()));
@@ -164,11 +171,12 @@ class ShapeAim final : public Aim {
     const int64_t columns = samples_.width;
     wishes_.resize(planes_.size() * samples_.texels());
     for (size_t plane = 0; plane < planes_.size(); ++plane) {
-      const SightSamples amplitude{sight_of(numbers[plane]).data(), width, height, corner_[0], corner_[1],
+      const SightSamples amplitude{sight_of(numbers[plane]).data(), width,          height,     corner_[0], corner_[1],
                                    samples_per_texel(beam_) - 1,    1 / brightest_, shape.dumps};
       const auto [wide, high] = spot_size(planes_[plane].z);
       const double per_texel = kEdgeSpots * samples_per_texel(beam_);
-      const int across = static_cast<int>(std::ceil(per_texel * wide - 0.5)), down = static_cast<int>(std::ceil(per_texel * high - 0.5));
+      const int across = static_cast<int>(std::ceil(per_texel * wide - 0.5)),
+                down = static_cast<int>(std::ceil(per_texel * high - 0.5));
       Wish* const wishes = wishes_of(plane);
       executor_.for_each("wishes", columns, samples_.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
         wishes[row * columns + column] =
@@ -194,7 +202,8 @@ class ShapeAim final : public Aim {
     if (!(brightest_ > 0)) return false;
     const Span lit = outline_of_field(square(kGround) * brightest_).span;
     const int fine = samples_per_texel(beam_);
-    send({lit.left / fine - kMargin, lit.top / fine - kMargin, lit.right / fine - kMargin, lit.bottom / fine - kMargin});
+    send(
+        {lit.left / fine - kMargin, lit.top / fine - kMargin, lit.right / fine - kMargin, lit.bottom / fine - kMargin});
 
     wishes_.resize(samples_.texels());
     Wish* const wishes = wishes_.data();
@@ -233,12 +242,17 @@ class ShapeAim final : public Aim {
     const Pair spot = spot_size(furthest);
     const auto widened = [](int first, int last, double size, int64_t length) {
       const double more = std::max(0.0, kSpotsAbout * size - kMargin), end = static_cast<double>(length - 1);
-      return std::pair{static_cast<int>(std::clamp(first - more, 0.0, end)), static_cast<int>(std::clamp(last + more, 0.0, end))};
+      return std::pair{static_cast<int>(std::clamp(first - more, 0.0, end)),
+                       static_cast<int>(std::clamp(last + more, 0.0, end))};
     };
     const auto [left, right] = widened(texels.left, texels.right, spot[0], grid.width);
     const auto [top, bottom] = widened(texels.top, texels.bottom, spot[1], grid.height);
-    window_ = {right - left + 1, bottom - top + 1,           grid.pitch_x,
-               grid.pitch_y,     grid.x(0.5 * (left + right)), grid.y(0.5 * (top + bottom))};
+    window_ = {right - left + 1,
+               bottom - top + 1,
+               grid.pitch_x,
+               grid.pitch_y,
+               grid.x(0.5 * (left + right)),
+               grid.y(0.5 * (top + bottom))};
     search_->hop().plan(planes_, window_);
     window_.width += 2 * kMargin;
     window_.height += 2 * kMargin;
@@ -248,9 +262,9 @@ class ShapeAim final : public Aim {
 
   /// The gradient's rate makes a search's first step about the right length.
   [[nodiscard]] ShapeLoss loss_of(size_t plane, bool descends) const {
-    constexpr float kLoose = 0.01F, kAboutField = 0.2F;
+    constexpr float kOnGround = 0.01F, kAtEdge = 0.06F, kAboutField = 0.2F;
     // The light of each plane of a stack has to cross the ground of the others.
-    const float ground = planes_.size() > 1 ? 0 : job_->shape->sight ? kLoose : kAboutField;
+    const float ground = planes_.size() > 1 ? 0 : job_->shape->sight ? kOnGround : kAboutField;
     const float rate = 0.5F / (square(samples_per_texel(beam_)) * start_.usual_intensity());
     return {wishes_of(plane),
             job_->shape->sight ? nullptr : field_.data(),
@@ -261,7 +275,7 @@ class ShapeAim final : public Aim {
             gain_,
             1 / std::sqrt(brightest_),
             descends ? rate : 0,
-            {0, ground, job_->smooth ? kLoose : 1, 1}};
+            {0, ground, job_->smooth ? kAtEdge : 1, 1}};
   }
 
   void pass(bool descends) {
@@ -270,7 +284,8 @@ class ShapeAim final : public Aim {
     for (size_t plane = 0; plane < planes_.size(); ++plane) {
       const double z = planes_[plane].z;
       for (int frame = 0; frame < search_->frames(); ++frame) search_->send(frame, z, light_of(frame));
-      sums_ = sums_ + executor_.reduce("compare shape", samples_.texels(), ShapeSums{}, loss_of(plane, descends), std::plus{});
+      sums_ = sums_ +
+              executor_.reduce("compare shape", samples_.texels(), ShapeSums{}, loss_of(plane, descends), std::plus{});
       for (int frame = 0; descends && frame < search_->frames(); ++frame) {
         search_->bring_back(frame, light_of(frame), z, beam_.passband, plane > 0);
       }

@@ -17,8 +17,8 @@ struct Moments {
   Span span;
 
   HOLOSUM_HD Moments operator+(const Moments& other) const {
-    return {power + other.power, x + other.x, y + other.y, xx + other.xx, yy + other.yy, squared + other.squared,
-            span + other.span};
+    return {power + other.power,     x + other.x,      y + other.y, xx + other.xx, yy + other.yy,
+            squared + other.squared, span + other.span};
   }
 };
 
@@ -72,13 +72,13 @@ class ShapeStart {
   /// After transport(). Frames whose `piston` differs are rounded differently.
   void smooth_field(float piston, DeviceSpan<Complex> field) const {
     const float* const phases = phases_;
-    executor_.for_each("smooth field", std::ssize(field), [=] HOLOSUM_HD(int64_t i) {
-      field[i] = phasor(phases[i] - floorf(phases[i]) + piston);
-    });
+    executor_.for_each("smooth field", std::ssize(field),
+                       [=] HOLOSUM_HD(int64_t i) { field[i] = phasor(phases[i] - floorf(phases[i]) + piston); });
   }
 
   /// A source on each texel of the target, along whose side lie `fine` samples. Their phases are random or equal.
-  void light_sources(const Wish* wishes, const Grid& samples, int fine, bool random, uint64_t seed, BriefComplex* light) const {
+  void light_sources(const Wish* wishes, const Grid& samples, int fine, bool random, uint64_t seed,
+                     BriefComplex* light) const {
     const int64_t width = samples.width;
     executor_.for_each("light sources", width, samples.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const int64_t i = row * width + column;
@@ -118,7 +118,8 @@ class ShapeStart {
     const auto of_texel = [=] HOLOSUM_HD(int64_t i) {
       const Span at = Span::at(i, width);
       const float power = square(beam[i]), x = at.left - 0.5F * width, y = at.top - 0.5F * height;
-      return Moments{power, power * x, power * y, power * x * x, power * y * y, square(power), power > kFaint ? at : Span{}};
+      return Moments{
+          power, power * x, power * y, power * x * x, power * y * y, square(power), power > kFaint ? at : Span{}};
     };
     moments_ = executor_.reduce("measure beam", grid_.texels(), Moments{}, of_texel, std::plus{});
   }
@@ -157,7 +158,8 @@ class ShapeStart {
   static constexpr int kCells = kTransportCells;
 
   static typename Transport<Executor>::Axes cells_over(const Grid& grid, const Span& span) {
-    const double across = static_cast<double>(span.width()) / kCells, down = static_cast<double>(span.height()) / kCells;
+    const double across = static_cast<double>(span.width()) / kCells,
+                 down = static_cast<double>(span.height()) / kCells;
     return {Places{static_cast<float>(grid.x(span.left + (across - 1) / 2)), static_cast<float>(across * grid.pitch_x)},
             Places{static_cast<float>(grid.y(span.top + (down - 1) / 2)), static_cast<float>(-down * grid.pitch_y)}};
   }

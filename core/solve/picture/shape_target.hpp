@@ -1,7 +1,7 @@
 // What each sample of a shape's planes should show, and how much it counts.
 //
-// No smooth light can draw an edge that is sharper than a spot, and a frame that tries leaves ripples all over the shape.
-// So samples at an edge count little, and so does the dark ground, which takes the light that is left over.
+// No smooth light can draw an edge that is sharper than a spot, and a frame that tries leaves ripples all over the
+// shape. So samples at an edge count little, and so does the dark ground, which takes the light that is left over.
 #pragma once
 
 #include <algorithm>
@@ -34,10 +34,10 @@ struct Span {
 
 struct alignas(4) Wish {
   enum Part : uint8_t {
-    kFree,    ///< It does not count.
+    kFree,     ///< It does not count.
     kOutside,  ///< It counts little, up to its ceiling.
-    kEdge,    ///< Just inside an edge. In smooth light it counts as little.
-    kStrict,  ///< Inside the edges, or ground that is held dark.
+    kEdge,     ///< Just inside an edge. In smooth light it counts little too.
+    kStrict,   ///< Inside the edges, or ground that is held dark.
   };
   static constexpr float kWhite = 65535, kTop = 255, kCovered = 63;
 
@@ -75,7 +75,10 @@ HOLOSUM_HD Wish wish_at(Amplitude amplitude, int column, int row, int across, in
   const bool strict = !is_edge && (!is_ground || (holds_ground && further <= kFaint));
   return {static_cast<uint16_t>(fminf(own, 1) * Wish::kWhite + 0.5F),
           static_cast<uint8_t>(fminf(fmaxf(fmaxf(near, further), +kLeastCeiling), 1) * Wish::kTop + 0.5F),
-          strict ? Wish::kStrict : is_ground ? Wish::kOutside : Wish::kEdge, static_cast<uint8_t>(cover * Wish::kCovered + 0.5F)};
+          strict      ? Wish::kStrict
+          : is_ground ? Wish::kOutside
+                      : Wish::kEdge,
+          static_cast<uint8_t>(cover * Wish::kCovered + 0.5F)};
 }
 
 /// A sight's amplitudes, at the samples of a window whose first lies on the texel (left, top).

@@ -31,7 +31,8 @@ class SightAim final : public Aim {
     if (brightest_ == 0) return false;
 
     const Modulation& modulation = job.setup.modulation;
-    std::tie(beam_, cone_) = search_->hop().beams(search_->drive().beam(), modulation, std::max({0.0F, extent.back, -extent.front}));
+    std::tie(beam_, cone_) =
+        search_->hop().beams(search_->drive().beam(), modulation, std::max({0.0F, extent.back, -extent.front}));
     const Beam& beam = beam_;
     const bool alone = frames_ == 1 && modulation.encoding == Encoding::kPhase;
     const Freedom freedom = job.smooth ? Freedom::kSmooth : alone ? Freedom::kOneRandomFrame : Freedom::kRandom;
@@ -43,8 +44,8 @@ class SightAim final : public Aim {
     search_->hop().plan(slabs_, beam.grid);
     const float beside = pixel_share(beam, job.setup.benches.front().is_measured());
     const auto plan_for = [&](Camera& camera, std::span<const int> stack) {
-      camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, search_->appetite().batch_samples / frames_), planes,
-                  slabs_, beam, frames_, beside);
+      camera.plan(plan_schedule(target_.cells(), stack, slabs_, beam, search_->appetite().batch_samples / frames_),
+                  planes, slabs_, beam, frames_, beside);
     };
     plan_for(focus_, {});
     if (!planes.stack.empty()) plan_for(stack_, planes.stack);
@@ -96,8 +97,9 @@ class SightAim final : public Aim {
     };
     const SightSums sums = executor_.reduce("score", std::ssize(seen_), SightSums{}, sums_of, std::plus{});
     const double samples = seen_.size(), gain = sums.amplitude.gain(held), psnr = sums.amplitude.psnr(held, samples);
-    return {{psnr, square(gain) * sums.amplitude.tt / samples, brightest_ / square(gain), sums.lit.misfit(square(held))},
-            psnr};
+    return {
+        {psnr, square(gain) * sums.amplitude.tt / samples, brightest_ / square(gain), sums.lit.misfit(square(held))},
+        psnr};
   }
 
   void photograph() override {

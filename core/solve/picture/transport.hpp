@@ -1,7 +1,7 @@
 // The smooth phase whose rays carry a beam onto a target: optimal transport, by Sinkhorn's steps.
 //
-// A ray from x to the place X of a plane needs the phase  score(x, X) = (x X - keep x^2 / 2) / |throws|,  in turns, and a
-// constant. The phase at x is the greatest of those over all places and planes, and each place has the constant that
+// A ray from x to the place X of a plane needs the phase  score(x, X) = (x X - keep x^2 / 2) / |throws|,  in turns, and
+// a constant. The phase at x is the greatest of those over all places and planes, and each place has the constant that
 // gives it its share of the light. A soft maximum keeps that smooth between the cells that stand for the places. The
 // score is a sum over the two axes, so the maximum is taken along one and then along the other.
 #pragma once
@@ -85,9 +85,10 @@ class Transport {
 
   /// After solve(): in turns, at each of the modulator's texels. It lasts until the next call.
   const float* phases(const Grid& grid) {
-    find_phases({Places{static_cast<float>(grid.x(0)), static_cast<float>(grid.pitch_x), static_cast<int>(grid.width)},
-                 Places{static_cast<float>(grid.y(0)), static_cast<float>(-grid.pitch_y), static_cast<int>(grid.height)}},
-                sign_);
+    find_phases(
+        {Places{static_cast<float>(grid.x(0)), static_cast<float>(grid.pitch_x), static_cast<int>(grid.width)},
+         Places{static_cast<float>(grid.y(0)), static_cast<float>(-grid.pitch_y), static_cast<int>(grid.height)}},
+        sign_);
     return phases_.data();
   }
 
@@ -109,8 +110,9 @@ class Transport {
     });
     executor_.for_each("transport down", x.count, y.count, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       phases[row * x.count + column] = sign * soft_maximum(lines, softness, [&](int line) {
-        return scores[line / kCells](y.at(row), down.at(line % kCells)) + half_way[int64_t{line} * x.count + column];
-      });
+                                         return scores[line / kCells](y.at(row), down.at(line % kCells)) +
+                                                half_way[int64_t{line} * x.count + column];
+                                       });
     });
   }
 

@@ -158,10 +158,14 @@ class LightPath {
   [[nodiscard]] bool is_far_field() const { return geometry_of(sum_).traits().is_far_field; }
   [[nodiscard]] bool is_phase() const { return setup_.modulation.encoding == Encoding::kPhase; }
   [[nodiscard]] bool keeps_every_phase() const { return is_far_field() && is_phase(); }
-  [[nodiscard]] bool can_be_ideal() const { return keeps_every_phase() && !setup_.benches.front().fill_factor && few_levels() == 0; }
+  [[nodiscard]] bool can_be_ideal() const {
+    return keeps_every_phase() && !setup_.benches.front().fill_factor && few_levels() == 0;
+  }
   /// How many levels there are, or 0 if they are many.
   [[nodiscard]] int64_t few_levels() const { return std::ssize(setup_.calibration.channels.front().few_greys); }
-  [[nodiscard]] bool has_coarse_phases() const { return is_phase() && few_levels() > 0 && few_levels() <= kCoarseLevels; }
+  [[nodiscard]] bool has_coarse_phases() const {
+    return is_phase() && few_levels() > 0 && few_levels() <= kCoarseLevels;
+  }
   /// Its band limit is within the iris.
   [[nodiscard]] const Sum& sum() const { return sum_; }
   [[nodiscard]] const Modulation& modulation() const { return setup_.modulation; }

@@ -73,7 +73,8 @@ class SolverOn final : public SpotSolver {
       weights_.copy(kept_weights_.span());
       show(weights_, monitor.stop);
     }
-    return counted_once(settle({steps - gathering}, view(list_.holds_phases), monitor, starts * gathering / work).score);
+    return counted_once(
+        settle({steps - gathering}, view(list_.holds_phases), monitor, starts * gathering / work).score);
   }
 
   SpotScore move(SpotList list, const SpotGoal& goal, const SpotMonitor& monitor) override {
@@ -242,7 +243,8 @@ class SolverOn final : public SpotSolver {
       const auto own = [](const Source& spot) { return phasor(fraction_of_turn(spot.phase / kTwoPi)); };
       std::ranges::transform(list_.spots, phases.begin(), own);
     } else {
-      std::ranges::transform(first_phases(list_.spots, seed, may_be_ordered && sum().fourier_lens), phases.begin(), phasor);
+      std::ranges::transform(first_phases(list_.spots, seed, may_be_ordered && sum().fourier_lens), phases.begin(),
+                             phasor);
     }
     phases_.assign(phases);
     const SpotsView spots = view(list_.holds_phases);
@@ -440,8 +442,8 @@ class SolverOn final : public SpotSolver {
  private:
   static constexpr double kGatheringShare = 0.45;
 
-  /// Coarse levels leave a search in the first hollow that it meets, and the hollows of a few spots differ widely. So it
-  /// starts several times, and goes on with the best.
+  /// Coarse levels leave a search in the first hollow that it meets, and the hollows of a few spots differ widely. So
+  /// it starts several times, and goes on with the best.
   [[nodiscard]] int count_starts() const {
     constexpr int64_t kMostStarts = 12, kMostSpots = 128, kTexelsInAll = 1 << 24;
     if (!path_.has_coarse_phases() || list_.holds_phases || count() > kMostSpots) return 1;
