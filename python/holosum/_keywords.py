@@ -44,7 +44,7 @@ class Options(TypedDict, total=False):
     """Light what is black in a picture, and leave dark what is white or transparent. Default: false."""
     dump: Literal["auto", "outside"] | File | Map | None
     """Where a shape may leave the light that it cannot use: outside its picture, and also where a mask is white.
-    The rest of its black is then held dark. With auto, anywhere on the black. Default: auto."""
+    The rest of its black is then held dark. With auto, a smooth shape may use any of its black. Default: auto."""
     spots: int | Sequence[int] | str | None
     """The columns and rows of a generated array, or a ring's spots and the number of rings. One number makes a
     square, or one ring. With auto, 10x10, or 24 on a ring. Default: auto."""

@@ -63,6 +63,19 @@ TEST_F(SlmTest, SpreadsTenBitsOverTheColoursForSantec) {
   EXPECT_THAT(user.application().slm().warnings(), Contains(HasSubstr("top 8")));
 }
 
+TEST_F(SlmTest, PacksHologramsAsTheyAreExported) {
+  User& user = start([](Settings& settings) {
+    apply_preset(settings, PresetKind::kSlm, "ti-plm-67");
+    settings.hologram.size = {80, 48};
+    settings.hologram.frames = 5;
+  });
+  export_as("video.png");
+  const Shot video = pixels_of("video.png");
+  EXPECT_EQ(video.width, 160);
+  user.press("F11");
+  expect_to_show(user, video);
+}
+
 TEST_F(SlmTest, CyclesThroughFramesAndChannels) {
   User& user = start([](Settings& settings) {
     settings.hologram.wavelengths = {638e-9, 520e-9};

@@ -69,7 +69,8 @@ class ShapeAim final : public Aim {
     constexpr float kWonBack = 1.25F, kLeastShare = 0.87F, kSpared = 0.96F;
     gain_ = static_cast<float>(sums_.amplitude.gain(0));
     if (job_->shape->sight && job_->smooth) {
-      gain_ = std::max(gain_, std::sqrt(kLeastShare * sums_.amplitude.ee / sums_.amplitude.tt));
+      const float power = sums_.amplitude.ee / static_cast<float>(planes_.size());
+      gain_ = std::max(gain_, std::sqrt(kLeastShare * power / sums_.amplitude.tt));
       if (search_->drive().few_levels() > 0) gain_ *= kSpared;
     } else if (job_->shape->sight) {
       gain_ *= kWonBack;

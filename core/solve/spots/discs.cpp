@@ -1,5 +1,6 @@
 #include "core/solve/spots/discs.hpp"
 
+#include <numbers>
 #include <numeric>
 
 namespace holosum::spots {
@@ -29,6 +30,17 @@ std::vector<float> spreading_phases(std::span<const float> beam, const Sum& sum)
     ring = static_cast<float>(std::lerp(turns[inner], turns[inner + 1], ring - static_cast<double>(inner)));
   }
   return rings;
+}
+
+// It is half of a plain spot's width, for the evenly lit circle that has the beam's area.
+float rim_width(std::span<const float> beam, const Sum& sum) {
+  double power = 0, squared = 0;
+  for (const float amplitude : beam) {
+    power += square(amplitude);
+    squared += square(square(amplitude));
+  }
+  const double radius = std::sqrt(square(power) / squared * sum.grid.pitch_x * sum.grid.pitch_y / std::numbers::pi);
+  return static_cast<float>(sum.wavelength * sum.fourier_lens.value() / (4 * radius));
 }
 
 }  // namespace holosum::spots

@@ -12,4 +12,7 @@ namespace holosum::spots {
 /// as the beam is.
 std::vector<float> spreading_phases(std::span<const float> beam, const Sum& sum);
 
+/// Where its rays end, a disc has only a quarter of its intensity. So they must reach this much further, in metres.
+float rim_width(std::span<const float> beam, const Sum& sum);
+
 }  // namespace holosum::spots

@@ -59,10 +59,15 @@ class LightPath {
       planned = {fine_grid(framed_grid()), sum_.wavelength, BandLimit{0.1 + 1.8 * iris[0], 0.1 + 1.8 * iris[1]}};
     }
     const bool shaped = std::ranges::count(list.shapes, Shape{}) < std::ssize(list.shapes);
-    if (shaped && spreading_.size() == 0) spreading_.assign(spreading_phases(beam_.to_host(), sum_));
-    waves_.copy_points(
-        all_on_.empty() ? spots : all_on_, planned, options_,
-        {moved, std::span(list.shapes).first(shaped ? list.shapes.size() : 0), shaped ? spreading_.data() : nullptr});
+    if (shaped && spreading_.size() == 0) {
+      const std::vector<float> beam = beam_.to_host();
+      spreading_.assign(spreading_phases(beam, sum_));
+      rim_ = rim_width(beam, sum_);
+    }
+    shapes_.assign(list.shapes.begin(), shaped ? list.shapes.end() : list.shapes.begin());
+    for (Shape& shape : shapes_) shape.radius += shape.radius > 0 ? rim_ : 0;
+    waves_.copy_points(all_on_.empty() ? spots : all_on_, planned, options_,
+                       {moved, shapes_, shaped ? spreading_.data() : nullptr});
     per_value_ = 1 / beam_total_;
     responses_.resize(is_far_field() ? 0 : spots.size());
     if (!is_far_field()) find_responses(spots);
@@ -274,6 +279,8 @@ class LightPath {
   Buffer<Source> sources_{executor_.memory()};
   Buffer<Complex> field_{executor_.memory()}, framed_{executor_.memory()}, fine_{executor_.memory()};
   Buffer<Complex> shares_{executor_.memory()}, surplus_{executor_.memory()};
+  std::vector<Shape> shapes_;  ///< With each disc's rim.
+  float rim_ = 0;
   Buffer<float> beam_{executor_.memory()}, responses_{executor_.memory()}, spreading_{executor_.memory()};
 };
 
