@@ -222,7 +222,7 @@ std::vector<Setting> declare_settings() {
      "for a picture's levels and intensity for other numbers.", kRare},
     {"negative", kFile, kLoad, on_off<&S::file, &File::negative>(), kNone, "", {}, "true",
      "Light what is black in a picture, and leave dark what is white or transparent.", kRare},
-    {"dump", kFile, kLoad, dump(), kNone, "", {}, "mask.png",
+    {"dump", kFile, kLoad, dump(), kNone, "", {}, "outside",
      "Where a shape may leave the light that it cannot use: outside its picture, and also where a mask is white. The "
      "rest of its black is then held dark. With auto, a smooth shape may use any of its black.", kRare},
     {"spots", kFile, kLoad, numbers<&S::file, &File::spots>({"auto", false, 2}), kNone, "", {1, 1e6}, "32x32",

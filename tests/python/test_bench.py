@@ -87,7 +87,8 @@ def test_a_picture_holds_on_the_fitted_bench(fitted, tmp_path, device):
     evaluator = holosum.Evaluator()
 
     def on_bench(**settings):
-        frame = evaluator.render(file, distance=DISTANCE, fill=1, encoding="phase", device=device, **settings)
+        settings |= {"distance": DISTANCE, "fill": 1, "encoding": "phase", "aim": "picture", "device": device}
+        frame = evaluator.render(file, **settings)
         light = sum(photograph(devices, frame) - 10.0 for _ in range(30))[::-1, ::-1][7:135, 7:167]
         # The camera's pixels are points, two to a texel: this is the mean over each texel.
         fy, fx = np.meshgrid(*map(np.fft.fftfreq, light.shape), indexing="ij")

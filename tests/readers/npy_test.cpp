@@ -91,11 +91,15 @@ TEST(Npy, ASignedPlaneIsAFieldUnlessItMayBeAPhase) {
   }
 }
 
-TEST(Npy, AStackOfPlanesIsRefusedAndAnOrganisedCloudIsNot) {
-  for (const char* shape : {"(20, 20, 3)", "(3, 20, 20)"}) {
-    EXPECT_THAT(refusal_of(array_of(shape, 1200, [](int i) { return i % 7 == 0; }), "a.npy"),
-                HasSubstr("stack of planes"));
-  }
+TEST(Npy, AStackOfPlanesIsToldFromColoursAndFromAnOrganisedCloud) {
+  const auto dots = [](int i) { return i % 7 == 0; };
+  EXPECT_EQ(read(array_of("(3, 20, 20)", 1200, dots)).planes(), 3);
+  EXPECT_THAT(refusal_of(array_of("(20, 20, 3)", 1200, dots), "a.npy"), HasSubstr("stack of planes or a colour"));
+  FileSettings three{.scene = "a.npy"};
+  three.depths = {0, 0.03, 0.01};
+  const Cloud stack = decode_cloud(array_of("(20, 20, 3)", 1200, dots), three);
+  EXPECT_EQ(stack.planes(), 3);
+  EXPECT_EQ(stack.depths, three.depths);
   for (const int shift : {1, -10}) {
     const auto coordinate = [&](int i) { return std::array{i / 3 % 20 + shift, i / 60 + shift, 5}[i % 3]; };
     EXPECT_EQ(read(array_of("(20, 20, 3)", 1200, coordinate)).positions.at(21), (P{1.0 + shift, 1.0 + shift, 5}));

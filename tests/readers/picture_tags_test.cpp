@@ -150,10 +150,15 @@ TEST(PictureScene, SaysThatABlackShapeOnAClearGroundIsDark) {
   EXPECT_THAT(notes("\xFF\xFF\xFF\xFF\0\0"s), testing::Not(said));
 }
 
-TEST(PictureScene, SaysWhichPagesAndFramesAreLeftOut) {
+TEST(PictureScene, StacksPagesAndSaysWhichFramesAreLeftOut) {
   const std::map<uint32_t, int> preview{{TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE}};
-  EXPECT_THAT(decode_cloud(tiff({{}, {}, preview, {}}, "ab"), "a.tif").notes,
-              ElementsAre(HasSubstr("2 of the 3 pages")));
+  const std::string pages = tiff({{}, {}, preview, {}}, "ab");
+  EXPECT_EQ(decode_cloud(pages, "a.tif").planes(), 3);
+  FileSettings one{.scene = "a.tif"};
+  one.variable = "3";
+  EXPECT_EQ(decode_cloud(pages, one).planes(), 1);
+  one.variable = "4";
+  EXPECT_THROW(decode_cloud(pages, one), InputError);
   EXPECT_THAT(decode_cloud(tiff({{}, preview}, "ab"), "a.tif").notes, IsEmpty());
   EXPECT_THAT(decode_cloud(with(two_greys(), chunk("acTL" + big(5, 0))), "a.png").notes,
               ElementsAre(HasSubstr("4 of the 5 frames")));

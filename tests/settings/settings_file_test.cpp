@@ -94,6 +94,17 @@ TEST(SettingsFile, OfFormatTwoKeepsItsFramesWithoutAnIris) {
   EXPECT_FALSE(given_aperture(doubled));
 }
 
+TEST(SettingsFile, OfFormatTwoKeepsItsAimItsTwinAndItsFirstPage) {
+  const std::string text = "\nscene = 'pages.TIF'\nlevels = 2\nscene-centre = '0mm'";
+  const Settings old = parse_settings("format = 2" + text, "a.toml");
+  EXPECT_EQ(old.encoding.aim, AimKind::kPicture);
+  EXPECT_EQ(old.encoding.carrier, Pair{});
+  EXPECT_EQ(old.file.variable, "1");
+  const Settings today = parse_settings("format = 3" + text, "a.toml");
+  EXPECT_EQ(today.encoding.aim, AimKind::kAuto);
+  EXPECT_FALSE(today.encoding.carrier);
+}
+
 TEST(SettingsFile, ShowsWhatAutoCameToAndTakesAnEditAsTheUsers) {
   Settings settings;
   settings.recorded.recipe = {"picture",

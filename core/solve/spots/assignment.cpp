@@ -41,20 +41,17 @@ void halve(std::span<Numbered> places, std::span<Numbered> atoms, Numbered* chos
   const size_t count = places.size();
   Box box;
   for (const Numbered& place : places) box.add(place.at, place.at);
-  if (atoms.size() > count) {  // Those beyond the box stay only if they are needed.
-    const auto distance = [&](const Numbered& atom) { return box.squared_distance(atom.at); };
-    const auto beyond = std::ranges::partition(atoms, [&](const Numbered& atom) { return distance(atom) == 0; });
-    const size_t within = atoms.size() - beyond.size();
-    if (within < count) std::ranges::nth_element(beyond, beyond.begin() + (count - within - 1), {}, distance);
-    atoms = atoms.first(std::max(within, count));
-  }
-  if (count == 1 || (count <= kLeaf / 4 && atoms.size() == count)) {
-    std::ranges::copy(atoms.first(count), chosen);
-    return;
-  }
   int axis = 0;
   for (const int other : {1, 2}) {
     if (box.most[other] - box.least[other] > box.most[axis] - box.least[axis]) axis = other;
+  }
+  if (atoms.size() > count) {  // Those over half a spacing beyond the box stay only if they are needed.
+    const float margin = square(box.most[axis] - box.least[axis]) / static_cast<float>(4 * count);
+    const auto distance = [&](const Numbered& atom) { return box.squared_distance(atom.at); };
+    const auto beyond = std::ranges::partition(atoms, [&](const Numbered& atom) { return distance(atom) <= margin; });
+    const size_t within = atoms.size() - beyond.size();
+    if (within < count) std::ranges::nth_element(beyond, beyond.begin() + (count - within - 1), {}, distance);
+    atoms = atoms.first(std::max(within, count));
   }
   // The cut is a little askew, so that it parts a row of a lattice in one place.
   Site normal{1e-3F, 1e-3F, 1e-3F};
@@ -62,9 +59,17 @@ void halve(std::span<Numbered> places, std::span<Numbered> atoms, Numbered* chos
   const auto height = [=](const Numbered& own) {
     return normal[0] * own.at[0] + normal[1] * own.at[1] + normal[2] * own.at[2];
   };
+  if (count == 1 || (count <= kLeaf / 4 && atoms.size() == count)) {
+    // No exchange of a pair would undo a quarter turn of four atoms.
+    std::ranges::sort(places, {}, height);
+    std::ranges::sort(atoms, {}, height);
+    std::ranges::copy(atoms.first(count), chosen);
+    return;
+  }
   const size_t lower = count > kLeaf ? ceil_div(count, 2 * kLeaf) * kLeaf : count / 2;
   std::ranges::nth_element(places, places.begin() + lower, {}, height);
-  const auto is_below = [&, cut = height(places[lower])](const Numbered& atom) { return height(atom) < cut; };
+  const float cut = (height(std::ranges::max(places.first(lower), {}, height)) + height(places[lower])) / 2;
+  const auto is_below = [&](const Numbered& atom) { return height(atom) < cut; };
   const size_t below =
       std::clamp<size_t>(std::ranges::count_if(atoms, is_below), lower, atoms.size() - (count - lower));
   std::ranges::nth_element(atoms, atoms.begin() + below, {}, height);
