@@ -25,7 +25,7 @@ def test_a_splitter_is_as_efficient_as_a_textbook_one(device, levels, efficiency
     places = orders * WAVELENGTH * LENS / (64 * PITCH)
     frame = holosum.render(places, levels=levels, fourier_lens=LENS, device=device, **SLM)
     assert len(np.unique(frame)) == levels
-    light = abs(np.fft.fft2(np.exp(2j * np.pi * frame / 256), norm="forward")[*(3 * orders.T)]) ** 2
+    light = abs(np.fft.fft2(np.exp(2j * np.pi * frame / 256), norm="forward")[tuple(3 * orders.T)]) ** 2
     assert light.sum() > efficiency - 0.005
     assert 1 - np.ptp(light) / (light.max() + light.min()) > 0.98
 

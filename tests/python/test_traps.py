@@ -95,7 +95,7 @@ def test_a_rearrangement_names_bad_input_and_ends_with_a_move(device):
     next(frames)
     assert solver.points.shape == (100, 3)
     assert len(solver.intensities) == 100
-    solver.move(solver.points + [1e-6, 0, 0])
+    solver.move(solver.points + np.array([1e-6, 0, 0]))
     with pytest.raises(holosum.InputError, match="no rearrangement"):
         next(frames)
 

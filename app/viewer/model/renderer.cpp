@@ -259,9 +259,11 @@ void Renderer::add_slm_frame(const DeviceFrame& frame) {
   const int each = packs ? kHologramsInVideoFrame : 1;
   if (slm_frames_ % each == 0) slm_waiting_.clear();
   slm_waiting_.push_back(on_host);
-  if (++slm_frames_ % each != 0 && slm_frames_ < slm_frames_wanted()) return;
+  ++slm_frames_;
+  if (slm_frames_ % each != 0 && slm_frames_ < slm_frames_wanted()) return;
 
   std::vector<SlmImage> ready;
+  ready.reserve(images.size());
   for (const PlannedFile& image : images) {
     ready.push_back(
         packs ? SlmImage{std::make_shared<const Frame>(Packing(one_frame).pack(slm_waiting_, image.channels.front())),

@@ -71,9 +71,10 @@ class SightAim final : public Aim {
     look();
     const Judged found = judge();
     loss_.gain = static_cast<float>(std::sqrt(brightest_ / found.score.laser_power));
-    // Crosstalk scatters some of a random frame's light, which the search can win back.
+    // Crosstalk and two levels scatter some of a random frame's light, which the search can win back.
     constexpr float kWonBack = 1.15F;
-    if (search_->drive().holds_levels() && !job_->smooth) loss_.gain *= kWonBack;
+    const bool scatters = search_->drive().holds_levels() || search_->drive().few_levels() == 2;
+    if (scatters && !job_->smooth) loss_.gain *= kWonBack;
     return found;
   }
 
