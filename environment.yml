@@ -46,6 +46,8 @@ dependencies:
   - implot=0.17
   - font-inter=4.1
   - font-ttf-dejavu=2.37
+  - reproc=14.2.8.post0
+  - ffmpeg=8.0.1
   - openmpi=5.0.10
   - python=3.12.15
   - numpy=2.5.4

@@ -9,6 +9,12 @@ target_link_libraries(holosum PRIVATE holosum_library holosum_viewer CLI11::CLI1
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_DEFINITIONS HOLOSUM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(holosum PRIVATE ${CMAKE_DL_LIBS})
 
+# The program looks for ffmpeg beside itself, so the environment's serves with nothing activated.
+find_program(FFMPEG ffmpeg)
+if(FFMPEG AND UNIX)
+  add_custom_command(TARGET holosum POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink ${FFMPEG} $<TARGET_FILE_DIR:holosum>/ffmpeg)
+endif()
+
 option(HOLOSUM_MPI "Build the plug-in that shares a render between MPI ranks, if MPI is found" ON)
 if(HOLOSUM_MPI AND UNIX)
   find_package(MPI COMPONENTS C)

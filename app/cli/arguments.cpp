@@ -79,6 +79,9 @@ void add_outputs(CLI::App& app, Arguments& arguments, const std::string& help) {
       ->option_text("OUT")
       ->allow_extra_args(false)
       ->required();
+  app.add_option("--fps", arguments.fps, "A video's frames a second. The default is its film's, or 30.")
+      ->check(CLI::Range(0.01, 1000.0))
+      ->option_text("N");
   app.add_option("--report", arguments.report, "Write times, launches and occupancy as JSON.")->option_text("FILE");
   add_quiet(app, arguments);
 }
@@ -109,9 +112,12 @@ const std::array kCommands{
             }},
     Command{"render", "FILE -o OUT [-o OUT ...] [options]", "A hologram, with a settings file beside it.", run_render,
             [](CLI::App& app, Arguments& arguments) {
-              app.add_option("FILE", arguments.files, "A scene, a settings file (.toml), or a numbered set of scenes.")
+              app.add_option("FILE", arguments.files,
+                             "A scene, a film, a settings file (.toml), or a numbered set of scenes.")
                   ->option_text(" ");
-              add_outputs(app, arguments, "The frame as .png, .bmp, .tif or .csv, or the raw field as .npy or .mat.");
+              add_outputs(
+                  app, arguments,
+                  "The frame as .png, .bmp, .tif or .csv, a lossless video as .mkv, or the raw field as .npy or .mat.");
               app.add_flag("--verify", arguments.verify,
                            "Print the error against the sum in double, and fail if it is over the tolerance.");
               add_long_jobs(app, arguments);
@@ -124,7 +130,9 @@ const std::array kCommands{
                              "several are named, or --frames is 1.")
                   ->option_text(" ")
                   ->required();
-              add_outputs(app, arguments, "A picture as .png, .bmp or .tif, or linear intensity as .npy or .mat.");
+              add_outputs(app, arguments,
+                          "A picture as .png, .bmp or .tif, a sequence's video as .mp4 or .mkv, or linear intensity as "
+                          ".npy or .mat.");
               app.add_option("--settings", arguments.file, "In place of the settings file beside the hologram.")
                   ->option_text("FILE");
               add_settings(app, arguments, {kBench, kReconstruction});

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/export/sidecar.hpp"
 #include "core/export/team.hpp"
+#include "core/io/read/film.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "core/scene/plane.hpp"
 
@@ -67,7 +68,7 @@ std::string spots_summary(const RunReport& report, const Pipeline& pipeline) {
                      name_of(pipeline.backend().description()), fmt::join(channels, "; "));
 }
 
-bool is_image(const std::filesystem::path& file) { return !holds_arrays(format_of(file)); }
+bool is_image(const std::filesystem::path& file) { return is_film(file) || !holds_arrays(format_of(file)); }
 
 std::string summary(const RunReport& report, const DeviceDescription& device) {
   return fmt::format("Summed in {} by the {} engine on {}{}.",

@@ -7,6 +7,8 @@ namespace holosum::cli {
 
 void run_viewer(const Arguments& arguments);
 void run_render(const Arguments& arguments);
+/// `reconstruct`, for an output that is a video.
+void run_playback(const Arguments& arguments, const std::filesystem::path& video);
 void run_reconstruct(const Arguments& arguments);
 void run_calibrate(const Arguments& arguments);
 void run_info(const Arguments& arguments);

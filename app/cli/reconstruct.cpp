@@ -6,6 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "core/base/error.hpp"
 #include "core/export/sidecar.hpp"
+#include "core/export/video.hpp"
 #include "core/io/settings/settings_file.hpp"
 
 namespace holosum::cli {
@@ -121,6 +122,10 @@ void frame_large_view(Settings& settings) {
 }  // namespace
 
 void run_reconstruct(const Arguments& given) {
+  if (const auto video = video_among(given.outputs, Product::kReconstruction)) return run_playback(given, *video);
+  if (given.fps > 0) throw InputError("--fps is for a video, such as -o seen.mp4");
+  if (is_film(given.holograms.front()))
+    throw InputError("a video of holograms is reconstructed as a video, such as -o seen.mp4");
   Arguments arguments = given;
   Console console(arguments.quiet);
   for (fs::path& hologram : arguments.holograms) {

@@ -154,6 +154,7 @@ class Export final : public PendingExport {
     for (int64_t first = 0; first < planes; first += batch) {
       Reconstructor& images = reconstruct(first, batch);
       if (pictures && !preview) white = images.exposure();
+      if (job_.white != nullptr) white = *job_.white = *job_.white > 0 ? *job_.white : white;
       for (int64_t number = first; number < std::min(planes, first + batch); ++number) {
         write_plane(images, static_cast<int>(number - first), white, number);
       }

@@ -38,6 +38,8 @@ struct ExportJob {
   std::vector<StoredFiles> stored;
   Paths inputs;  ///< Files to protect, beyond those of the settings, the scene and `stored`.
   bool verify = false;
+  /// For pictures that share an exposure with those of other jobs. The first that is lit sets it, while it is 0.
+  double* white = nullptr;
 
   // These two matter only where is_banded(). Drafts of this very hologram are always gone on from.
   bool resumable = false;  ///< If the export is stopped or fails, its drafts stay.

@@ -29,10 +29,10 @@ constexpr size_t kMostPending = 3;
 struct Numbered {
   std::string before, digits, after;
 
-  explicit Numbered(const fs::path& file) {
+  explicit Numbered(const fs::path& file, size_t tail = 0) {
     constexpr const char* kDigits = "0123456789";
     const std::string stem = file.stem().string();
-    const size_t end = stem.find_last_of(kDigits) + 1;
+    const size_t end = stem.substr(0, stem.size() - std::min(tail, stem.size())).find_last_of(kDigits) + 1;
     const size_t start = end == 0 ? 0 : stem.find_last_not_of(kDigits, end - 1) + 1;
     before = stem.substr(0, start);
     digits = stem.substr(start, end - start);
@@ -45,8 +45,8 @@ struct Numbered {
 };
 
 /// Orders numbers of any length, padded or not.
-std::pair<size_t, std::string> place_in_set(const fs::path& file) {
-  std::string digits = Numbered(file).digits;
+std::pair<size_t, std::string> place_in_set(const Numbered& name) {
+  std::string digits = name.digits;
   digits.erase(0, digits.find_first_not_of('0'));
   return {digits.size(), digits};
 }
@@ -56,11 +56,14 @@ Paths numbered_outputs(Paths outputs, const std::string& number) {
   return outputs;
 }
 
-std::vector<Shot> counted_shots(const Settings& settings, int64_t count, const Paths& outputs) {
+/// Of `count` in all, at most `most` from `first` on.
+std::vector<Shot> counted_shots(const Settings& settings, int64_t count, const Paths& outputs, int64_t first = 0,
+                                int64_t most = INT32_MAX) {
   const size_t digits = std::max<size_t>(3, std::to_string(count - 1).size());
+  const int64_t end = std::min(count, first + most);
   std::vector<Shot> shots;
-  shots.reserve(count);
-  for (int64_t number = 0; number < count; ++number) {
+  shots.reserve(end - first);
+  for (int64_t number = first; number < end; ++number) {
     shots.push_back({settings, numbered_outputs(outputs, fmt::format("{:0{}}", number, digits))});
   }
   return shots;
@@ -90,8 +93,8 @@ Triple fitted_centre(const Cloud& cloud, const SceneSettings& settings, bool has
   return {centre.x, centre.y, centre.z};
 }
 
-std::shared_ptr<const Scene> load_scene(const FileSettings& file, const std::stop_token& stop) {
-  return std::make_shared<const Scene>(load_cloud(file, stop), file.scene.string());
+std::shared_ptr<const Scene> load_scene(const FileSettings& file, const std::stop_token& stop, Films* films = nullptr) {
+  return std::make_shared<const Scene>(load_cloud(file, stop, films), file.scene.string());
 }
 
 uint32_t checksum_of(const Paths& files) {
@@ -111,16 +114,21 @@ std::string seal_of(const Scene& scene) {
 
 struct ShotInputs {
   Paths files;  ///< That the settings name.
+  std::string files_seal;
+  FileSettings loaded;
   std::shared_ptr<const Scene> scene;
   std::string seal;
 };
 
-/// `scene` is the shot's, if it is loaded already. The seal comes first, so that a file that changes meanwhile breaks
-/// it.
-ShotInputs read_inputs(const Settings& settings, std::shared_ptr<const Scene> scene, const std::stop_token& stop) {
-  const std::string seal = seal_of(settings);
-  if (!scene) scene = load_scene(settings.file, stop);
-  return {files_read(settings), scene, seal + seal_of(*scene)};
+/// It reads only what differs from the `last` shot's. The seal comes first, so that a file that changes meanwhile
+/// breaks it.
+ShotInputs read_inputs(const Settings& settings, ShotInputs last, Films* films, const std::stop_token& stop) {
+  if (const Paths files = files_read(settings); std::exchange(last.files, files) != files)
+    last.files_seal = seal_of(settings);
+  const bool is_loaded = std::exchange(last.loaded, settings.file) == settings.file && last.scene;
+  if (!is_loaded) last.scene = load_scene(settings.file, stop, films);
+  last.seal = last.files_seal + seal_of(*last.scene);
+  return last;
 }
 
 std::vector<PlannedFile> files_of(const Shot& shot) {
@@ -140,25 +148,25 @@ bool was_written_with(const Settings& settings, const fs::path& output) {
 
 }  // namespace
 
-Paths numbered_set(const fs::path& first) {
-  const Numbered name(first);
+Paths numbered_set(const fs::path& first, size_t tail) {
+  const Numbered name(first, tail);
   if (name.digits.empty()) {
     throw InputError(first.string() + ": a sequence starts from a numbered file, such as walk-001.ply");
   }
   Paths set{first};
   std::error_code no_folder;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(first).parent_path(), no_folder)) {
-    if (Numbered(entry.path()).belongs_with(name) && place_in_set(entry.path()) > place_in_set(first)) {
+    if (const Numbered own(entry.path(), tail); own.belongs_with(name) && place_in_set(own) > place_in_set(name)) {
       set.push_back(first.parent_path() / entry.path().filename());
     }
   }
-  std::ranges::sort(set, {}, place_in_set);
+  std::ranges::sort(set, {}, [&](const fs::path& file) { return place_in_set(Numbered(file, tail)); });
   return set;
 }
 
 std::vector<Shot> shots_of_set(const Settings& settings, Paths scenes, const Paths& outputs) {
   const fs::path named_first = scenes.front();
-  std::ranges::stable_sort(scenes, {}, place_in_set);
+  std::ranges::stable_sort(scenes, {}, [](const fs::path& scene) { return place_in_set(Numbered(scene)); });
   std::vector<Shot> shots;
   for (const fs::path& scene : scenes) {
     if (!Numbered(scene).belongs_with(Numbered(named_first))) {
@@ -192,15 +200,37 @@ std::vector<Shot> shots_of_rearrangement(const Settings& settings, int64_t count
   return shots;
 }
 
-void keep_depth_levels(std::vector<Shot>& shots, const Cloud& first, const std::stop_token& stop) {
+FilmLength measure_scene(const FileSettings& file, const std::stop_token& stop) {
+  FilmLength pictures = measure_film(file.scene, stop);
+  if (!is_film(file.depth)) return pictures;
+  const FilmLength depths = measure_film(file.depth, stop);
+  const FilmLength& shorter = depths.frames < pictures.frames ? depths : pictures;
+  if (depths.frames != pictures.frames && shorter.damage.empty()) {
+    throw InputError(fmt::format("{} has {} frames, and its depth in {} has {}", file.scene.string(), pictures.frames,
+                                 file.depth.string(), depths.frames));
+  }
+  return {shorter.frames, pictures.rate, shorter.damage};
+}
+
+std::vector<Shot> shots_of_film(const Settings& settings, int64_t first, int64_t frames, const Paths& outputs) {
+  constexpr int64_t kMostAtOnce = 256;
+  std::vector<Shot> shots = counted_shots(settings, frames, outputs, first, kMostAtOnce);
+  for (Shot& shot : shots) shot.settings.file.film_frame = first++;
+  return shots;
+}
+
+void keep_depth_levels(std::vector<Shot>& shots, int64_t frames, const Cloud& first, const std::stop_token& stop) {
   if (first.took.depth_kind == nullptr || shots.empty() || shots.front().settings.file == shots.back().settings.file)
     return;
+  for (Shot& shot : shots) find_setting("depth-kind").parse(shot.settings, first.took.depth_kind);
   Pair levels = first.took.depth_levels;
-  for (Shot& shot : shots) {
-    find_setting("depth-kind").parse(shot.settings, first.took.depth_kind);
-    if (shot.settings.file.depth_levels || &shot == shots.data()) continue;
+  Films films;
+  for (int64_t number = 1; number < std::max(frames, std::ssize(shots)); ++number) {
+    FileSettings file = shots[frames > 0 ? 0 : number].settings.file;
+    if (frames > 0) file.film_frame = number;
+    if (file.depth_levels) continue;
     try {
-      const auto [low, high] = load_cloud(shot.settings.file, stop).took.depth_levels;
+      const auto [low, high] = load_cloud(file, stop, &films).took.depth_levels;
       if (low != 0 || high != 0) levels = {std::min(levels[0], low), std::max(levels[1], high)};
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is refused in its turn, after the good ones.
     }
@@ -225,6 +255,7 @@ void keep_recipe(std::vector<Shot>& shots, const Recipe& first) {
   for (size_t i = 1; i < shots.size(); ++i) {
     EncodingSettings& own = shots[i].settings.encoding;
     own.optimise = first.steps();
+    if (first.method == Method::kPicture && !first.is_shape()) own.aim = AimKind::kPicture;
     if (first.method == Method::kSpots && own.moved_from.empty()) own.moved_from = shots.front().settings.file.scene;
   }
 }
@@ -241,7 +272,7 @@ void check_shots(std::span<const Shot> shots, Paths inputs, const std::stop_toke
     return fs::exists(file.path, absent) && !is_sidecar(settings_file_beside(file.path));
   });
   for (size_t i = 1; replaces_foreign && i < shots.size(); ++i) {
-    if (shots[i].settings.file == shots[i - 1].settings.file) continue;
+    if (shots[i].settings.file.scene == shots[i - 1].settings.file.scene) continue;
     try {
       std::ranges::copy(load_cloud(shots[i].settings.file, stop).named_files, std::back_inserter(inputs));
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is refused in its turn, after the good ones.
@@ -281,7 +312,7 @@ std::vector<bool> find_exported(std::span<const Shot> shots, const std::stop_tok
   return exported;
 }
 
-Paths export_sequence(Stages& stages, std::span<const Shot> shots, const ExportJob& job) {
+Paths export_sequence(Stages& stages, std::span<const Shot> shots, const ExportJob& job, Films* films) {
   Pipeline& pipeline = stages.pipeline;
   Team alone;
   const bool shares_bands = is_banded(pipeline.settings());
@@ -289,14 +320,14 @@ Paths export_sequence(Stages& stages, std::span<const Shot> shots, const ExportJ
   const bool names_files = !shares_bands || job.team == nullptr || job.team->leads();
   Dealer dealer(team);
   int64_t turn = 0;
-  ShotInputs inputs;
+  ShotInputs inputs{.loaded = pipeline.settings().file, .scene = pipeline.log.scene};
   std::future<ShotInputs> reading;  // Not valid() where the next shot has the same inputs.
   const auto take_next = [&] {
     turn = dealer.next();
-    if (turn >= std::ssize(shots) || files_read(shots[turn].settings) == inputs.files) return;
+    if (turn >= std::ssize(shots)) return;
     const Settings& next = shots[turn].settings;
-    reading = std::async(std::launch::async, read_inputs, next,
-                         next.file == pipeline.settings().file ? pipeline.log.scene : nullptr, job.stop);
+    if (files_read(next) == inputs.files && next.file == inputs.loaded) return;
+    reading = std::async(std::launch::async, read_inputs, next, inputs, films, job.stop);
   };
   // Each of these waits, when it is destroyed, for its shot to be written.
   std::deque<std::future<void>> pending;

@@ -1,6 +1,7 @@
 // The part of a recipe that finds the settings with nothing to act on.
 #include <algorithm>
 
+#include "core/io/read/film.hpp"
 #include "core/io/read/samples.hpp"
 #include "core/pipeline/recipe.hpp"
 
@@ -102,6 +103,7 @@ std::string_view by_file(const Setting& setting, const Settings& settings, const
     return other_files || (cloud != nullptr && cloud->took.variable) ? ""
                                                                      : "No file has a variable or layer of that name.";
   }
+  if (setting.name == "film-frame") return is_film(settings.file.scene) ? "" : "This scene is no film.";
   if (is_among(setting, {"depths", "values", "negative", "dump"})) {
     if (cloud == nullptr || !cloud->from_picture) return "This scene is no picture.";
     return setting.name == "dump" && !cloud->dumps ? "Only a flat picture dumps its light." : "";

@@ -44,7 +44,8 @@ struct FileSettings {
   DepthIn depth_in = DepthIn::kAuto;  ///< Where a picture holds its own depth map.
   std::optional<Pair> depth_levels;   ///< The values at the ends of the depth map's range; by default its own.
   TableLayout table = TableLayout::kAuto;
-  std::string variable;  ///< Names, with commas between them, that choose among the arrays in a file.
+  std::string variable;               ///< Names, with commas between them, that choose among the arrays in a file.
+  std::optional<int64_t> film_frame;  ///< Counted from 0.
   // Of a generated array.
   std::vector<int64_t> spots;  ///< Columns and rows, or spots on each ring and rings; by default what suits its kind.
   double spacing = 100e-6;

@@ -212,6 +212,9 @@ std::vector<Setting> declare_settings() {
     {"depth-levels", kFile, kLoad, numbers<&S::file, &File::depth_levels>({"auto"}), kNone, "", {-1e30, 1e30}, "0,255",
      "The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With "
      "auto, its least and greatest, without outliers.", kRare},
+    {"film-frame", kFile, kLoad, numbers<&S::file, &File::film_frame>({"auto"}), kNone, "", {0, 1e7}, "12",
+     "One frame of a film, counted from 0. With auto, the command line renders them all, and elsewhere it is the first.",
+     kRare},
     {"depths", kFile, kLoad, numbers<&S::file, &File::depths>({"auto", false, kMostStackPlanes}), kLength, "mm",
      kOnTheBench, "0mm,20mm,50mm",
      "The depth of each plane of a stack, or of a flat picture, measured as the focus is. With auto, the planes are "

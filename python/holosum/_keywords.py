@@ -34,6 +34,9 @@ class Options(TypedDict, total=False):
     depth_levels: float | Sequence[float] | str | None
     """The values in a depth map that stand for the two ends of its depth. Others are moved to the nearer end. With
     auto, its least and greatest, without outliers. Default: auto."""
+    film_frame: int | str | None
+    """One frame of a film, counted from 0. With auto, the command line renders them all, and elsewhere it is the
+    first. Default: auto."""
     depths: float | Sequence[float] | str | None
     """The depth of each plane of a stack, or of a flat picture, measured as the focus is. With auto, the planes are
     evenly spaced. Default: auto."""

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/io/read/delimited.hpp"
+#include "core/io/read/film.hpp"
 #include "core/io/read/float_picture.hpp"
 #include "core/io/read/formats.hpp"
 #include "core/io/read/samples.hpp"
@@ -82,6 +83,19 @@ Cloud generate_shape(const SceneFile& file) {
   return cloud_of_floats(std::move(picture), file);
 }
 
+Cloud read_film_frame(const FileSettings& file, Films& films, Workers& workers, const std::stop_token& stop) {
+  const int64_t number = file.film_frame.value_or(0);
+  Picture picture = films.picture.frame(file.scene, number, stop);
+  std::optional<FloatPicture> depth;
+  if (is_film(file.depth)) depth = floats_of(films.depth.frame(file.depth, number, stop));
+  Cloud cloud;
+  naming_file(file.scene, {},
+              [&] { cloud = cloud_of_levels(std::move(picture), {{}, file, workers, depth ? &*depth : nullptr}); });
+  // Its other frames will be no simple shapes, whatever this one is.
+  cloud.drawing = {};
+  return cloud;
+}
+
 Cloud decode(const SceneFile& file) {
   const Format& format = format_of(file);
   Cloud cloud = format.read(file);
@@ -94,12 +108,13 @@ Cloud decode(const SceneFile& file) {
 
 }  // namespace
 
-Cloud load_cloud(const FileSettings& file, const std::stop_token& stop) {
+Cloud load_cloud(const FileSettings& file, const std::stop_token& stop, Films* films) {
   if (file.scene.empty()) refuse("no scene file is given");
   if (file.scene == kSampleScene) return decode_cloud(sample_scene_bytes(), FileSettings{.scene = file.scene});
   Workers workers(stop);
   if (file.scene.string().starts_with(kShapePrefix)) return generate_shape({{}, file, workers});
   if (is_built_in(file.scene)) return generate_spots(file);
+  if (Films own; is_film(file.scene)) return read_film_frame(file, films != nullptr ? *films : own, workers, stop);
   Cloud cloud;
   decode_file(
       file.scene, workers, [&](std::string_view bytes) { cloud = decode({bytes, file, workers}); },
@@ -116,8 +131,8 @@ Cloud decode_cloud(std::string_view bytes, const FileSettings& file) {
 
 std::span<const std::string_view> scene_extensions() {
   static constexpr auto kExtensions = [] {
-    std::array<std::string_view, kFormats.size()> extensions;
-    std::ranges::transform(kFormats, extensions.begin(), &Format::extension);
+    std::array<std::string_view, kFormats.size() + kFilmExtensions.size()> extensions;
+    std::ranges::copy(kFilmExtensions, std::ranges::transform(kFormats, extensions.begin(), &Format::extension).out);
     return extensions;
   }();
   return kExtensions;

@@ -10,9 +10,12 @@
 
 namespace holosum {
 
+struct Films;
+
 /// Reads a scene in any supported format, on all cores. The result holds at least one point, or a field.
-/// Throws InputError, which names the file, the place in it and the cause; or Cancelled.
-Cloud load_cloud(const FileSettings& file, const std::stop_token& stop = {});
+/// Throws InputError, which names the file, the place in it and the cause; or Cancelled. With `films`, a film goes on
+/// from the frame that they read last.
+Cloud load_cloud(const FileSettings& file, const std::stop_token& stop = {}, Films* films = nullptr);
 
 /// The same for a file's bytes in memory, of any format but MAT. The extension of the scene's name tells which.
 Cloud decode_cloud(std::string_view bytes, const FileSettings& file);

@@ -205,7 +205,8 @@ Cloud cloud_of_picture(AnyPicture stored, const PictureTags& tags, const SceneFi
   }
   const Picture picture = light_in(std::move(stored), tags, settings);
   if (may_have_own && settings.depths.empty()) depth = decode_depth_channel(file.bytes, settings.variable);
-  if (!settings.depth.empty()) depth = read_map(settings.depth, settings.variable, "a depth map");
+  if (!settings.depth.empty() && file.depth == nullptr)
+    depth = read_map(settings.depth, settings.variable, "a depth map");
   if (file.depth != nullptr) depth = *file.depth;
   if (settings.dumps_outside) dumped.resize(picture.width * picture.height);
   if (depth) dumped.clear();

@@ -40,8 +40,8 @@ class ShapeAim final : public Aim {
     const bool transports =
         job_->shape->sight && job_->smooth && job_->setup.modulation.encoding != Encoding::kDoublePhase;
     if (transports) {
-      std::vector<Rays> rays;
-      for (const Slab& plane : planes_) rays.push_back(search_->hop().rays(plane.z));
+      std::vector<Rays> rays(planes_.size());
+      std::ranges::transform(planes_, rays.begin(), [&](const Slab& plane) { return search_->hop().rays(plane.z); });
       start_.transport(wishes_.data(), samples_, find_lit(), rays, job_->setup);
     }
     for (int frame = 0; frame < frames; ++frame) {

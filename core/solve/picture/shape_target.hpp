@@ -73,12 +73,12 @@ HOLOSUM_HD Wish wish_at(Amplitude amplitude, int column, int row, int across, in
   const float cover = own <= kGround ? 0 : is_edge && least <= kGround ? own / near : 1;
   const bool is_ground = cover < kHalfCovered;
   const bool strict = !is_edge && (!is_ground || (holds_ground && further <= kFaint));
-  return {static_cast<uint16_t>(fminf(own, 1) * Wish::kWhite + 0.5F),
-          static_cast<uint8_t>(fminf(fmaxf(fmaxf(near, further), +kLeastCeiling), 1) * Wish::kTop + 0.5F),
+  return {static_cast<uint16_t>(rintf(fminf(own, 1) * Wish::kWhite)),
+          static_cast<uint8_t>(rintf(fminf(fmaxf(fmaxf(near, further), +kLeastCeiling), 1) * Wish::kTop)),
           strict      ? Wish::kStrict
           : is_ground ? Wish::kOutside
                       : Wish::kEdge,
-          static_cast<uint8_t>(cover * Wish::kCovered + 0.5F)};
+          static_cast<uint8_t>(rintf(cover * Wish::kCovered))};
 }
 
 /// A sight's amplitudes, at the samples of a window whose first lies on the texel (left, top).
