@@ -51,11 +51,14 @@ FloatPicture decode_pfm(std::string_view bytes) {
 /// that is not far above it.
 float white_of(const FloatPicture& floats) {
   constexpr float kNearlyBlack = 0.01F;
+  const auto is_lit = [](float v) { return v > 0 && std::isfinite(v); };
+  float brightest = 0;
+  for (const float value : floats.samples) brightest = is_lit(value) ? std::max(brightest, value) : brightest;
+  if (brightest > 0 && floats.bits == 0 && brightest < kNearlyBlack) return brightest;
+  if (brightest <= 1 || !floats.highlights) return std::max(brightest, 1.0F);
   std::vector<float> lit;
-  std::ranges::copy_if(floats.samples, std::back_inserter(lit), [](float v) { return v > 0 && std::isfinite(v); });
-  if (lit.empty()) return 1;
-  if (const float brightest = std::ranges::max(lit); floats.bits == 0 && brightest < kNearlyBlack) return brightest;
-  const auto white = lit.end() - 1 - (floats.highlights ? std::ssize(lit) / 100 : 0);
+  std::ranges::copy_if(floats.samples, std::back_inserter(lit), is_lit);
+  const auto white = lit.end() - 1 - std::ssize(lit) / 100;
   std::ranges::nth_element(lit, white);
   return std::max(*white, 1.0F);
 }
@@ -63,6 +66,7 @@ float white_of(const FloatPicture& floats) {
 /// Makes the samples linear, in sRGB's primaries, and scaled by their alpha.
 void apply_tags(FloatPicture& floats) {
   const PictureTags& tags = floats.tags;
+  if (!tags.curve && !tags.primaries && floats.alpha.empty()) return;
   for (int64_t pixel = 0; pixel < floats.width * floats.height; ++pixel) {
     const std::span<float> light = std::span(floats.samples).subspan(pixel * floats.channels, floats.channels);
     for (float& value : light) {
