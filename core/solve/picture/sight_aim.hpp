@@ -71,10 +71,10 @@ class SightAim final : public Aim {
     look();
     const Judged found = judge();
     loss_.gain = static_cast<float>(std::sqrt(brightest_ / found.score.laser_power));
-    // Crosstalk and two levels scatter some of a random frame's light, which the search can win back.
+    // Crosstalk and two phases scatter some of a random frame's light, which the search can win back.
     constexpr float kWonBack = 1.15F;
-    const bool scatters = search_->drive().holds_levels() || search_->drive().few_levels() == 2;
-    if (scatters && !job_->smooth) loss_.gain *= kWonBack;
+    const bool two_phases = search_->drive().few_levels() == 2 && modulates_phase(job_->setup.modulation.encoding);
+    if ((search_->drive().holds_levels() || two_phases) && !job_->smooth) loss_.gain *= kWonBack;
     return found;
   }
 
