@@ -60,11 +60,14 @@ TEST_F(WindowTest, OpensChangesAndExportsTheSameBytesAsRender) {
 
 TEST_F(WindowTest, OpensAFittedBenchAndShowsItsBeam) {
   const fit::Rig rig = fit::Rig::of({.hologram = {{80, 64}, {8e-6, 8e-6}, {520e-9}}}, std::nullopt);
-  std::vector<fit::Sums<2>> maps(rig.grid.texels());
-  for (size_t i = 0; i < maps.size(); ++i) maps[i] = {{i % 80 < 40 ? 0.1F : 1, 0}};
-  write_bench_file(fit::fitted_bench(rig, {.crosstalk = Crosstalk::of({0.2, 0.2})}, maps,
-                                     {{{0, 1, 0, 0, 0, -1}}, {49.5F, 39.5F}, 64}),
-                   scratch / "lab.bench");
+  const auto fit_beam = [&](float left, float right) {
+    std::vector<fit::Sums<2>> maps(rig.grid.texels());
+    for (size_t i = 0; i < maps.size(); ++i) maps[i] = {{i % 80 < 40 ? left : right, 0}};
+    write_bench_file(fit::fitted_bench(rig, {.crosstalk = Crosstalk::of({0.2, 0.2})}, maps,
+                                       {{{0, 1, 0, 0, 0, -1}}, {49.5F, 39.5F}, 64}),
+                     scratch / "lab.bench");
+  };
+  fit_beam(0.1F, 1);
 
   User& user = start();
   user.choose_file("ctrl+o", scratch / "lab.bench");
@@ -78,6 +81,12 @@ TEST_F(WindowTest, OpensAFittedBenchAndShowsItsBeam) {
   };
   EXPECT_LT(green_at(0.08F), 60);
   EXPECT_GT(green_at(0.24F), 200);
+
+  fit_beam(1, 0.1F);
+  user.press("F5");
+  user.wait_until_idle();
+  EXPECT_GT(green_at(0.08F), 200);
+  EXPECT_LT(green_at(0.24F), 60);
 }
 
 TEST_F(WindowTest, ShowsNoFalseFringesWhenZoomedOut) {

@@ -25,10 +25,11 @@ void BenchPicture::load(const std::filesystem::path& file, double wavelength) tr
   height_per_width_ = 0;
 }
 
-void BenchPicture::draw(const Settings& settings) {
+void BenchPicture::draw(const Settings& settings, int64_t reloads) {
   if (settings.bench.file.empty() || settings.hologram.wavelengths.empty()) return;
-  const std::pair wanted(settings.bench.file, settings.hologram.wavelengths.front());
-  if (std::exchange(loaded_, wanted) != wanted) load(wanted.first, wanted.second);
+  const double wavelength = settings.hologram.wavelengths.front();
+  const std::tuple wanted(settings.bench.file, wavelength, reloads);
+  if (std::exchange(loaded_, wanted) != wanted) load(settings.bench.file, wavelength);
   if (height_per_width_ == 0) return;
 
   const auto show = [&](float width) { ImGui::Image(texture_.get(), {width, width * height_per_width_}); };

@@ -127,7 +127,7 @@ void SettingsPanel::draw(Workbench& workbench, SettingFields& fields, const std:
       wrapped("This scene is in physical units, and is summed as it stands. To place it, set Units to model.",
               colour::kWarning);
     }
-    if (group == SettingGroup::kBench) bench_.draw(workbench.settings());
+    if (group == SettingGroup::kBench) bench_.draw(workbench.settings(), workbench.wanted.reloads);
     draw_group(workbench, fields, group);
   }
   ImGui::Separator();
