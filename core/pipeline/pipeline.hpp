@@ -32,6 +32,12 @@ struct Revision {
   int64_t files = 0, frames = 0, images = 0;
 };
 
+/// How the frames of a scene that moves are optimised. A change does not outdate those that have been made.
+struct Liveness {
+  bool continues = false;    ///< They start from the last ones, where that helps.
+  std::optional<int> steps;  ///< In place of the recipe's.
+};
+
 /// Runs the stages that a result needs, and only those that the settings have changed since they last ran. It keeps
 /// its allocations. One thread at a time. After any exception but DeviceLost it is still usable.
 ///
@@ -108,6 +114,7 @@ class Pipeline {
   Monitor monitor;
   /// A scene that lights nothing gives a field of zeros, as one in a film may, instead of being refused.
   bool allows_darkness = false;
+  Liveness live;
 
   /// Of the work so far.
   struct Log {
