@@ -38,6 +38,10 @@ View view_of(const Array& array) {
 
 api::Input input_of(const std::optional<Readable>& array) { return array ? view_of<api::Input>(*array) : api::Input{}; }
 
+api::Pixels pixels_of(const std::optional<Readable>& array) {
+  return array ? api::Pixels{input_of(array), {array->shape_ptr(), array->shape_ptr() + array->ndim()}} : api::Pixels{};
+}
+
 api::Output output_of(const std::optional<Writable>& array) {
   return array ? view_of<api::Output>(*array) : api::Output{};
 }

@@ -16,6 +16,7 @@ using Readable = nb::ndarray<nb::ro, nb::c_contig>;
 using Writable = nb::ndarray<nb::c_contig>;
 
 api::Input input_of(const std::optional<Readable>& array);
+api::Pixels pixels_of(const std::optional<Readable>& array);
 api::Output output_of(const std::optional<Writable>& array);
 
 /// A read-only NumPy array of `columns` columns, or a vector for 1, that keeps `owner` alive. None if it is empty.

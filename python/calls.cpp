@@ -174,6 +174,17 @@ std::pair<double, std::array<double, 3>> worst_ghost(api::SpotSolver& self) {
   return {ghost.intensity, ghost.position};
 }
 
+api::PictureSolver solve_pictures(api::Evaluator& self, const api::Settings& settings, Stream stream) {
+  return run(stream, [&](const api::Control&) { return api::PictureSolver(self, settings); });
+}
+
+api::Report update_picture(api::PictureSolver& self, const In& picture, const In& depth, std::optional<int> steps,
+                           const Out& frames, Stream stream) {
+  const api::Pixels pixels = pixels_of(picture), map = pixels_of(depth);
+  const api::Output output = output_of(frames);
+  return run(stream, [&](const api::Control& control) { return self.update(pixels, map, output, steps, control); });
+}
+
 /// A forked child cannot free what its parent's threads or GPU hold.
 template <class Class>
 void abandon(nb::pointer_and_handle<Class> self) {
@@ -204,6 +215,9 @@ void bind_calls(nb::module_& module) {
       .def("values", &api::SpotSolver::values, nb::call_guard<nb::gil_scoped_release>())
       .def("worst_ghost", &worst_ghost)
       .def("abandon", &abandon<api::SpotSolver>);
+  nb::class_<api::PictureSolver>(module, "PictureSolver")
+      .def("update", &update_picture, "picture"_a, "depth"_a.none(), "steps"_a.none(), out("frames"), stream)
+      .def("abandon", &abandon<api::PictureSolver>);
   nb::class_<api::Evaluator>(module, "Evaluator")
       .def(nb::init<>())
       .def("evaluate", &evaluate, "points"_a, "amplitude"_a.none(), "phase"_a.none(), "colours"_a.none(), "settings"_a,
@@ -218,6 +232,7 @@ void bind_calls(nb::module_& module) {
            "settings"_a, "frame"_a, "gradient"_a, out("by_points"), out("by_amplitude"), out("by_phase"), stream)
       .def("pull_back_image", &pull_back_image, "field"_a, "settings"_a, "gradient"_a, out("by_field"), stream)
       .def("plan", &plan, "points"_a, "settings"_a, stream)
+      .def("solve_pictures", &solve_pictures, "settings"_a, stream)
       .def("solve_spots", &solve_spots, "points"_a, "intensity"_a.none(), "phase"_a.none(), "charge"_a.none(),
            "radius"_a.none(), "settings"_a, stream)
       .def("abandon", &abandon<api::Evaluator>);

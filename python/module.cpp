@@ -126,13 +126,9 @@ void bind_scene(nb::module_& module) {
         return run_beside_checks([&](const api::Control& control) { return api::Scene(settings, control.stop); });
       },
       "settings"_a);
-  const auto pixels_of = [](const std::optional<Readable>& array) {
-    return array ? api::Pixels{input_of(array), {array->shape_ptr(), array->shape_ptr() + array->ndim()}}
-                 : api::Pixels{};
-  };
   module.def(
       "scene_of",
-      [=](const Readable& picture, const std::optional<Readable>& depth, const api::Settings& settings) {
+      [](const Readable& picture, const std::optional<Readable>& depth, const api::Settings& settings) {
         const std::array arrays{pixels_of(picture), pixels_of(depth)};
         const nb::gil_scoped_release no_gil;
         return api::Scene(arrays[0], arrays[1], settings);

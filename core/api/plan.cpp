@@ -38,7 +38,7 @@ Report Workplace::plan(Input points, const Settings& settings, Planned& planned,
   while (planned.colours.size() > modulation.channels.size()) planned.colours.pop_back();
   while (planned.colours.size() < modulation.channels.size()) planned.colours.emplace_back(*backend_);
   pipeline_.sources(0);
-  Report report = describe_scene(0);
+  Report report = describe_scene(pipeline_, 0);
   planned.points = pipeline_.placement().points;
   planned.axes = pipeline_.placement().kind == Placement::Kind::kPhysical ? std::optional(slope_axes(0)) : std::nullopt;
   for (int channel = 0; Planned::Colour& colour : planned.colours) {

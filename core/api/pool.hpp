@@ -32,6 +32,11 @@ class Pool {
     if (retired_.size() > 1) retired_.erase(retired_.begin(), retired_.end() - 1);
   }
 
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    retired_.clear();
+  }
+
  private:
   std::mutex mutex_;
   std::vector<std::unique_ptr<Held>> retired_;

@@ -21,8 +21,13 @@ Report Workplace::render_staged(const Settings& settings, Output frames, const C
                                 const PictureCamera& camera) {
   require_result(frames, settings.frames(), settings, "frames");
   pipeline_.reload(Stage::kSum);  // The files of a calibration may have changed.
-  FrameMaker& maker = stages_.frames;
-  const holosum::Recipe& recipe = pipeline_.recipe();
+  return deliver_frames(stages_, frames, control, camera);
+}
+
+Report Workplace::deliver_frames(Stages& stages, Output frames, const Control& control, const PictureCamera& camera) {
+  Pipeline& pipeline = stages.pipeline;
+  FrameMaker& maker = stages.frames;
+  const holosum::Recipe& recipe = pipeline.recipe();
   if (camera.look && recipe.method != Method::kPicture) {
     refuse("only an optimised picture can be refined, and this scene's method is {}. A SpotSolver corrects spots",
            recipe.record.method);
@@ -30,7 +35,7 @@ Report Workplace::render_staged(const Settings& settings, Output frames, const C
   const int64_t count = recipe.settings.hologram.frames;
   Recorded recorded;
   for (int64_t number = 0; number < count; ++number) {
-    pipeline_.monitor = monitor_of(control, number, count);
+    pipeline.monitor = monitor_of(control, number, count);
     maker.watch = {[=, report = control.on_progress](double done, int64_t together) {
                      if (report) report((number + done * together) / static_cast<double>(count));
                    },
@@ -39,7 +44,7 @@ Report Workplace::render_staged(const Settings& settings, Output frames, const C
     const DeviceSpan<const std::byte> levels = maker.frame(number).bytes().bytes();
     recorded = maker.recorded(number);
     if (recipe.has_scene()) {
-      remember(pipeline_, levels,
+      remember(pipeline, levels,
                {.laser_weights = recorded.laser_weights,
                 .scene_centre = recipe.is_list ? std::nullopt : recorded.scene_centre,
                 .recipe = recipe.record});
@@ -47,16 +52,18 @@ Report Workplace::render_staged(const Settings& settings, Output frames, const C
     copy_out(levels, frames, number * (frames.count / count));
   }
 
-  Report report = recipe.has_scene() ? describe_scene(count - 1) : Report{.recipe = recipe_of(recipe.record)};
+  Report report = recipe.has_scene() ? describe_scene(pipeline, count - 1) : Report{.recipe = recipe_of(recipe.record)};
   report.notes = maker.notes();
   report.laser_weights = recorded.laser_weights;
   report.encoding = find_setting("encoding").format(recipe.settings);
   const FrameFigures& figures = maker.figures(count - 1);
   if (!figures.pictures.empty()) {
     const PictureScore score = overall(figures.pictures);
-    report.psnr_db = score.psnr;
-    report.light = score.light;
-    report.lit_error = score.lit_error;
+    if (pipeline.live.steps != 0) {
+      report.psnr_db = score.psnr;
+      report.light = score.light;
+      report.lit_error = score.lit_error;
+    }
     report.ripple = score.ripple;
   }
   if (const std::optional<SpotScore> worst = worst_of(figures.spots)) {

@@ -33,6 +33,7 @@ Recipe recipe_of(const RecipeRecord& record) {
 Report Workplace::run(const Control& control, const std::function<Report()>& call) {
   plans_.trim();
   solvers_.trim();
+  streams_.clear();
   const bool queued = control.stream && backend_->description().gpu;
   if (queued) memory_.follow(*control.stream);
   Report report;
@@ -112,17 +113,17 @@ Report Workplace::sum_staged(const Settings& settings, Output field, int64_t fra
     if (!in_place) copy_out(piece.bytes(), field, first);
   };
   pipeline_.sum_in_pieces(room, take, frame);
-  Report report = describe_scene(frame);
+  Report report = describe_scene(pipeline_, frame);
   for (const Evaluation& evaluation : pipeline_.log.evaluations) add_evaluation(evaluation, report);
   return report;
 }
 
-Report Workplace::describe_scene(int64_t frame) {
-  Report report{.recipe = recipe_of(pipeline_.recipe().record)};
-  const Placement& placement = pipeline_.placement(frame);
+Report Workplace::describe_scene(Pipeline& pipeline, int64_t frame) {
+  Report report{.recipe = recipe_of(pipeline.recipe().record)};
+  const Placement& placement = pipeline.placement(frame);
   report.placement = describe(placement);
   report.scene_centre = placement.focus;
-  report.notes = pipeline_.notes();
+  report.notes = pipeline.notes();
   return report;
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <set>
+
 #include "core/api/planned.hpp"
 #include "core/api/pool.hpp"
 #include "core/api/state.hpp"
 #include "core/api/views.hpp"
 #include "core/pipeline/imager.hpp"
+#include "core/pipeline/picture_stream.hpp"
 #include "core/solve/spots/solver.hpp"
 
 namespace holosum::api {
@@ -14,6 +17,15 @@ Monitor monitor_of(const Control& control, int64_t part = 0, int64_t parts = 1);
 
 void add_evaluation(const Evaluation& evaluation, Report& report);
 Recipe recipe_of(const RecipeRecord& record);
+
+/// What a PictureSolver keeps on its device.
+struct Streaming {
+  explicit Streaming(Backend& backend) : stages(backend) {}
+
+  Stages stages;
+  PictureStream pictures{stages.pipeline};
+  std::set<std::string> said;  ///< The notes so far.
+};
 
 /// One open device, and what is kept on it between calls. It only moves arrays to the pipeline and
 /// back, and not even that where they lie on this device.
@@ -53,6 +65,10 @@ class Workplace {
   std::vector<double> read_reals(const Input& array, std::string_view what);
   void hand_over(const DeviceFrame& frame, const Output& to) { copy_out(frame.bytes().bytes(), to); }
 
+  [[nodiscard]] Pool<Streaming>& streams() { return streams_; }
+  Report update(Streaming& streaming, const Pixels& picture, const Pixels& depth, const Settings& settings, Output frames,
+                std::optional<int> steps, const Control& control);
+
  private:
   /// Gives these settings to the stages for holograms that have been made already.
   void stage_made(const holosum::Settings& settings, const Control& control);
@@ -61,7 +77,9 @@ class Workplace {
   void stage(const Scene& scene, const Settings& settings, const Control& control);
   Report sum_staged(const Settings& settings, Output field, int64_t frame);
   Report render_staged(const Settings& settings, Output frames, const Control& control, const PictureCamera& camera);
-  Report describe_scene(int64_t frame);
+  /// Makes all of their frames, and says what was found out about them.
+  Report deliver_frames(Stages& stages, Output frames, const Control& control, const PictureCamera& camera);
+  static Report describe_scene(Pipeline& pipeline, int64_t frame);
   /// Along the caller's own axes, and in its unit.
   SlopeAxes slope_axes(int64_t frame);
   Scene scene_of(const Sources& sources);
@@ -74,6 +92,7 @@ class Workplace {
   [[nodiscard]] bool is_here(const Input& array) const;
   /// The array in the back end's memory: itself, or a copy in `spare`.
   const void* bring(const Input& array, Buffer<std::byte>& spare);
+  PixelArray bring_pixels(const Pixels& pixels, std::string_view what, Buffer<std::byte>& spare);
   DeviceSpan<const Complex> bring_field(const Input& field);
   /// Where kernels are to write an output: in itself or, if it is elsewhere, in `spare`. Then deliver() it.
   template <class T>
@@ -103,6 +122,7 @@ class Workplace {
   DeviceFrame frame_{memory_};
   Pool<Planned> plans_;
   Pool<holosum::SpotSolver> solvers_;
+  Pool<Streaming> streams_;
 };
 
 }  // namespace holosum::api

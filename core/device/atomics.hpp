@@ -24,6 +24,15 @@ HOLOSUM_HD void raise_shared(T& target, T value) {
 #endif
 }
 
+HOLOSUM_HD inline void set_shared(uint32_t& target, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  if ((target & bits) != bits) atomicOr(&target, bits);
+#else
+  const std::atomic_ref shared(target);
+  if ((shared.load(std::memory_order_relaxed) & bits) != bits) shared.fetch_or(bits, std::memory_order_relaxed);
+#endif
+}
+
 /// Returns what was there.
 template <class T>
 HOLOSUM_HD T add_shared(T& target, T value) {

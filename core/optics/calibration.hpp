@@ -27,8 +27,9 @@ struct Correction {
 /// How double phase pairs its texels. Crosstalk weakens a checkerboard along both axes, so that it cannot reach black,
 /// and it blurs a pair that lies across the wrap. Under crosstalk, pairs are therefore lines about the middle level.
 struct Pairing {
-  int axis = -1;    ///< Along which the lines alternate, or -1 for a checkerboard.
-  float swing = 1;  ///< By this much a pair's phases lie further apart, to make up for the blur.
+  int axis = -1;         ///< Along which the lines alternate, or -1 for a checkerboard.
+  float swing = 1;       ///< By this much a pair's phases lie further apart, to make up for the blur.
+  bool swapped = false;  ///< The two of each pair change places, as they do when a frame moves by a texel.
 };
 
 /// The tables are shared and constant, so that a back end uploads each only once.

@@ -20,7 +20,7 @@ void CpuTransform::run(const LineTransform::Lines& lines, int64_t length, Direct
     LineTransform::Lines own = lines;
     own.first += job * kLinesPerJob * lines.line_step;
     own.count = std::min(kLinesPerJob, lines.count - job * kLinesPerJob);
-    along.run({own}, direction == Direction::kForward);
+    along.run(own, direction == Direction::kForward);
   });
 }
 
@@ -32,14 +32,6 @@ void CpuTransform::columns(Complex* data, Period period, int64_t rows, Direction
   const bool forward = direction == Direction::kForward;
   run({data, period.width, period.width, 1, forward ? rows : period.height, forward ? period.height : rows},
       period.height, direction);
-}
-
-void CpuTransform::tiles(Complex* data, int64_t side, int64_t count, Direction direction) {
-  const LineTransform& along = plan(side);
-  pool_->run(count, [&](int64_t tile) {
-    Complex* const own = data + tile * side * side;
-    along.run({{own, side, 1, side, side, side}, {own, side, side, 1, side, side}}, direction == Direction::kForward);
-  });
 }
 
 }  // namespace holosum

@@ -13,16 +13,11 @@ namespace holosum {
 /// The result does not depend on the number of threads.
 class CpuTransform {
  public:
-  using TileValue = Complex;
-
   explicit CpuTransform(const CpuExecutor& executor) : pool_(&executor.pool()) {}
 
   void rows(Complex* data, int64_t width, int64_t count, Direction direction);
   /// Beyond the first `rows` rows, a forward transform's input counts as zero and an inverse's output is not wanted.
   void columns(Complex* data, Period period, int64_t rows, Direction direction);
-  /// Both ways across each of `count` squares that follow one another, whose side is a power of two from 8 on. There
-  /// must be room for a multiple of kTileGrain of them, and the rest of that is spoilt.
-  void tiles(Complex* data, int64_t side, int64_t count, Direction direction);
   void release() { plans_.clear(); }
 
  private:

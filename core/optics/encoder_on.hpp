@@ -52,7 +52,7 @@ class EncoderOn final : public Encoder {
                modulation.encoding == Encoding::kDoublePhase && lines.axis >= 0) {
       write_phase(LinedValue{field.data(), per_full_scale(rms), lines}, target);
     } else if (modulation.encoding == Encoding::kDoublePhase) {
-      write_phase(PhaseValue<true>{field.data(), per_full_scale(rms)}, target);
+      write_phase(PhaseValue<true>{field.data(), per_full_scale(rms), lines.swapped}, target);
     } else {
       write_transmission(AmplitudeValue{field.data(), per_full_scale(rms)}, modulation.encoding, target, band);
     }

@@ -132,17 +132,19 @@ struct Overlay {
 template <bool kDouble>
 struct PhaseValue {
   const Complex* field;
-  float scale;  ///< 1 / A.
+  float scale;           ///< 1 / A.
+  bool swapped = false;  ///< As a Pairing is.
 
   HOLOSUM_HD float operator()(const Site& at) const {
     constexpr auto kDark = static_cast<float>(square(kDarkShare / kFullScale));
+    const bool odd = at.odd() != swapped;
     const Complex u = field[at.field_texel] * scale;
     float turns = argument_turns(u) + at.deflection;
     if constexpr (kDouble) {
       const float share = std::min(1.0F, intensity(u)), sine = sqrtf(1 - share);
-      turns += argument_turns({sqrtf(share), at.odd() ? -sine : sine});
+      turns += argument_turns({sqrtf(share), odd ? -sine : sine});
     }
-    return intensity(u) >= kDark ? turns : 0.5F * at.odd();
+    return intensity(u) >= kDark ? turns : 0.5F * odd;
   }
 };
 
@@ -158,7 +160,7 @@ struct LinedValue {
     const Complex u = field[at.field_texel] * scale;
     const float share = std::min(1.0F, intensity(u));
     const float apart = std::min(+kWidest, pairing.swing * argument_turns({sqrtf(share), sqrtf(1 - share)}));
-    const bool odd = ((pairing.axis == 0 ? at.column : at.row) & 1) != 0;
+    const bool odd = ((pairing.axis == 0 ? at.column : at.row) & 1) != (pairing.swapped ? 1 : 0);
     return 0.5F + (share >= kDark ? argument_turns(u) + at.deflection : 0) + (odd ? -apart : apart);
   }
 };

@@ -60,13 +60,13 @@ Pair lateral_travel(const Beam& beam, double distance) {
   return travel(beam.passband, {beam.grid.pitch_x, beam.grid.pitch_y}, beam.wavelength, distance);
 }
 
-void fit_period(const Hop& hop, Period& period) {
+void fit_period(const Hop& hop, Period& period, int grain) {
   const auto& [x, y] = hop.axes;
   const Pair reach = travel({x.passband, y.passband}, {x.pitch, y.pitch}, hop.wavelength, hop.distance);
   const double width = needed_length(x, reach[0]), height = needed_length(y, reach[1]);
   if (!(width * height <= kMostPaddedTexels)) refuse_size(width, height);
-  period.width = std::max(period.width, fast_length(std::llround(width)));
-  period.height = std::max(period.height, fast_length(std::llround(height)));
+  period.width = std::max(period.width, grain * fast_length(ceil_div<int64_t>(std::llround(width), grain)));
+  period.height = std::max(period.height, grain * fast_length(ceil_div<int64_t>(std::llround(height), grain)));
 }
 
 Grid pupil_window(const Beam& beam, const Pupil& pupil) {

@@ -30,9 +30,6 @@ struct Period {
 
 enum class Direction { kForward, kInverse };
 
-/// A GPU needs a plan for each number of tiles that it transforms at once, so it rounds that up to a multiple of this.
-inline constexpr int64_t kTileGrain = 8;
-
 /// Lengths of small prime factors transform quickly. There are few of them, so that moving the focus finds its plan.
 int64_t fast_length(int64_t at_least);
 
@@ -43,8 +40,8 @@ Pair lateral_travel(const Beam& beam, double distance);
 
 /// Grows `period` until no light that should reach the second window is lost, and none wraps round into it: by the
 /// travel, and at most to the sum of the windows. Either window fits with a texel more on each side.
-/// Throws InputError if that is too large to transform.
-void fit_period(const Hop& hop, Period& period);
+/// Its sides are multiples of `grain`. Throws InputError if that is too large to transform.
+void fit_period(const Hop& hop, Period& period, int grain = 1);
 
 /// The texels of the pupil's plane that lie in the pupil's square and that the beam can reach.
 /// Throws InputError if there are none.

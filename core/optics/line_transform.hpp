@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 
 #include "core/base/complex.hpp"
@@ -22,8 +21,8 @@ class LineTransform {
   };
 
   virtual ~LineTransform() = default;
-  /// In place, one set after the other, and not normalised. Threads may share it.
-  virtual void run(std::initializer_list<Lines> sets, bool forward) const = 0;
+  /// In place, and not normalised. Threads may share it.
+  virtual void run(const Lines& lines, bool forward) const = 0;
 };
 
 // ducc chooses its vectors as it is compiled, so there is one of these for each choice.

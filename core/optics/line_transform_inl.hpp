@@ -17,18 +17,16 @@ class DuccTransform final : public LineTransform {
  public:
   explicit DuccTransform(int64_t length) : length_(length), stride_(length + 3), plan_(length) {}
 
-  void run(std::initializer_list<Lines> sets, bool forward) const override {
+  void run(const Lines& lines, bool forward) const override {
     ducc::aligned_array<Values> room(kVectorsAtOnce * stride_ + plan_.bufsize());
-    for (const Lines lines : sets) {
-      int64_t line = 0;
-      for (; lines.line_step == 1 && line + kLinesAtOnce <= lines.count; line += kLinesAtOnce) {
-        transform<kVectorsAtOnce>(lines, line, Fixed<1>{}, Fixed<kLanes>{}, room.data(), forward);
-      }
-      for (; line + kLanes <= lines.count; line += kLanes) {
-        transform<1>(lines, line, lines.line_step, Fixed<kLanes>{}, room.data(), forward);
-      }
-      if (line < lines.count) transform<1>(lines, line, lines.line_step, lines.count - line, room.data(), forward);
+    int64_t line = 0;
+    for (; lines.line_step == 1 && line + kLinesAtOnce <= lines.count; line += kLinesAtOnce) {
+      transform<kVectorsAtOnce>(lines, line, Fixed<1>{}, Fixed<kLanes>{}, room.data(), forward);
     }
+    for (; line + kLanes <= lines.count; line += kLanes) {
+      transform<1>(lines, line, lines.line_step, Fixed<kLanes>{}, room.data(), forward);
+    }
+    if (line < lines.count) transform<1>(lines, line, lines.line_step, lines.count - line, room.data(), forward);
   }
 
  private:

@@ -85,7 +85,8 @@ FrameMaker::Slot& FrameMaker::slot_of(Method method) {
 
 bool FrameMaker::is_done(const Slot& slot, int64_t number) const {
   const FrameGroup& group = slot.figures.group;
-  return slot.revision == pipeline_->log.revision.frames && (group.holds(number) || group.count == 0);
+  const bool hurried = &slot == &picture_ && slot.steps && *slot.steps < pipeline_->live.steps.value_or(INT32_MAX);
+  return slot.revision == pipeline_->log.revision.frames && !hurried && (group.holds(number) || group.count == 0);
 }
 
 FrameMaker::Slot& FrameMaker::made(int64_t number) {
@@ -96,6 +97,7 @@ FrameMaker::Slot& FrameMaker::made(int64_t number) {
       slot->revision.reset();
       slot->figures = slot->method->make(*pipeline_, setup_, number, watch);
       slot->revision = pipeline_->log.revision.frames;
+      slot->steps = pipeline_->live.steps;
     }
     if (slot->figures.group.count > 0) break;
   }

@@ -42,6 +42,7 @@ class FrameMaker {
   struct Slot {
     std::unique_ptr<FrameMethod> method;
     std::optional<int64_t> revision;  ///< Of the pipeline, when the figures' frames were made.
+    std::optional<int> steps;         ///< Those of its Liveness, then.
     FrameFigures figures;
   };
 

@@ -7,6 +7,26 @@
 namespace holosum {
 namespace {
 
+/// What frames must share with their predecessors to go on from them.
+struct Lineage {
+  explicit Lineage(Pipeline& target)
+      : modulation(target.recipe().modulation),
+        calibration(target.recipe().settings.calibration),
+        bench(target.recipe().settings.bench),
+        frames(target.recipe().settings.hologram.frames),
+        files(target.log.revision.files),
+        seed(target.recipe().settings.scene.seed),
+        smooth(target.recipe().smooth) {}
+  bool operator==(const Lineage&) const = default;
+
+  Modulation modulation;
+  CalibrationSettings calibration;
+  BenchSettings bench;
+  int64_t frames, files;
+  decltype(SceneSettings::seed) seed;
+  bool smooth;
+};
+
 class PictureMethod final : public FrameMethod {
  public:
   explicit PictureMethod(Backend& backend) : optimiser_(backend.make_picture_optimiser()) {}
@@ -18,6 +38,8 @@ class PictureMethod final : public FrameMethod {
                            .frame = group.count * frame_bytes(settings)});
     target.placement(0);
     const Stopwatch clock;
+    const bool continues = target.live.continues && group.count == settings.hologram.frames;
+    if (const Lineage lineage(target); std::exchange(lineage_, lineage) != lineage || !continues) optimiser_->forget();
     while (std::ssize(frames_) < group.count) frames_.emplace_back(target.backend().memory());
     const std::span frames = std::span(frames_).first(group.count);
     for (DeviceFrame& frame : frames) frame.reshape(setup.frame_shape());
@@ -30,19 +52,21 @@ class PictureMethod final : public FrameMethod {
       const auto on_step = [&](std::span<const PictureScore> scores) {
         if (watch.on_step) watch.on_step(channel, scores);
       };
+      PictureJob job = job_for(target, setup, channel, group.first);
+      job.continues = continues && job.steps > 0;
       const PictureResult& result = figures.pictures.emplace_back(
-          optimiser_->optimise(job_for(target, setup, channel, group.first), frames,
-                               {target.monitor.stop, on_progress, on_step, watch.camera}));
+          optimiser_->optimise(job, frames, {target.monitor.stop, on_progress, on_step, watch.camera}));
       // The score is of the light on each of the scene's texels, which behind a lens are larger for longer waves.
       const Grid grid = geometry_of(setup.modulation).scene_grid(setup.modulation.sum(channel));
       figures.strengths.push_back({.laser_power = result.best.laser_power * grid.pitch_x * grid.pitch_y});
     }
     target.log.times.optimise_ms = lap_ms(target, clock);
-    if (std::ranges::none_of(figures.pictures, &PictureResult::has_gained)) {
+    if (!target.live.steps && std::ranges::none_of(figures.pictures, &PictureResult::has_gained)) {
       figures.notes.emplace_back("The steps gained nothing over the frames that they started from.");
     }
     const auto is_lit = [](const PictureResult& own) { return own.best.light > 0; };
-    return std::ranges::any_of(figures.pictures, is_lit) ? figures : FrameFigures{};
+    const bool may_be_black = target.live.continues && target.scene()->cloud().from_picture;
+    return may_be_black || std::ranges::any_of(figures.pictures, is_lit) ? figures : FrameFigures{};
   }
 
   [[nodiscard]] const DeviceFrame& frame(int64_t index) const override { return frames_[index]; }
@@ -54,7 +78,7 @@ class PictureMethod final : public FrameMethod {
     PictureJob job{setup.only(channel),
                    channel,
                    {},
-                   recipe.steps(),
+                   target.live.steps.value_or(recipe.steps()),
                    recipe.smooth,
                    phase_seed(scene.seed, first),
                    recipe.settings.engine.launch_budget};
@@ -63,6 +87,7 @@ class PictureMethod final : public FrameMethod {
     };
     const Cloud& cloud = target.scene()->cloud();
     if (recipe.is_shape()) {
+      job.steps = std::max(job.steps, 1);
       // Speckled light is pushed out of the picture, where smooth light needs only its ground.
       const bool dumps = cloud.dumps || (!recipe.smooth && cloud.planes() == 1);
       job.shape = {cloud.planes(), {}, target.placement(0).centre(2), dumps};
@@ -82,6 +107,7 @@ class PictureMethod final : public FrameMethod {
 
   std::unique_ptr<PictureOptimiser> optimiser_;
   std::vector<DeviceFrame> frames_;
+  std::optional<Lineage> lineage_;
 };
 
 }  // namespace

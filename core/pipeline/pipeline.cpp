@@ -98,6 +98,13 @@ void Pipeline::set_arrays(const SourceArrays& arrays) {
   arrays_ = arrays;
 }
 
+void Pipeline::repaint(const Repainting& with) {
+  place(0);
+  emitted_.reset();
+  forget(Stage::kLaunch);
+  emitter_->repaint(with);
+}
+
 void Pipeline::reload(Stage first) {
   if (first <= Stage::kSum) start_field_.reset();
   forget(std::min(first, Stage::kCalibrate));

@@ -66,6 +66,8 @@ class Pipeline {
   /// Takes the place of the scene until set_scene(). The arrays must last, unchanged, while results are asked of them.
   /// They cannot be fitted as a model.
   void set_arrays(const SourceArrays& arrays);
+  /// Gives new light and depths to a scene that is a picture with all its pixels. See PictureStream.
+  void repaint(const Repainting& with);
   /// Reads the files of this stage and of the later ones again, when they are next needed.
   void reload(Stage first = Stage::kLoad);
 

@@ -167,6 +167,10 @@ class ModelEmitter final : public Emitter {
     });
   }
 
+  void repaint(const Repainting& with) override {
+    if constexpr (Shape::kForm == Form::kPoints) model_.points.paint = shape_.repaint(with);
+  }
+
   /// Public only because CUDA allows no device lambda in a private function.
   void sample_sketch(const std::stop_token& stop) {
     constexpr int64_t kSketchSamples = 1 << 14;

@@ -9,6 +9,7 @@
 #include "core/data/seen.hpp"
 #include "core/device/memory.hpp"
 #include "core/engine/sum.hpp"
+#include "core/scene/pixel_arrays.hpp"
 #include "core/scene/placement.hpp"
 #include "core/scene/scene.hpp"
 #include "core/scene/source_arrays.hpp"
@@ -48,6 +49,8 @@ class Emitter {
                            const std::stop_token& /*stop*/) {
     throw std::logic_error("this scene is no model");
   }
+  /// Of a picture that has all its pixels, and that has been placed. The placement stays as it is.
+  virtual void repaint(const Repainting& /*with*/) { throw std::logic_error("this scene is no picture"); }
 };
 
 /// Emits from arrays in physical units, and copies none but their colours. Counting the points takes no pass of its own
@@ -67,6 +70,8 @@ class Preparer {
   virtual ~Preparer() = default;
   virtual std::unique_ptr<Emitter> upload(std::shared_ptr<const Scene> scene, const Reading& reading) = 0;
   virtual std::unique_ptr<ArrayEmitter> make_array_emitter() = 0;
+  /// On the host: the channels of so many columns and rows of its pixels, evenly picked.
+  virtual std::vector<float> pick(const PixelArray& array, int columns, int rows) = 0;
 };
 
 std::unique_ptr<Preparer> make_cpu_preparer(const CpuExecutor& executor);

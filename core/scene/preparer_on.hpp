@@ -39,8 +39,21 @@ class PreparerOn final : public Preparer {
     return std::make_unique<ArrayEmitterOn<Executor>>(executor_);
   }
 
+  std::vector<float> pick(const PixelArray& array, int columns, int rows) override {
+    picks_.resize(int64_t{columns} * rows * array.channels);
+    float* const picks = picks_.data();
+    executor_.for_each("pick pixels", columns, rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      for (int channel = 0; channel < array.channels; ++channel) {
+        picks[(row * columns + column) * array.channels + channel] =
+            array.at(nearest_sample(column, columns, array.width), nearest_sample(row, rows, array.height), channel);
+      }
+    });
+    return picks_.to_host();
+  }
+
  private:
   Executor executor_;
+  Buffer<float> picks_{executor_.memory()};
 };
 
 }  // namespace holosum

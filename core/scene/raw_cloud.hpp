@@ -47,6 +47,38 @@ class RawCloud {
     return {vertices_.positions.span(), normals, normals, spacings_.span(), usual_spacing_, vertices_.paint.view()};
   }
 
+  /// A pixel that has no depth is black, at the back.
+  Paint repaint(const Repainting& with) {
+    const PixelArray picture = with.picture, depth = with.depth;
+    const auto brightest = [=] HOLOSUM_HD(int64_t i) {
+      float most = 0;
+      for (int channel = 0; channel < picture.channels; ++channel) {
+        const float value = picture.at(i % picture.width, i / picture.width, channel);
+        if (value > most && value <= std::numeric_limits<float>::max()) most = value;
+      }
+      return most;
+    };
+    const auto brighter = [] HOLOSUM_HD(float a, float b) { return larger(a, b); };
+    const float white =
+        picture.white > 0 ? picture.white : executor_.reduce("find white", cloud().size(), 1.0F, brightest, brighter);
+    vertices_.paint.colours.resize(cloud().size());
+    vec3 *const positions = vertices_.positions.data(), *const colours = vertices_.paint.colours.data();
+    const double centre = space_.centre.z, per_unit = 1 / space_.unit;
+    executor_.for_each("repaint", picture.width, picture.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      const int64_t i = row * picture.width + column;
+      bool is_there = true;
+      if (depth.data != nullptr) {
+        const float value =
+            depth.at(nearest_sample(column, picture.width, depth.width), nearest_sample(row, picture.height, depth.height));
+        is_there = with.scale.is_reading(value);
+        positions[i].z = static_cast<float>(((is_there ? with.scale.z(value) : -with.scale.extent / 2) - centre) * per_unit);
+      }
+      const auto light = [&](int channel) { return is_there ? with.light(picture.at(column, row, channel) / white) : 0; };
+      colours[i] = picture.channels == 1 ? vec3(light(0)) : vec3(light(0), light(1), light(2));
+    });
+    return vertices_.paint.view();
+  }
+
  private:
   void find_spacings(const std::stop_token& stop) {
     if (const auto known = scene_->spacing()) {

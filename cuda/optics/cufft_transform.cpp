@@ -1,7 +1,6 @@
 #include "cuda/optics/cufft_transform.hpp"
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 #include "core/base/error.hpp"
@@ -24,13 +23,13 @@ void check_cufft(cufftResult status, const std::string& doing) {
 
 CufftTransform::Plan::Plan(const Lines& given) : lines(given) {
   check_cufft(Cufft::library().cufftCreate(&handle), "planning a Fourier transform");
-  std::array<long long, 2> shape{lines.length, lines.length};
+  long long length = lines.length;
   cufftResult status = Cufft::library().cufftSetAutoAllocation(handle, 0);
   if (status == CUFFT_SUCCESS) {
-    const cudaDataType type = lines.rank == 2 ? CUDA_C_16F : CUDA_C_32F;
-    status = Cufft::library().cufftXtMakePlanMany(handle, lines.rank, shape.data(), shape.data(), lines.value_step,
-                                                  lines.line_step, type, shape.data(), lines.value_step,
-                                                  lines.line_step, type, lines.count, &work_bytes, type);
+    const cudaDataType type = CUDA_C_32F;
+    status = Cufft::library().cufftXtMakePlanMany(handle, 1, &length, &length, lines.value_step, lines.line_step, type,
+                                                  &length, lines.value_step, lines.line_step, type, lines.count,
+                                                  &work_bytes, type);
   }
   if (status != CUFFT_SUCCESS) Cufft::library().cufftDestroy(handle);
   check_cufft(status, "planning a Fourier transform");
@@ -61,10 +60,6 @@ void CufftTransform::columns(Complex* data, Period period, int64_t rows, Directi
     context_->fill(data + rows * period.width, std::byte{0}, (period.height - rows) * period.width * sizeof(Complex));
   }
   run(data, {period.height, period.width, period.width, 1}, direction);
-}
-
-void CufftTransform::tiles(TileValue* data, int64_t side, int64_t count, Direction direction) {
-  run(data, {side, ceil_div(count, kTileGrain) * kTileGrain, 1, side * side, 2}, direction);
 }
 
 void CufftTransform::run(void* data, const Lines& lines, Direction direction) {

@@ -3,7 +3,6 @@
 #include <list>
 
 #include "core/optics/hop.hpp"
-#include "cuda/optics/half_complex.hpp"
 #include "cuda/runtime/context.hpp"
 
 namespace holosum::cuda {
@@ -11,22 +10,17 @@ namespace holosum::cuda {
 /// CpuTransform's twin: see there. It keeps its latest plans, which share one work area.
 class CufftTransform {
  public:
-  /// Tiles are bound by the memory's bandwidth, and half precision errs by 55 dB under the light.
-  using TileValue = HalfComplex;
-
   template <class Executor>
   explicit CufftTransform(const Executor& executor) : context_(&executor.context()), work_area_(*context_) {}
 
   void rows(Complex* data, int64_t width, int64_t count, Direction direction);
   void columns(Complex* data, Period period, int64_t rows, Direction direction);
-  void tiles(TileValue* data, int64_t side, int64_t count, Direction direction);
   void release();
 
  private:
   /// `count` lines of `length` values. Both steps count values.
   struct Lines {
     int64_t length, count, value_step, line_step;
-    int rank = 1;  ///< With 2, each is a tile of that side.
     bool operator==(const Lines&) const = default;
   };
 

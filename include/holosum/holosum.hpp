@@ -83,7 +83,7 @@ struct SpotColumns {
   Input loaded{}, charges{}, radii{};
 };
 
-/// Values on the host that lie on a grid, with the last axis running fastest.
+/// Values that lie on a grid, with the last axis running fastest. A Scene takes only those on the host.
 struct Pixels {
   Input values{};
   std::vector<std::int64_t> shape{};
@@ -237,6 +237,7 @@ class Evaluator {
   void* stream(const Settings& settings);
 
  private:
+  friend class PictureSolver;
   friend class Plan;
   friend class SpotSolver;
   struct Devices;
@@ -266,6 +267,27 @@ class Plan {
 
   /// `slopes`, unless it is empty, gets three for each value: its derivatives by its point's x, y and z.
   Report adjoint(Input fields, Output values, Output slopes = {}, const Control& control = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Makes the frames for one picture after another. It keeps its plan, and starts each picture from its last frames
+/// wherever those still fit. It shares its evaluator's device as a Plan does, and stays usable after any exception but
+/// DeviceLost.
+class PictureSolver {
+ public:
+  PictureSolver(Evaluator& evaluator, const Settings& settings);
+  PictureSolver(PictureSolver&&) noexcept;
+  PictureSolver& operator=(PictureSolver&&) noexcept;
+  ~PictureSolver();
+
+  /// Fills settings.frames(). The picture has the shape (height, width) or (height, width, 3), and its values are as a
+  /// Scene takes them. Its depth map may have any size, or be empty. By default it takes the setting `optimise` steps,
+  /// or else a few. With none, the frames are plain and the report has no score.
+  Report update(const Pixels& picture, const Pixels& depth, Output frames, std::optional<int> steps = {},
+                const Control& control = {});
 
  private:
   struct State;

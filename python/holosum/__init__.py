@@ -7,8 +7,8 @@
 
 Arrays may be NumPy's, PyTorch's or CuPy's, and come back as they were given. Tensors may require gradients.
 A Plan runs the sum and its adjoint many times on the same points. A SpotSolver makes, moves and corrects arrays of
-spots behind a lens. calibrate() measures a real bench with a camera, and refine() corrects a picture with it.
-Settings declares the keywords.
+spots behind a lens. A PictureSolver makes the frames for a stream of pictures. calibrate() measures a real bench with a
+camera, and refine() corrects a picture with it. Settings declares the keywords.
 """
 
 import os
@@ -20,6 +20,7 @@ from ._arrays import Array
 from ._calibrate import Bench, calibrate, refine
 from ._evaluator import Evaluator
 from ._keywords import Settings
+from ._live import PictureSolver
 from ._native import DeviceError, DeviceLost, InputError, OutOfDeviceMemory, Report, Scene
 from ._pictures import pack, scene_of
 from ._plan import Plan
@@ -35,6 +36,7 @@ __all__ = [
     "InputError",
     "Note",
     "OutOfDeviceMemory",
+    "PictureSolver",
     "Plan",
     "Rearrangement",
     "Report",

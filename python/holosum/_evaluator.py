@@ -8,6 +8,7 @@ from . import _native
 from ._arrays import Array, Home, home_of
 from ._autograd import differentiable
 from ._keywords import Options, Settings
+from ._live import PictureSolver
 from ._native import InputError, Report, Scene
 from ._pictures import is_picture, scene_of
 from ._plan import Plan
@@ -144,6 +145,12 @@ class Evaluator:
         plan = Plan.__new__(Plan)
         plan._begin(self._session, overridden(self._settings, settings), points)
         return plan
+
+    def picture_solver(self, **settings: Unpack[Settings]) -> PictureSolver:
+        """A PictureSolver with this evaluator's settings and devices."""
+        solver = PictureSolver.__new__(PictureSolver)
+        solver._begin(self._session, overridden(self._settings, settings))
+        return solver
 
     def spot_solver(
         self,

@@ -13,7 +13,7 @@ from ._arrays import Home, refuse_derivatives
 from ._native import InputError, Report
 
 Answer = TypeVar("Answer")
-Native = TypeVar("Native", _native.Plan, _native.SpotSolver)
+Native = TypeVar("Native", _native.PictureSolver, _native.Plan, _native.SpotSolver)
 
 _sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
 _kept: "weakref.WeakSet[Kept[Any]]" = weakref.WeakSet()
@@ -77,7 +77,7 @@ class Kept(Generic[Native]):
 
         def keep(*given: object) -> Report:
             self._native = make(*given)
-            return self._native.report
+            return getattr(self._native, "report", Report())
 
         session.call(home, keep, *arguments)
         _kept.add(self)

@@ -219,8 +219,8 @@ Cloud cloud_of_picture(AnyPicture stored, const PictureTags& tags, const SceneFi
   Cloud cloud = picture_as_cloud(picture, relief, plane_heights(planes, settings.depths), dumped, file.workers);
   cloud.depths = settings.depths;
   cloud.took.variable = named;
-  if (relief) cloud.took = {named, false, relief->kind(), relief->levels()};
-  if (relief && settings.depth_levels) cloud.picture_depth = relief->extent();
+  if (relief) cloud.took = {named, false, relief->kind(), {relief->scale().low, relief->scale().high}};
+  if (relief && settings.depth_levels) cloud.picture_depth = relief->scale().extent;
   std::ranges::copy(tags.notes, std::back_inserter(cloud.notes));
   if (may_have_own && !relief && has_depth_on_the_right(picture)) {
     cloud.notes.emplace_back("The picture's right half is grey. If that is its depth map, give --depth-in right.");

@@ -10,9 +10,6 @@
 namespace holosum {
 namespace {
 
-/// A depth map has no length in common with its picture, so its range becomes this share of the longer side.
-constexpr double kRelief = 0.5;
-
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr float kSaturated = 65535, kLargestHalf = 65504, kHuge = 1e9F;
 
@@ -92,48 +89,50 @@ bool is_grey(const FloatPicture& map) {
 
 }  // namespace
 
+DepthKind depth_kind_of(DepthScale::Sense sense) {
+  using enum DepthScale::Sense;
+  return sense == kHeight ? DepthKind::kHeight : sense == kDistance ? DepthKind::kDistance : DepthKind::kDisparity;
+}
+
 Relief::Relief(FloatPicture map, const FileSettings& settings, int64_t width, int64_t height)
     : map_(std::move(map)),
       width_(width),
       height_(height),
-      extent_(kRelief * static_cast<double>(std::max(width, height))),
       kind_(settings.depth_kind),
       guessed_(kind_ == DepthKind::kAuto),
-      floor_(-kInfinity),
-      ceiling_(kInfinity) {
+      scale_{.extent = DepthScale::extent_for(width, height)} {
   drop_empty_channels(map_);
   if (!is_grey(map_)) refuse("the depth map is in colour, whose depths are unknown; give a grey one");
   map_.bits > 0 ? judge_levels() : judge_floats();
+  if (kind_ == DepthKind::kDistance) scale_.sense = DepthScale::Sense::kDistance;
   if (kind_ == DepthKind::kDisparity) {
-    floor_ = 0;
-    zero_is_reading_ = false;
+    scale_.sense = DepthScale::Sense::kDisparity;
+    scale_.floor = 0;
+    scale_.zero_is_reading = false;
   }
   if (settings.depth_levels) {
-    std::tie(low_, high_) = std::minmax((*settings.depth_levels)[0], (*settings.depth_levels)[1]);
-    if (low_ == high_) refuse("--depth-levels needs two different values");
-    if (kind_ == DepthKind::kDisparity && low_ <= 0) refuse("--depth-levels must be above 0 for disparities");
+    std::tie(scale_.low, scale_.high) = std::minmax((*settings.depth_levels)[0], (*settings.depth_levels)[1]);
+    if (scale_.low == scale_.high) refuse("--depth-levels needs two different values");
+    if (kind_ == DepthKind::kDisparity && scale_.low <= 0) refuse("--depth-levels must be above 0 for disparities");
   } else {
     find_range();
   }
-  if (high_ <= low_) return;
-  middle_ = (this->height(low_) + this->height(high_)) / 2;
-  scale_ = extent_ / std::abs(this->height(high_) - this->height(low_));
 }
 
 void Relief::judge_levels() {
   measured_ = are_measured(map_.samples);
   if (guessed_) kind_ = measured_ ? DepthKind::kDistance : DepthKind::kHeight;
   if (!measured_ || kind_ != DepthKind::kDistance) return;
-  zero_is_reading_ = false;
-  ceiling_ = kSaturated;
+  scale_.zero_is_reading = false;
+  scale_.ceiling = kSaturated;
 }
 
 void Relief::judge_floats() {
-  floor_ = -kHuge;
-  ceiling_ = kind_ == DepthKind::kHeight ? kHuge : background_of(map_.samples);
+  scale_.floor = -kHuge;
+  scale_.ceiling = kind_ == DepthKind::kHeight ? kHuge : background_of(map_.samples);
   float least = 0, greatest_negative = -kInfinity, least_positive = kInfinity, greatest = 0;
   for (const float value : map_.samples) {
-    if (!is_reading(value)) continue;
+    if (!scale_.is_reading(value)) continue;
     least = std::min(least, value);
     greatest = std::max(greatest, value);
     if (value > 0) least_positive = std::min(least_positive, value);
@@ -144,21 +143,21 @@ void Relief::judge_floats() {
   if (guessed_) kind_ = negative ? DepthKind::kHeight : DepthKind::kDistance;
   const bool normalised = least == 0 && greatest <= 1 && (greatest > 0.99F || least_positive < greatest / 20);
   measured_ = !normalised && kind_ != DepthKind::kHeight;
-  if (negative && guessed_) zero_is_reading_ = greatest_negative > least / 20;
+  if (negative && guessed_) scale_.zero_is_reading = greatest_negative > least / 20;
   if (!measured_ || negative) return;
   // One negative value alone marks what was not measured. Several are part of the range.
   if (least == 0 || least == greatest_negative) {
-    floor_ = 0;
-    zero_is_reading_ = false;
+    scale_.floor = 0;
+    scale_.zero_is_reading = false;
   }
 }
 
 void Relief::find_range() {
-  std::vector<float> readings = values_where(map_.samples, [this](float value) { return is_reading(value); });
+  std::vector<float> readings = values_where(map_.samples, [this](float value) { return scale_.is_reading(value); });
   if (readings.empty()) return;
   const auto [low, high] = std::ranges::minmax(readings);
-  low_ = low;
-  high_ = high;
+  scale_.low = low;
+  scale_.high = high;
   if (measured_ || (kind_ == DepthKind::kDisparity && map_.bits != 8)) leave_out_outliers(std::move(readings));
 }
 
@@ -169,29 +168,22 @@ void Relief::leave_out_outliers(std::vector<float> readings) {
   if (readings.size() < kFewest) return;
   const size_t each = map_.channels, far = each + readings.size() / 100, near = each + readings.size() / 5000;
   const bool larger_is_far = kind_ == DepthKind::kDistance;
-  const double one = height(ranked(readings, larger_is_far ? near : far));
-  const double other = height(ranked(readings, readings.size() - 1 - (larger_is_far ? far : near)));
+  const double one = scale_.height(ranked(readings, larger_is_far ? near : far));
+  const double other = scale_.height(ranked(readings, readings.size() - 1 - (larger_is_far ? far : near)));
   if (one == other) return;
   const auto is_outlier = [&](float value) {
-    return std::abs(height(value) - (one + other) / 2) > 1.5 * std::abs(one - other);
+    return std::abs(scale_.height(value) - (one + other) / 2) > 1.5 * std::abs(one - other);
   };
   outliers_ = static_cast<int64_t>(std::erase_if(readings, is_outlier) / each);
   const auto [low, high] = std::ranges::minmax(readings);
-  low_ = low;
-  high_ = high;
+  scale_.low = low;
+  scale_.high = high;
 }
 
-double Relief::height(double value) const {
-  return kind_ == DepthKind::kHeight ? value : kind_ == DepthKind::kDistance ? -value : -1 / value;
-}
-
-// The nearest sample, since a blend across an edge would hang points between an object and its background.
 std::optional<double> Relief::z(int64_t column, int64_t row) const {
-  const int64_t pixel =
-      (2 * row + 1) * map_.height / (2 * height_) * map_.width + (2 * column + 1) * map_.width / (2 * width_);
+  const int64_t pixel = nearest_sample(row, height_, map_.height) * map_.width + nearest_sample(column, width_, map_.width);
   const float value = map_.samples[pixel * map_.channels];
-  if (!is_reading(value)) return std::nullopt;
-  return (height(std::clamp<double>(value, low_, high_)) - middle_) * scale_;
+  return scale_.is_reading(value) ? std::optional(scale_.z(value)) : std::nullopt;
 }
 
 std::vector<std::string> Relief::notes() const {
@@ -202,14 +194,14 @@ std::vector<std::string> Relief::notes() const {
                                                          : "height, for white near, or disparity, as from stereo";
   std::vector<std::string> notes{fmt::format("The depth map{} was read as {}{}.",
                                              map_.name.empty() ? "" : " in " + excerpt(map_.name), meaning,
-                                             zero_is_reading_ ? "" : ", and 0 is no reading")};
+                                             scale_.zero_is_reading ? "" : ", and 0 is no reading")};
   if (guessed_) notes[0] += fmt::format(" That is a guess: if the scene is inside out, give --depth-kind {}.", others);
   for (const std::string& note : map_.tags.notes) notes.push_back("In the depth map: " + note);
   if (outliers_ > 0) {
     notes.push_back(
         fmt::format("{} of its pixels lay far outside the rest, from {:g} to {:g}, and were moved to that range. "
                     "--depth-levels sets it.",
-                    outliers_, low_, high_));
+                    outliers_, scale_.low, scale_.high));
   }
   return notes;
 }

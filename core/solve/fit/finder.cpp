@@ -130,8 +130,8 @@ class Correlator {
     return values;
   }
   void transform(std::vector<Complex>& values, bool forward) const {
-    transform_->run({{values.data(), kSide, 1, kSide, kSide, kSide}, {values.data(), kSide, kSide, 1, kSide, kSide}},
-                    forward);
+    transform_->run({values.data(), kSide, 1, kSide, kSide, kSide}, forward);
+    transform_->run({values.data(), kSide, kSide, 1, kSide, kSide}, forward);
   }
 
   double side_;

@@ -59,6 +59,16 @@ class Aim {
   virtual Judged judge() = 0;
   /// After look(). From now on, it allows for what the monitor's camera sees beyond the model.
   virtual void photograph() = 0;
+
+  // An aim that can go on from an earlier job's frames has these too.
+
+  /// After hold_gain(): changes the frames to those that it would go on from. False if there are none.
+  virtual bool resume() { return false; }
+  /// Changes them back.
+  virtual void start_over() {}
+  /// The frames of the latest look are the best so far.
+  virtual void keep(const PictureScore& /*score*/) {}
+  virtual void finish() {}
 };
 
 }  // namespace holosum::picture

@@ -42,6 +42,20 @@ class Drive {
   /// How many levels there are, or 0 if they are many.
   [[nodiscard]] int few_levels() const { return static_cast<int>(greys().size()); }
   [[nodiscard]] int64_t unknowns_per_frame() const { return phases_ || few_levels() == 2 ? texels_ : 2 * texels_; }
+  /// Whether an unknown is the same a turn further on.
+  [[nodiscard]] bool wraps() const { return phases_ && !held_ && few_levels() != 2; }
+  /// Whether the unknowns leave the carrier and the lens out.
+  [[nodiscard]] bool is_direct() const { return !held_ && few_levels() != 2; }
+  /// Has start() pair the texels as they are in a frame that has moved by so many.
+  void pair_as_moved(int across, int down) {
+    Pairing& pairing = setup_.calibration.channels.front().pairing;
+    pairing.swapped = ((pairing.axis < 0 ? across + down : pairing.axis == 0 ? across : down) & 1) != 0;
+  }
+  /// The share of the laser's light that the plain encoding of a field gives back as that field.
+  double efficiency(DeviceSpan<const Complex> field) {
+    const FieldStrength strength = encoder_->measure(field, setup_.modulation.encoding);
+    return strength.laser_power > 0 ? square(strength.rms) / strength.laser_power : 0;
+  }
   void illuminate(DeviceSpan<float> amplitudes) { modulator_->illuminate(amplitudes); }
   [[nodiscard]] const DeviceFrame& frame(int number) const { return frames_[number]; }
 
@@ -49,10 +63,12 @@ class Drive {
   void start(int frame, DeviceSpan<const Complex> field, float* unknowns) {
     const double rms = encoder_->add_up(field).rms();
     encoder_->encode(field, rms, setup_.modulation, setup_.calibration, 0, frames_[frame]);
+    const bool swapped = setup_.calibration.channels.front().pairing.swapped;
     if (few_levels() == 2) return start_states(frame, field, unknowns);
     if (few_levels() > 0 && setup_.modulation.encoding == Encoding::kPhase)
       return start_unrounded(PhaseValue<false>{field.data(), per_full_scale(rms)}, unknowns);
-    if (few_levels() > 0) return start_unrounded(PhaseValue<true>{field.data(), per_full_scale(rms)}, unknowns);
+    if (few_levels() > 0)
+      return start_unrounded(PhaseValue<true>{field.data(), per_full_scale(rms), swapped}, unknowns);
     if (held_) return levels_.read(frames_[frame].channel(0), unknowns);
     if (phases_) {
       return encoder_->read_phases(frames_[frame].channel(0), direct_, setup_.calibration, {unknowns, field.size()});

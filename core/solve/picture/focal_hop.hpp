@@ -24,9 +24,9 @@ class FocalHop final : public SlabHop {
     return {picture_, picture_};
   }
 
-  void plan(std::span<const Slab> /*slabs*/, const Grid& part) override {
+  void plan(std::span<const Slab> /*slabs*/, const Grid& part, const SlabWindow& window, bool /*shares*/) override {
     picture_.grid = part;
-    const SlabWindow window = window_ = SlabWindow::of(picture_);
+    window_ = window;
     half_way_.resize(window.width * modulator_.grid.height);
     light_.resize(window.samples());
 
@@ -50,7 +50,7 @@ class FocalHop final : public SlabHop {
     return 20.0 * sizeof(Complex) * std::max(window_.samples(), modulator_.grid.texels());
   }
 
-  void forward(const Complex* light, double z, BriefComplex* samples) override {
+  void forward(const Complex* light, double z, BriefComplex* samples, Turn /*turn*/) override {
     const SlabWindow window = window_;
     const Complex *const factors = factors_.data(), *const focal = light_.data();
     far_field_.forward(zoom_along(0, z), modulator_.grid.height, exact_.forward(axes_, z, light), half_way_.data());
@@ -62,7 +62,8 @@ class FocalHop final : public SlabHop {
   }
 
   // The modulator's outline is the picture's only passband.
-  void back(const BriefComplex* samples, double z, Pair /*passband*/, Complex* light) override {
+  void back(const BriefComplex* samples, double z, Pair /*passband*/, Complex* light, Turn turn) override {
+    if (turn.first) clear(executor_.memory(), DeviceSpan<Complex>(light, modulator_.grid.texels()));
     const SlabWindow window = window_;
     Complex *const factors = factors_.data(), *const focal = light_.data();
     executor_.for_each("fetch focal slab", window.width, window.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
@@ -79,9 +80,9 @@ class FocalHop final : public SlabHop {
  private:
   [[nodiscard]] Zoom zoom_along(int axis, double z) const {
     const Grid& grid = picture_.grid;
-    const double fine = samples_per_texel(picture_), aperture = modulator_.passband[axis];
-    return axis == 0 ? Zoom(axes_.x, grid.x(-kMargin), grid.pitch_x / fine, window_.width, z, aperture)
-                     : Zoom(axes_.y, grid.y(-kMargin), -grid.pitch_y / fine, window_.height, z, aperture);
+    const double fine = static_cast<double>(kQuarters) / window_.step, aperture = modulator_.passband[axis];
+    return axis == 0 ? Zoom(axes_.x, grid.x(-window_.margin), grid.pitch_x / fine, window_.width, z, aperture)
+                     : Zoom(axes_.y, grid.y(-window_.margin), -grid.pitch_y / fine, window_.height, z, aperture);
   }
 
   Executor executor_;

@@ -1,6 +1,8 @@
 #include "core/solve/picture/layout.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 #include <utility>
 
 #include "core/optics/hop.hpp"
@@ -39,29 +41,85 @@ std::vector<int> spread_stack(std::span<const double> z, double gap, int64_t mos
   return stack;
 }
 
-/// The planes that each tile needs, for tiles of one size.
-struct Tiling {
-  Tiling(std::span<const PlaneSet> cells, const PlaneSet& everywhere, const Grid& grid, int cells_per_side)
-      : inner(cells_per_side * kCell),
-        columns(ceil_div<int>(grid.width, inner)),
-        rows(ceil_div<int>(grid.height, inner)),
-        planes(int64_t{columns} * rows, everywhere) {
-    const auto cell_columns = ceil_div<int64_t>(grid.width, kCell);
-    for (int64_t cell = 0; cell < std::ssize(cells); ++cell) {
-      planes[cell / cell_columns / cells_per_side * columns + cell % cell_columns / cells_per_side] |= cells[cell];
+/// How light gets from a slab to its planes.
+class Reaching {
+ public:
+  explicit Reaching(const Beam& beam) : beam_(beam) {
+    constexpr double kRinging = 1.5;  // Periods of the gap between the passband and its first copy.
+    constexpr double kCrossTerm = 0.05;
+    const double highest = std::max(beam.passband[0], beam.passband[1]);
+    step = highest > 1.0 / 3 ? 3 : 4;
+    ringing_ = kRinging / (static_cast<double>(kQuarters) / step - 2 * highest);
+    // The transfer function is taken as a product of one for each axis. So far off, that errs by 44 dB under the light.
+    const double x = square(beam.passband[0] * beam.wavelength / beam.grid.pitch_x),
+                 y = square(beam.passband[1] * beam.wavelength / beam.grid.pitch_y);
+    if (x + y < 1) furthest_ = kCrossTerm * beam.wavelength * std::pow(1 - x - y, 1.5) / (x * y);
+  }
+
+  /// In texels.
+  [[nodiscard]] double reach(double distance) const {
+    return std::ranges::max(lateral_travel(beam_, distance)) + ringing_;
+  }
+
+  /// Slabs within which light moves at most `travel` texels. Each is sampled as near to most of its jobs as that
+  /// allows.
+  [[nodiscard]] std::vector<Slab> cut(std::span<const double> z, std::span<const int> jobs, double travel) const {
+    const double half = std::min(furthest_, travel / std::ranges::max(lateral_travel(beam_, 1)));
+    std::vector<Slab> slabs;
+    for (int first = 0, end = 0; first < std::ssize(z); first = end) {
+      double moment = 0, weight = 0;
+      for (; end < std::ssize(z) && z[end] - z[first] <= 2 * half; ++end) {
+        moment += (jobs[end] + 1) * (z[end] - z[first]);
+        weight += jobs[end] + 1;
+      }
+      slabs.push_back({z[first] + std::min(half, std::max(moment / weight, z[end - 1] - z[first] - half)), first, end});
+    }
+    return slabs;
+  }
+
+  /// In the time that a transform of the whole frame takes for one of its texels.
+  [[nodiscard]] double cost(std::span<const Slab> slabs, std::span<const double> z, std::span<const int> jobs,
+                            const Cells& cells) const {
+    constexpr double kTileProduct = 35;
+    double total = 0;
+    for (const Slab& slab : slabs) {
+      const Pair travel = lateral_travel(beam_, slab.z);
+      total += (cells.width + std::min<double>(travel[0], cells.width)) *
+               (cells.height + std::min<double>(travel[1], cells.height));
+      for (int plane = slab.first_plane; plane < slab.end_plane; ++plane) {
+        const double samples = (cells.texels() + 2 * reach(z[plane] - slab.z)) * kQuarters / step;
+        total += kTileProduct * jobs[plane] * square(samples / kTile + 0.5);
+      }
+    }
+    return total;
+  }
+
+  int step;
+
+ private:
+  Beam beam_;
+  double ringing_, furthest_ = 0;
+};
+
+SlabWindow window_of(const Grid& grid, int margin, int step) {
+  const auto samples = [&](int64_t texels) {
+    return static_cast<int>(2 * ceil_div<int64_t>((texels + 2 * margin) * kQuarters, 2 * step));
+  };
+  return {samples(grid.width), samples(grid.height), margin, step};
+}
+
+/// visit(plane, whether it is in focus) for a cell's jobs in a slab.
+template <class Visit>
+void for_each_plane(const Marks& marks, const Marks& stack, int cell, const Slab& slab, Visit visit) {
+  for (int first = slab.first_plane / 32 * 32; first < slab.end_plane; first += 32) {
+    const uint32_t focused = marks.word(cell, first, true);
+    for (uint32_t left = focused | marks.word(cell, first, false) | stack.word(0, first, true); left != 0;
+         left &= left - 1) {
+      const int plane = first + std::countr_zero(left);
+      if (plane >= slab.first_plane && plane < slab.end_plane) visit(plane, (focused >> plane % 32 & 1) != 0);
     }
   }
-
-  /// A tile's own transforms cost about as much as one plane's.
-  [[nodiscard]] int64_t cost() const {
-    int64_t transforms = 0;
-    for (const PlaneSet& set : planes) transforms += 1 + static_cast<int64_t>(set.count());
-    return transforms * square(inner + 2 * kMargin);
-  }
-
-  int inner, columns, rows;
-  std::vector<PlaneSet> planes;
-};
+}
 
 }  // namespace
 
@@ -97,65 +155,73 @@ Planes choose_planes(std::span<const uint32_t> occupied, double back, double ste
   return planes;
 }
 
-std::vector<Slab> cut_slabs(const Planes& planes, const Beam& beam) {
-  // The rest of the margin is for diffraction, which carries the light of a narrow beam further beyond its rays.
-  const double room = kMargin - (samples_per_texel(beam) == 2 ? 3 : 6);
-  const Pair travel = lateral_travel(beam, 1);
-  const double thickness = 2 * room / std::max(travel[0], travel[1]);
-  std::vector<Slab> slabs;
-  for (int plane = 0; plane < std::ssize(planes.z); ++plane) {
-    if (slabs.empty() || planes.z[plane] - planes.z[slabs.back().first_plane] > thickness) slabs.push_back({0, plane});
-    slabs.back().z = 0.5 * (planes.z[slabs.back().first_plane] + planes.z[plane]);
-    slabs.back().end_plane = plane + 1;
-  }
-  return slabs;
+SlabWindow SlabWindow::for_shape(const Beam& beam) {
+  const int fine = samples_per_texel(beam);
+  return {fine * static_cast<int>(beam.grid.width + 2 * kMargin),
+          fine * static_cast<int>(beam.grid.height + 2 * kMargin), kMargin, kQuarters / fine};
 }
 
-Schedule plan_schedule(std::span<const PlaneSet> cells, std::span<const int> stack, std::span<const Slab> slabs,
-                       const Beam& beam, int64_t batch_samples) {
-  PlaneSet everywhere;
-  std::vector<int> place(kMostPlanes, -1);
-  for (int i = 0; i < std::ssize(stack); ++i) {
-    everywhere.set(stack[i]);
-    place[stack[i]] = i;
-  }
-  constexpr int kLargestSide = 256;  // In half precision, cuFFT takes several times as long per sample at 512.
-  const int fine = samples_per_texel(beam);
-  std::vector<Tiling> tilings;
-  for (int side = 1; fine * (side * kCell + 2 * kMargin) <= kLargestSide; side = 2 * side + 1)
-    tilings.emplace_back(cells, everywhere, beam.grid, side);
-  const Tiling& tiling = *std::ranges::min_element(tilings, {}, &Tiling::cost);
+Schedule plan_schedule(const Cells& cells, const Marks& marks, const Planes& planes, const Beam& beam,
+                       int64_t batch_jobs) {
+  std::array<uint32_t, kMostPlanes / 32> stacked{};
+  const Marks stack{stacked.data(), marks.planes};
+  for (const int plane : planes.stack) stack.word(0, plane, true) |= 1U << plane % 32;
+  const int columns = cells.columns(), rows = cells.rows(), side = cells.texels();
 
-  Schedule schedule{.side = fine * (tiling.inner + 2 * kMargin), .margin = fine * kMargin};
-  const int64_t most_jobs = std::max<int64_t>(2, batch_samples / square(schedule.side));
-  for (const Slab& slab : slabs) {
-    std::vector<Batch>& batches = schedule.batches.emplace_back();
-    bool open = false;
-    const auto add = [&](int column, int row, int plane) {
-      if (!std::exchange(open, true) || batches.back().jobs == most_jobs) {
-        batches.push_back({static_cast<int>(schedule.tiles.size()), 0, static_cast<int>(schedule.jobs.size()), 0});
-      }
-      Batch& batch = batches.back();
-      if (batch.tiles == 0 || schedule.tiles.back().column != column || schedule.tiles.back().row != row) {
-        schedule.tiles.push_back({column, row, batch.jobs});
-        schedule.most_tiles = std::max(schedule.most_tiles, ++batch.tiles);
-      }
-      schedule.jobs.push_back({batch.tiles - 1, plane, place[plane]});
-      schedule.tiles.back().end_job = ++batch.jobs;
-      schedule.most_jobs = std::max(schedule.most_jobs, batch.jobs);
-    };
-    // Tiles whose columns and rows are both alike in parity do not overlap.
-    for (int parity = 0; parity < 4; ++parity, open = false) {
-      for (int row = parity / 2; row < tiling.rows; row += 2) {
-        for (int column = parity % 2; column < tiling.columns; column += 2) {
-          for (int plane = slab.first_plane; plane < slab.end_plane; ++plane) {
-            if (tiling.planes[row * tiling.columns + column][plane])
-              add(column * fine * tiling.inner, row * fine * tiling.inner, plane);
-          }
-        }
-      }
+  Schedule schedule{.bounds = std::vector<std::array<Range, 2>>(marks.planes)};
+  std::vector<int> jobs(marks.planes);
+  for (int row = 0, cell = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column, ++cell) {
+      for_each_plane(marks, stack, cell, {0, 0, marks.planes}, [&](int plane, bool focused) {
+        ++jobs[plane];
+        if (!focused && (marks.word(cell, plane, false) >> plane % 32 & 1) == 0) return;
+        auto& [across, down] = schedule.bounds[plane];
+        across = {std::min(across.first, column * side), std::clamp(column * side + side, across.end, cells.width)};
+        down = {std::min(down.first, row * side), std::min(row * side + side, cells.height)};
+      });
     }
   }
+
+  const Reaching reaching(beam);
+  double least = HUGE_VAL;
+  for (const double travel : {8, 12, 18, 27, 40, 60}) {
+    std::vector<Slab> slabs = reaching.cut(planes.z, jobs, travel);
+    if (const double cost = reaching.cost(slabs, planes.z, jobs, cells); cost < least) {
+      least = cost;
+      schedule.slabs = std::move(slabs);
+    }
+  }
+  for (const Slab& slab : schedule.slabs) {
+    for (int plane = slab.first_plane; plane < slab.end_plane; ++plane)
+      schedule.reaches.push_back(static_cast<int>(std::ceil(kQuarters * reaching.reach(planes.z[plane] - slab.z))));
+  }
+  // The margin is a whole number of samples, and changes seldom as a scene moves.
+  schedule.window =
+      window_of(beam.grid, 6 * ceil_div(std::ranges::max(schedule.reaches) + 1, 6 * kQuarters), reaching.step);
+
+  schedule.jobs.reserve(std::reduce(jobs.begin(), jobs.end()));
+  schedule.starts.reserve(schedule.slabs.size() * cells.count() + 1);
+  for (int number = 0; const Slab& slab : schedule.slabs) {
+    const auto first = static_cast<int>(schedule.jobs.size());
+    for (int row = 0, cell = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; ++column, ++cell) {
+        schedule.starts.push_back(static_cast<int>(schedule.jobs.size()));
+        for_each_plane(marks, stack, cell, slab, [&](int plane, bool focused) {
+          schedule.jobs.push_back({column, row, static_cast<int16_t>(plane),
+                                   static_cast<int16_t>(schedule.reaches[plane]), focused,
+                                   (stack.word(0, plane, true) >> plane % 32 & 1) != 0});
+        });
+      }
+    }
+    const int64_t count = std::ssize(schedule.jobs) - first,
+                  batches = std::max<int64_t>(1, ceil_div(count, batch_jobs));
+    for (int64_t i = 0; i < batches; ++i) {
+      schedule.batches.push_back(
+          {number, static_cast<int>(first + i * count / batches), static_cast<int>(first + (i + 1) * count / batches)});
+    }
+    ++number;
+  }
+  schedule.starts.push_back(static_cast<int>(schedule.jobs.size()));
   return schedule;
 }
 

@@ -1,10 +1,10 @@
 // How a scene's depths become planes of focus, and how the work on those is cut up.
 //
-// Light hops from the hologram to the middle of each *slab* of planes, over the whole frame. From there to a plane it
-// moves only a few texels sideways, so each *tile* of the frame goes on by itself, to just the planes that it needs.
+// The whole frame's light is propagated to one depth in each *slab* of planes. From there to a plane it moves only a
+// little sideways, so each *cell* of the picture goes on by itself, to just the planes that it needs. A cell in one
+// plane is a *job*, and its samples are a *tile*.
 #pragma once
 
-#include <bitset>
 #include <span>
 #include <vector>
 
@@ -13,8 +13,11 @@
 namespace holosum::picture {
 
 inline constexpr int kMostPlanes = 256;
-/// In texels. A tile has this margin around the part that it answers for, and that part is made of whole cells.
-inline constexpr int kMargin = 16, kCell = 32;
+/// In texels: what is looked at around a shape, and the least that light must be able to reach around a picture.
+inline constexpr int kMargin = 16;
+inline constexpr int kTile = 32, kTileSamples = kTile * kTile;
+/// Every sample lies a whole number of quarters of a texel from every other.
+inline constexpr int kQuarters = 4;
 
 /// Intensity has twice the field's bandwidth, so a wide beam is sampled at half the pitch.
 inline int samples_per_texel(const Beam& beam) {
@@ -49,21 +52,60 @@ enum class Freedom {
 /// `occupied` marks the bins of depths that hold something: the first is at `back`, and they are `step` apart.
 Planes choose_planes(std::span<const uint32_t> occupied, double back, double step, const Beam& beam, Freedom freedom);
 
-/// One plane, as one tile sees it.
-struct Job {
-  int tile;  ///< Within the batch.
-  int plane;
-  int stack;  ///< The plane's place among those with blur, or -1.
+struct alignas(16) Job {
+  int column, row;  ///< Of its cell.
+  int16_t plane;
+  int16_t reach;  ///< How far light moves sideways between its slab and its plane, in quarters.
+  bool focused;   ///< Some of its cell is in focus here.
+  bool stacked;   ///< The blur of the rest is looked at too.
 };
 
-struct Tile {
-  int column, row;         ///< Of the first sample that it answers for.
-  int first_job, end_job;  ///< Within the batch.
+/// The cells of a picture. A tile has a ring of samples around its cell's if a camera's pixel takes in its neighbours.
+struct Cells {
+  int width, height;  ///< Of the picture, in texels.
+  int shift;          ///< From samples to texels: 0 or 1.
+  int ring;           ///< 0 or 1.
+
+  /// Along a cell's side.
+  [[nodiscard]] HOLOSUM_HD int samples() const { return kTile - 2 * ring; }
+  [[nodiscard]] HOLOSUM_HD int texels() const { return samples() >> shift; }
+  /// Between samples, in quarters.
+  [[nodiscard]] HOLOSUM_HD int step() const { return kQuarters >> shift; }
+
+  [[nodiscard]] HOLOSUM_HD int columns() const { return ceil_div(width, texels()); }
+  [[nodiscard]] HOLOSUM_HD int rows() const { return ceil_div(height, texels()); }
+  [[nodiscard]] HOLOSUM_HD int count() const { return columns() * rows(); }
+  /// The picture's column or row of samples that is a tile's first.
+  [[nodiscard]] HOLOSUM_HD int first_sample(int cell) const { return cell * samples() - ring; }
+  /// Whether a place from a job's first sample is one of its cell, and of the picture.
+  [[nodiscard]] HOLOSUM_HD bool has_sample(const Job& job, int x, int y) const {
+    return x >= 0 && y >= 0 && x < samples() && y < samples() && job.column * samples() + x < width << shift &&
+           job.row * samples() + y < height << shift;
+  }
 };
 
-/// Tiles that do not overlap, with their jobs.
-struct Batch {
-  int first_tile, tiles, first_job, jobs;
+/// A bit for each plane in each cell, and then as many again.
+struct Marks {
+  uint32_t* words;
+  int planes;
+
+  [[nodiscard]] HOLOSUM_HD int each() const { return ceil_div(planes, 32); }
+  /// Of the planes that are in focus somewhere in the cell or, if not `focused`, that are looked at for another reason.
+  [[nodiscard]] HOLOSUM_HD uint32_t& word(int cell, int plane, bool focused) const {
+    return words[(2 * int64_t{cell} + (focused ? 0 : 1)) * each() + plane / 32];
+  }
+};
+
+/// The samples of a slab, over a picture and a margin around it.
+struct SlabWindow {
+  int width, height;  ///< In samples.
+  int margin;         ///< In texels. The first sample lies at its corner.
+  int step;           ///< Between samples, in quarters.
+
+  /// As finely as the intensity needs.
+  static SlabWindow for_shape(const Beam& beam);
+
+  [[nodiscard]] HOLOSUM_HD int64_t samples() const { return int64_t{width} * height; }
 };
 
 struct Slab {
@@ -71,21 +113,30 @@ struct Slab {
   int first_plane, end_plane;
 };
 
-std::vector<Slab> cut_slabs(const Planes& planes, const Beam& beam);
-
-struct Schedule {
-  int side = 0, margin = 0;  ///< Of a tile, in samples.
-  std::vector<Tile> tiles;
-  std::vector<Job> jobs;
-  std::vector<std::vector<Batch>> batches;  ///< Of each slab.
-  int most_tiles = 0, most_jobs = 0;        ///< In a batch.
+/// Jobs of one slab that follow one another.
+struct Batch {
+  int slab, first_job, end_job;
 };
 
-using PlaneSet = std::bitset<kMostPlanes>;
+/// Columns or rows, from the first to one past the last.
+struct Range {
+  int first = 1 << 30, end = 0;
 
-/// `cells` has the planes that are in focus in each cell, row by row. Every tile gets those of the `stack` too.
-/// A batch holds about `batch_samples`.
-Schedule plan_schedule(std::span<const PlaneSet> cells, std::span<const int> stack, std::span<const Slab> slabs,
-                       const Beam& beam, int64_t batch_samples);
+  [[nodiscard]] HOLOSUM_HD int length() const { return end > first ? end - first : 0; }
+};
+
+struct Schedule {
+  SlabWindow window{};
+  std::vector<Slab> slabs;
+  std::vector<int> reaches;  ///< Of each plane, as a Job has it.
+  std::vector<Job> jobs;     ///< By slab, by cell and by plane.
+  std::vector<int> starts;   ///< The first job of each slab's cells, and the end of the last.
+  std::vector<Batch> batches;
+  std::vector<std::array<Range, 2>> bounds;  ///< Of the texels of each plane's marked cells.
+};
+
+/// Each cell has a job in the planes that `marks` give it, and in those of the stack. They are on the host.
+Schedule plan_schedule(const Cells& cells, const Marks& marks, const Planes& planes, const Beam& beam,
+                       int64_t batch_jobs);
 
 }  // namespace holosum::picture

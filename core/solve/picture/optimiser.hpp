@@ -40,6 +40,9 @@ struct PictureJob {
   /// Sums the field that a frame starts from. Without it, that is the light of a source on each texel of the sight.
   std::function<void(int frame, DeviceSpan<Complex>)> first_field;
   std::optional<ShapeJob> shape;  ///< In place of `sight`.
+  /// A picture's frames start from this channel's last ones where that helps, and are kept for its next. Those had the
+  /// same setup, unless the optimiser has been told to forget them.
+  bool continues = false;
 };
 
 /// How well frames show their target, with each texel's column in focus. All 0 where the target is black.
@@ -71,9 +74,11 @@ struct PictureMonitor {
 };
 
 struct PictureResult {
+  /// Empty for a picture that takes no steps. It is not looked at, so `best` has only estimates of its light and power.
   std::vector<PictureScore> steps;
-  PictureScore best;        ///< Of the step whose frames were kept. With a camera, it is as that sees them.
-  bool has_gained = false;  ///< They are noticeably better than the first.
+  PictureScore best;           ///< Of the step whose frames were kept. With a camera, it is as that sees them.
+  bool has_gained = false;     ///< They are noticeably better than the first.
+  bool has_continued = false;  ///< The steps went on from the last frames.
 };
 
 /// Of the channels that are not black: the mean of their squared errors and of their shares of the light, and the worst
@@ -88,6 +93,8 @@ class PictureOptimiser {
   /// Fills the job's channel of each frame, which already has its shape. Throws Cancelled, and stays usable.
   virtual PictureResult optimise(const PictureJob& job, std::span<DeviceFrame> frames,
                                  const PictureMonitor& monitor) = 0;
+  /// The next job of each channel has nothing to continue from.
+  virtual void forget() = 0;
 };
 
 std::unique_ptr<PictureOptimiser> make_cpu_picture_optimiser(const CpuExecutor& executor, Optics& optics);

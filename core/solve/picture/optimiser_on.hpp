@@ -6,14 +6,14 @@
 
 namespace holosum::picture {
 
-template <class Executor, class Transform>
+template <class Executor, class Transform, class Loops>
 class OptimiserOn final : public PictureOptimiser {
  public:
   OptimiserOn(const Executor& executor, Optics& optics, const Appetite& appetite)
       : executor_(executor), search_(executor, optics, appetite) {}
 
   PictureResult optimise(const PictureJob& job, std::span<DeviceFrame> frames, const PictureMonitor& monitor) override {
-    constexpr double kNoticeable = 0.05;
+    constexpr double kNoticeable = 0.05, kWorse = 0.2;
     search_.plan(job, static_cast<int>(frames.size()), monitor.stop);
     const auto keep = [&] {
       for (int frame = 0; frame < search_.frames(); ++frame) {
@@ -29,6 +29,10 @@ class OptimiserOn final : public PictureOptimiser {
       return {};
     }
     aim.start();
+    if (job.steps == 0 && !job.shape) {
+      keep();
+      return {.best = sight_.estimate()};
+    }
 
     PictureResult result;
     double best = 0;
@@ -38,6 +42,7 @@ class OptimiserOn final : public PictureOptimiser {
         best = judged.merit;
         result.best = judged.score;
         keep();
+        aim.keep(judged.score);
       }
       if (monitor.on_step) monitor.on_step(result.steps);
     };
@@ -49,9 +54,18 @@ class OptimiserOn final : public PictureOptimiser {
       aim.hold_gain();
     }
     search_.begin(job.steps);
+    result.has_continued = first.score.light > 0 && aim.resume();
     for (int step = 0; step < job.steps && first.score.light > 0; ++step) {
       aim.descend(step);
-      if (step > 0) record(aim.judge());
+      if (step > 0 || result.has_continued) {
+        const Judged judged = aim.judge();
+        record(judged);
+        if (step == 0 && judged.merit < first.merit - kWorse) {
+          result.has_continued = false;
+          aim.start_over();
+          aim.descend(step);
+        }
+      }
       search_.step();
     }
     aim.look();
@@ -70,13 +84,16 @@ class OptimiserOn final : public PictureOptimiser {
       aim.photograph();
       record(aim.judge(), round == 0);
     }
+    aim.finish();
     return result;
   }
+
+  void forget() override { sight_.forget(); }
 
  private:
   Executor executor_;
   Search<Executor, Transform> search_;
-  SightAim<Executor, Transform> sight_{executor_, search_};
+  SightAim<Executor, Transform, Loops> sight_{executor_, search_};
   ShapeAim<Executor, Transform> shape_{executor_, search_};
 };
 

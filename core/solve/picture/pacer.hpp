@@ -1,6 +1,7 @@
 // Keeps the queue of the optimiser's launches within a time budget.
 #pragma once
 
+#include <bit>
 #include <stop_token>
 #include <utility>
 
@@ -12,9 +13,17 @@ namespace holosum::picture {
 /// How much work suits a device. The cuts decide where sums are rounded, so they follow neither the budget nor the
 /// number of threads.
 struct Appetite {
-  int64_t batch_samples, slice_unknowns;
+  int64_t batch_samples, slice_unknowns, layer_sums;
   double bytes_per_second;  ///< Of its memory. Infinite where there are no launches to keep short.
 };
+
+/// For an array whose size follows the picture. In a stream, each allocation would cost a frame's time.
+template <class T>
+void resize_roomily(Buffer<T>& array, size_t size) {
+  const size_t grain = std::bit_ceil(size) / 8 + 1;
+  array.resize(ceil_div(size, grain) * grain);
+  array.resize(size);
+}
 
 /// Every launch of the optimiser is bound by the memory, so its bytes tell its time, with no clock.
 class Pacer {

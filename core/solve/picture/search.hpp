@@ -33,6 +33,8 @@ class Search {
   Transform& transform() { return free_hop_.transform(); }
   /// Room for a field on the modulator. bring_back() spoils it.
   [[nodiscard]] DeviceSpan<Complex> field() const { return field_.span(); }
+  /// Frame follows frame. After a change, show() them.
+  [[nodiscard]] DeviceSpan<float> unknowns() const { return unknowns_.span(); }
 
   /// Makes a frame the plain encoding of a field.
   void start(int frame, DeviceSpan<const Complex> field) { drive_.start(frame, field, part_of(unknowns_, frame)); }
@@ -41,16 +43,23 @@ class Search {
     for (int frame = 0; frame < frames_; ++frame) drive_.show(frame, part_of(unknowns_, frame));
   }
 
-  void send(int frame, double z, BriefComplex* samples) {
-    pacer_.queue(hop_->bytes());
-    hop_->forward(drive_.light(frame), z, samples);
+  /// After hop().beams().
+  void plan_hop(std::span<const Slab> slabs, const Grid& part, const SlabWindow& window) {
+    hop_->plan(slabs, part, window, frames_ == 1 && slabs.size() > 1);
   }
-  /// From the gradient at those samples. It replaces the frame's gradient, or is added to it.
-  void bring_back(int frame, const BriefComplex* pulls, double z, Pair passband, bool add) {
+
+  /// In each turn, all frames are sent and then brought back.
+  void send(int frame, double z, BriefComplex* samples, Turn turn) {
     pacer_.queue(hop_->bytes());
-    field_.zero();
-    hop_->back(pulls, z, passband, field_.data());
-    drive_.pull_back(frame, field_.data(), part_of(gradient_, frame), add);
+    if (turn.first || frames_ > 1) light_ = drive_.light(frame);
+    hop_->forward(light_, z, samples, turn);
+  }
+  /// From the gradient at those samples. After the last turn, the frame has the gradient of all.
+  void bring_back(int frame, const BriefComplex* pulls, double z, Pair passband, Turn turn) {
+    pacer_.queue(hop_->bytes());
+    const Turn own = frames_ > 1 ? Turn{} : turn;
+    hop_->back(pulls, z, passband, field_.data(), own);
+    if (own.last) drive_.pull_back(frame, field_.data(), part_of(gradient_, frame), frames_ > 1 && !turn.first);
   }
 
   /// Before so many steps. Those of a smooth shape are short, or they would tear vortices into its light.
@@ -85,6 +94,7 @@ class Search {
   FreeHop<Executor, Transform> free_hop_{executor_};
   FocalHop<Executor, Transform> focal_hop_{executor_, free_hop_.transform()};
   SlabHop* hop_ = nullptr;
+  const Complex* light_ = nullptr;  ///< Of the frame that was sent last.
   Lbfgs<Executor> lbfgs_{executor_};
   Adam<Executor> adam_{executor_};
   Pacer pacer_;

@@ -51,11 +51,10 @@ class ShapeAim final : public Aim {
       } else if (transports) {
         start_.smooth_field(static_cast<float>(frame) * kGoldenTurn, field);
       } else {
-        clear(executor_.memory(), field);
         for (size_t plane = 0; plane < planes_.size(); ++plane) {
           start_.light_sources(wishes_of(plane), samples_, fine, !job_->smooth,
                                random_bits(job_->seed, frame * planes_.size() + plane), light_.data());
-          search_->hop().back(light_.data(), planes_[plane].z, cone_.passband, field.data());
+          search_->hop().back(light_.data(), planes_[plane].z, cone_.passband, field.data(), turn_of(plane));
         }
       }
       search_->start(frame, field);
@@ -103,7 +102,7 @@ class ShapeAim final : public Aim {
     photographed_ = std::ranges::min_element(planes_, {}, off_focus) - planes_.begin();
     const double z = planes_[photographed_].z;
     missed_.resize(samples_.texels());
-    search_->send(0, z, light_.data());
+    search_->send(0, z, light_.data(), {});
     const ShapeLoss loss = loss_of(photographed_, false);
     float* const amplitudes = missed_.data();
     executor_.for_each("amplitudes", samples_.texels(),
@@ -195,7 +194,7 @@ class ShapeAim final : public Aim {
     const auto send = [&](const Span& texels) {
       open_window(texels);
       field_.resize(samples_.texels());
-      search_->hop().forward(search_->field().data(), z, field_.data());
+      search_->hop().forward(search_->field().data(), z, field_.data(), {});
     };
     const Grid& grid = job_->setup.modulation.grid;
     send({0, 0, static_cast<int>(grid.width) - 1, static_cast<int>(grid.height) - 1});
@@ -223,6 +222,7 @@ class ShapeAim final : public Aim {
   static constexpr float kGoldenTurn = 0.381966F;
   static constexpr double kEdgeSpots = 0.8;  ///< How far an edge reaches each way.
 
+  [[nodiscard]] Turn turn_of(size_t plane) const { return {plane == 0, plane + 1 == planes_.size()}; }
   [[nodiscard]] Wish* wishes_of(size_t plane) const { return wishes_.data() + plane * samples_.texels(); }
 
   /// In texels of the scene's grid.
@@ -254,7 +254,7 @@ class ShapeAim final : public Aim {
                grid.pitch_y,
                grid.x(0.5 * (left + right)),
                grid.y(0.5 * (top + bottom))};
-    search_->hop().plan(planes_, window_);
+    search_->plan_hop(planes_, window_, SlabWindow::for_shape({window_, beam_.wavelength, beam_.passband}));
     window_.width += 2 * kMargin;
     window_.height += 2 * kMargin;
     corner_ = {left - kMargin, top - kMargin};
@@ -284,11 +284,11 @@ class ShapeAim final : public Aim {
     const auto light_of = [&](int frame) { return light_.data() + frame * samples_.texels(); };
     for (size_t plane = 0; plane < planes_.size(); ++plane) {
       const double z = planes_[plane].z;
-      for (int frame = 0; frame < search_->frames(); ++frame) search_->send(frame, z, light_of(frame));
+      for (int frame = 0; frame < search_->frames(); ++frame) search_->send(frame, z, light_of(frame), turn_of(plane));
       sums_ = sums_ +
               executor_.reduce("compare shape", samples_.texels(), ShapeSums{}, loss_of(plane, descends), std::plus{});
       for (int frame = 0; descends && frame < search_->frames(); ++frame) {
-        search_->bring_back(frame, light_of(frame), z, beam_.passband, plane > 0);
+        search_->bring_back(frame, light_of(frame), z, beam_.passband, turn_of(plane));
       }
     }
   }

@@ -1,5 +1,7 @@
-// Light from the hologram to the middle of a slab, where it is sampled as finely as its intensity needs; and back.
+// Light from the hologram to the samples of a slab, and back.
 #pragma once
+
+#include <numeric>
 
 #include "core/optics/angular_spectrum.hpp"
 #include "core/optics/fine_spectrum.hpp"
@@ -8,21 +10,9 @@
 
 namespace holosum::picture {
 
-/// The samples of the frame and of a tile's margin around it.
-struct SlabWindow {
-  int width, height;
-
-  static SlabWindow of(const Beam& beam) {
-    const int fine = samples_per_texel(beam);
-    return {fine * static_cast<int>(beam.grid.width + 2 * kMargin),
-            fine * static_cast<int>(beam.grid.height + 2 * kMargin)};
-  }
-  [[nodiscard]] int64_t samples() const { return int64_t{width} * height; }
-  [[nodiscard]] HOLOSUM_HD bool holds(int column, int row) const { return column < width && row < height; }
-  /// Frame follows frame.
-  [[nodiscard]] HOLOSUM_HD int64_t index(int frame, int column, int row) const {
-    return int64_t{frame * height + row} * width + column;
-  }
+/// One of the slabs, among those that a frame's light goes to or comes back from.
+struct Turn {
+  bool first = true, last = true;
 };
 
 /// Light that leaves the modulator at x, where its phase rises by v turns in a metre, meets a plane at
@@ -39,20 +29,22 @@ class SlabHop {
   /// Of the modulator's light: what can reach a picture at this distance, and what one source sends out through the
   /// iris.
   virtual std::pair<Beam, Beam> beams(const Beam& modulator, const Modulation& modulation, double distance) = 0;
-  /// After beams(). The samples cover `part` of their grid, and a margin.
-  virtual void plan(std::span<const Slab> slabs, const Grid& part) = 0;
+  /// After beams(). The window lies over `part` of their grid. With `shares`, the turns of a frame follow one another,
+  /// and may share what does not depend on the slab.
+  virtual void plan(std::span<const Slab> slabs, const Grid& part, const SlabWindow& window, bool shares) = 0;
   [[nodiscard]] virtual Rays rays(double z) const = 0;
   /// About what either way reads and writes.
   [[nodiscard]] virtual double bytes() const = 0;
-  virtual void forward(const Complex* light, double z, BriefComplex* samples) = 0;
-  /// The adjoint of forward() for a picture's beam of this passband, added to `light`.
-  virtual void back(const BriefComplex* samples, double z, Pair passband, Complex* light) = 0;
+  virtual void forward(const Complex* light, double z, BriefComplex* samples, Turn turn) = 0;
+  /// The adjoint of forward() for a picture's beam of this passband. After the last turn, `light` is the sum of all.
+  virtual void back(const BriefComplex* samples, double z, Pair passband, Complex* light, Turn turn) = 0;
 };
 
 template <class Executor, class Transform>
 class FreeHop final : public SlabHop {
  public:
-  explicit FreeHop(const Executor& executor) : waves_(executor), band_(executor, waves_.transform()) {}
+  explicit FreeHop(const Executor& executor)
+      : waves_(executor), band_(executor, waves_.transform()), sent_(executor.memory()), returned_(executor.memory()) {}
 
   Transform& transform() { return waves_.transform(); }
 
@@ -65,49 +57,63 @@ class FreeHop final : public SlabHop {
     return {beam_, cone};
   }
 
-  void plan(std::span<const Slab> slabs, const Grid& part) override {
-    part_ = part;
-    const SlabWindow window = SlabWindow::of({part, beam_.wavelength, beam_.passband});
-    window_ = {window.width, window.height, samples_per_texel(beam_)};
+  void plan(std::span<const Slab> slabs, const Grid& part, const SlabWindow& window, bool shares) override {
+    window_ = part;
+    window_.width += 2 * window.margin;
+    window_.height += 2 * window.margin;
+    const int common = std::gcd(kQuarters, window.step);
+    samples_ = {window.width, window.height, kQuarters / common, window.step / common};
     Period period;
-    for (const Slab& slab : slabs) fit_period(hop_to(slab.z, beam_.passband), period);
-    band_.plan(period, window_);
+    for (const Slab& slab : slabs) fit_period(hop_to(slab.z, beam_.passband), period, samples_.per);
+    band_.plan(period, samples_);
+    shares_ = shares;
+    sent_.resize(shares ? period.texels() : 0);
+    returned_.resize(sent_.size());
   }
 
   [[nodiscard]] Rays rays(double z) const override { return {1, beam_.wavelength * z}; }
-  [[nodiscard]] double bytes() const override { return 10.0 * band_.bytes(); }
+  [[nodiscard]] double bytes() const override { return 14.0 * band_.bytes(); }
 
-  void forward(const Complex* light, double z, BriefComplex* samples) override {
-    const int64_t width = window_.width;
+  void forward(const Complex* light, double z, BriefComplex* samples, Turn turn) override {
+    const int64_t width = samples_.width, stride = band_.period().width;
+    Complex* const spectrum = shares_ ? sent_.data() : band_.spectrum();
+    if (turn.first || !shares_) waves_.analyse(light, beam_.grid, band_.period(), spectrum);
+    const Transfer transfer = waves_.tabulate(hop_to(z, beam_.passband), band_.period());
+    const auto carried = [=] HOLOSUM_HD(int64_t column, int64_t row) {
+      return spectrum[row * stride + column] * transfer(column, row);
+    };
     const auto keep = [=] HOLOSUM_HD(int64_t column, int64_t row, Complex value) {
       samples[row * width + column] = BriefComplex::of(value);
     };
-    waves_.analyse(light, beam_.grid, band_.period(), band_.spectrum());
-    band_.synthesise(window_, waves_.tabulate(hop_to(z, beam_.passband), band_.period()), keep);
+    band_.from_entries(samples_, carried, keep);
   }
 
-  void back(const BriefComplex* samples, double z, Pair passband, Complex* light) override {
-    const int64_t width = window_.width;
+  void back(const BriefComplex* samples, double z, Pair passband, Complex* light, Turn turn) override {
+    const int64_t width = samples_.width, stride = band_.period().width;
+    Complex* const spectrum = shares_ ? returned_.data() : band_.spectrum();
+    const bool adds = shares_ && !turn.first;
     const Transfer transfer = waves_.tabulate(hop_to(z, passband), band_.period());
     const auto fetch = [=] HOLOSUM_HD(int64_t column, int64_t row) { return samples[row * width + column].value(); };
-    const auto returning = [=] HOLOSUM_HD(int64_t column, int64_t row) { return conjugate(transfer(column, row)); };
-    band_.analyse(window_, fetch, returning);
-    waves_.add_light(band_.spectrum(), band_.period(), beam_.grid, light);
+    const auto carry_back = [=] HOLOSUM_HD(int64_t column, int64_t row, Complex entry) {
+      Complex& sum = spectrum[row * stride + column];
+      sum = (adds ? sum : Complex{}) + entry * conjugate(transfer(column, row));
+    };
+    band_.to_entries(samples_, fetch, carry_back);
+    if (turn.last || !shares_) waves_.add_light(spectrum, band_.period(), beam_.grid, light, !shares_ && !turn.first);
   }
 
  private:
   [[nodiscard]] Hop hop_to(double z, Pair passband) const {
-    Grid window = part_;
-    window.width += 2 * kMargin;
-    window.height += 2 * kMargin;
-    return hop_between({beam_.grid, beam_.wavelength, passband}, window, z);
+    return hop_between({beam_.grid, beam_.wavelength, passband}, window_, z);
   }
 
   AngularSpectrum<Executor, Transform> waves_;
   FineSpectrum<Executor, Transform> band_;
+  Buffer<Complex> sent_, returned_;  ///< The spectra that the slabs share.
   Beam beam_;
-  Grid part_;
-  Sampling window_{};
+  Grid window_;
+  Sampling samples_{};
+  bool shares_ = false;
 };
 
 }  // namespace holosum::picture

@@ -6,31 +6,37 @@
 // A table of running sums gives a box of any size at the same cost.
 #pragma once
 
-#include <algorithm>
 #include <bit>
-#include <functional>
 
-#include "core/base/error.hpp"
-#include "core/data/seen.hpp"
-#include "core/device/atomics.hpp"
-#include "core/optics/encoding.hpp"
-#include "core/optics/hop.hpp"
-#include "core/solve/picture/guard.hpp"
-#include "core/solve/picture/layout.hpp"
+#include "core/solve/picture/pacer.hpp"
+#include "core/solve/picture/plane_map.hpp"
 
 namespace holosum::picture {
 
-/// A texel of a target while it is laid up, and its intensity afterwards.
-struct alignas(4) Shade {
+/// What one sample of a tile should show, and why it is looked at.
+struct Want {
+  enum Kind { kUnwatched, kBlurred, kGuarded, kBehind, kFocused };
+  static constexpr int kKindBits = 3, kWhite = (1 << (16 - kKindBits)) - 1;
+  uint16_t bits;
+
+  HOLOSUM_HD static Want of(Kind kind, float amplitude) {
+    return {static_cast<uint16_t>(nearest_whole(fminf(amplitude, 1) * kWhite) << kKindBits | kind)};
+  }
+  [[nodiscard]] HOLOSUM_HD int kind() const { return bits & ((1 << kKindBits) - 1); }
+  /// As a share of the brightest.
+  [[nodiscard]] HOLOSUM_HD float amplitude() const { return static_cast<float>(bits >> kKindBits) * (1.0F / kWhite); }
+};
+
+/// A texel of a target while it is laid up.
+struct alignas(8) Shade {
   static constexpr float kWhite = 65535;
-  uint16_t light, cover;
+  float light, cover;
 
   HOLOSUM_HD void lay(float new_light, float new_cover) {
-    light = static_cast<uint16_t>(std::min(new_light + (1 - new_cover) * light + 0.5F, +kWhite));
-    cover = static_cast<uint16_t>(std::min(new_cover * kWhite + (1 - new_cover) * cover + 0.5F, +kWhite));
+    light = new_light + (1 - new_cover) * light;
+    cover = new_cover + (1 - new_cover) * cover;
   }
-  HOLOSUM_HD void finish() { *this = std::bit_cast<Shade>(light / std::max<float>(cover, 1e-3F * kWhite)); }
-  [[nodiscard]] HOLOSUM_HD float intensity() const { return std::bit_cast<float>(*this); }
+  HOLOSUM_HD void finish() { light /= std::max(cover, 1e-3F) * kWhite; }
 };
 
 /// Along one axis, a box of any width: a blend of two of whole texels that has its second moment.
@@ -38,9 +44,9 @@ struct BlurAxis {
   int radius;
   float inner, outer;  ///< The weights of a texel in the box of that radius, and in the next larger one.
 
-  static BlurAxis of(double width) {
-    const double moment = square(std::min(width, 1e6)) + 1;  // A box of n texels has (n^2 - 1) / 12.
-    const int radius = static_cast<int>((std::sqrt(moment) - 1) / 2);
+  HOLOSUM_HD static BlurAxis of(double width) {
+    const double moment = square(fmin(width, 1e6)) + 1;  // A box of n texels has (n^2 - 1) / 12.
+    const int radius = static_cast<int>((sqrt(moment) - 1) / 2);
     const double wider = (moment - square(2.0 * radius + 1)) / (8 * (radius + 1));
     return {radius, static_cast<float>((1 - wider) / (2 * radius + 1)), static_cast<float>(wider / (2 * radius + 3))};
   }
@@ -50,265 +56,242 @@ struct Blur {
   BlurAxis across, down;
 };
 
-/// Running sums over one layer, with a first row and column of zeros. Each holds the count of the layer's texels above
-/// the sum of their light, in whole numbers, so that differences are exact.
+/// Running sums over the part of the picture that holds one layer, with a first row and column for none of it. Each
+/// holds the count of the layer's texels above the sum of their light, in whole numbers, so that differences are exact.
 struct LayerSums {
   static constexpr int kLightBits = 40;
   uint64_t* sums;
-  int width, height;
+  int left, top, width, height;
 
-  [[nodiscard]] HOLOSUM_HD uint64_t& at(int column, int row) const { return sums[int64_t{row} * (width + 1) + column]; }
+  [[nodiscard]] int64_t size() const { return int64_t{width + 1} * (height + 1); }
 
-  [[nodiscard]] HOLOSUM_HD uint64_t box(int column, int row, int across, int down) const {
-    const int left = std::max(column - across, 0), right = std::min(column + across + 1, width);
-    const int top = std::max(row - down, 0), bottom = std::min(row + down + 1, height);
-    return at(right, bottom) - at(left, bottom) - at(right, top) + at(left, top);
+  [[nodiscard]] HOLOSUM_HD uint64_t box(Range across, Range down) const {
+    const int first = std::clamp(across.first - left, 0, width), end = std::clamp(across.end - left, 0, width);
+    const uint64_t *const above = sums + std::clamp(down.first - top, 0, height) * (width + 1),
+                          *const below = sums + std::clamp(down.end - top, 0, height) * (width + 1);
+    return below[end] - below[first] - above[end] + above[first];
   }
 
-  HOLOSUM_HD void lay_over(Shade& shade, int column, int row, Blur blur) const {
-    const int across = blur.across.radius, down = blur.down.radius;
-    const uint64_t largest = box(column, row, across + 1, down + 1);
+  HOLOSUM_HD void lay_over(Shade& shade, int column, int row, const Blur& blur) const {
+    const auto about = [&](int wider, int higher) {
+      const int across = blur.across.radius + wider, down = blur.down.radius + higher;
+      return box({column - across, column + across + 1}, {row - down, row + down + 1});
+    };
+    const uint64_t largest = about(1, 1);
     if (largest == 0) return;
     float light = 0, cover = 0;
     const auto add = [&](uint64_t sum, float weight) {
-      light += weight * static_cast<float>(static_cast<int64_t>(sum & ((1ULL << kLightBits) - 1)));
+      constexpr int kLow = kLightBits / 2, kMask = (1 << kLow) - 1;
+      light += weight * (static_cast<float>(static_cast<int>(sum >> kLow) & kMask) * (1 << kLow) +
+                         static_cast<float>(static_cast<int>(sum) & kMask));
       cover += weight * static_cast<float>(static_cast<int>(sum >> kLightBits));
     };
     add(largest, blur.across.outer * blur.down.outer);
-    add(box(column, row, across + 1, down), blur.across.outer * blur.down.inner);
-    add(box(column, row, across, down + 1), blur.across.inner * blur.down.outer);
-    add(box(column, row, across, down), blur.across.inner * blur.down.inner);
+    add(about(1, 0), blur.across.outer * blur.down.inner);
+    add(about(0, 1), blur.across.inner * blur.down.outer);
+    add(about(0, 0), blur.across.inner * blur.down.inner);
     shade.lay(light, cover);
   }
 };
 
-/// For kernels. Intensities are shares of the brightest.
-struct TargetView {
-  int width, height;
-  int shift;              ///< From samples to texels: 0 or 1.
-  const uint8_t* planes;  ///< Of each texel.
-  /// Null, or another plane in which each is looked at: that of what lies behind it, or its Guard's, or else its own.
-  const uint8_t* second;
-  /// Each plane of the stack. Before them is each texel in its own plane, and before that, in its second.
-  const Shade* images;
+/// A picture, with its texels in their planes.
+struct Layered {
+  Sights sights;
+  const TwoPlanes* planes;
+  Cells cells;
+  float per_light;  ///< To a Shade's.
 
-  static constexpr int kInFocus = -1, kSecond = -2;
-
-  [[nodiscard]] HOLOSUM_HD bool holds(int column, int row) const {
-    return column < width << shift && row < height << shift;
+  /// Negative if the layer does not have this texel.
+  [[nodiscard]] HOLOSUM_HD float light(int64_t texel, int layer) const {
+    const TwoPlanes two = planes[texel];
+    if (two.own != layer && (two.second != layer || !sights.has_behind(texel))) return -1;
+    return std::min((two.own == layer ? sights.front : sights.behind)[texel].light * per_light, +Shade::kWhite);
   }
-  [[nodiscard]] HOLOSUM_HD int64_t texel(int column, int row) const {
-    return int64_t{row >> shift} * width + (column >> shift);
+  /// The texels along a cell's side that its samples lie between.
+  [[nodiscard]] HOLOSUM_HD int side() const { return cells.texels() + cells.shift; }
+  /// From a job's first, and held within the picture.
+  [[nodiscard]] HOLOSUM_HD int column(const Job& job, int x) const {
+    return std::clamp(job.column * cells.texels() + x, 0, cells.width - 1);
   }
-
-  [[nodiscard]] HOLOSUM_HD int64_t sample(int column, int row) const {
-    return int64_t{row} * (width << shift) + column;
+  [[nodiscard]] HOLOSUM_HD int row(const Job& job, int y) const {
+    return std::clamp(job.row * cells.texels() + y, 0, cells.height - 1);
   }
-
-  /// At a sample, in a plane of the stack, or kInFocus or kSecond. Samples between texels lie on straight lines.
-  [[nodiscard]] HOLOSUM_HD float amplitude(int column, int row, int stack) const {
-    const Shade* const own = images + stack * int64_t{width} * height + texel(column, row);
-    if (shift == 0) return sqrtf(own->intensity());
-    const int right = (column >> 1) + 1 < width ? column & 1 : 0,
-              below = (row >> 1) + 1 < height ? (row & 1) * width : 0;
-    return 0.5F *
-           sqrtf(own[0].intensity() + own[right].intensity() + own[below].intensity() + own[below + right].intensity());
+  [[nodiscard]] HOLOSUM_HD int64_t texel(const Job& job, int x, int y) const {
+    return int64_t{row(job, y)} * cells.width + column(job, x);
+  }
+  /// Whether a job has a sample that takes light from this texel.
+  [[nodiscard]] HOLOSUM_HD bool needs(const Job& job, int x, int y) const {
+    const auto has = [&](int left, int up) { return planes[texel(job, x - left, y - up)].has(job.plane); };
+    return job.stacked || has(0, 0) || (cells.shift > 0 && (has(1, 0) || has(0, 1) || has(1, 1)));
   }
 };
 
-struct Sights {
-  DeviceSpan<const Seen> front, behind;
-
-  [[nodiscard]] HOLOSUM_HD bool has_behind(int64_t texel) const {
-    return !behind.empty() && behind[texel].is_something();
-  }
-};
-
-struct Extent {
-  float back = std::numeric_limits<float>::max(), front = Seen::kNowhere, brightest = 0;
-
-  HOLOSUM_HD Extent operator+(const Extent& other) const {
-    return {std::min(back, other.back), std::max(front, other.front), std::max(brightest, other.brightest)};
-  }
-};
-
-template <class Executor>
+template <class Executor, class Loops>
 class Target {
  public:
-  explicit Target(const Executor& executor) : executor_(executor) {}
+  Target(const Executor& executor, Loops& loops) : executor_(executor), loops_(&loops) {}
 
-  Extent measure(const Sights& sights) {
-    const DeviceSpan<const Seen> sight = sights.front;
-    const auto extent_of = [=] HOLOSUM_HD(int64_t i) {
-      return sight[i].is_something()
-                 ? Extent{(sights.has_behind(i) ? sights.behind : sight)[i].z, sight[i].z, sight[i].light}
-                 : Extent{};
-    };
-    return executor_.reduce("survey sight", std::ssize(sight), Extent{}, extent_of, std::plus{});
-  }
-
-  /// Finds the planes. The sight must not be black.
-  void survey(const Sights& sights, const Extent& extent, const Beam& beam, Freedom freedom) {
-    const int64_t texels = std::ssize(sights.front);
-    brightest_ = extent.brightest;
-    const float depth = extent.front - extent.back, per_metre = depth > 0 ? (kBins - 1) / depth : 0;
-    // Black surroundings lie in the farthest plane.
-    const auto bin_of = [=] HOLOSUM_HD(const Seen& seen) {
-      return seen.is_something() ? nearest_whole((seen.z - extent.back) * per_metre) : 0;
-    };
-    uint32_t* marks = cleared_marks(kBins);
-    executor_.for_each("mark depths", texels, [=] HOLOSUM_HD(int64_t i) {
-      raise_shared(marks[bin_of(sights.front[i])], 1U);
-      if (sights.has_behind(i)) raise_shared(marks[bin_of(sights.behind[i])], 1U);
-    });
-    planes_ = choose_planes(marks_.to_host(), extent.back, double{depth} / (kBins - 1), beam, freedom);
-
-    const int64_t width = beam.grid.width, cell_columns = ceil_div<int64_t>(width, kCell);
-    const int64_t count = std::ssize(planes_.z);
-    cells_.assign(cell_columns * ceil_div<int64_t>(beam.grid.height, kCell), {});
-    marks = cleared_marks(count * cells_.size());
-    of_bin_.assign(planes_.of_bin);
-    // Smooth light has an iris to take what is not used.
-    const bool guarded = count > 1 && freedom != Freedom::kSmooth, twice = guarded || !sights.behind.empty();
-    const Pair travel = lateral_travel(beam, 1);
-    const Guard guard{
-        sights.front.data(),
-        static_cast<int>(width),
-        static_cast<int>(beam.grid.height),
-        extent.back,
-        extent.front,
-        {static_cast<float>(std::min(travel[0], kFarthest)), static_cast<float>(std::min(travel[1], kFarthest))}};
-    of_texel_.resize(twice ? 2 * texels : texels);
-    uint8_t *const of_bin = of_bin_.data(), *const of_texel = of_texel_.data();
-    executor_.for_each("mark planes", width, beam.grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const int64_t i = row * width + column;
-      uint32_t* const cell = marks + (row / kCell * cell_columns + column / kCell) * count;
-      raise_shared(cell[of_texel[i] = of_bin[bin_of(sights.front[i])]], 1U);
-      if (!twice) return;
-      const Seen second = sights.has_behind(i) ? sights.behind[i]
-                          : guarded            ? Seen{guard.z_for(column, row)}
-                                               : sights.front[i];
-      raise_shared(cell[of_texel[texels + i] = of_bin[bin_of(second)]], 1U);
-    });
-    const std::vector<uint32_t> found = marks_.to_host();
-    for (size_t cell = 0; cell < cells_.size(); ++cell) {
-      for (int64_t plane = 0; plane < count; ++plane) cells_[cell][plane] = found[cell * count + plane] != 0;
+  /// `cone` is the beam of one source, and `most_sums` how many are kept at once. Throws Cancelled.
+  void lay_up(const Layered& picture, const Planes& planes, const Schedule& schedule, DeviceSpan<const Job> jobs,
+              const Beam& cone, int64_t most_sums, Pacer& pacer) {
+    tabulate_blurs(planes, cone);
+    resize_roomily(shades_, jobs.size() * square(picture.side()));
+    std::vector<LayerSums> layers;
+    int64_t all = 0, largest = 0;
+    for (const auto& [across, down] : schedule.bounds) {
+      layers.push_back({nullptr, across.first, down.first, across.length(), down.length()});
+      all += layers.back().size();
+      largest = std::max(largest, layers.back().size());
     }
-    view_ = {static_cast<int>(width), static_cast<int>(beam.grid.height), samples_per_texel(beam) - 1, of_texel,
-             twice ? of_texel + texels : nullptr};
-  }
-
-  /// After survey(). `cone` is the beam of one source. Throws Cancelled.
-  void lay_up(const Sights& sights, const Beam& cone, const std::stop_token& stop) {
-    const int64_t texels = std::ssize(sights.front), focused = std::ssize(of_texel_);
-    const int count = static_cast<int>(planes_.z.size()), stacked = static_cast<int>(planes_.stack.size());
-    std::vector<Blur> table;
-    for (const double layer : planes_.z) {
-      const auto add = [&](double focus) {
-        const Pair travel = lateral_travel(cone, focus - layer);
-        table.push_back({BlurAxis::of(2 * travel[0]), BlurAxis::of(2 * travel[1])});
-      };
-      std::ranges::for_each(planes_.z, add);
-      for (const int plane : planes_.stack) add(planes_.z[plane]);
-    }
-    blurs_.assign(table);
-    images_.resize(focused + stacked * texels);
-    images_.zero();
-    sums_.resize(int64_t{view_.width + 1} * (view_.height + 1));
-    sums_.zero();
-    Shade* const images = images_.data() + focused;
-    const TargetView view = view_;
-    const LayerSums sums{sums_.data(), view.width, view.height};
-    for (int layer = 0; layer < count; ++layer) {
-      add_up(sights, layer, sums);
-      const Blur* const blurs = blurs_.data() + int64_t{layer} * (count + stacked);
-      executor_.for_each("lay layer", view.width, view.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-        const int64_t texel = row * view.width + column;
-        const int own = view.planes[texel], second = view.second != nullptr ? view.second[texel] : own;
-        if (own <= layer) sums.lay_over(images[texel - texels], column, row, blurs[own]);
-        if (second != own && (second <= layer || !sights.has_behind(texel)))
-          sums.lay_over(images[texel - 2 * texels], column, row, blurs[second]);
-        if (stacked == 0) return;
-        const Blur first = blurs[count], last = blurs[count + stacked - 1];
-        if (sums.box(column, row, std::max(first.across.radius, last.across.radius) + 1,
-                     std::max(first.down.radius, last.down.radius) + 1) == 0)
-          return;
-        for (int i = 0; i < stacked; ++i) sums.lay_over(images[i * texels + texel], column, row, blurs[count + i]);
-      });
-      if (stop.stop_requested()) throw Cancelled();
-    }
-    executor_.for_each("finish target", std::ssize(images_),
-                       [=] HOLOSUM_HD(int64_t i) { images[i - focused].finish(); });
-    view_.images = images;
-  }
-
-  [[nodiscard]] const Planes& planes() const { return planes_; }
-  [[nodiscard]] std::span<const PlaneSet> cells() const { return cells_; }
-  [[nodiscard]] std::vector<uint8_t> plane_of_each_texel() const { return of_texel_.to_host(); }
-  [[nodiscard]] const TargetView& view() const { return view_; }
-
-  // These two are public only because CUDA allows no device lambda in a private function.
-
-  void add_up(const Sights& sights, int layer, const LayerSums& sums) {
-    const uint8_t *const planes = view_.planes, *const second = view_.second;
-    const float per_light = Shade::kWhite / brightest_;
-    const auto own = [=] HOLOSUM_HD(int column, int row) -> uint64_t {
-      const int64_t texel = int64_t{row} * sums.width + column;
-      const bool in_front = planes[texel] == layer;
-      if (!in_front && (second == nullptr || second[texel] != layer || !sights.has_behind(texel))) return 0;
-      const float light = std::min((in_front ? sights.front : sights.behind)[texel].light * per_light, +Shade::kWhite);
-      return (1ULL << LayerSums::kLightBits) + nearest_whole(light);
-    };
-    const auto down = [=] HOLOSUM_HD(int column, int row) { return &sums.at(column + 1, row + 1); };
-    const auto across = [=] HOLOSUM_HD(int row, int column) { return &sums.at(column + 1, row + 1); };
-    const auto so_far = [=] HOLOSUM_HD(int row, int column) { return sums.at(column + 1, row + 1); };
-    run_along(sums.width, sums.height, own, down);
-    run_along(sums.height, sums.width, so_far, across);
-  }
-
-  /// *to(line, i) = the sum of from(line, j) for j <= i. The lines are cut into runs, to give a GPU enough threads.
-  template <class From, class To>
-  void run_along(int lines, int length, From from, To to) {
-    const int runs = ceil_div(length, kRun);
-    totals_.resize(int64_t{lines} * runs);
-    uint64_t* const totals = totals_.data();
-    executor_.for_each("add up runs", lines, runs, [=] HOLOSUM_HD(int64_t line, int64_t run) {
-      uint64_t total = 0;
-      for (int i = 0; i < kRun; ++i) total += run * kRun + i < length ? from(line, run * kRun + i) : 0;
-      totals[run * lines + line] = total;
-    });
-    executor_.for_each("running sums", lines, runs, [=] HOLOSUM_HD(int64_t line, int64_t run) {
-      // All are read before the first is written, so that the reads need not wait for one another.
-      std::array<uint64_t, kRun> own;
-      for (int i = 0; i < kRun; ++i) own[i] = run * kRun + i < length ? from(line, run * kRun + i) : 0;
-      uint64_t total = 0;
-      for (int before = 0; before < run; ++before) total += totals[before * lines + line];
-      for (int i = 0; i < kRun; ++i) {
-        if (run * kRun + i < length) *to(line, run * kRun + i) = total += own[i];
+    resize_roomily(sums_, std::max(largest, std::min(all, most_sums)));
+    for (int first = 0, end = 0; first < std::ssize(layers); first = end) {
+      int64_t used = 0;
+      for (; end < std::min<int>(layers.size(), first + 32) && used + layers[end].size() <= std::ssize(sums_); ++end) {
+        layers[end].sums = sums_.data() + used;
+        used += layers[end].size();
       }
+      pacer.queue(4.0 * used * sizeof(uint64_t));
+      layers_.assign(std::span(layers).subspan(first, end - first));
+      add_up(picture, first, used);
+      lay(picture, jobs, first, static_cast<int>(layers.size()), pacer);
+    }
+    pacer.queue(static_cast<double>(jobs.size()) * kTileSamples * 4 * sizeof(Want));
+    sample(picture, jobs);
+  }
+
+  /// A tile for each job.
+  [[nodiscard]] const Want* wants() const { return wants_.data(); }
+
+  // The rest is public only because CUDA allows no device lambda in a private function.
+
+  void tabulate_blurs(const Planes& planes, const Beam& cone) {
+    const int64_t count = std::ssize(planes.z);
+    depths_.assign(planes.z);
+    blurs_.resize(square(count));
+    const double* const z = depths_.data();
+    Blur* const blurs = blurs_.data();
+    const std::array<float, 2> travel = travel_per_metre(cone);
+    executor_.for_each("blurs", count, count, [=] HOLOSUM_HD(int64_t layer, int64_t focus) {
+      const double apart = 2 * fabs(z[focus] - z[layer]);
+      blurs[focus * count + layer] = {BlurAxis::of(apart * travel[0]), BlurAxis::of(apart * travel[1])};
+    });
+  }
+
+  /// One run along all rows of all layers leaves each row with a constant, which no box sees.
+  void add_up(const Layered& picture, int first_layer, int64_t sums) {
+    const LayerSums* const layers = layers_.data();
+    constexpr int kColumns = 32, kRows = 8;
+    const int groups = ceil_div(picture.cells.width + 1, kColumns);
+    const auto add_down = [=] HOLOSUM_HD(int64_t within, int64_t group) {
+      const int number = static_cast<int>(group) / groups, x = static_cast<int>(group) % groups * kColumns + within;
+      const LayerSums layer = layers[number];
+      if (x > layer.width) return;
+      uint64_t total = layer.sums[x] = 0;
+      for (int y = 0; y < layer.height; y += kRows) {
+        // All are read before the first is written, so that the reads need not wait for one another.
+        std::array<float, kRows> lights;
+        for (int i = 0; i < kRows; ++i) {
+          const int64_t texel = int64_t{layer.top + y + i} * picture.cells.width + layer.left + x - 1;
+          lights[i] = x > 0 && y + i < layer.height ? picture.light(texel, first_layer + number) : -1;
+        }
+        for (int i = 0; i < kRows && y + i < layer.height; ++i) {
+          if (lights[i] >= 0) total += (1ULL << LayerSums::kLightBits) + nearest_whole(lights[i]);
+          layer.sums[(y + i + 1) * (layer.width + 1) + x] = total;
+        }
+      }
+    };
+    executor_.for_each("add up layers", kColumns, groups * std::ssize(layers_), add_down);
+    loops_->add_up(sums_.span().first(sums));
+  }
+
+  /// Lays the layers that have been added up, of `count` in all, over the jobs.
+  void lay(const Layered& picture, DeviceSpan<const Job> jobs, int first_layer, int count, Pacer& pacer) {
+    constexpr int64_t kTexelsAtOnce = 1 << 22;
+    const LayerSums* const layers = layers_.data();
+    const Blur* const blurs = blurs_.data() + first_layer;
+    const int side = picture.side();
+    reached_.resize(jobs.size());
+    reached_.zero();
+    uint32_t* const reached = reached_.data();
+    executor_.for_each("find layers", std::ssize(jobs), std::ssize(layers_), [=] HOLOSUM_HD(int64_t i, int64_t number) {
+      const Job job = jobs[i];
+      const Blur blur = blurs[job.plane * count + number];
+      const auto about = [&](int first, int radius) { return Range{first - radius - 1, first + side + radius + 1}; };
+      if (layers[number].box(about(picture.column(job, 0), blur.across.radius),
+                             about(picture.row(job, 0), blur.down.radius)) != 0)
+        set_shared(reached[i], 1U << number);
+    });
+    Shade* const shades = shades_.data();
+    const bool last = first_layer + std::ssize(layers_) == count;
+    for (int64_t first = 0, step = kTexelsAtOnce / square(side); first < std::ssize(jobs); first += step) {
+      const int64_t some = std::min(step, std::ssize(jobs) - first);
+      pacer.queue(static_cast<double>(some * square(side)) * 8 * sizeof(Shade));
+      executor_.for_each("lay layers", square(side), some, [=] HOLOSUM_HD(int64_t within, int64_t counted) {
+        const int64_t i = first + counted;
+        if (reached[i] == 0 && first_layer > 0 && !last) return;
+        const Job job = jobs[i];
+        const int y = static_cast<int>(within) / side, x = static_cast<int>(within) - y * side;
+        if (!picture.needs(job, x, y)) return;
+        Shade shade = first_layer > 0 ? shades[i * square(side) + within] : Shade{};
+        const float own = picture.light(picture.texel(job, x, y), job.plane);
+        for (uint32_t left = reached[i]; left != 0; left &= left - 1) {
+          const int number = lowest_bit(left), layer = first_layer + number;
+          if (layer == job.plane) {
+            if (own >= 0) shade = {own, 1};
+          } else if (layer > job.plane || own < 0) {
+            layers[number].lay_over(shade, picture.column(job, x), picture.row(job, y),
+                                    blurs[job.plane * count + number]);
+          }
+        }
+        if (last) shade.finish();
+        shades[i * square(side) + within] = shade;
+      });
+    }
+  }
+
+  /// The intensity between texels lies on straight lines.
+  void sample(const Layered& picture, DeviceSpan<const Job> jobs) {
+    resize_roomily(wants_, jobs.size() * kTileSamples);
+    Want* const wants = wants_.data();
+    const Shade* const shades = shades_.data();
+    executor_.for_each("sample target", kTileSamples, std::ssize(jobs), [=] HOLOSUM_HD(int64_t within, int64_t i) {
+      const Cells& cells = picture.cells;
+      const Job job = jobs[i];
+      const int x = static_cast<int>(within) % kTile - cells.ring, y = static_cast<int>(within) / kTile - cells.ring;
+      Want& want = wants[i * kTileSamples + within];
+      want = {};
+      if (!cells.has_sample(job, x, y)) return;
+      const TwoPlanes two = picture.planes[picture.texel(job, x >> cells.shift, y >> cells.shift)];
+      if (!two.has(job.plane) && !job.stacked) return;
+      const int side = picture.side(), right = x & cells.shift, below = (y & cells.shift) * side;
+      const Shade* const own = shades + i * square(side) + (y >> cells.shift) * side + (x >> cells.shift);
+      want = Want::of(
+          two.own == job.plane      ? Want::kFocused
+          : two.second != job.plane ? Want::kBlurred
+          : two.own < job.plane     ? Want::kGuarded
+                                    : Want::kBehind,
+          0.5F * sqrtf(std::max(0.0F, own[0].light + own[right].light + own[below].light + own[below + right].light)));
     });
   }
 
  private:
-  static constexpr int kBins = 8192, kRun = 32;
-  static constexpr double kFarthest = 1e12;  ///< In place of an infinite travel.
-
-  uint32_t* cleared_marks(size_t count) {
-    marks_.resize(count);
-    marks_.zero();
-    return marks_.data();
+  HOLOSUM_HD static int lowest_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+    return __ffs(static_cast<int>(bits)) - 1;
+#else
+    return std::countr_zero(bits);
+#endif
   }
 
   Executor executor_;
-  float brightest_ = 0;
-  Planes planes_;
-  std::vector<PlaneSet> cells_;
-  TargetView view_{};
-  Buffer<uint32_t> marks_{executor_.memory()};
-  Buffer<uint8_t> of_bin_{executor_.memory()}, of_texel_{executor_.memory()};
-  Buffer<Blur> blurs_{executor_.memory()};
-  Buffer<uint64_t> sums_{executor_.memory()}, totals_{executor_.memory()};
-  Buffer<Shade> images_{executor_.memory()};
+  Loops* loops_;
+  Buffer<double> depths_{executor_.memory()};
+  Buffer<Blur> blurs_{executor_.memory()};  ///< By the plane in focus, and then by the layer.
+  Buffer<LayerSums> layers_{executor_.memory()};
+  Buffer<uint64_t> sums_{executor_.memory()};
+  Buffer<uint32_t> reached_{executor_.memory()};  ///< For each job, a bit for each of the layers whose blur it has.
+  Buffer<Shade> shades_{executor_.memory()};
+  Buffer<Want> wants_{executor_.memory()};
 };
 
 }  // namespace holosum::picture

@@ -1,96 +1,32 @@
-// Light from the middle of a slab to its planes, tile by tile; what a camera sees there; and the gradient of its error.
+// Light from a slab to its planes, a batch of tiles at a time; what a camera sees there; and the way back.
 #pragma once
 
 #include "core/base/random.hpp"
-#include "core/solve/picture/batch_view.hpp"
-#include "core/solve/picture/slab_hop.hpp"
-#include "core/solve/picture/target.hpp"
+#include "core/solve/picture/tile_loss.hpp"
 
 namespace holosum::picture {
 
-/// A tile's transfer function. The beam holds nothing beyond its passband, so there the phase runs straight on and the
-/// magnitude fades out: the kernel then ends within the tile's margin, where a sharp edge would ring far beyond it.
-struct TileTransfer {
-  float passband_x, passband_y, highest;  ///< Cycles per texel.
-  float sine_x, sine_y;                   ///< Of the angle at one cycle per texel.
+/// The transfer function along one axis, where the other has its mean square frequency. The beam holds nothing beyond
+/// its passband. So from there to the passband's first copy, the phase runs straight on and the magnitude fades out:
+/// the kernel then ends soon after its rays do, where a sharp edge would ring far beyond them.
+struct AxisTransfer {
+  float passband, copy;  ///< Cycles per texel.
+  float sine;            ///< Of the angle at one cycle per texel.
+  float other, both;     ///< The mean squared sine of the other axis, and the sum of the two.
 
-  HOLOSUM_HD Complex operator()(float x, float y, float wavelengths) const {
-    const float inner_x = std::min(x, passband_x), inner_y = std::min(y, passband_y);
-    const float sine_squared = square(inner_x * sine_x) + square(inner_y * sine_y);
-    if (sine_squared >= 1) return {};
-    const float cosine = sqrtf(1 - sine_squared);
-    const float beyond = inner_x * square(sine_x) * (x - inner_x) + inner_y * square(sine_y) * (y - inner_y);
-    const auto fade = [&](float at, float edge) {
-      return 0.5F + 0.5F * phasor(0.5F * (at - edge) / (highest - edge)).re;
-    };
-    return phasor(-wavelengths * (sine_squared / (1 + cosine) + beyond / cosine)) *
-           (fade(x, inner_x) * fade(y, inner_y));
+  HOLOSUM_HD Complex operator()(float frequency, float wavelengths) const {
+    const auto cosine = [](float sine_squared) { return sqrtf(std::max(1 - sine_squared, 1e-6F)); };
+    const auto lag = [&](float sine_squared) { return sine_squared / (1 + cosine(sine_squared)); };
+    const float inner = std::min(frequency, passband), beyond = frequency - inner, own = square(inner * sine) + other;
+    return phasor(-wavelengths * (lag(own) - lag(both) / 2 + inner * square(sine) * beyond / cosine(own))) *
+           (0.5F + 0.5F * phasor(0.5F * beyond / (copy - passband)).re);
   }
 };
-
-/// The factor on the light that goes back from the planes. A gradient is small, so dividing it by a tile's side would
-/// lose its digits in half precision; and without this, the transform of a smooth one would overflow.
-inline constexpr float kReturning = 1.0F / 16;
-
-/// loss = the sum of weight (amplitude - gain target)^2 / 2.
-struct Loss {
-  float gain = 0;
-  float focused = 0, blurred = 0;  ///< The weights.
-  /// Null, or what a real camera saw of each sample in focus beyond the model's amplitude.
-  const float* missed = nullptr;
-};
-
-/// The loss's slope by the intensity at each of a strip's samples, times 2 kReturning. `powers` has the intensities for
-/// several filtered frames.
-template <class Value>
-HOLOSUM_HD Reals compare_strip(const BatchView<Value>& view, const Strip& strip, const TargetView& target,
-                               const Loss& loss, const float* powers, float* seen) {
-  constexpr float kDark = 1e-8F;
-  constexpr float kGuardWeight = 1.0F / 3;  // That removes a bright line for 0.1 dB in focus, where 1 would cost 0.7.
-  const Job job = view.jobs[strip.item];
-  const int across = view.tiles[job.tile].column + strip.x - view.margin,
-            top = view.tiles[job.tile].row + strip.y - view.margin;
-  if (!target.holds(across, top)) return {};
-  unsigned focused = 0, second = 0, guarded = 0;
-  for (int i = 0; i < Strip::kRows; ++i) {
-    if (!target.holds(across, top + i)) continue;
-    const int64_t texel = target.texel(across, top + i);
-    focused |= target.planes[texel] == job.plane ? 1U << i : 0;
-    second |= target.second != nullptr && target.second[texel] == job.plane ? 1U << i : 0;
-    guarded |= target.planes[texel] < job.plane ? 1U << i : 0;
-  }
-  if ((focused | second) == 0 && job.stack < 0) return {};
-
-  Reals values;
-  if (view.beside == 0) {
-    for (int i = 0; i < Strip::kRows; ++i) values[i] = view.power(view.index(strip.item, 0, strip.x, strip.y + i));
-  } else if (powers != nullptr) {
-    values = view.pixels([&](int offset) { return powers[strip.index + offset]; });
-  } else {
-    values = view.pixels([&](int offset) { return intensity(in_float(view.light[strip.index + offset])); });
-  }
-  Reals slopes{};
-  for (int i = 0; i < Strip::kRows; ++i) {
-    const bool own = ((focused | second) >> i & 1) != 0;
-    const int image = !own || job.stack >= 0    ? job.stack
-                      : (focused >> i & 1) != 0 ? TargetView::kInFocus
-                                                : TargetView::kSecond;
-    if (!own && (job.stack < 0 || !target.holds(across, top + i))) continue;
-    values[i] = sqrtf(values[i] + kDark);
-    float wanted = loss.gain * target.amplitude(across, top + i, image);
-    if (loss.missed != nullptr && (focused >> i & 1) != 0) wanted -= loss.missed[target.sample(across, top + i)];
-    const float weight = !own ? loss.blurred : loss.focused * ((guarded >> i & 1) != 0 ? kGuardWeight : 1);
-    slopes[i] = kReturning * weight * (1 - wanted / values[i]);
-  }
-  for (int i = 0; i < Strip::kRows; ++i) {
-    if ((focused >> i & 1) != 0) seen[target.sample(across, top + i)] = values[i];
-  }
-  return slopes;
-}
 
 /// The sources that the search starts from.
 struct FirstSources {
   const Seen* sight;
+  const TwoPlanes* planes;
   float brightest;
   bool smooth;
   float turns;    ///< Of smooth ones.
@@ -102,190 +38,153 @@ struct FirstSources {
   }
 };
 
-/// Room for one batch, which cameras may share.
-template <class Value>
-struct BatchRoom {
-  explicit BatchRoom(Memory& memory) : spectra(memory), light(memory), powers(memory), slopes(memory) {}
-
-  Buffer<Value> spectra, light;
-  Buffer<float> powers, slopes;
-};
-
-template <class Executor, class Transform>
+template <class Executor, class Loops>
 class TileCamera {
  public:
-  using Value = Transform::TileValue;
-  using View = BatchView<Value>;
+  TileCamera(const Executor& executor, Loops& loops) : executor_(executor), loops_(&loops) {}
 
-  TileCamera(const Executor& executor, Transform& transform, BatchRoom<Value>& room)
-      : executor_(executor), transform_(&transform), room_(&room) {}
-
-  void plan(Schedule schedule, const Planes& planes, std::span<const Slab> slabs, const Beam& beam, int frames,
-            float beside) {
+  void plan(Schedule schedule, const Cells& cells, const Planes& planes, const Beam& beam, int frames, float beside) {
     schedule_ = std::move(schedule);
-    window_ = SlabWindow::of(beam);
+    cells_ = cells;
     frames_ = frames;
     beside_ = beside;
-    tiles_.assign(schedule_.tiles);
     jobs_.assign(schedule_.jobs);
-    const int side = schedule_.side, fine = samples_per_texel(beam);
-    const auto squares = [&](int items) {
-      return ceil_div<int64_t>(items * frames, kTileGrain) * kTileGrain * square(side);
-    };
-    const auto reserve = [](auto& array, size_t size) { array.resize(std::max(array.size(), size)); };
-    reserve(room_->spectra, squares(schedule_.most_tiles));
-    reserve(room_->light, squares(schedule_.most_jobs));
-    reserve(room_->slopes, beside > 0 ? schedule_.most_jobs * square(side) : 0);
-    reserve(room_->powers, beside > 0 && frames > 1 ? schedule_.most_jobs * square(side) : 0);
-
-    std::vector<float> offsets;
-    for (const Slab& slab : slabs) {
-      for (int plane = slab.first_plane; plane < slab.end_plane; ++plane) {
-        offsets.push_back(static_cast<float>((planes.z[plane] - slab.z) / beam.wavelength));
-      }
-    }
-    offsets_.assign(offsets);
-    transfers_.resize(offsets.size() * square(side));
-    const TileTransfer transfer{static_cast<float>(beam.passband[0]), static_cast<float>(beam.passband[1]), 0.5F * fine,
-                                static_cast<float>(beam.wavelength / beam.grid.pitch_x),
-                                static_cast<float>(beam.wavelength / beam.grid.pitch_y)};
-    const float* const wavelengths = offsets_.data();
-    Value* const transfers = transfers_.data();
-    executor_.for_each("tile transfers", side, side * std::ssize(offsets), [=] HOLOSUM_HD(int64_t x, int64_t row) {
-      const auto frequency = [&](int64_t i) { return static_cast<float>(fine * std::min(i, side - i)) / side; };
-      transfers[row * side + x] = Value(transfer(frequency(x), frequency(row % side), wavelengths[row / side]));
-    });
+    starts_.assign(schedule_.starts);
+    int64_t most = 0;
+    for (const Batch& batch : schedule_.batches) most = std::max<int64_t>(most, batch.end_job - batch.first_job);
+    resize_roomily(tiles_, most * frames * kTileSamples);
+    resize_roomily(slopes_, beside > 0 ? most * kTileSamples : 0);
+    while (sums_.size() < schedule_.batches.size()) sums_.emplace_back(executor_.memory());
+    tabulate_taps(planes, beam);
   }
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] DeviceSpan<const Job> jobs() const { return jobs_.span(); }
 
-  /// From the frames' samples in the slab to their light in each job's plane. Each transform's input is divided by the
-  /// side, which keeps its norm, and so every value within half precision's range.
-  void forward(const Batch& batch, const BriefComplex* samples) {
-    const View view = view_of(batch);
-    const SlabWindow window = window_;
-    const float per_side = 1.0F / view.side;
-    for_each_strip(executor_, "cut tiles", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
-      const int across = view.tiles[strip.item].column + strip.x, down = view.tiles[strip.item].row + strip.y;
-      Values cut{};
-      for (int i = 0; i < Strip::kRows; ++i) {
-        if (window.holds(across, down + i))
-          cut[i] = samples[window.index(strip.frame, across, down + i)].value() * per_side;
-      }
-      view.store(cut, view.spectra + strip.index);
-    });
-    transform_->tiles(view.spectra, view.side, batch.tiles * frames_, Direction::kForward);
-    for_each_strip(executor_, "to planes", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
-      Values spectrum = view.load(view.spectra + strip.index);
-      for (Complex& value : spectrum) value = value * per_side;
-      const Tile tile = view.tiles[strip.item];
-      for (int job = tile.first_job; job < tile.end_job; ++job) {
-        Values carried = view.load(view.transfer(job, strip.x, strip.y));
-        for (int i = 0; i < Strip::kRows; ++i) carried[i] = spectrum[i] * carried[i];
-        view.store(carried, view.light + view.index(job, strip.frame, strip.x, strip.y));
-      }
-    });
-    transform_->tiles(view.light, view.side, batch.jobs * frames_, Direction::kInverse);
+  /// Looks at the frames' `samples` in a batch's slab. With `descends`, the tiles then hold the loss's gradient.
+  void compare(const Batch& batch, BriefComplex* samples, const Want* wants, const Loss& loss, bool descends) {
+    const Spread spread = spread_of(batch, samples, !descends);
+    loops_->spread(ToPlanes{spread});
+    const TileLoss tiles{spread, loss, wants, beside_, descends, slopes_.data()};
+    const int64_t quads = int64_t{batch.end_job - batch.first_job} * Quad::kInTile;
+    executor_.reduce_to_parts("compare", quads, SightSums{}, tiles, std::plus{},
+                              sums_[&batch - schedule_.batches.data()]);
+    executor_.for_each("descend", descends && beside_ > 0 ? quads : 0, [=] HOLOSUM_HD(int64_t i) { tiles.finish(i); });
   }
 
-  /// The adjoint of forward(), added to `samples`.
-  void back(const Batch& batch, BriefComplex* samples) {
-    const View view = view_of(batch);
-    const SlabWindow window = window_;
-    const float per_side = 1.0F / view.side;
-    transform_->tiles(view.light, view.side, batch.jobs * frames_, Direction::kForward);
-    for_each_strip(executor_, "from planes", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
-      Values sums{};
-      for (int job = view.tiles[strip.item].first_job; job < view.tiles[strip.item].end_job; ++job) {
-        const Values light = view.load(view.light + view.index(job, strip.frame, strip.x, strip.y));
-        const Values transfer = view.load(view.transfer(job, strip.x, strip.y));
-        for (int i = 0; i < Strip::kRows; ++i) sums[i] = sums[i] + light[i] * conjugate(transfer[i]);
-      }
-      for (Complex& sum : sums) sum = sum * per_side;
-      view.store(sums, view.spectra + strip.index);
-    });
-    transform_->tiles(view.spectra, view.side, batch.tiles * frames_, Direction::kInverse);
-    for_each_strip(executor_, "paste tiles", view.side, batch.tiles, frames_, [=] HOLOSUM_HD(const Strip& strip) {
-      const int across = view.tiles[strip.item].column + strip.x, down = view.tiles[strip.item].row + strip.y;
-      Values sums = view.load(view.spectra + strip.index);
-      for (int i = 0; i < Strip::kRows; ++i) {
-        if (!window.holds(across, down + i)) continue;
-        sums[i] = samples[window.index(strip.frame, across, down + i)].value() + sums[i] * (per_side / kReturning);
-      }
-      for (int i = 0; i < Strip::kRows; ++i) {
-        if (window.holds(across, down + i))
-          samples[window.index(strip.frame, across, down + i)] = BriefComplex::of(sums[i]);
+  /// Of the latest comparisons.
+  [[nodiscard]] SightSums sums() const {
+    SightSums all;
+    for (size_t batch = 0; batch < schedule_.batches.size(); ++batch) {
+      for (const SightSums& part : sums_[batch].to_host()) all = all + part;
+    }
+    return all;
+  }
+
+  /// In place of compare(): a source on each texel that is in focus.
+  void light_sources(const Batch& batch, const FirstSources& sources) {
+    const Spread spread = spread_of(batch, nullptr, true);
+    const int64_t quads = int64_t{batch.end_job - batch.first_job} * Quad::kInTile;
+    executor_.for_each("light sources", quads, frames_, [=] HOLOSUM_HD(int64_t number, int64_t frame) {
+      const Quad quad(number);
+      const Cells& cells = spread.cells;
+      const Job job = spread.jobs[spread.first_job + quad.job];
+      for (int row = 0; job.focused && row < Quad::kSide; ++row) {
+        Quad::Four<BriefComplex> lit{};
+        for (int i = 0; i < Quad::kSide; ++i) {
+          const int x = quad.x + i - cells.ring, y = quad.y + row - cells.ring;
+          if (((x | y) & cells.shift) != 0 || !cells.has_sample(job, x, y)) continue;
+          const int64_t texel = int64_t{job.row * cells.texels() + (y >> cells.shift)} * cells.width +
+                                job.column * cells.texels() + (x >> cells.shift);
+          if (sources.planes[texel].own == job.plane) lit[i] = BriefComplex::of(sources.at(texel, frame));
+        }
+        quad.store(lit, spread.tile(spread.first_job + quad.job, frame), row);
       }
     });
   }
 
-  /// In place of forward(): a source on each texel that is in focus.
-  void light_sources(const Batch& batch, const TargetView& target, const FirstSources& sources) {
-    const View view = view_of(batch);
-    for_each_strip(executor_, "light sources", view.side, batch.jobs, frames_, [=] HOLOSUM_HD(const Strip& strip) {
-      const Job job = view.jobs[strip.item];
-      const int across = view.tiles[job.tile].column + strip.x - view.margin;
-      Values lit{};
-      for (int i = 0; i < Strip::kRows && view.inside(strip.x, strip.y); ++i) {
-        const int down = view.tiles[job.tile].row + strip.y + i - view.margin;
-        if (((across | down) & target.shift) != 0 || !target.holds(across, down)) continue;
-        const int64_t texel = target.texel(across, down);
-        if (target.planes[texel] == job.plane) lit[i] = sources.at(texel, strip.frame) * kReturning;
-      }
-      view.store(lit, view.light + strip.index);
-    });
+  /// From the tiles to the slab. Once all of its batches have come back in their order, `samples` has their sum.
+  void back(const Batch& batch, BriefComplex* samples, bool only_focused) {
+    const Spread spread = spread_of(batch, samples, only_focused);
+    const Slab& slab = schedule_.slabs[batch.slab];
+    const SlabWindow& window = schedule_.window;
+    const int longest = std::max(schedule_.reaches[slab.first_plane], schedule_.reaches[slab.end_plane - 1]);
+    const int64_t first_cell = int64_t{batch.slab} * cells_.count();
+    const bool first = batch.first_job == schedule_.starts[first_cell];
+    const bool alone = first && batch.end_job == schedule_.starts[first_cell + cells_.count()];
+    Range rows{0, ceil_div(window.height, kTile)};
+    if (!alone) {
+      if (first) clear(executor_.memory(), DeviceSpan<BriefComplex>(samples, frames_ * window.samples()));
+      const int top = spread.place(schedule_.jobs[batch.first_job].row) - longest,
+                bottom = spread.place(schedule_.jobs[batch.end_job - 1].row) + kTile * cells_.step() + longest;
+      rows = {std::max(top, 0) / (kTile * window.step), std::min(rows.end, bottom / (kTile * window.step) + 1)};
+    }
+    loops_->spread(FromPlanes{spread, starts_.data() + first_cell, longest, rows, !alone});
   }
 
-  /// Writes the amplitudes that are in focus to `seen`. With `descend`, it replaces the light with the loss's gradient.
-  void compare(const Batch& batch, const TargetView& target, const Loss& loss, float* seen, bool descend) {
-    const View view = view_of(batch);
-    float *const powers = room_->powers.data(), *const slopes = room_->slopes.data();
-    const bool filtered = beside_ > 0, averaged = filtered && frames_ > 1;
-    for_each_strip(executor_, "powers", view.side, averaged ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
-      if (!view.inside(strip.x, strip.y, Strip::kRows)) return;
-      Reals means;
-      for (int i = 0; i < Strip::kRows; ++i) means[i] = view.power(view.index(strip.item, 0, strip.x, strip.y + i));
-      view.store(means, powers + strip.index);
+  /// Public only because CUDA allows no device lambda in a private function.
+  void tabulate_taps(const Planes& planes, const Beam& beam) {
+    std::vector<Way> ways;
+    for (const Slab& slab : schedule_.slabs) {
+      for (int plane = slab.first_plane; plane < slab.end_plane; ++plane)
+        ways.push_back({static_cast<float>((planes.z[plane] - slab.z) / beam.wavelength), schedule_.reaches[plane]});
+    }
+    ways_.assign(ways);
+    const int longest = std::ranges::max(schedule_.reaches);
+    taps_.resize(2 * ways.size() * (longest + 1));
+    const double rate = static_cast<double>(kQuarters) / schedule_.window.step;
+    const Pair sines{beam.wavelength / beam.grid.pitch_x, beam.wavelength / beam.grid.pitch_y};
+    const Pair means{square(sines[0] * beam.passband[0]) / 3, square(sines[1] * beam.passband[1]) / 3};
+    const auto along = [&](int axis) {
+      return AxisTransfer{static_cast<float>(beam.passband[axis]), static_cast<float>(rate - beam.passband[axis]),
+                          static_cast<float>(sines[axis]), static_cast<float>(means[1 - axis]),
+                          static_cast<float>(means[0] + means[1])};
+    };
+    const AxisTransfer across = along(0), down = along(1);
+    const Way* const way_to = ways_.data();
+    Complex* const taps = taps_.data();
+    const auto per_sample = static_cast<float>(1 / rate);
+    executor_.for_each("taps", longest + 1, 2 * std::ssize(ways), [=] HOLOSUM_HD(int64_t offset, int64_t line) {
+      const Way way = way_to[line / 2];
+      const AxisTransfer transfer = line % 2 == 0 ? across : down;
+      // With so many terms, the kernel's periodic copies lie beyond its reach.
+      const int terms = offset <= way.reach ? 3 * way.reach / kQuarters + 8 : 0;
+      Complex sum{};
+      for (int i = 0; i < terms; ++i) {
+        const float width = transfer.copy / static_cast<float>(terms),
+                    frequency = (static_cast<float>(i) + 0.5F) * width;
+        sum = sum + transfer(frequency, way.wavelengths) * (2 * width * phasor(frequency * offset / kQuarters).re);
+      }
+      taps[line * (longest + 1) + offset] = sum * per_sample;
     });
-    for_each_strip(executor_, "compare", view.side, batch.jobs, 1, [=] HOLOSUM_HD(const Strip& strip) {
-      Reals slope{};
-      if (view.inside(strip.x, strip.y))
-        slope = compare_strip(view, strip, target, loss, averaged ? powers : nullptr, seen);
-      if (descend && !filtered) view.scale(strip, slope);
-      if (descend && filtered && view.inside(strip.x, strip.y, 2 * Strip::kRows))
-        view.store(slope, slopes + strip.index);
-    });
-    for_each_strip(
-        executor_, "descend", view.side, filtered && descend ? batch.jobs : 0, 1, [=] HOLOSUM_HD(const Strip& strip) {
-          const bool reached = view.inside(strip.x, strip.y, Strip::kRows);
-          view.scale(strip, reached ? view.pixels([&](int offset) { return slopes[strip.index + offset]; }) : Reals{});
-        });
+    loops_->set_taps({taps, static_cast<int>(ways.size()), longest}, schedule_.window.step, cells_.step());
   }
+
+  /// From a slab to one of its planes.
+  struct Way {
+    float wavelengths;
+    int reach;
+  };
 
  private:
-  [[nodiscard]] View view_of(const Batch& batch) const {
-    return {schedule_.side,
-            schedule_.margin,
-            frames_,
-            beside_,
-            tiles_.data() + batch.first_tile,
-            jobs_.data() + batch.first_job,
-            transfers_.data(),
-            room_->spectra.data(),
-            room_->light.data()};
+  [[nodiscard]] Spread spread_of(const Batch& batch, BriefComplex* samples, bool only_focused) const {
+    return {cells_,          schedule_.window, frames_, only_focused, jobs_.data(),
+            batch.first_job, batch.end_job,    samples, tiles_.data()};
   }
 
   Executor executor_;
-  Transform* transform_;
-  BatchRoom<Value>* room_;
+  Loops* loops_;
   Schedule schedule_;
-  SlabWindow window_{};
+  Cells cells_{};
   int frames_ = 1;
   float beside_ = 0;
-  Buffer<Tile> tiles_{executor_.memory()};
   Buffer<Job> jobs_{executor_.memory()};
-  Buffer<float> offsets_{executor_.memory()};
-  Buffer<Value> transfers_{executor_.memory()};
+  Buffer<int> starts_{executor_.memory()};
+  Buffer<Way> ways_{executor_.memory()};
+  Buffer<Complex> taps_{executor_.memory()};
+  Buffer<BriefComplex> tiles_{executor_.memory()};
+  Buffer<float> slopes_{executor_.memory()};
+  std::vector<Buffer<SightSums>> sums_;  ///< Of each batch.
 };
 
 }  // namespace holosum::picture
