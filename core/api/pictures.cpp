@@ -16,9 +16,12 @@ PixelArray Workplace::bring_pixels(const Pixels& pixels, std::string_view what, 
   if (shape[0] > kMostPoints / shape[1]) refuse("{} has more than {} pixels", what, kMostPoints);
   if (pixels.values.type == Type::kComplex64) refuse("{} must be real", what);
   require_layout(pixels.values, {pixels.values.type, shape}, what);
-  return {bring(pixels.values, spare), kTypes.at(static_cast<size_t>(pixels.values.type)),
-          static_cast<int>(shape[1]),  static_cast<int>(shape[0]),
-          shape.size() == 3 ? static_cast<int>(shape[2]) : 1, pixels.values.type == Type::kUint8 ? 255.0F : 0};
+  return {bring(pixels.values, spare),
+          kTypes.at(static_cast<size_t>(pixels.values.type)),
+          static_cast<int>(shape[1]),
+          static_cast<int>(shape[0]),
+          shape.size() == 3 ? static_cast<int>(shape[2]) : 1,
+          pixels.values.type == Type::kUint8 ? 255.0F : 0};
 }
 
 Report Workplace::update(Streaming& streaming, const Pixels& picture, const Pixels& depth, const Settings& settings,
@@ -27,9 +30,9 @@ Report Workplace::update(Streaming& streaming, const Pixels& picture, const Pixe
   Pipeline& pipeline = streaming.stages.pipeline;
   pipeline.monitor = monitor_of(control);
   const PixelArray pixels = bring_pixels(picture, "the picture", points_);
-  std::vector<std::string> notes =
-      streaming.pictures.show(pixels, depth.shape.empty() ? PixelArray{} : bring_pixels(depth, "the depth map", colours_));
-  pipeline.live = {true, steps ? *steps : live_steps(pipeline.recipe())};
+  std::vector<std::string> notes = streaming.pictures.show(
+      pixels, depth.shape.empty() ? PixelArray{} : bring_pixels(depth, "the depth map", colours_));
+  pipeline.live = {true, steps.value_or(Liveness::kFew)};
   Report report = deliver_frames(streaming.stages, frames, control, {});
   // What holds of the whole stream is said once.
   std::erase_if(report.notes, [&](const std::string& note) { return !streaming.said.insert(note).second; });
@@ -77,7 +80,8 @@ Report PictureSolver::update(const Pixels& picture, const Pixels& depth, Output 
   const Setting& limit = find_setting("optimise");
   if (steps && (*steps < 0 || *steps > limit.range.most))
     refuse("steps is {}; it must be from 0 to {}", *steps, limit.range.most);
-  if (const auto& given = s.settings.state().values.encoding.optimise; given && !steps) steps = static_cast<int>(*given);
+  if (const auto& given = s.settings.state().values.encoding.optimise; given && !steps)
+    steps = static_cast<int>(*given);
   Report report = s.workplace->run(
       control, [&] { return s.workplace->update(*s.streaming, picture, depth, s.settings, frames, steps, control); });
   report.why_not_gpu = s.why_not_gpu;

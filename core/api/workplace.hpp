@@ -66,8 +66,8 @@ class Workplace {
   void hand_over(const DeviceFrame& frame, const Output& to) { copy_out(frame.bytes().bytes(), to); }
 
   [[nodiscard]] Pool<Streaming>& streams() { return streams_; }
-  Report update(Streaming& streaming, const Pixels& picture, const Pixels& depth, const Settings& settings, Output frames,
-                std::optional<int> steps, const Control& control);
+  Report update(Streaming& streaming, const Pixels& picture, const Pixels& depth, const Settings& settings,
+                Output frames, std::optional<int> steps, const Control& control);
 
  private:
   /// Gives these settings to the stages for holograms that have been made already.

@@ -90,13 +90,12 @@ class AngularSpectrum {
     to_spectrum(spectrum, period, grid.height);
   }
 
-  /// The adjoint of analyse(), added to what `field` has if it `keeps` that. It spoils the spectrum.
-  void add_light(Complex* spectrum, Period period, const Grid& grid, Complex* field, bool keeps = true) {
+  /// The adjoint of analyse(), added to `field`. It spoils the spectrum.
+  void add_light(Complex* spectrum, Period period, const Grid& grid, Complex* field) {
     to_light(spectrum, period, grid.height);
     const int64_t width = grid.width;
     executor_.for_each("add_light", width, grid.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      field[row * width + column] =
-          (keeps ? field[row * width + column] : Complex{}) + spectrum[row * period.width + column];
+      field[row * width + column] = field[row * width + column] + spectrum[row * period.width + column];
     });
   }
 

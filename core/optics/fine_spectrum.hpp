@@ -1,4 +1,4 @@
-// Between light that has one sample or more to a texel along each axis, and its spectrum in the grid's own band.
+// Between light that has one or two samples to a texel along each axis, and its spectrum in the grid's own band.
 #pragma once
 
 #include "core/optics/hop.hpp"
@@ -27,7 +27,7 @@ struct Padding {
 /// The samples of some light, from the top left of a period.
 struct Sampling {
   int64_t width, height;
-  int fine = 1, per = 1;  ///< So many to so many texels, of which a period has a multiple.
+  int fine = 1;  ///< To a texel.
 };
 
 /// A gain that changes nothing.
@@ -46,46 +46,24 @@ class FineSpectrum {
   void plan(Period period, const Sampling& largest, Pair centre = {}) {
     period_ = period;
     centre_ = centre;
-    wide_.resize(std::max(period.texels(), along(0, largest).padded * largest.height));
-    tall_.resize(largest.fine > 1 ? period.width * along(1, largest).padded : 0);
+    wide_.resize(std::max(period.texels(), largest.fine * period.width * largest.height));
+    tall_.resize(largest.fine > 1 ? largest.fine * period.texels() : 0);
   }
 
   [[nodiscard]] Complex* spectrum() const { return wide_.data(); }
   [[nodiscard]] Period period() const { return period_; }
   [[nodiscard]] size_t bytes() const { return wide_.span().size_bytes(); }
-  [[nodiscard]] Padding along(int axis, const Sampling& samples = {}) const {
+  [[nodiscard]] Padding along(int axis, int fine = 1) const {
     const int64_t length = axis == 0 ? period_.width : period_.height;
     const auto end = static_cast<int64_t>(std::ceil((centre_[axis] + 0.5) * static_cast<double>(length)));
-    return {length, length / samples.per * samples.fine, std::clamp<int64_t>(end, 1, length)};
+    return {length, fine * length, std::clamp<int64_t>(end, 1, length)};
   }
 
   /// spectrum() = gain times the transform of value(column, row).
   template <class Value, class Gain>
   void analyse(const Sampling& samples, Value value, Gain gain) {
-    Complex* const entries = spectrum();
-    const int64_t width = period_.width;
-    const auto keep = [=] HOLOSUM_HD(int64_t column, int64_t row, Complex entry) {
-      entries[row * width + column] = entry * gain(column, row);
-    };
-    to_entries(samples, value, keep, is_idle<Gain>(samples));
-  }
-
-  /// take(column, row, light) for the inverse transform of gain times spectrum(), which it spoils.
-  template <class Gain, class Take>
-  void synthesise(const Sampling& samples, Gain gain, Take take) {
-    const Complex* const entries = spectrum();
-    const int64_t width = period_.width;
-    const auto entry = [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      return entries[row * width + column] * gain(column, row);
-    };
-    from_entries(samples, entry, take, is_idle<Gain>(samples));
-  }
-
-  /// keep(column, row, entry) over the transform of value(column, row). It may write that entry of spectrum().
-  template <class Value, class Keep>
-  void to_entries(const Sampling& samples, Value value, Keep keep, bool idle = false) {
     Complex *const wide = spectrum(), *const tall = samples.fine > 1 ? tall_.data() : wide;
-    const Padding across = along(0, samples), down = along(1, samples);
+    const Padding across = along(0, samples.fine), down = along(1, samples.fine);
     executor_.for_each("fetch light", across.padded, samples.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       wide[row * across.padded + column] = column < samples.width ? value(column, row) : Complex{};
     });
@@ -95,20 +73,24 @@ class FineSpectrum {
                          tall[row * across.length + column] = wide[row * across.padded + across.outward(column)];
                        });
     transform_->columns(tall, {across.length, down.padded}, samples.height, Direction::kForward);
-    executor_.for_each("keep band", across.length, idle ? 0 : down.length, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      keep(column, row, tall[down.outward(row) * across.length + column]);
-    });
+    executor_.for_each("keep band", across.length, is_idle<Gain>(samples) ? 0 : down.length,
+                       [=] HOLOSUM_HD(int64_t column, int64_t row) {
+                         wide[row * across.length + column] =
+                             tall[down.outward(row) * across.length + column] * gain(column, row);
+                       });
   }
 
-  /// take(column, row, light) for the inverse transform of entry(column, row). That may read its own of spectrum().
-  template <class Entry, class Take>
-  void from_entries(const Sampling& samples, Entry entry, Take take, bool idle = false) {
+  /// take(column, row, light) for the inverse transform of gain times spectrum(), which it spoils.
+  template <class Gain, class Take>
+  void synthesise(const Sampling& samples, Gain gain, Take take) {
     Complex *const wide = spectrum(), *const tall = samples.fine > 1 ? tall_.data() : wide;
-    const Padding across = along(0, samples), down = along(1, samples);
-    executor_.for_each("pad band", across.length, idle ? 0 : down.padded, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const int64_t from = down.inward(row);
-      tall[row * across.length + column] = from < 0 ? Complex{} : entry(column, from);
-    });
+    const Padding across = along(0, samples.fine), down = along(1, samples.fine);
+    executor_.for_each("pad band", across.length, is_idle<Gain>(samples) ? 0 : down.padded,
+                       [=] HOLOSUM_HD(int64_t column, int64_t row) {
+                         const int64_t from = down.inward(row);
+                         tall[row * across.length + column] =
+                             from < 0 ? Complex{} : wide[from * across.length + column] * gain(column, from);
+                       });
     transform_->columns(tall, {across.length, down.padded}, samples.height, Direction::kInverse);
     executor_.for_each("widen", across.padded, wide != tall ? samples.height : 0,
                        [=] HOLOSUM_HD(int64_t column, int64_t row) {

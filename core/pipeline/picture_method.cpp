@@ -7,6 +7,8 @@
 namespace holosum {
 namespace {
 
+constexpr int kFreshLiveSteps = 5;
+
 /// What frames must share with their predecessors to go on from them.
 struct Lineage {
   explicit Lineage(Pipeline& target)
@@ -54,6 +56,7 @@ class PictureMethod final : public FrameMethod {
       };
       PictureJob job = job_for(target, setup, channel, group.first);
       job.continues = continues && job.steps > 0;
+      if (target.live.steps == Liveness::kFew) job.steps_when_ahead = job.smooth ? 2 : 3;
       const PictureResult& result = figures.pictures.emplace_back(
           optimiser_->optimise(job, frames, {target.monitor.stop, on_progress, on_step, watch.camera}));
       // The score is of the light on each of the scene's texels, which behind a lens are larger for longer waves.
@@ -78,7 +81,7 @@ class PictureMethod final : public FrameMethod {
     PictureJob job{setup.only(channel),
                    channel,
                    {},
-                   target.live.steps.value_or(recipe.steps()),
+                   target.live.steps == Liveness::kFew ? kFreshLiveSteps : target.live.steps.value_or(recipe.steps()),
                    recipe.smooth,
                    phase_seed(scene.seed, first),
                    recipe.settings.engine.launch_budget};

@@ -14,7 +14,8 @@ Cloud blank_picture(int64_t width, int64_t height, double extent) {
   cloud.positions.resize(width * height);
   for (int64_t row = 0, i = 0; row < height; ++row) {
     for (int64_t column = 0; column < width; ++column) {
-      cloud.positions[i++] = {static_cast<double>(2 * column + 1 - width) / 2, static_cast<double>(height - 1 - 2 * row) / 2, 0};
+      cloud.positions[i++] = {static_cast<double>(2 * column + 1 - width) / 2,
+                              static_cast<double>(height - 1 - 2 * row) / 2, 0};
     }
   }
   cloud.positions.front()[2] = -extent / 2;
@@ -24,7 +25,8 @@ Cloud blank_picture(int64_t width, int64_t height, double extent) {
 
 /// Takes out of a picture the half that is its depth map.
 PixelArray take_depth(PixelArray& picture, DepthIn where) {
-  if (where == DepthIn::kAlpha) refuse("depth-in: a stream's pictures have no alpha; give the depth as an array of its own");
+  if (where == DepthIn::kAlpha)
+    refuse("depth-in: a stream's pictures have no alpha; give the depth as an array of its own");
   const bool of_columns = where == DepthIn::kLeft || where == DepthIn::kRight;
   int& length = of_columns ? picture.width : picture.height;
   if (length < 2) refuse("the picture is too small to have two halves");
@@ -59,12 +61,9 @@ std::vector<std::string> PictureStream::show(PixelArray picture, PixelArray dept
 std::vector<std::string> PictureStream::show(const Picture& picture, const Picture* depth) {
   const auto upload = [](const Picture& from, Buffer<uint16_t>& to) {
     to.assign(from.samples);
-    return PixelArray{to.data(),
-                      PixelArray::Type::kWord,
-                      static_cast<int>(from.width),
-                      static_cast<int>(from.height),
-                      from.channels,
-                      static_cast<float>(from.white())};
+    return PixelArray{
+        to.data(),     PixelArray::Type::kWord,         static_cast<int>(from.width), static_cast<int>(from.height),
+        from.channels, static_cast<float>(from.white())};
   };
   return show(upload(picture, uploads_[0]), depth != nullptr ? upload(*depth, uploads_[1]) : PixelArray{});
 }
@@ -77,10 +76,13 @@ std::vector<std::string> PictureStream::follow_depth(const PixelArray& picture, 
   const auto relief_of = [&](int columns, int rows, const FileSettings& settings) {
     const std::vector<float> values = pipeline_->backend().preparer().pick(depth, columns, rows);
     const int bits = depth.white == UINT8_MAX ? 8 : depth.type == PixelArray::Type::kWord ? 16 : 0;
-    return Relief({columns, rows, depth.channels, bits, {values.begin(), values.end()}}, settings, picture.width, picture.height);
+    return Relief({columns, rows, depth.channels, bits, {values.begin(), values.end()}}, settings, picture.width,
+                  picture.height);
   };
   const std::pair reading(file, depth.type);
-  const auto picked = [&] { return relief_of(std::min(kPicks, depth.width), std::min(kPicks, depth.height), file).scale(); };
+  const auto picked = [&] {
+    return relief_of(std::min(kPicks, depth.width), std::min(kPicks, depth.height), file).scale();
+  };
   const auto is_flat = [](const DepthScale& scale) { return scale.high <= scale.low; };
   if (read_as_ != reading || (is_flat(scale_) && !is_flat(picked()))) {
     const Relief whole = relief_of(depth.width, depth.height, file);
@@ -102,7 +104,5 @@ std::vector<std::string> PictureStream::follow_depth(const PixelArray& picture, 
   }
   return {};
 }
-
-int live_steps(const Recipe& recipe) { return recipe.smooth ? 4 : 3; }
 
 }  // namespace holosum

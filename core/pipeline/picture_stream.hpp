@@ -29,7 +29,4 @@ class PictureStream {
                                            Buffer<uint16_t>(pipeline_->backend().memory())};
 };
 
-/// How many steps a picture of a stream takes by default.
-int live_steps(const Recipe& recipe);
-
 }  // namespace holosum

@@ -34,6 +34,8 @@ struct Revision {
 
 /// How the frames of a scene that moves are optimised. A change does not outdate those that have been made.
 struct Liveness {
+  static constexpr int kFew = -1;  ///< As `steps`: five, or fewer where the last frames give a head start.
+
   bool continues = false;    ///< They start from the last ones, where that helps.
   std::optional<int> steps;  ///< In place of the recipe's.
 };

@@ -22,7 +22,8 @@ struct PixelArray {
     const int64_t i = (first + row * stride + column) * channels + (channels == 1 ? 0 : channel);
     if (type == Type::kByte) return static_cast<const uint8_t*>(data)[i];
     if (type == Type::kWord) return static_cast<const uint16_t*>(data)[i];
-    return type == Type::kFloat ? static_cast<const float*>(data)[i] : static_cast<float>(static_cast<const double*>(data)[i]);
+    return type == Type::kFloat ? static_cast<const float*>(data)[i]
+                                : static_cast<float>(static_cast<const double*>(data)[i]);
   }
 };
 
@@ -38,7 +39,8 @@ struct Repainting {
     if (negative) share = 1 - share;
     if (!(share > 0 && share <= 1)) return 0;
     if (values == PictureValues::kAmplitude) return square(share);
-    return values == PictureValues::kSrgb || (values == PictureValues::kAuto && picture.white > 0) ? srgb_decoded(share) : share;
+    return values == PictureValues::kSrgb || (values == PictureValues::kAuto && picture.white > 0) ? srgb_decoded(share)
+                                                                                                   : share;
   }
 };
 

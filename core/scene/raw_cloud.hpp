@@ -68,12 +68,15 @@ class RawCloud {
       const int64_t i = row * picture.width + column;
       bool is_there = true;
       if (depth.data != nullptr) {
-        const float value =
-            depth.at(nearest_sample(column, picture.width, depth.width), nearest_sample(row, picture.height, depth.height));
+        const float value = depth.at(nearest_sample(column, picture.width, depth.width),
+                                     nearest_sample(row, picture.height, depth.height));
         is_there = with.scale.is_reading(value);
-        positions[i].z = static_cast<float>(((is_there ? with.scale.z(value) : -with.scale.extent / 2) - centre) * per_unit);
+        positions[i].z =
+            static_cast<float>(((is_there ? with.scale.z(value) : -with.scale.extent / 2) - centre) * per_unit);
       }
-      const auto light = [&](int channel) { return is_there ? with.light(picture.at(column, row, channel) / white) : 0; };
+      const auto light = [&](int channel) {
+        return is_there ? with.light(picture.at(column, row, channel) / white) : 0;
+      };
       colours[i] = picture.channels == 1 ? vec3(light(0)) : vec3(light(0), light(1), light(2));
     });
     return vertices_.paint.view();

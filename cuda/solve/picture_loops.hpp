@@ -5,6 +5,18 @@
 
 namespace holosum::cuda {
 
+/// For each line and offset: that tap and the next sample's, as two real halves and two imaginary ones. A warp takes
+/// offsets that are multiples of 2^shift apart, so those lie side by side.
+struct TapTable {
+  uint2* taps;
+  int middle, length, shift;
+
+  [[nodiscard]] HOLOSUM_HD uint2* at(int line, int offset) const {
+    const int place = offset + middle;
+    return taps + (line * length + (place & ((1 << shift) - 1)) * (length >> shift) + (place >> shift));
+  }
+};
+
 /// picture::CpuLoops's twin: see there.
 class PictureLoops {
  public:
@@ -22,9 +34,8 @@ class PictureLoops {
   void launch(const char* name, const Work& work) const;
 
   Context* context_;
-  /// For each way, line and offset: that tap and the next sample's, as a tensor core takes them.
-  Buffer<uint4> table_{*context_};
-  int middle_ = 0, lines_ = 0;
+  Buffer<uint2> room_{*context_};
+  TapTable outward_{}, returning_{};
 };
 
 }  // namespace holosum::cuda

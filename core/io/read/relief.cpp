@@ -181,7 +181,8 @@ void Relief::leave_out_outliers(std::vector<float> readings) {
 }
 
 std::optional<double> Relief::z(int64_t column, int64_t row) const {
-  const int64_t pixel = nearest_sample(row, height_, map_.height) * map_.width + nearest_sample(column, width_, map_.width);
+  const int64_t pixel =
+      nearest_sample(row, height_, map_.height) * map_.width + nearest_sample(column, width_, map_.width);
   const float value = map_.samples[pixel * map_.channels];
   return scale_.is_reading(value) ? std::optional(scale_.z(value)) : std::nullopt;
 }

@@ -13,7 +13,7 @@ class OptimiserOn final : public PictureOptimiser {
       : executor_(executor), search_(executor, optics, appetite) {}
 
   PictureResult optimise(const PictureJob& job, std::span<DeviceFrame> frames, const PictureMonitor& monitor) override {
-    constexpr double kNoticeable = 0.05, kWorse = 0.2;
+    constexpr double kNoticeable = 0.05, kWorse = 0.2, kAhead = 1.5;  // In dB.
     search_.plan(job, static_cast<int>(frames.size()), monitor.stop);
     const auto keep = [&] {
       for (int frame = 0; frame < search_.frames(); ++frame) {
@@ -53,19 +53,20 @@ class OptimiserOn final : public PictureOptimiser {
       search_.show();
       aim.hold_gain();
     }
-    search_.begin(job.steps);
-    result.has_continued = first.score.light > 0 && aim.resume();
-    for (int step = 0; step < job.steps && first.score.light > 0; ++step) {
-      aim.descend(step);
-      if (step > 0 || result.has_continued) {
-        const Judged judged = aim.judge();
-        record(judged);
-        if (step == 0 && judged.merit < first.merit - kWorse) {
-          result.has_continued = false;
-          aim.start_over();
-          aim.descend(step);
-        }
-      }
+    int steps = first.score.light > 0 ? job.steps : 0;
+    bool continued = steps > 0 && aim.resume();
+    if (continued) {
+      aim.descend(0);
+      const Judged resumed = aim.judge();
+      record(resumed);
+      if (resumed.merit > first.merit + kAhead) steps = job.steps_when_ahead.value_or(steps);
+      continued = resumed.merit > first.merit - kWorse;
+      if (!continued) aim.start_over();
+    }
+    search_.begin(steps);
+    for (int step = 0; step < steps; ++step) {
+      if (step > 0 || !continued) aim.descend(step);
+      if (step > 0) record(aim.judge());
       search_.step();
     }
     aim.look();

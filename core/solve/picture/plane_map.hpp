@@ -69,9 +69,16 @@ class PlaneMap {
       return seen.is_something() ? nearest_whole((seen.z - extent.back) * per_metre) : 0;
     };
     uint32_t* const bins = cleared_marks(kBins);
-    executor_.for_each("mark depths", texels, [=] HOLOSUM_HD(int64_t i) {
-      set_shared(bins[bin_of(sights.front[i])], 1U);
-      if (sights.has_behind(i)) set_shared(bins[bin_of(sights.behind[i])], 1U);
+    // A thread takes a few texels down a column, and marks only what is new to it.
+    constexpr int kRows = 8;
+    const int strips = ceil_div(cells.height, kRows);
+    executor_.for_each("mark depths", cells.width, strips, [=] HOLOSUM_HD(int64_t column, int64_t strip) {
+      for (int row = strip * kRows, last = -1; row < std::min<int>(strip * kRows + kRows, cells.height); ++row) {
+        const int i = row * cells.width + static_cast<int>(column), bin = bin_of(sights.front[i]);
+        if (bin != last) raise_shared(bins[bin], 1U);
+        last = bin;
+        if (sights.has_behind(i)) raise_shared(bins[bin_of(sights.behind[i])], 1U);
+      }
     });
     planes_ = choose_planes(marks_.to_host(), extent.back, double{depth} / (kBins - 1), beam, freedom);
 
@@ -86,15 +93,26 @@ class PlaneMap {
     const uint8_t* const of_bin = of_bin_.data();
     TwoPlanes* const of_texel = of_texel_.data();
     const int side = cells.texels(), columns = cells.columns();
-    executor_.for_each("mark planes", cells.width, cells.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
+    executor_.for_each("find planes", cells.width, cells.height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const int64_t i = row * cells.width + column;
-      const int cell = static_cast<int>(row) / side * columns + static_cast<int>(column) / side;
       const Seen second = sights.has_behind(i) ? sights.behind[i]
                           : guarded            ? Seen{guard.z_for(column, row)}
                                                : sights.front[i];
-      const TwoPlanes two = of_texel[i] = {of_bin[bin_of(sights.front[i])], of_bin[bin_of(second)]};
-      set_shared(marks.word(cell, two.own, true), 1U << two.own % 32);
-      if (two.second != two.own) set_shared(marks.word(cell, two.second, false), 1U << two.second % 32);
+      of_texel[i] = {of_bin[bin_of(sights.front[i])], of_bin[bin_of(second)]};
+    });
+    executor_.for_each("mark planes", cells.width, cells.rows(), [=] HOLOSUM_HD(int64_t column, int64_t cell_row) {
+      const int cell = static_cast<int>(cell_row) * columns + static_cast<int>(column) / side;
+      for (int first = 0; first < marks.planes; first += 32) {
+        const auto bit = [&](int plane) { return plane / 32 == first / 32 ? 1U << plane % 32 : 0; };
+        uint32_t own = 0, second = 0;
+        for (int row = cell_row * side; row < std::min<int>(cell_row * side + side, cells.height); ++row) {
+          const TwoPlanes two = of_texel[row * cells.width + column];
+          own |= bit(two.own);
+          second |= bit(two.second);
+        }
+        set_shared(marks.word(cell, first, true), own);
+        set_shared(marks.word(cell, first, false), second & ~own);
+      }
     });
     found_ = marks_.to_host();
     return {found_.data(), marks.planes};

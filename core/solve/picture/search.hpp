@@ -4,6 +4,7 @@
 #include "core/solve/picture/adam.hpp"
 #include "core/solve/picture/drive.hpp"
 #include "core/solve/picture/focal_hop.hpp"
+#include "core/solve/picture/free_hop.hpp"
 #include "core/solve/picture/lbfgs.hpp"
 
 namespace holosum::picture {

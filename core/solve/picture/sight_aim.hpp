@@ -4,6 +4,7 @@
 #include "core/solve/picture/feedback.hpp"
 #include "core/solve/picture/search.hpp"
 #include "core/solve/picture/sequel.hpp"
+#include "core/solve/picture/soft_depth.hpp"
 #include "core/solve/picture/tile_camera.hpp"
 
 namespace holosum::picture {
@@ -17,7 +18,10 @@ class SightAim final : public Aim {
     job_ = &job;
     monitor_ = &monitor;
     frames_ = search_->frames();
-    const Sights sights{job.sight, job.behind};
+    const bool is_soft = job.steps == 0 && job.smooth;
+    const Grid& frame = job.setup.modulation.grid;
+    sight_ = is_soft ? soft_.of(job.sight, static_cast<int>(frame.width), static_cast<int>(frame.height)) : job.sight;
+    const Sights sights{sight_, job.behind};
     extent_ = map_.measure(sights);
     if (extent_.brightest == 0) return false;
 
@@ -34,7 +38,7 @@ class SightAim final : public Aim {
     const Planes& planes = map_.planes();
     const Appetite& appetite = search_->appetite();
     camera_.plan(plan_schedule(cells_, marks, planes, beam_, appetite.batch_samples / (frames_ * kTileSamples)), cells_,
-                 planes, beam_, frames_, beside);
+                 planes, beam_, frames_, beside, is_soft ? cone_.passband : Pair{HUGE_VAL, HUGE_VAL});
     const Schedule& schedule = camera_.schedule();
     if (job.steps > 0) {
       target_.lay_up({sights, map_.of_texel(), cells_, Shade::kWhite / extent_.brightest}, planes, schedule,
@@ -174,7 +178,7 @@ class SightAim final : public Aim {
     for (int slab = 0; slab < std::ssize(slabs); ++slab) {
       const double z = slabs[slab].z;
       const FirstSources sources{
-          job.sight.data(), map_.of_texel(), extent_.brightest, job.smooth, fraction_of_turn(z / cone_.wavelength),
+          sight_.data(), map_.of_texel(), extent_.brightest, job.smooth, fraction_of_turn(z / cone_.wavelength),
           job.seed};
       for_each_batch(slab, 1, [&](const Batch& batch) {
         camera_.light_sources(batch, sources);
@@ -223,11 +227,13 @@ class SightAim final : public Aim {
   Target<Executor, Loops> target_{executor_, loops_};
   TileCamera<Executor, Loops> camera_{executor_, loops_};
   Sequel<Executor> sequel_{executor_};
+  SoftDepth<Executor> soft_{executor_};
 
   const PictureJob* job_ = nullptr;
   const PictureMonitor* monitor_ = nullptr;
   int frames_ = 1;
   Beam beam_, cone_;  ///< The light that can reach the picture, and that of one source.
+  DeviceSpan<const Seen> sight_;
   Cells cells_{};
   Extent extent_;
   Loss loss_;

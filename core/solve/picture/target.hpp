@@ -39,21 +39,28 @@ struct alignas(8) Shade {
   HOLOSUM_HD void finish() { light /= std::max(cover, 1e-3F) * kWhite; }
 };
 
-/// Along one axis, a box of any width: a blend of two of whole texels that has its second moment.
-struct BlurAxis {
-  int radius;
-  float inner, outer;  ///< The weights of a texel in the box of that radius, and in the next larger one.
+/// A box of any size: a blend of boxes of whole texels that has its second moment along each axis.
+struct alignas(8) Blur {
+  int across, down;  ///< The radii of the smallest.
+  /// The weights of a texel in that, in one that is a texel larger to each side along both axes, and along one.
+  float inner, outer, mixed;
+  int wider;  ///< 1 if that axis is across, and 0 if it is down.
 
-  HOLOSUM_HD static BlurAxis of(double width) {
-    const double moment = square(fmin(width, 1e6)) + 1;  // A box of n texels has (n^2 - 1) / 12.
-    const int radius = static_cast<int>((sqrt(moment) - 1) / 2);
-    const double wider = (moment - square(2.0 * radius + 1)) / (8 * (radius + 1));
-    return {radius, static_cast<float>((1 - wider) / (2 * radius + 1)), static_cast<float>(wider / (2 * radius + 3))};
+  HOLOSUM_HD static Blur of(double width, double height) {
+    std::array<int, 2> radii;
+    std::array<double, 2> larger;
+    for (int axis = 0; axis < 2; ++axis) {
+      const double moment = square(fmin(axis == 0 ? width : height, 1e6)) + 1;  // A box of n texels has (n^2 - 1) / 12.
+      radii[axis] = static_cast<int>((sqrt(moment) - 1) / 2);
+      larger[axis] = (moment - square(2.0 * radii[axis] + 1)) / (8 * (radii[axis] + 1));
+    }
+    const auto each = [&](double share, int right, int below) {
+      return static_cast<float>(share / ((2.0 * (radii[0] + right) + 1) * (2.0 * (radii[1] + below) + 1)));
+    };
+    const int wider = larger[0] > larger[1] ? 1 : 0;
+    const double most = fmax(larger[0], larger[1]), least = fmin(larger[0], larger[1]);
+    return {radii[0], radii[1], each(1 - most, 0, 0), each(least, 1, 1), each(most - least, wider, 1 - wider), wider};
   }
-};
-
-struct Blur {
-  BlurAxis across, down;
 };
 
 /// Running sums over the part of the picture that holds one layer, with a first row and column for none of it. Each
@@ -74,7 +81,7 @@ struct LayerSums {
 
   HOLOSUM_HD void lay_over(Shade& shade, int column, int row, const Blur& blur) const {
     const auto about = [&](int wider, int higher) {
-      const int across = blur.across.radius + wider, down = blur.down.radius + higher;
+      const int across = blur.across + wider, down = blur.down + higher;
       return box({column - across, column + across + 1}, {row - down, row + down + 1});
     };
     const uint64_t largest = about(1, 1);
@@ -86,10 +93,9 @@ struct LayerSums {
                          static_cast<float>(static_cast<int>(sum) & kMask));
       cover += weight * static_cast<float>(static_cast<int>(sum >> kLightBits));
     };
-    add(largest, blur.across.outer * blur.down.outer);
-    add(about(1, 0), blur.across.outer * blur.down.inner);
-    add(about(0, 1), blur.across.inner * blur.down.outer);
-    add(about(0, 0), blur.across.inner * blur.down.inner);
+    add(largest, blur.outer);
+    add(about(0, 0), blur.inner);
+    if (blur.mixed > 0) add(about(blur.wider, 1 - blur.wider), blur.mixed);
     shade.lay(light, cover);
   }
 };
@@ -102,7 +108,7 @@ struct Layered {
   float per_light;  ///< To a Shade's.
 
   /// Negative if the layer does not have this texel.
-  [[nodiscard]] HOLOSUM_HD float light(int64_t texel, int layer) const {
+  [[nodiscard]] HOLOSUM_HD float light(int texel, int layer) const {
     const TwoPlanes two = planes[texel];
     if (two.own != layer && (two.second != layer || !sights.has_behind(texel))) return -1;
     return std::min((two.own == layer ? sights.front : sights.behind)[texel].light * per_light, +Shade::kWhite);
@@ -116,8 +122,8 @@ struct Layered {
   [[nodiscard]] HOLOSUM_HD int row(const Job& job, int y) const {
     return std::clamp(job.row * cells.texels() + y, 0, cells.height - 1);
   }
-  [[nodiscard]] HOLOSUM_HD int64_t texel(const Job& job, int x, int y) const {
-    return int64_t{row(job, y)} * cells.width + column(job, x);
+  [[nodiscard]] HOLOSUM_HD int texel(const Job& job, int x, int y) const {
+    return row(job, y) * cells.width + column(job, x);
   }
   /// Whether a job has a sample that takes light from this texel.
   [[nodiscard]] HOLOSUM_HD bool needs(const Job& job, int x, int y) const {
@@ -173,34 +179,46 @@ class Target {
     const std::array<float, 2> travel = travel_per_metre(cone);
     executor_.for_each("blurs", count, count, [=] HOLOSUM_HD(int64_t layer, int64_t focus) {
       const double apart = 2 * fabs(z[focus] - z[layer]);
-      blurs[focus * count + layer] = {BlurAxis::of(apart * travel[0]), BlurAxis::of(apart * travel[1])};
+      blurs[focus * count + layer] = Blur::of(apart * travel[0], apart * travel[1]);
     });
   }
 
-  /// One run along all rows of all layers leaves each row with a constant, which no box sees.
+  /// The columns are added up in runs, to give a GPU enough threads. Then one sum along all rows of all layers leaves
+  /// each row with a constant, which no box sees.
   void add_up(const Layered& picture, int first_layer, int64_t sums) {
+    constexpr int kRun = 32;
     const LayerSums* const layers = layers_.data();
-    constexpr int kColumns = 32, kRows = 8;
-    const int groups = ceil_div(picture.cells.width + 1, kColumns);
-    const auto add_down = [=] HOLOSUM_HD(int64_t within, int64_t group) {
-      const int number = static_cast<int>(group) / groups, x = static_cast<int>(group) % groups * kColumns + within;
+    const int columns = picture.cells.width + 1, runs = ceil_div(picture.cells.height, kRun);
+    runs_.resize(layers_.size() * runs * columns);
+    uint64_t* const totals = runs_.data();
+    const auto add_down = [=] HOLOSUM_HD(int64_t x, int64_t line, bool writes) {
+      const int number = static_cast<int>(line) / runs, run = static_cast<int>(line) % runs;
       const LayerSums layer = layers[number];
-      if (x > layer.width) return;
-      uint64_t total = layer.sums[x] = 0;
-      for (int y = 0; y < layer.height; y += kRows) {
+      if (x > layer.width || run * kRun >= layer.height) return;
+      uint64_t total = 0;
+      for (int before = 1; writes && before <= run; ++before) total += totals[(line - before) * columns + x];
+      const bool is_empty = x == 0 || (writes && totals[line * columns + x] == 0);
+      if (writes && run == 0) layer.sums[x] = 0;
+      constexpr int kRows = 8;
+      for (int y = run * kRun; y < std::min(run * kRun + kRun, layer.height); y += kRows) {
         // All are read before the first is written, so that the reads need not wait for one another.
         std::array<float, kRows> lights;
         for (int i = 0; i < kRows; ++i) {
-          const int64_t texel = int64_t{layer.top + y + i} * picture.cells.width + layer.left + x - 1;
-          lights[i] = x > 0 && y + i < layer.height ? picture.light(texel, first_layer + number) : -1;
+          const int texel = (layer.top + y + i) * picture.cells.width + layer.left + static_cast<int>(x) - 1;
+          lights[i] = !is_empty && y + i < layer.height ? picture.light(texel, first_layer + number) : -1;
         }
-        for (int i = 0; i < kRows && y + i < layer.height; ++i) {
+        for (int i = 0; i < kRows; ++i) {
           if (lights[i] >= 0) total += (1ULL << LayerSums::kLightBits) + nearest_whole(lights[i]);
-          layer.sums[(y + i + 1) * (layer.width + 1) + x] = total;
+          if (writes && y + i < layer.height) layer.sums[(y + i + 1) * (layer.width + 1) + x] = total;
         }
       }
+      if (!writes) totals[line * columns + x] = total;
     };
-    executor_.for_each("add up layers", kColumns, groups * std::ssize(layers_), add_down);
+    const int64_t lines = runs * std::ssize(layers_);
+    executor_.for_each("add up runs", columns, lines,
+                       [=] HOLOSUM_HD(int64_t x, int64_t line) { add_down(x, line, false); });
+    executor_.for_each("add up layers", columns, lines,
+                       [=] HOLOSUM_HD(int64_t x, int64_t line) { add_down(x, line, true); });
     loops_->add_up(sums_.span().first(sums));
   }
 
@@ -217,8 +235,7 @@ class Target {
       const Job job = jobs[i];
       const Blur blur = blurs[job.plane * count + number];
       const auto about = [&](int first, int radius) { return Range{first - radius - 1, first + side + radius + 1}; };
-      if (layers[number].box(about(picture.column(job, 0), blur.across.radius),
-                             about(picture.row(job, 0), blur.down.radius)) != 0)
+      if (layers[number].box(about(picture.column(job, 0), blur.across), about(picture.row(job, 0), blur.down)) != 0)
         set_shared(reached[i], 1U << number);
     });
     Shade* const shades = shades_.data();
@@ -254,23 +271,30 @@ class Target {
     resize_roomily(wants_, jobs.size() * kTileSamples);
     Want* const wants = wants_.data();
     const Shade* const shades = shades_.data();
-    executor_.for_each("sample target", kTileSamples, std::ssize(jobs), [=] HOLOSUM_HD(int64_t within, int64_t i) {
+    constexpr int kRows = 8, kStrips = kTileSamples / kRows;
+    executor_.for_each("sample target", kStrips, std::ssize(jobs), [=] HOLOSUM_HD(int64_t strip, int64_t i) {
       const Cells& cells = picture.cells;
       const Job job = jobs[i];
-      const int x = static_cast<int>(within) % kTile - cells.ring, y = static_cast<int>(within) / kTile - cells.ring;
-      Want& want = wants[i * kTileSamples + within];
-      want = {};
-      if (!cells.has_sample(job, x, y)) return;
-      const TwoPlanes two = picture.planes[picture.texel(job, x >> cells.shift, y >> cells.shift)];
-      if (!two.has(job.plane) && !job.stacked) return;
-      const int side = picture.side(), right = x & cells.shift, below = (y & cells.shift) * side;
-      const Shade* const own = shades + i * square(side) + (y >> cells.shift) * side + (x >> cells.shift);
-      want = Want::of(
-          two.own == job.plane      ? Want::kFocused
-          : two.second != job.plane ? Want::kBlurred
-          : two.own < job.plane     ? Want::kGuarded
-                                    : Want::kBehind,
-          0.5F * sqrtf(std::max(0.0F, own[0].light + own[right].light + own[below].light + own[below + right].light)));
+      const int column = static_cast<int>(strip) % kTile, top = static_cast<int>(strip) / kTile * kRows;
+      const int x = column - cells.ring, side = picture.side(), right = x & cells.shift;
+      const Shade* const line = shades + i * square(side) + (x >> cells.shift);
+      std::array<Want, kRows> found{};
+      for (int row = 0; row < kRows; ++row) {
+        const int y = top + row - cells.ring;
+        if (!cells.has_sample(job, x, y)) continue;
+        const TwoPlanes two = picture.planes[picture.texel(job, x >> cells.shift, y >> cells.shift)];
+        if (!two.has(job.plane) && !job.stacked) continue;
+        const Shade *const own = line + (y >> cells.shift) * side, *const below = own + (y & cells.shift) * side;
+        const float light = cells.shift == 0
+                                ? own->light
+                                : 0.25F * (own[0].light + own[right].light + below[0].light + below[right].light);
+        found[row] = Want::of(two.own == job.plane      ? Want::kFocused
+                              : two.second != job.plane ? Want::kBlurred
+                              : two.own < job.plane     ? Want::kGuarded
+                                                        : Want::kBehind,
+                              sqrtf(std::max(0.0F, light)));
+      }
+      for (int row = 0; row < kRows; ++row) wants[i * kTileSamples + (top + row) * kTile + column] = found[row];
     });
   }
 
@@ -288,7 +312,7 @@ class Target {
   Buffer<double> depths_{executor_.memory()};
   Buffer<Blur> blurs_{executor_.memory()};  ///< By the plane in focus, and then by the layer.
   Buffer<LayerSums> layers_{executor_.memory()};
-  Buffer<uint64_t> sums_{executor_.memory()};
+  Buffer<uint64_t> sums_{executor_.memory()}, runs_{executor_.memory()};
   Buffer<uint32_t> reached_{executor_.memory()};  ///< For each job, a bit for each of the layers whose blur it has.
   Buffer<Shade> shades_{executor_.memory()};
   Buffer<Want> wants_{executor_.memory()};

@@ -13,13 +13,15 @@ struct AxisTransfer {
   float passband, copy;  ///< Cycles per texel.
   float sine;            ///< Of the angle at one cycle per texel.
   float other, both;     ///< The mean squared sine of the other axis, and the sum of the two.
+  float per_taper;
 
   HOLOSUM_HD Complex operator()(float frequency, float wavelengths) const {
     const auto cosine = [](float sine_squared) { return sqrtf(std::max(1 - sine_squared, 1e-6F)); };
     const auto lag = [&](float sine_squared) { return sine_squared / (1 + cosine(sine_squared)); };
     const float inner = std::min(frequency, passband), beyond = frequency - inner, own = square(inner * sine) + other;
     return phasor(-wavelengths * (lag(own) - lag(both) / 2 + inner * square(sine) * beyond / cosine(own))) *
-           (0.5F + 0.5F * phasor(0.5F * beyond / (copy - passband)).re);
+           (0.5F + 0.5F * phasor(0.5F * beyond / (copy - passband)).re) *
+ std::max(0.0F, 1 - square(square(frequency * per_taper)));
   }
 };
 
@@ -43,7 +45,8 @@ class TileCamera {
  public:
   TileCamera(const Executor& executor, Loops& loops) : executor_(executor), loops_(&loops) {}
 
-  void plan(Schedule schedule, const Cells& cells, const Planes& planes, const Beam& beam, int frames, float beside) {
+  /// The light fades out toward the frequencies of `taper`, so that its edges ring less.
+  void plan(Schedule schedule, const Cells& cells, const Planes& planes, const Beam& beam, int frames, float beside, Pair taper) {
     schedule_ = std::move(schedule);
     cells_ = cells;
     frames_ = frames;
@@ -55,7 +58,7 @@ class TileCamera {
     resize_roomily(tiles_, most * frames * kTileSamples);
     resize_roomily(slopes_, beside > 0 ? most * kTileSamples : 0);
     while (sums_.size() < schedule_.batches.size()) sums_.emplace_back(executor_.memory());
-    tabulate_taps(planes, beam);
+    tabulate_taps(planes, beam, taper);
   }
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
@@ -123,7 +126,7 @@ class TileCamera {
   }
 
   /// Public only because CUDA allows no device lambda in a private function.
-  void tabulate_taps(const Planes& planes, const Beam& beam) {
+  void tabulate_taps(const Planes& planes, const Beam& beam, Pair taper) {
     std::vector<Way> ways;
     for (const Slab& slab : schedule_.slabs) {
       for (int plane = slab.first_plane; plane < slab.end_plane; ++plane)
@@ -138,7 +141,7 @@ class TileCamera {
     const auto along = [&](int axis) {
       return AxisTransfer{static_cast<float>(beam.passband[axis]), static_cast<float>(rate - beam.passband[axis]),
                           static_cast<float>(sines[axis]), static_cast<float>(means[1 - axis]),
-                          static_cast<float>(means[0] + means[1])};
+                          static_cast<float>(means[0] + means[1]), static_cast<float>(1 / taper[axis])};
     };
     const AxisTransfer across = along(0), down = along(1);
     const Way* const way_to = ways_.data();
