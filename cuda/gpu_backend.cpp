@@ -4,9 +4,9 @@
 #include "core/base/error.hpp"
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
-#include "cuda/engine/gpu_kernels.hpp"
 #include "cuda/optics/cufft_library.hpp"
 #include "cuda/stages.hpp"
+#include "cuda/timed_kernels.hpp"
 
 namespace holosum {
 namespace {
@@ -17,6 +17,10 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] const DeviceDescription& description() const override { return context_.description(); }
   std::vector<KernelReport> kernels() override { return kernels_.all_reports(); }
+  void watch_launches(const LaunchWatcher& watcher) override {
+    if (watcher && !timer_) timer_.emplace(context_);
+    if (timer_) timer_->watch(watcher);
+  }
   [[nodiscard]] void* stream() const override { return context_.stream(); }
   Memory& memory() override { return context_; }
   Preparer& preparer() override { return *preparer_; }
@@ -34,7 +38,8 @@ class GpuBackend final : public Backend {
 
  private:
   cuda::Context context_;
-  cuda::GpuKernels kernels_{context_};
+  std::optional<cuda::LaunchTimer> timer_;
+  cuda::TimedKernels kernels_{context_};
   std::unique_ptr<Preparer> preparer_ = cuda::make_preparer(context_);
   Optics optics_ = cuda::make_optics(context_);
   Operator sums_{kernels_, *optics_.propagator, cuda::make_lens_sum(context_)};

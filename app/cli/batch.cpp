@@ -121,6 +121,9 @@ Pipeline& Batch::open_pipeline(const Settings& settings) {
   backend_ = std::move(opened.backend);
   report_.why_not_gpu = opened.why_not_gpu;
   if (!opened.why_not_gpu.empty()) console_.say("Using the CPU: " + opened.why_not_gpu);
+  report_.watched = !arguments_.report.empty() && backend_->description().gpu;
+  if (report_.watched)
+    backend_->watch_launches([this](const KernelReport& kernel, double ms) { report_.launches.add(kernel, ms); });
   stages_.emplace(*backend_, settings).pipeline.monitor = {job_.stop};
   return stages_->pipeline;
 }
@@ -135,6 +138,7 @@ void Batch::write(const std::function<Paths(Stages&, const ExportJob&)>& run) {
   const Stopwatch exporting;
   const Paths written = run(*stages_, job_);
   Pipeline& pipeline = stages_->pipeline;
+  backend_->watch_launches({});
   report_.export_ms = exporting.elapsed_ms();
   say_notes();
   if (leads_ && !arguments_.report.empty()) {

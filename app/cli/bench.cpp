@@ -59,8 +59,8 @@ void bench_file(const Arguments& arguments, Resolved resolved, Console& console)
                             {"device", device.id},
                             {"device_name", device.name},
                             {"points", total.sources},
-                            {"launches", report.launches},
-                            {"longest_launch_ms", report.longest_launch_ms},
+                            {"launches", report.launches.launches},
+                            {"longest_launch_ms", report.launches.longest_ms},
                             {"source_texels_per_s", 1e3 * report.total.source_texels / total.median_ms}}));
 }
 

@@ -88,12 +88,8 @@ void RunReport::add(const Evaluation& evaluation) {
   total.near_sources += evaluation.near_sources;
   total.source_texels += evaluation.source_texels;
   total.evaluate_ms += evaluation.evaluate_ms;
-  launches += std::ssize(evaluation.launches);
-  for (const Launch& launch : evaluation.launches) longest_launch_ms = std::max(longest_launch_ms, launch.duration_ms);
-  for (const KernelReport& kernel : evaluation.kernels) {
-    std::erase_if(total.kernels, [&](const KernelReport& earlier) { return earlier.name == kernel.name; });
-    total.kernels.push_back(kernel);
-  }
+  if (watched) return;
+  for (const Launch& launch : evaluation.launches) launches.add({launch.kernel}, launch.duration_ms);
 }
 
 std::string format_report(const RunReport& report, const Pipeline& pipeline) {
@@ -105,8 +101,8 @@ std::string format_report(const RunReport& report, const Pipeline& pipeline) {
             {"evaluations", report.evaluations},
             {"evaluate_ms", total.evaluate_ms},
             {"source_texels_per_s", total.evaluate_ms > 0 ? 1000 * total.source_texels / total.evaluate_ms : 0},
-            {"launches", report.launches},
-            {"longest_launch_ms", report.longest_launch_ms},
+            {"launches", report.launches.launches},
+            {"longest_launch_ms", report.launches.longest_ms},
             {"launch_budget_ms", 1000 * pipeline.settings().engine.launch_budget},
             {"peak_device_mb", static_cast<double>(pipeline.backend().memory().peak_bytes()) / 1e6},
             {"direct_sources", total.direct_sources},
@@ -128,7 +124,11 @@ std::string format_report(const RunReport& report, const Pipeline& pipeline) {
                        {"encode", times.encode_ms},     {"reconstruct", times.reconstruct_ms},
                        {"optimise", times.optimise_ms}, {"export", report.export_ms}};
   json["kernels"] = Json::array();
-  for (const KernelReport& kernel : total.kernels) json["kernels"].push_back(as_json(kernel));
+  for (const KernelUse& kernel : report.launches.kernels) {
+    if (!device.gpu) break;
+    Json& own = json["kernels"].emplace_back(has_occupancy(kernel) ? as_json(kernel) : Json{{"name", kernel.name}});
+    own.update({{"launches", kernel.launches}, {"total_ms", kernel.total_ms}, {"longest_ms", kernel.longest_ms}});
+  }
   return as_text(json);
 }
 

@@ -12,8 +12,9 @@ struct RunReport {
   std::optional<Placement> placement;  ///< Of the first frame.
   RecipeRecord recipe;                 ///< Likewise.
   Evaluation total;                    ///< Over all channels and frames, without the launches.
-  int64_t evaluations = 0, launches = 0;
-  double longest_launch_ms = 0;
+  int64_t evaluations = 0;
+  LaunchTally launches;              ///< The sum's, unless they are `watched`.
+  bool watched = false;              ///< The back end tells of every launch.
   std::optional<double> error;       ///< The worst that --verify found.
   std::optional<BandFigures> bands;  ///< Of the last frame.
   FrameFigures figures;              ///< Of the last frame.

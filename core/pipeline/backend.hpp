@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device/description.hpp"
+#include "core/device/launch_tally.hpp"
 #include "core/optics/optics.hpp"
 #include "core/scene/preparer.hpp"
 #include "core/solve/operator.hpp"
@@ -26,6 +26,9 @@ class Backend {
   [[nodiscard]] virtual const DeviceDescription& description() const = 0;
   /// The sum's kernels, whether or not they have run. None on the CPU.
   virtual std::vector<KernelReport> kernels() = 0;
+  /// Has a GPU time every launch from now on, of whatever stage, or none if the watcher is empty. It waits for those
+  /// that the earlier watcher has yet to hear of. The CPU has no launches but the sum's, which a Monitor follows.
+  virtual void watch_launches(const LaunchWatcher& /*watcher*/) {}
   /// The cudaStream_t that orders all of a GPU's work. Null on the CPU.
   [[nodiscard]] virtual void* stream() const = 0;
 

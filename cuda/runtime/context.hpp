@@ -7,6 +7,7 @@
 #include "core/device/description.hpp"
 #include "core/device/memory.hpp"
 #include "cuda/runtime/courier.hpp"
+#include "cuda/runtime/timed_launch.hpp"
 
 namespace holosum::cuda {
 
@@ -42,6 +43,8 @@ class Context final : public Memory {
 
   /// The host time that allocations have taken so far, which timings leave out.
   [[nodiscard]] double allocation_ms() const { return allocation_ms_; }
+
+  LaunchTimer* timer = nullptr;  ///< Null unless launches are being timed.
 
  private:
   int index_;

@@ -6,19 +6,23 @@
 #include "core/base/portable.hpp"
 #include "cuda/runtime/check.hpp"
 #include "cuda/runtime/context.hpp"
+#include "cuda/runtime/warp_clock.cuh"
 
 namespace holosum::cuda {
 
 inline constexpr int kExecutorBlock = 256;
 
 template <class Body>
-__global__ void __launch_bounds__(kExecutorBlock) each_index(int64_t count, Body body) {
+__global__ void __launch_bounds__(kExecutorBlock) each_index(int64_t count, Body body, WarpRecord* records) {
+  const WarpClock clock(records);
   const int64_t i = int64_t{blockIdx.x} * kExecutorBlock + threadIdx.x;
   if (i < count) body(i);
 }
 
 template <class Body>
-__global__ void __launch_bounds__(kExecutorBlock) each_texel(int64_t width, int64_t height, Body body) {
+__global__ void __launch_bounds__(kExecutorBlock)
+    each_texel(int64_t width, int64_t height, Body body, WarpRecord* records) {
+  const WarpClock clock(records);
   const int64_t column = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (column >= width) return;
   for (int64_t row = blockIdx.y * blockDim.y + threadIdx.y; row < height; row += gridDim.y * blockDim.y) {
@@ -28,7 +32,8 @@ __global__ void __launch_bounds__(kExecutorBlock) each_texel(int64_t width, int6
 
 template <class T, class Term, class Combine>
 __global__ void __launch_bounds__(kExecutorBlock)
-    reduce_blocks(int64_t count, T total, Term term, Combine combine, T* per_block) {
+    reduce_blocks(int64_t count, T total, Term term, Combine combine, T* per_block, WarpRecord* records) {
+  const WarpClock clock(records);
   for (int64_t i = blockIdx.x * kExecutorBlock + threadIdx.x; i < count; i += gridDim.x * kExecutorBlock) {
     total = combine(total, term(i));
   }
@@ -46,11 +51,24 @@ class Executor {
   [[nodiscard]] Memory& memory() const { return *context_; }
   [[nodiscard]] Context& context() const { return *context_; }
 
+  /// Launches a kernel under a name, which must be a literal. One that has a last parameter for a WarpClock's records,
+  /// beyond the arguments, has its occupancy measured.
+  template <class... Parameters, class... Arguments>
+  void launch(const char* name, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+              const Arguments&... arguments) const {
+    const TimedLaunch timed(*context_, name, kernel, grid, block);
+    if constexpr (sizeof...(Parameters) > sizeof...(Arguments)) {
+      kernel<<<grid, block, 0, context_->stream()>>>(arguments..., timed.records());
+    } else {
+      kernel<<<grid, block, 0, context_->stream()>>>(arguments...);
+    }
+    check(cudaGetLastError(), name);
+  }
+
   template <class Body>
   void for_each(const char* name, int64_t count, Body body) const {
-    if (count == 0) return;
-    each_index<<<ceil_div<int64_t>(count, kExecutorBlock), kExecutorBlock, 0, context_->stream()>>>(count, body);
-    check(cudaGetLastError(), name);
+    if (count > 0)
+      launch(name, each_index<Body>, ceil_div<int64_t>(count, kExecutorBlock), kExecutorBlock, count, body);
   }
 
   template <class Body>
@@ -58,8 +76,7 @@ class Executor {
     if (width == 0 || height == 0) return;
     const dim3 block(64, kExecutorBlock / 64);
     const dim3 grid(ceil_div<int64_t>(width, block.x), std::min<int64_t>(ceil_div<int64_t>(height, block.y), 65535));
-    each_texel<<<grid, block, 0, context_->stream()>>>(width, height, body);
-    check(cudaGetLastError(), name);
+    launch(name, each_texel<Body>, grid, block, width, height, body);
   }
 
   template <class T, class Term, class Combine>
@@ -86,9 +103,8 @@ class Executor {
   template <class T, class Term, class Combine>
   void start_reduce(const char* name, int64_t count, T identity, Term term, Combine combine,
                     DeviceSpan<T> parts) const {
-    reduce_blocks<<<parts.size(), kExecutorBlock, 0, context_->stream()>>>(count, identity, term, combine,
-                                                                           parts.data());
-    check(cudaGetLastError(), name);
+    launch(name, reduce_blocks<T, Term, Combine>, parts.size(), kExecutorBlock, count, identity, term, combine,
+           parts.data());
   }
 
   Context* context_;

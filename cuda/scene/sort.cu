@@ -19,7 +19,9 @@ void sort_by_key(const Executor& executor, Buffer<uint64_t>& keys, Buffer<uint32
           "sorting points");
   };
   sort(nullptr);
-  sort(context.scratch(bytes));
+  void* const scratch = context.scratch(bytes);
+  const TimedLaunch timed(context, "sorting points");
+  sort(scratch);
   if (key_halves.Current() != keys.data()) std::swap(keys, other_keys);
   if (value_halves.Current() != values.data()) std::swap(values, other_values);
 }

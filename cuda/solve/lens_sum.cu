@@ -25,7 +25,9 @@ __device__ void multiply_add(Complex& sum, Complex a, Complex b) {
 /// A thread takes kRowGrain rows of kColumns columns. A warp reads the same values of `left`, and a block those of
 /// `right`. Four columns make the most of each value that is read, and two give a small product more threads.
 template <int kColumns>
-__global__ void __launch_bounds__(kWarp* kProductWarps, kColumns == 4 ? 5 : 4) multiply_lines(Product product) {
+__global__ void __launch_bounds__(kWarp* kProductWarps, kColumns == 4 ? 5 : 4)
+    multiply_lines(Product product, WarpRecord* records) {
+  const WarpClock clock(records);
   constexpr int kRows = Product::kRowGrain;
   const int64_t strips = ceil_div<int64_t>(product.columns, kColumns * kWarp);
   const int64_t groups = ceil_div<int64_t>(product.rows, kRows);
@@ -68,7 +70,9 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, kColumns == 4 ? 5 : 4) m
 }
 
 /// A block takes a tile, and its patches kWarp at a time: first their taps, and then each thread's cells of them.
-__global__ void __launch_bounds__(kWarp* kSheetWarps) spread_patches(Sheet sheet, const Complex* weights) {
+__global__ void __launch_bounds__(kWarp* kSheetWarps)
+    spread_patches(Sheet sheet, const Complex* weights, WarpRecord* records) {
+  const WarpClock clock(records);
   constexpr int kRows = kTile / kSheetWarps;
   __shared__ Complex across[kWarp][kTile];
   __shared__ __align__(16) Complex down[kWarp][kTile];
@@ -104,7 +108,8 @@ __global__ void __launch_bounds__(kWarp* kSheetWarps) spread_patches(Sheet sheet
 
 /// A warp takes a patch, in squares of kWarp cells. Each lane has a column of the square, and the tap of one row.
 __global__ void __launch_bounds__(kWarp* kSheetWarps)
-    gather_patches(Sheet sheet, int64_t first, int64_t end, Complex* values) {
+    gather_patches(Sheet sheet, int64_t first, int64_t end, Complex* values, WarpRecord* records) {
+  const WarpClock clock(records);
   const int64_t own = first + int64_t{blockIdx.x} * kSheetWarps + threadIdx.y;
   if (own >= end) return;
   const Patch patch = sheet.patches[own];
@@ -144,21 +149,18 @@ struct LensLoops {
     const int64_t columns = std::min(product.rows, product.depth) >= kManyLines ? 4 : 2;
     const int64_t blocks = ceil_div(product.columns, columns * kWarp) * ceil_div<int64_t>(units, kProductWarps);
     const auto kernel = columns == 4 ? multiply_lines<4> : multiply_lines<2>;
-    kernel<<<blocks, dim3(kWarp, kProductWarps), 0, executor.context().stream()>>>(product);
-    check(cudaGetLastError(), "multiplying lines");
+    executor.launch("multiplying lines", kernel, blocks, dim3(kWarp, kProductWarps), product);
   }
 
   static void spread(const Executor& executor, const Sheet& sheet, const Complex* weights) {
     const int tiles = sheet.across.tiles() * sheet.down.tiles();
-    spread_patches<<<tiles, dim3(kWarp, kSheetWarps), 0, executor.context().stream()>>>(sheet, weights);
-    check(cudaGetLastError(), "spreading patches");
+    executor.launch("spreading patches", spread_patches, tiles, dim3(kWarp, kSheetWarps), sheet, weights);
   }
 
   static void gather(const Executor& executor, const Sheet& sheet, int64_t first, int64_t end, Complex* values) {
     if (first == end) return;
     const auto blocks = ceil_div<int64_t>(end - first, kSheetWarps);
-    gather_patches<<<blocks, dim3(kWarp, kSheetWarps), 0, executor.context().stream()>>>(sheet, first, end, values);
-    check(cudaGetLastError(), "gathering patches");
+    executor.launch("gathering patches", gather_patches, blocks, dim3(kWarp, kSheetWarps), sheet, first, end, values);
   }
 };
 
