@@ -30,14 +30,6 @@ fs::path first_file(fs::path name) {
   return std::ranges::min(found, {}, [](const fs::path& file) { return std::pair(file.native().size(), file); });
 }
 
-/// One file of each shot, from `first` on.
-Paths files_from(const fs::path& first, const Settings& rendered) {
-  const std::string output = output_behind(rendered, first).stem().string();
-  const bool is_numbered = output.find('-') != std::string::npos &&
-                           output.find_last_not_of("0123456789") == output.rfind('-') && !output.ends_with('-');
-  return is_numbered ? numbered_set(first, first.stem().string().size() - output.size()) : Paths{first};
-}
-
 Settings settings_of(const fs::path& hologram) {
   if (std::error_code absent; !fs::exists(settings_file_beside(hologram), absent)) {
     throw InputError(settings_file_beside(hologram).string() + " is missing, and a video needs each frame's settings");
@@ -58,7 +50,7 @@ void run_playback(const Arguments& arguments, const fs::path& video) {
   const Settings rendered = settings_of(first), opening = viewed(arguments, first);
   const Paths files = arguments.holograms.size() > 1 ? arguments.holograms
                       : is_film(first)               ? Paths{first}
-                                                     : files_from(first, rendered);
+                                                     : exported_from(first, rendered);
   Paths inputs = files_read(opening);
   for (const fs::path& file : files) inputs.insert(inputs.end(), {file, settings_file_beside(file)});
 

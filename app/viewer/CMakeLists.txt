@@ -14,6 +14,7 @@ target_link_libraries(holosum_viewer PUBLIC holosum_library glfw glad::glad glm:
 
 include(Embed)
 file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
+list(APPEND resources ${PROJECT_SOURCE_DIR}/assets/scenes/marbles.png)
 foreach(font Inter-Regular Inter-SemiBold DejaVuSans)
   find_file(${font}_FILE ${font}.ttf PATH_SUFFIXES fonts REQUIRED)
   list(APPEND resources ${${font}_FILE})

@@ -21,6 +21,9 @@ const unsigned char kPointsFragment[] = {
 const unsigned char kSlm[] = {
 #include "slm.frag.inc"
 };
+const unsigned char kMarbles[] = {
+#include "marbles.png.inc"
+};
 const unsigned char kRegular[] = {
 #include "Inter-Regular.ttf.inc"
 };
@@ -40,6 +43,7 @@ std::string_view resource(std::string_view name) {
       {"points.vert", kPointsVertex},
       {"points.frag", kPointsFragment},
       {"slm.frag", kSlm},
+      {"marbles.png", kMarbles},
       {"Inter-Regular.ttf", kRegular},
       {"Inter-SemiBold.ttf", kBold},
       {"DejaVuSans.ttf", kOtherScripts},

@@ -1,5 +1,7 @@
 """Writes the sample scenes into the folder that holds this file."""
 
+import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -86,8 +88,54 @@ def write_two_sources() -> None:
     )
 
 
+def write_png(name: str, pixels: NDArray[np.uint8]) -> None:
+    """Of red, green and blue. Each row is stored as its difference from the one above."""
+    height, width, _ = pixels.shape
+    rows = np.diff(pixels, axis=0, prepend=np.uint8(0)).reshape(height, -1)
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(np.insert(rows, 0, 2, axis=1).tobytes(), 9),
+        b"IEND",
+    ]
+    body = b"".join(struct.pack(">I", len(own) - 4) + own + struct.pack(">I", zlib.crc32(own)) for own in chunks)
+    (FOLDER / name).write_bytes(b"\x89PNG\r\n\x1a\n" + body)
+
+
+def write_marbles(width: int = 960, height: int = 540) -> None:
+    """Striped marbles on a chequered floor, traced with four rays a pixel. The right half is the depth map."""
+    x, y = np.meshgrid(*((np.arange(2 * n) + 0.5 - n) / (2 * width) for n in (width, height)))
+    rays = unit(np.stack([x, -y - 0.5, np.full_like(x, 1.3)], -1))
+    eye, sun = np.array([0, 4.2, 0]), unit(np.array([-0.5, 0.8, -0.45]))
+    marbles = [
+        np.array([across, 0.8, along])
+        for across, along in ((-1.7, 8), (1.4, 8.8), (-0.5, 11.2), (3.2, 12.6), (-3.6, 14))
+    ]
+
+    def reach(start: Array, direction: Array, centre: Array) -> Array:
+        along = np.sum((centre - start) * direction, -1)
+        inside = along**2 - np.sum((centre - start) ** 2, -1) + centre[1] ** 2
+        return np.asarray(np.where((inside > 0) & (along > 0), along - np.sqrt(np.abs(inside)), np.inf))
+
+    reaches = np.stack([reach(eye, rays, centre) for centre in marbles] + [-eye[1] / rays[..., 1]])
+    seen, points = reaches.argmin(0), eye + reaches.min(0)[..., None] * rays
+    squares = (np.floor(2 * points[..., 0]) + np.floor(2 * points[..., 2])) % 2
+    colours, normals = (0.08 + 0.3 * squares)[..., None] * np.ones(3), np.broadcast_to([0.0, 1, 0], rays.shape).copy()
+    for number, centre in enumerate(marbles):
+        own = unit(points[seen == number] - centre)
+        stripes = np.sin(22 * own @ unit(np.array([np.cos(2 * number), 1, np.sin(2 * number)]))) > 0.4
+        normals[seen == number] = own
+        colours[seen == number] = np.where(stripes[:, None], 0.9, rainbow(np.array(number / 5)) ** 3)
+    lit = np.all([np.isinf(reach(points + 1e-6 * normals, sun, centre)) for centre in marbles], 0)
+    light = colours * (0.25 + 0.75 * lit * np.clip(normals @ sun, 0, 1))[..., None]
+    picture = light.reshape(height, 2, width, 2, 3).mean((1, 3)) ** (1 / 2.2)
+    nearness = 1 / points[::2, ::2, 2:].repeat(3, -1)
+    depth = (nearness - nearness.min()) / np.ptp(nearness)
+    write_png("marbles.png", np.rint(255 * np.concatenate([picture, depth], 1)).astype(np.uint8))
+
+
 if __name__ == "__main__":
     write_knot()
     write_ball()
     write_focus_rings()
     write_two_sources()
+    write_marbles()

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/export/sequence.hpp"
 #include "core/io/read/arrays.hpp"
 #include "core/io/read/level_table.hpp"
 #include "core/io/read/parts.hpp"
@@ -158,6 +159,13 @@ std::vector<StoredFiles> frames_around(Settings rendered, const std::filesystem:
   }
   rendered.hologram.frames = 1;
   return stored_frames(rendered, output_behind(rendered, file));
+}
+
+Paths exported_from(const std::filesystem::path& first, const Settings& rendered) {
+  const std::string output = output_behind(rendered, first).stem().string();
+  const bool is_numbered = output.find('-') != std::string::npos &&
+                           output.find_last_not_of("0123456789") == output.rfind('-') && !output.ends_with('-');
+  return is_numbered ? numbered_set(first, first.stem().string().size() - output.size()) : Paths{first};
 }
 
 Paths paths_of(const std::vector<StoredFiles>& holograms) {

@@ -20,6 +20,9 @@ std::vector<StoredFiles> stored_frames(const Settings& settings, const std::file
 /// The frames of the render that `file` came from, its own first. A file that was renamed stands alone.
 std::vector<StoredFiles> frames_around(Settings rendered, const std::filesystem::path& file);
 
+/// One file of each hologram of an exported sequence, from `first` on.
+Paths exported_from(const std::filesystem::path& first, const Settings& rendered);
+
 Paths paths_of(const std::vector<StoredFiles>& holograms);
 
 /// Its width and height are the files' own. Throws InputError if they do not hold the settings' channels and bits.

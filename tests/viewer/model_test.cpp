@@ -102,13 +102,32 @@ TEST(Focus, GoesToTheLitPointUnderTheMouse) {
   EXPECT_NEAR(focus_at(settings, sketch, {-2e-3, 0}, 1e-4).value_or(0), 0.1, 1e-6);
 }
 
-TEST(PerformanceLog, FollowsTheBusiestKernelWhileItRuns) {
-  const std::vector<KernelReport> not_yet_measured{{.name = "sort"}, {.name = "direct", .theoretical_occupancy = 0.5}};
-  Performance performance{.kernels = not_yet_measured};
-  record_launch(performance, {.kernel = "sort", .duration_ms = 1, .achieved_occupancy = 0.9}, 0);
-  record_launch(performance, {.kernel = "direct", .duration_ms = 7, .achieved_occupancy = 0.4}, 0);
-  record_kernels(performance, not_yet_measured, 2);
-  EXPECT_THAT(performance.occupancy, ElementsAre(testing::FieldsAre(2, 0.5, 0.4)));
+TEST(PerformanceLog, WeighsOnlyMeasuredOccupancyByItsTime) {
+  PerformanceLog log;
+  log.add_launch({.name = "sort", .theoretical_occupancy = 1, .achieved_occupancy = 0.9}, 1);
+  log.add_launch({.name = "direct", .theoretical_occupancy = 0.5, .achieved_occupancy = 0.4}, 2);
+  log.add_launch({.name = "direct", .theoretical_occupancy = 0.5}, 1);
+  log.add_launch({.name = "cuFFT"}, 2.5);
+  log.sample(2);
+  log.add_launch({.name = "cuFFT"}, 0.25);
+  log.sample(3);
+  EXPECT_THAT(log.now.occupancy, ElementsAre(testing::FieldsAre(2, 0.625, testing::DoubleEq(0.525))));
+  const std::vector<KernelUse>& kernels = log.now.launches.kernels;
+  ASSERT_EQ(kernels.size(), 3);
+  EXPECT_EQ(kernels[0].name, "direct");
+  EXPECT_EQ(kernels[0].launches, 2);
+  EXPECT_EQ(kernels[0].longest_ms, 2);
+  EXPECT_FALSE(kernels[1].achieved_occupancy);
+}
+
+TEST(PerformanceLog, KeepsTheLongestOfAnyNumberOfLaunchesInFewBars) {
+  PerformanceLog log;
+  for (int i = 0; i < 100'001; ++i) log.add_launch({.name = "step"}, i == 777 ? 9 : 0.5);
+  EXPECT_LE(log.now.bars.size(), 512);
+  double total_ms = 0;
+  for (const LaunchBar& bar : log.now.bars) total_ms += bar.total_ms;
+  EXPECT_EQ(total_ms, 50'009);
+  EXPECT_EQ(std::ranges::count(log.now.bars, 9, &LaunchBar::longest_ms), 1);
 }
 
 TEST(Folder, ListsFoldersAndThenMatchingFilesInAnyLetterCase) {

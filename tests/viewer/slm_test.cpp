@@ -113,6 +113,29 @@ TEST_F(SlmTest, FillsAMonitorAndSurvivesItsUnplugging) {
   EXPECT_NE(glfwGetWindowMonitor(slm.handle()), nullptr);
 }
 
+TEST_F(SlmTest, PlaysASequenceFromTheTimeLine) {
+  for (int i = 1; i <= 3; ++i) scratch.write(fmt::format("coil-{}.csv", i), helix(20 * i));
+  User& user = start([&](Settings& settings) {
+    settings.file.scene = scratch / "coil-1.csv";
+    settings.encoding.optimise = 0;
+  });
+  viewer::Timeline& timeline = user.workbench().timeline();
+  user.press("F11");
+  user.click("Loop");
+  user.click("Play");
+  user.wait_for("a second round", [&] { return timeline.state().shown > 4; });
+  user.press("space");
+  EXPECT_FALSE(timeline.is_playing());
+
+  const viewer::ui::Rect bar = user.find("Frame");
+  user.click(ImVec2(bar.max.x - 4, bar.centre().y));
+  user.press("Left");
+  EXPECT_EQ(timeline.state().frame, 1);
+  user.wait_until_idle();
+  export_as("second.png");
+  expect_to_show(user, pixels_of("second.png"));
+}
+
 TEST(Slm, KeepsTheLastFinishedFrameDuringASum) {
   const Scratch scratch;
   Gate gate;
@@ -125,7 +148,7 @@ TEST(Slm, KeepsTheLastFinishedFrameDuringASum) {
   ASSERT_EQ(finished.size(), 1);
 
   gate.close();
-  user.drag("wavelength 0", {40, 0});
+  user.enter("wavelength 0", "600");
   user.find("Stop");
   EXPECT_EQ(user.results().slm_images, finished);
 }

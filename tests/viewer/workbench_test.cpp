@@ -1,5 +1,5 @@
 // The workbench and its threads, without a window.
-#include <gmock/gmock.h>
+#include "tests/viewer/workbench_test.hpp"
 
 #include "app/viewer/model/relevance.hpp"
 #include "app/viewer/viewer.hpp"
@@ -9,42 +9,12 @@
 #include "core/io/read/samples.hpp"
 #include "core/io/settings/settings_file.hpp"
 #include "include/holosum/holosum.hpp"
-#include "tests/viewer/fixtures.hpp"
 
 namespace holosum::viewer {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class WorkbenchTest : public testing::Test {
- protected:
-  void start(OpenDevice device = open_backend) {
-    workbench.emplace(Startup{test::small_settings(scene), {}, scratch / "config/viewer.txt", std::move(device)},
-                      [] {});
-    workbench->wanted.average = false;
-  }
-
-  void wait_for(const std::function<bool()>& condition) {
-    const Stopwatch watch;
-    for (workbench->advance(); !condition(); workbench->advance()) {
-      if (watch.elapsed_ms() > 180'000) throw std::runtime_error("gave up waiting");
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-  }
-  void finish() {
-    wait_for([&] { return workbench->is_idle(); });
-  }
-  void set_wavelength(double wavelength) {
-    workbench->edit([&](Settings& settings) { settings.hologram.wavelengths = {wavelength}; });
-  }
-  const Results& results() { return workbench->results(); }
-
-  test::Scratch scratch;
-  std::filesystem::path scene = scratch.write("helix.csv", test::helix());
-  test::Gate gate;
-  std::optional<Workbench> workbench;
-};
 
 TEST_F(WorkbenchTest, RefinesThePlainFrameAtRestAndGivesTheModulatorOnlyThat) {
   start();
@@ -429,14 +399,11 @@ TEST_F(WorkbenchTest, PlaysEveryFrameOfARearrangement) {
     settings.hologram.size = {192, 192};
     settings.rearrange.step = 30e-6;
   });
-  std::set<int64_t> played;
-  wait_for([&] {
-    if (const std::optional<int64_t> frame = workbench->played()) played.insert(*frame);
-    return workbench->is_idle();
-  });
+  finish();
   EXPECT_EQ(workbench->error + results().error, "");
   EXPECT_GT(results().move_frames, 20);
-  EXPECT_EQ(std::ssize(played), results().move_frames);
+  EXPECT_EQ(workbench->timeline().state().shown, results().move_frames);
+  EXPECT_EQ(workbench->timeline().state().dropped, 0);
   ASSERT_NE(results().spots, nullptr);
   EXPECT_THAT(results().spots->spots.size(), testing::AnyOf(25, 36));
   EXPECT_GT(results().spots->score.uniformity, 0.99);

@@ -21,6 +21,16 @@ void upload(const SlmImage& image) {
   }
 }
 
+/// Santec's controller takes all three colours for one level, so wavelengths take turns.
+std::vector<SlmImage> images_for(Controller controller, const std::vector<SlmImage>& images) {
+  if (controller != Controller::kSantec) return images;
+  std::vector<SlmImage> single;
+  for (const SlmImage& image : images) {
+    for (const int channel : image.channels) single.push_back({image.frame, {channel}});
+  }
+  return single;
+}
+
 }  // namespace
 
 SlmPresenter::SlmPresenter(GLFWwindow* window)
@@ -63,11 +73,15 @@ void SlmPresenter::present(GLFWwindow* window, const std::stop_token& stop) {
   pass.use();
 
   size_t turn = 0;
+  std::vector<SlmImage> images;
+  SlmImage uploaded;
   Clock::time_point next_turn = Clock::now();
   while (true) {
     std::unique_lock lock(mutex_);
     const auto is_dirty = [this] { return dirty_; };
-    if (playlist_.images.size() < 2) {
+    if (playlist_.playhead != nullptr) {
+      ++turn;
+    } else if (images.size() < 2) {
       wake_.wait(lock, stop, is_dirty);
     } else if (!wake_.wait_until(lock, stop, next_turn, is_dirty)) {
       ++turn;  // One at a time: a late image delays the next, and none is skipped.
@@ -80,17 +94,30 @@ void SlmPresenter::present(GLFWwindow* window, const std::stop_token& stop) {
     dirty_ = false;
     lock.unlock();
 
+    const Clock::time_point refreshed = Clock::now();
+    const std::vector<SlmImage> next =
+        playlist.playhead != nullptr ? playlist.playhead->refresh(refreshed, playlist.refresh_rate) : playlist.images;
+    if (!next.empty() || images.empty()) {
+      images = images_for(playlist.controller, next.empty() ? playlist.images : next);
+      if (playlist.playhead != nullptr) turn = 0;
+    }
+
     glViewport(0, 0, playlist.framebuffer[0], playlist.framebuffer[1]);
     glClear(GL_COLOR_BUFFER_BIT);
-    if (!playlist.images.empty()) {
-      const SlmImage& image = playlist.images[turn % playlist.images.size()];
-      upload(image);
+    if (!images.empty()) {
+      const SlmImage& image = images[turn % images.size()];
+      if (std::exchange(uploaded, image) != image) upload(image);
       pass.set("bits", image.frame->shape.bits);
       pass.set("santec", playlist.controller == Controller::kSantec ? 1 : 0);
       pass.set("height", playlist.framebuffer[1]);
       pass.draw();
     }
     glfwSwapBuffers(window);
+    if (playlist.playhead == nullptr) continue;
+    glFinish();  // A driver may queue several swaps, and return before the refresh.
+    // A virtual screen has no refresh to wait for.
+    const std::chrono::duration<double> period(1 / playlist.refresh_rate);
+    if (Clock::now() - refreshed < period / 2) std::this_thread::sleep_until(refreshed + period);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "app/viewer/gl/window.hpp"
-#include "app/viewer/model/results.hpp"
+#include "app/viewer/model/playhead.hpp"
 
 namespace holosum::viewer::gl {
 
@@ -14,6 +14,8 @@ struct Playlist {
   double images_per_second = 30;
   Size framebuffer{};
   Controller controller = Controller::kGeneric;
+  Playhead* playhead = nullptr;  ///< While it plays, it gives the images, at each refresh.
+  double refresh_rate = 60;
   bool operator==(const Playlist&) const = default;
 };
 

@@ -21,16 +21,6 @@ std::string check_gamma(GLFWmonitor* monitor) {
   return {};
 }
 
-/// Santec's controller takes all three colours for one level, so wavelengths take turns.
-std::vector<SlmImage> images_for(Controller controller, const std::vector<SlmImage>& images) {
-  if (controller != Controller::kSantec) return images;
-  std::vector<SlmImage> single;
-  for (const SlmImage& image : images) {
-    for (const int channel : image.channels) single.push_back({image.frame, {channel}});
-  }
-  return single;
-}
-
 /// The size of a window with a pixel for each texel. Wayland counts it in points, of which a scaled output has fewer.
 Size window_size_for(const FrameShape& shape, GLFWwindow* window) {
   float scale = 1;
@@ -75,8 +65,11 @@ void SlmWindow::show(Workbench& workbench, std::span<const DisplayMonitor> conne
 
   if (const std::string failure = presenter_->failure(); !failure.empty()) throw std::runtime_error(failure);
   const Controller controller = workbench.settings().controller;
-  presenter_->play(
-      {images_for(controller, images), workbench.slm.images_per_second, framebuffer_size(window_.get()), controller});
+  Playlist playlist{images, workbench.slm.images_per_second, framebuffer_size(window_.get()), controller};
+  if (workbench.wanted.motion == Motion::kPlayed) playlist.playhead = &workbench.board().playhead;
+  if (monitor == nullptr && !connected.empty()) monitor = &connected.front();
+  if (monitor != nullptr && monitor->refresh_rate > 0) playlist.refresh_rate = monitor->refresh_rate;
+  presenter_->play(playlist);
   check(wanted, shape, controller);
 }
 

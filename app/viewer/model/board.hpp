@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "app/viewer/model/picture_exchange.hpp"
-#include "app/viewer/model/results.hpp"
+#include "app/viewer/model/playhead.hpp"
 #include "core/base/stopwatch.hpp"
 
 namespace holosum::viewer {
@@ -43,6 +43,7 @@ class Board {
   [[nodiscard]] double seconds() const { return clock_.elapsed_ms() / 1e3; }
 
   PictureExchange hologram, reconstruction, target;
+  Playhead playhead;
 
  private:
   std::function<void()> wake_;

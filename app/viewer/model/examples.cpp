@@ -1,16 +1,27 @@
 #include "app/viewer/model/examples.hpp"
 
+#include "app/viewer/resources.hpp"
 #include "core/io/settings/settings_file.hpp"
+#include "core/io/write/output_file.hpp"
 
 namespace holosum::viewer {
 namespace {
 
 constexpr auto kExamples = std::to_array<Example>({
     {"A clean picture",
-     "Turn the knot: the frame is plain and speckled while it moves, and is optimised when it rests. Target shows the "
+     "Turn the knot: it gets the steps that there is time for while it moves, and all of them at rest. Target shows "
+     "the "
      "aim.",
      R"(scene = "sample:knot.ply"
         wavelength = "638nm,520nm,450nm")"},
+    {"A picture with depth", "Click a marble in the reconstruction to focus on it. The nearer and further ones blur.",
+     R"(depth-in = "right"
+        depth-kind = "height"
+        wavelength = "638nm,520nm,450nm"
+        size = "960x540"
+        fill = 1
+        depth-range = "6mm,16mm")",
+     true, "marbles.png"},
     {"Parallax",
      "Drag the pupil at the top right sideways, and look round the strands. Texels this fine spread light widely.",
      R"(scene = "sample:knot.ply"
@@ -83,8 +94,15 @@ constexpr auto kExamples = std::to_array<Example>({
 
 }  // namespace
 
-Settings Example::settings(const Settings& current) const {
-  return parse_settings(toml, "example.toml", {.device = current.device, .engine = current.engine});
+Settings Example::settings(const Settings& current, const std::filesystem::path& folder) const {
+  Settings own = parse_settings(toml, "example.toml", {.device = current.device, .engine = current.engine});
+  if (file == nullptr) return own;
+  std::filesystem::create_directories(folder);
+  own.file.scene = std::filesystem::absolute(folder / (std::string("holosum-") + file));
+  OutputFile copy(own.file.scene);
+  copy.write(resource(file));
+  copy.commit();
+  return own;
 }
 
 std::span<const Example> examples() { return kExamples; }

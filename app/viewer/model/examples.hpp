@@ -1,4 +1,4 @@
-// The Examples menu. Their scenes are built in, so their settings can be saved and run anywhere.
+// The Examples menu. Their scenes are built into the program.
 #pragma once
 
 #include <span>
@@ -12,9 +12,10 @@ struct Example {
   const char* hint;  ///< What to look at, and what to try.
   const char* toml;
   bool average = true;
+  const char* file = nullptr;  ///< A resource that is its scene.
 
-  /// With the device and the engine of `current`.
-  [[nodiscard]] Settings settings(const Settings& current) const;
+  /// With the device and the engine of `current`. Its file, if it has one, is written into `folder`.
+  [[nodiscard]] Settings settings(const Settings& current, const std::filesystem::path& folder) const;
 };
 
 std::span<const Example> examples();

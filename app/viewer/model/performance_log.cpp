@@ -6,8 +6,7 @@
 namespace holosum::viewer {
 namespace {
 
-constexpr size_t kMostLaunches = 4096;
-constexpr size_t kMostSamples = 1024;
+constexpr size_t kMostBars = 512, kMostSamples = 1024, kMostRegions = 24;
 
 template <class T>
 void push_bounded(std::deque<T>& queue, const T& item, size_t most) {
@@ -15,48 +14,37 @@ void push_bounded(std::deque<T>& queue, const T& item, size_t most) {
   queue.push_back(item);
 }
 
-void merge(std::vector<KernelReport>& known, const std::vector<KernelReport>& latest) {
-  for (const KernelReport& kernel : latest) {
-    const auto same = std::ranges::find(known, kernel.name, &KernelReport::name);
-    if (same == known.end()) {
-      known.push_back(kernel);
-    } else {
-      const std::optional<double> measured = std::exchange(*same, kernel).achieved_occupancy;
-      if (!same->achieved_occupancy) same->achieved_occupancy = measured;
-    }
-  }
+LaunchBar joined(const LaunchBar& a, const LaunchBar& b) {
+  return {a.total_ms + b.total_ms, std::max(a.longest_ms, b.longest_ms)};
 }
 
 }  // namespace
 
-void begin_evaluation(Performance& performance) {
-  performance.launches.clear();
-  performance.launch_count = 0;
-  performance.tile_size = 0;
-  performance.longest_launch_ms = 0;
+void PerformanceLog::begin() {
+  now.launches = {};
+  now.bars.clear();
+  now.regions.clear();
+  launches_in_bar_ = 1;
 }
 
-void record_launch(Performance& performance, Launch launch, double piece_start_ms) {
-  launch.start_ms += piece_start_ms;
-  push_bounded(performance.launches, launch, kMostLaunches);
-  ++performance.launch_count;
-  performance.longest_launch_ms = std::max(performance.longest_launch_ms, launch.duration_ms);
-
-  const auto kernel = std::ranges::find(performance.kernels, launch.kernel, &KernelReport::name);
-  if (kernel != performance.kernels.end() && launch.achieved_occupancy) {
-    kernel->achieved_occupancy = launch.achieved_occupancy;
+void PerformanceLog::add_launch(const KernelReport& kernel, double ms) {
+  std::vector<LaunchBar>& bars = now.bars;
+  if (now.launches.launches % launches_in_bar_ == 0) {
+    if (bars.size() == kMostBars) {
+      for (size_t i = 0; i < kMostBars / 2; ++i) bars[i] = joined(bars[2 * i], bars[2 * i + 1]);
+      bars.resize(kMostBars / 2);
+      launches_in_bar_ *= 2;
+    }
+    bars.emplace_back();
   }
+  bars.back() = joined(bars.back(), {ms, ms});
+  now.launches.add(kernel, ms);
+  unsampled_.add(kernel, ms);
 }
 
-void record_kernels(Performance& performance, const std::vector<KernelReport>& kernels, double seconds) {
-  merge(performance.kernels, kernels);
-  const KernelReport* busiest = busiest_kernel(performance);
-  if (busiest == nullptr || !busiest->achieved_occupancy) return;
-  push_bounded(performance.occupancy, {seconds, busiest->theoretical_occupancy, *busiest->achieved_occupancy},
-               kMostSamples);
-}
+void PerformanceLog::add_region(const Region& region) { push_bounded(now.regions, region, kMostRegions); }
 
-void record_evaluations(Performance& performance, const std::vector<Evaluation>& channels, double seconds) {
+void PerformanceLog::add_evaluations(const std::vector<Evaluation>& channels) {
   if (channels.empty()) return;
   double terms = 0;
   double ms = 0;
@@ -65,22 +53,21 @@ void record_evaluations(Performance& performance, const std::vector<Evaluation>&
     ms += channel.evaluate_ms;
   }
   const Evaluation& last = channels.back();
-  performance.engine = last.engine;
-  performance.tile_size = last.tile_sizes.empty() ? 0 : last.tile_sizes.front();
-  performance.source_texels_per_second = ms > 0 ? 1e3 * terms / ms : 0;
-  record_kernels(performance, last.kernels, seconds);
+  now.engine = last.engine;
+  now.tile_size = last.tile_sizes.empty() ? 0 : last.tile_sizes.front();
+  now.source_texels_per_second = ms > 0 ? 1e3 * terms / ms : 0;
 }
 
-const KernelReport* busiest_kernel(const Performance& performance) {
-  const KernelReport* busiest = nullptr;
-  double most_ms = 0;
-  for (const KernelReport& kernel : performance.kernels) {
-    double ms = 0;
-    for (const Launch& launch : performance.launches) ms += launch.kernel == kernel.name ? launch.duration_ms : 0;
-    if (ms > most_ms) busiest = &kernel;
-    most_ms = std::max(most_ms, ms);
+void PerformanceLog::sample(double seconds) {
+  double ms = 0, theoretical = 0, achieved = 0;
+  for (const KernelUse& kernel : unsampled_.kernels) {
+    if (!kernel.achieved_occupancy) continue;
+    ms += kernel.total_ms;
+    theoretical += kernel.total_ms * kernel.theoretical_occupancy;
+    achieved += kernel.total_ms * *kernel.achieved_occupancy;
   }
-  return busiest;
+  unsampled_ = {};
+  if (ms > 0) push_bounded(now.occupancy, {seconds, theoretical / ms, achieved / ms}, kMostSamples);
 }
 
 }  // namespace holosum::viewer

@@ -1,21 +1,26 @@
-// Keeps a Performance up to date as a sum runs.
 #pragma once
 
 #include "app/viewer/model/results.hpp"
 
 namespace holosum::viewer {
 
-void begin_evaluation(Performance& performance);
+/// Keeps a Performance up to date as a hologram is made.
+class PerformanceLog {
+ public:
+  /// Forgets the launches of the hologram before.
+  void begin();
+  void add_launch(const KernelReport& kernel, double ms);
+  /// The texels that a launch of the sum added to.
+  void add_region(const Region& region);
+  void add_evaluations(const std::vector<Evaluation>& channels);
+  /// Adds a sample of the occupancy of the launches since the last one.
+  void sample(double seconds);
 
-/// `launch` starts from the beginning of its own channel.
-void record_launch(Performance& performance, Launch launch, double piece_start_ms);
+  Performance now;
 
-/// Takes in the latest reports on some kernels, and adds a sample of the busiest one's occupancy.
-void record_kernels(Performance& performance, const std::vector<KernelReport>& kernels, double seconds);
-
-void record_evaluations(Performance& performance, const std::vector<Evaluation>& channels, double seconds);
-
-/// The kernel that took most of the launches' time. Null if none of them is a reported one.
-const KernelReport* busiest_kernel(const Performance& performance);
+ private:
+  LaunchTally unsampled_;
+  int64_t launches_in_bar_ = 1;
+};
 
 }  // namespace holosum::viewer

@@ -1,7 +1,6 @@
 #include "app/viewer/model/renderer.hpp"
 
 #include "app/viewer/model/painting.hpp"
-#include "app/viewer/model/performance_log.hpp"
 #include "core/base/error.hpp"
 #include "core/export/plan.hpp"
 #include "core/io/write/packing.hpp"
@@ -10,8 +9,9 @@ namespace holosum::viewer {
 namespace {
 
 constexpr int64_t kSketchedPoints = 100'000;
-constexpr double kQuietMs = 300;  // A sum this short is not worth watching fill in.
-constexpr double kLiveMs = 50;    // Spots that are solved this quickly are solved during a drag too.
+constexpr double kQuietMs = 300;        // A sum this short is not worth watching fill in.
+constexpr double kLiveMs = 50;          // Spots that are solved this quickly are solved during a drag too.
+constexpr double kWatchPeriodMs = 250;  // Frames in motion have their launches timed only this often.
 constexpr int64_t kIdleFrames = 16;
 constexpr double kIdleAveragingMs = 6000;
 constexpr size_t kMostSlmBytes = size_t{2} << 30;
@@ -29,10 +29,9 @@ std::optional<FocalField> focal_field(const Modulation& modulation) {
 
 Renderer::Renderer(std::unique_ptr<Backend> backend, Board& board, Hook between_launches)
     : backend_(std::move(backend)), board_(&board), between_launches_(std::move(between_launches)) {
-  Performance performance{.kernels = backend_->kernels()};
   board.post([&](Results& results) {
     results.device = backend_->description();
-    results.performance = std::move(performance);
+    results.performance = {};
   });
 }
 
@@ -42,34 +41,97 @@ Renderer::~Renderer() {
   board_->target.release();
 }
 
-void Renderer::render(const Request& request, const std::stop_token& stop) {
-  check_shown_size(request.settings);
-  if (request.reloads != request_.reloads) {
+void Renderer::render(const Request& asked, const std::stop_token& stop) {
+  const Stopwatch clock;
+  check_shown_size(asked.settings);
+  if (asked.reloads != request_.reloads) {
     pipeline_.reload();
     further_.reset();
+    projector_.reset();
+    request_.reloads = asked.reloads;
   }
+  const Request request = still_of(asked, stop);
+  const HologramSettings &hologram = request.settings.hologram, &before = request_.settings.hologram;
+  if (hologram.size != before.size || hologram.frames != before.frames ||
+      hologram.wavelengths.size() != before.wavelengths.size())
+    pacer_ = {};
   if (Changes(request_.settings, request.settings).start_at(Stage::kWrite)) slm_frames_ = 0;
+  // The frame that ends a motion is made as those before it were, so that speckle does not flash up.
+  const bool in_motion = request.motion != Motion::kStill || request_.motion != Motion::kStill;
   request_ = request;
+  opened_ = asked.settings.file;
   // The window shows one image of a focal stack or a sweep.
   pipeline_.set_settings(with_one_image(request.stored.empty() ? request.settings : as_rendered(request.settings), 0));
   pipeline_.monitor = {stop, [this](const Launch& launch, double done) { on_launch(launch, done); }};
+  pipeline_.allows_darkness = request.reel || is_film(opened_.scene);
+  sum_clock_ = {};
+  next_picture_ms_ = kQuietMs;
 
-  if (!framed_ || !same_through(Stage::kCalibrate, *framed_, request)) {
-    const bool new_field = !framed_ || !same_through(Stage::kModulate, *framed_, request);
-    framed_.reset();
-    frame_ = nullptr;
-    // The recipe depends on the scene, which the board may already have.
-    if (request.stored.empty() && !is_pattern(request.settings)) load_scene();
-    if (new_field) sum();
-    read_stored_frames();
-    frames_.drafting = true;
-    post_frame();
-    framed_ = request;
-    // The plain frame is no draft of a rearrangement's.
-    const bool at_once = solve_ms_ < kLiveMs || !request.settings.rearrange.target.empty();
-    if (pipeline_.recipe().method == Method::kSpots && at_once) take_steps(stop);
+  if (framed_ && same_through(Stage::kCalibrate, *framed_, request)) return show_frame(stop);
+  watch_launches(false);
+  if (!in_motion || since_watched_.elapsed_ms() >= kWatchPeriodMs) {
+    since_watched_ = {};
+    performance_.begin();
+    watch_launches(true);
   }
+  const std::optional<int> steps =
+      make_frame(!framed_ || !same_through(Stage::kModulate, *framed_, request), in_motion, stop);
   show_frame(stop);
+  const double ms = clock.elapsed_ms(), optimise_ms = pipeline_.log.times.optimise_ms;
+  steps ? pacer_.record(*steps, optimise_ms, ms - optimise_ms) : pacer_.record_plain(ms);
+}
+
+Request Renderer::still_of(const Request& request, const std::stop_token& stop) {
+  std::shared_ptr<const Scene> opened;
+  board_->note([&](Results& results) {
+    results.still.reset();
+    const LoadedScene& loaded = results.loaded;
+    if (loaded.file == request.settings.file && loaded.reloads == request.reloads) opened = loaded.scene;
+  });
+  if (!request.reel) {
+    projector_.reset();
+    return request;
+  }
+  if (!projector_) projector_.emplace(*backend_);
+  const auto still = std::make_shared<const Request>(projector_->still_of(request, opened, stop));
+  board_->note([&](Results& results) { results.still = still; });
+  return *still;
+}
+
+std::optional<int> Renderer::make_frame(bool new_field, bool in_motion, const std::stop_token& stop) {
+  framed_.reset();
+  frame_ = nullptr;
+  // The recipe depends on the scene, which the board may already have.
+  if (request_.stored.empty() && !is_pattern(request_.settings)) load_scene();
+  const bool has_scene = pipeline_.recipe().has_scene();
+  if (new_field) {
+    verified_ = !has_scene;
+    board_->note([&](Results& results) {
+      results.verified_error.reset();
+      if (!has_scene) results.sketch.reset();
+    });
+    if (has_scene) sketch_scene();
+  }
+  read_stored_frames();
+
+  const Recipe& recipe = pipeline_.recipe();
+  const bool has_time = in_motion && recipe.method == Method::kPicture && recipe.steps() > 0;
+  const std::optional<int> steps = has_time ? pacer_.steps_within(request_.frame_ms, recipe.steps()) : std::nullopt;
+  // The plain frame is no draft of a rearrangement's.
+  const bool solves = recipe.method == Method::kSpots &&
+                      (solve_ms_ < kLiveMs || request_.reel || !request_.settings.rearrange.target.empty());
+  pipeline_.live = {steps.has_value(), steps};
+  frames_.watch = {};
+  frames_.drafting = !steps && !(solves && request_.reel);
+  if (frames_.drafting && new_field && has_scene) sum();
+  post_frame();
+  board_->note([](Results& results) {
+    results.psnr_by_step.clear();
+    ++results.holograms;
+  });
+  framed_ = request_;
+  if (solves && frames_.drafting) take_steps(stop);
+  return steps;
 }
 
 void Renderer::show_frame(const std::stop_token& stop) {
@@ -81,7 +143,9 @@ void Renderer::show_frame(const std::stop_token& stop) {
     paint_hologram(pipeline_, *frame_, view, board_->hologram);
     painted_ = request;
   }
-  if (request.slm && slm_frames_ == 0 && !is_draft()) add_slm_frame(*frame_);
+  const bool plays = request.motion == Motion::kPlayed;
+  if (request.slm && slm_frames_ == 0 && (plays || !is_draft())) add_slm_frame(*frame_);
+  while (plays && slm_frames_ < slm_frames_wanted()) add_slm_frame(further_frames(stop).frames.frame(slm_frames_));
   if (!request.slm) {
     slm_frames_ = 0;
     board_->note([](Results& results) { results.slm_images.clear(); });
@@ -92,15 +156,34 @@ void Renderer::show_frame(const std::stop_token& stop) {
     paint_target(pipeline_, request.exposure, board_->target);
     targeted_ = request;
   }
+  watch_launches(watches_);
+  post_performance();
+}
 
-  board_->note([&](Results& results) {
-    results.performance.times = pipeline_.log.times;
-    results.performance.bytes_in_use = backend_->memory().bytes_in_use();
-    results.performance.peak_bytes = backend_->memory().peak_bytes();
+// Setting the watcher again brings in the launches that it has yet to hear of.
+void Renderer::watch_launches(bool on) {
+  constexpr double kPostPeriodMs = 30;
+  watches_ = on;
+  if (!on) return backend_->watch_launches({});
+  since_posted_ = {};
+  backend_->watch_launches([this](const KernelReport& kernel, double ms) {
+    performance_.add_launch(kernel, ms);
+    if (since_posted_.elapsed_ms() >= kPostPeriodMs && sum_clock_.elapsed_ms() >= kQuietMs / 3) post_performance();
   });
 }
 
+void Renderer::post_performance() {
+  since_posted_ = {};
+  performance_.sample(board_->seconds());
+  Performance& now = performance_.now;
+  now.times = pipeline_.log.times;
+  now.bytes_in_use = backend_->memory().bytes_in_use();
+  now.peak_bytes = backend_->memory().peak_bytes();
+  board_->post([&](Results& results) { results.performance = now; });
+}
+
 void Renderer::load_scene() {
+  if (request_.settings.file != opened_) return projector_->load(pipeline_);
   LoadedScene loaded;
   board_->note([&](const Results& results) { loaded = results.loaded; });
   if (loaded.scene && loaded.file == request_.settings.file && loaded.reloads == request_.reloads) {
@@ -117,6 +200,7 @@ void Renderer::load_scene() {
 
 // The points are posted even if they light nothing, since seeing where they are is how that gets put right.
 void Renderer::sketch_scene() {
+  pipeline_.require_memory({.field = field_bytes(request_.settings)});
   const Modulation& modulation = pipeline_.modulation();
   Sketch sketch{.points = pipeline_.preview(kSketchedPoints), .grid = modulation.grid, .lens = focal_field(modulation)};
   const auto post = [&] {
@@ -139,41 +223,24 @@ void Renderer::sketch_scene() {
 }
 
 void Renderer::sum() {
-  const bool has_scene = pipeline_.recipe().has_scene();
-  verified_ = !has_scene;
-  board_->note([&](Results& results) {
-    results.verified_error.reset();
-    if (!has_scene) results.sketch.reset();
-  });
-  if (!has_scene) return;
-  pipeline_.require_memory({.field = field_bytes(request_.settings)});
-  sketch_scene();
-
-  sum_clock_ = {};
-  piece_.reset();
-  next_post_ms_ = kQuietMs / 3;
-  next_picture_ms_ = kQuietMs;
+  sum_clock_ = since_posted_ = {};
   pipeline_.field();
-  board_->note(
-      [&](Results& results) { record_evaluations(results.performance, pipeline_.log.evaluations, board_->seconds()); });
+  performance_.add_evaluations(pipeline_.log.evaluations);
 }
 
 void Renderer::on_launch(const Launch& launch, double done) {
+  const bool on_gpu = backend_->description().gpu.has_value();
+  if (watches_ && !on_gpu) performance_.add_launch({launch.kernel}, launch.duration_ms);
+  performance_.add_region(launch.region);
   board_->note([&](Results& results) {
-    Performance& performance = results.performance;
-    if (piece_ != pipeline_.log.piece_in_progress) {
-      if (!piece_) begin_evaluation(performance);
-      const auto& earlier = performance.launches;
-      piece_start_ms_ = earlier.empty() ? 0 : earlier.back().start_ms + earlier.back().duration_ms;
-      piece_ = pipeline_.log.piece_in_progress;
-    }
-    record_launch(performance, launch, piece_start_ms_);
     results.done = done;
     ++results.launches;
   });
   const Progress progress{sum_clock_.elapsed_ms(), done};
   between_launches_(progress);
-  if (progress.elapsed_ms >= next_post_ms_) show_progress(progress);
+  show_progress(progress);
+  // Drawing the window may take the very cores that the CPU sums on.
+  if (since_posted_.elapsed_ms() >= (on_gpu ? kQuietMs / 3 : 200)) post_performance();
 }
 
 void Renderer::show_progress(const Progress& progress) {
@@ -183,10 +250,6 @@ void Renderer::show_progress(const Progress& progress) {
     const double cost_ms = sum_clock_.elapsed_ms() - progress.elapsed_ms;
     next_picture_ms_ = progress.elapsed_ms + std::max(100.0, 20 * cost_ms);  // At most 5% of the sum's time.
   }
-  const std::vector<KernelReport> kernels = backend_->kernels();
-  board_->post([&](Results& results) { record_kernels(results.performance, kernels, board_->seconds()); });
-  // Drawing the window may take the very cores that the CPU sums on.
-  next_post_ms_ = progress.elapsed_ms + (backend_->description().gpu ? 30 : 200);
 }
 
 void Renderer::read_stored_frames() {
@@ -218,9 +281,7 @@ void Renderer::post_frame() {
     results.score = pictures.empty() ? std::nullopt : std::optional(overall(pictures));
     results.notes = frames_.notes();
     results.readout.reset();
-    if (!frames_.drafting) return;
-    results.psnr_by_step.clear();
-    ++results.holograms;
+    results.live_steps = pipeline_.live.steps;
   });
 }
 
@@ -241,13 +302,19 @@ void Renderer::take_steps(const std::stop_token& stop) {
   pipeline_.monitor = {stop};
   frames_.watch = {on_progress, on_step};
   frames_.drafting = false;
+  const bool was_hurried = std::exchange(pipeline_.live, {}).steps.has_value();
   try {
     post_frame();
   } catch (...) {
     frames_.drafting = true;
+    if (was_hurried) framed_.reset();  // Its frame was in the optimiser's own memory.
     throw;
   }
-  if (pipeline_.recipe().method == Method::kSpots) solve_ms_ = pipeline_.log.times.optimise_ms;
+  const StageTimes& times = pipeline_.log.times;
+  const Recipe& recipe = pipeline_.recipe();
+  if (recipe.method == Method::kSpots) solve_ms_ = times.optimise_ms;
+  if (recipe.method == Method::kPicture)
+    pacer_.record(recipe.steps(), times.optimise_ms, times.prepare_ms + times.reconstruct_ms);
 }
 
 void Renderer::add_slm_frame(const DeviceFrame& frame) {
@@ -319,7 +386,9 @@ void Renderer::set_activity(Activity activity) {
 
 bool Renderer::refine(const std::stop_token& stop) {
   if (!framed_) return false;
-  if (is_draft()) {
+  if (is_draft() || pipeline_.live.steps) {
+    if (!watches_) performance_.begin();
+    watch_launches(true);
     take_steps(stop);
     show_frame(stop);
     set_activity(Activity::kRefining);
@@ -354,6 +423,7 @@ Stages& Renderer::further_frames(const std::stop_token& stop) {
     return stages_;
   if (!further_) further_.emplace(*backend_);
   further_->pipeline.set_settings(pipeline_.settings());
+  further_->pipeline.allows_darkness = pipeline_.allows_darkness;
   further_->pipeline.set_scene(pipeline_.log.scene);
   further_->pipeline.monitor = {stop, [this](const Launch& /*launch*/, double /*done*/) {
                                   board_->note([](Results& results) { ++results.launches; });

@@ -4,6 +4,9 @@
 
 #include "app/viewer/model/board.hpp"
 #include "app/viewer/model/patience.hpp"
+#include "app/viewer/model/performance_log.hpp"
+#include "app/viewer/model/projector.hpp"
+#include "app/viewer/model/step_pacer.hpp"
 #include "core/pipeline/imager.hpp"
 
 namespace holosum::viewer {
@@ -18,7 +21,7 @@ class Renderer {
   ~Renderer();
 
   /// Makes whatever the request wants that is not on the board already. A new frame is a plain one, unless it
-  /// is for spots that are quickly solved.
+  /// is for spots that are quickly solved, or is in motion and has time for steps.
   void render(const Request& request, const std::stop_token& stop);
 
   /// Does the next piece of the work that can wait until the user pauses: the optimiser, the SLM's further
@@ -29,9 +32,14 @@ class Renderer {
   void read_out(Texel texel);
 
  private:
+  Request still_of(const Request& request, const std::stop_token& stop);
+  /// Returns the optimiser's steps, if it took any.
+  std::optional<int> make_frame(bool new_field, bool in_motion, const std::stop_token& stop);
   void load_scene();
   void sketch_scene();
   void sum();
+  void watch_launches(bool on);
+  void post_performance();
   void on_launch(const Launch& launch, double done);
   void show_progress(const Progress& progress);
   void read_stored_frames();
@@ -61,8 +69,11 @@ class Renderer {
   /// Frames that are made one at a time go through stages of their own after the first, or each would evict the results
   /// that a change of focus or of view starts from.
   std::optional<Stages> further_;
+  std::optional<Projector> projector_;  ///< While there is a reel.
+  StepPacer pacer_;
 
-  Request request_;
+  Request request_;      ///< For a still.
+  FileSettings opened_;  ///< The file that the user chose, of which the request may be for another frame.
   /// The requests that the board's frame, hologram, reconstruction and target answer.
   std::optional<Request> framed_, painted_, reconstructed_, targeted_;
   const DeviceFrame* frame_ = nullptr;
@@ -70,8 +81,10 @@ class Renderer {
   double solve_ms_ = std::numeric_limits<double>::infinity();  ///< Of the latest spots.
 
   Stopwatch sum_clock_;
-  std::optional<Piece> piece_;
-  double piece_start_ms_ = 0, next_post_ms_ = 0, next_picture_ms_ = 0;
+  double next_picture_ms_ = 0;
+  PerformanceLog performance_;
+  bool watches_ = false;
+  Stopwatch since_watched_, since_posted_;
 
   bool verified_ = false, surveyed_ = false;
   int64_t slm_frames_ = 0;

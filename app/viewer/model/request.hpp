@@ -1,7 +1,9 @@
 // What the window asks of the worker.
 #pragma once
 
-#include "core/export/stored.hpp"
+#include <memory>
+
+#include "app/viewer/model/reel.hpp"
 #include "core/settings/stage.hpp"
 
 namespace holosum::viewer {
@@ -21,12 +23,20 @@ inline bool is_rgb(const Settings& settings) {
   return wavelengths.size() == 3 && wavelengths[0] > wavelengths[1] && wavelengths[1] > wavelengths[2];
 }
 
+enum class Motion { kStill, kDragged, kPlayed };
+
 /// Pictures that are not wanted are not computed.
 struct Request {
   Settings settings;
   std::vector<StoredFiles> stored;  ///< Exported frames, which take the place of the scene.
   int64_t reloads = 0;              ///< Counts the times that every file was to be read again.
   bool stopped = false;
+
+  std::shared_ptr<const Reel> reel;  ///< Null for a still.
+  int64_t frame = 0;                 ///< Of the reel. While that is played, the playhead chooses it, and its time.
+  int64_t run = 0;                   ///< Changes whenever the playhead is set while it plays.
+  Motion motion = Motion::kStill;
+  double frame_ms = 1e3 / 30;  ///< What a frame in motion may take.
 
   bool hologram = true, reconstruction = true, target = false, slm = false;
   HologramView view;

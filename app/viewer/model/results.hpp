@@ -19,6 +19,7 @@ enum class Activity {
   kReconstructing,
   kOptimising,
   kRefining,
+  kPlaying,
   kStopped
 };
 
@@ -75,12 +76,18 @@ struct OccupancySample {
   double theoretical = 0, achieved = 0;
 };
 
-/// How the device did. The launches are those of the running evaluation, or else of the latest.
+/// One launch, or several in a row.
+struct LaunchBar {
+  double total_ms = 0, longest_ms = 0;
+};
+
+/// How the device did.
 struct Performance {
-  std::deque<Launch> launches;  ///< The last few thousand, with the channels end to end.
-  int64_t launch_count = 0;
-  double longest_launch_ms = 0;
-  std::vector<KernelReport> kernels;
+  // Since work on the latest hologram that was timed began.
+  LaunchTally launches;
+  std::vector<LaunchBar> bars;
+  std::deque<Region> regions;  ///< Of the sum's last few launches.
+
   std::deque<OccupancySample> occupancy;
 
   // Of the latest finished field.
@@ -102,6 +109,7 @@ struct Results {
   std::string lost_gpu;  ///< What happened to it.
 
   LoadedScene loaded;
+  std::shared_ptr<const Request> still;  ///< For the frame of a reel that was begun last.
   std::shared_ptr<const Sketch> sketch;  ///< Null for a test pattern or a stored hologram.
   RecipeRecord recipe;
   std::vector<std::string> notes;
@@ -111,7 +119,8 @@ struct Results {
   /// Of the optimiser, which begins when the settings rest: the latest channel's PSNR by step, and then the result.
   std::vector<float> psnr_by_step;
   std::optional<PictureScore> score;
-  std::vector<float> profile;  ///< Of a shape: the reconstruction's intensity across its middle, up to 1.
+  std::optional<int> live_steps;  ///< Those that a frame in motion had time for.
+  std::vector<float> profile;     ///< Of a shape: the reconstruction's intensity across its middle, up to 1.
   bool has_target = false;
   bool can_average = false;
 

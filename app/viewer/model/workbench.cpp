@@ -80,13 +80,14 @@ bool Workbench::advance() {
   bool changed = watch_files();
   changed = collect_results() || changed;
   changed = collect_export() || changed;
+  changed = follow_timeline() || changed;
   submit();
   remember();
   return changed;
 }
 
 bool Workbench::is_idle() const {
-  return is_answered() && !played_ && !export_ &&
+  return is_answered() && !timeline_.is_playing() && !timeline_.is_reading() && !export_ &&
          (results_.activity == Activity::kIdle || results_.activity == Activity::kStopped);
 }
 
@@ -137,13 +138,15 @@ void Workbench::open(const fs::path& file) {
 }
 
 void Workbench::open(const Example& example) {
-  edit([&](Settings& settings) { example_ = kept_ = settings = example.settings(settings); });
+  const fs::path folder = startup_.preferences.empty() ? fs::temp_directory_path() : startup_.preferences.parent_path();
+  edit([&](Settings& settings) { example_ = kept_ = settings = example.settings(settings, folder); });
   history.commit();
   settings_file_.clear();
   wanted.average = example.average;
   wanted.exposure = 0;
   notice = example.hint;
-  play();
+  timeline_.set_turntable(false);
+  if (!settings().rearrange.target.empty()) timeline_.play();
 }
 
 void Workbench::open_exported(Exported exported, Settings& settings) {
@@ -194,6 +197,11 @@ void Workbench::reload() {
   stopped_at_.reset();
 }
 
+void Workbench::stop() {
+  stopped_at_ = settings();
+  timeline_.pause();
+}
+
 void Workbench::probe(Texel texel) {
   const std::pair wanted_probe(texel, results_.holograms);
   if (std::exchange(probed_, wanted_probe) != wanted_probe) worker_.probe(texel);
@@ -220,19 +228,28 @@ void Workbench::save_settings(const fs::path& file, bool then_quit) {
 void Workbench::export_to(Product product, const fs::path& output) {
   attempt([&] {
     if (export_) throw InputError("An export is still running. Wait for it, or cancel it.");
-    check_export(settings(), product, {output}, inputs());
+    Request shown{settings(), shows_exported() ? exported_->frames : std::vector<StoredFiles>()};
+    if (wanted.reel) {
+      if (timeline_.is_playing() || !is_answered() || !results_.still)
+        throw InputError("Pause on a frame, and let it be made, before you export it.");
+      shown = *results_.still;
+    }
+    check_export(shown.settings, product, {output}, inputs());
     // The files that were asked about are those of these settings, whatever happens before the answer.
-    confirm_replacing(files_written(settings(), product, {output}),
-                      [this, product, output, asked = settings()] { start_export(product, output, asked); });
+    confirm_replacing(files_written(shown.settings, product, {output}),
+                      [this, product, output, shown, asked = settings()] {
+                        start_export(product, output, shown);
+                        exporting_ = asked;
+                      });
   });
 }
 
-void Workbench::start_export(Product product, const fs::path& output, const Settings& settings) {
+void Workbench::start_export(Product product, const fs::path& output, const Request& shown) {
+  const Settings& settings = shown.settings;
   ExportOrder order{product, output, settings, settings.device};
   if (!results_.lost_gpu.empty()) order.device.kind = DeviceChoice::Kind::kCpu;
   order.scene = scene_of(settings);
-  if (product == Product::kReconstruction && shows_exported()) order.stored = exported_->frames;
-  exporting_ = settings;
+  if (product == Product::kReconstruction) order.stored = shown.stored;
   export_ = std::make_unique<BackgroundExport>(std::move(order), startup_.open_device, wake_);
   if (product == Product::kHologram) last_output_ = output;
   notice.clear();
@@ -290,19 +307,39 @@ bool Workbench::watch_files() {
   return true;
 }
 
+bool Workbench::follow_timeline() {
+  const bool is_current = submitted_ && is_answered() && submitted_->settings == settings();
+  const std::shared_ptr<const Reel> reel = timeline_.reel();
+  if (timeline_.is_playing()) stopped_at_.reset();
+  try {
+    timeline_.follow(settings(), shows_exported() ? exported_->frames.front().front().path : fs::path(), wanted.reloads,
+                     is_current && !submitted_->stopped
+                         ? std::optional(results_.error.empty() ? results_.move_frames : 0)
+                         : std::nullopt);
+  } catch (const std::exception& failure) {
+    error = failure.what();
+  }
+  const Playhead::State before = std::exchange(played_, timeline_.state());
+  if (before.frame != played_.frame && !before.playing) stopped_at_.reset();
+  return before != played_ || reel != timeline_.reel();
+}
+
 void Workbench::submit() {
   if (stopped_at_ != settings()) stopped_at_.reset();
   wanted.settings = settings();
-  if (played_ && is_answered() && submitted_ && submitted_->settings.rearrange.frame == played_) {
-    played_ = ++*played_ < results_.move_frames && results_.error.empty() ? played_ : std::nullopt;
-  }
-  if (settings().rearrange.target.empty() || stopped_at_ || shows_exported()) played_.reset();
-  if (played_) wanted.settings.rearrange.frame = played_;
   wanted.stored = shows_exported() ? exported_->frames : std::vector<StoredFiles>();
-  // Hiding for every direction would make a drag several times slower.
-  if (const Settings& before = history.committed(); dragging && results_.sketch && !results_.sketch->is_physical() &&
-                                                    before.scene.views == settings().scene.views &&
-                                                    Changes(before, settings()).reach(Stage::kSum)) {
+  wanted.reel = played_.frames > 0 && played_.frame ? timeline_.reel() : nullptr;
+  const bool plays = wanted.reel && played_.playing;
+  const int64_t last_frame = std::exchange(wanted.frame, plays ? 0 : played_.frame.value_or(0));
+  wanted.run = plays ? played_.run : 0;
+  const Settings& before = history.committed();
+  const Changes changes(before, settings());
+  const bool scrubs = dragging && wanted.reel && (wanted.frame != last_frame || wanted.motion == Motion::kDragged);
+  const bool drags = scrubs || (dragging && changes.reach(Stage::kCalibrate));
+  wanted.motion = plays ? Motion::kPlayed : drags ? Motion::kDragged : Motion::kStill;
+  // Hiding for every direction would make a motion several times slower.
+  if ((plays || (dragging && changes.reach(Stage::kSum))) && wanted.stored.empty() && results_.sketch &&
+      !results_.sketch->is_physical() && before.scene.views == settings().scene.views) {
     wanted.settings.scene.views = 1;
   }
   wanted.stopped = stopped_at_.has_value();

@@ -6,6 +6,7 @@
 #include "app/viewer/model/file_watch.hpp"
 #include "app/viewer/model/history.hpp"
 #include "app/viewer/model/preferences.hpp"
+#include "app/viewer/model/timeline.hpp"
 #include "app/viewer/model/worker.hpp"
 #include "core/backends/open.hpp"
 
@@ -57,12 +58,9 @@ class Workbench {
   [[nodiscard]] bool shows_exported() const { return exported_ && exported_->is_shown_by(settings()); }
   void reload();
   /// Until the next change or reload.
-  void stop() { stopped_at_ = settings(); }
+  void stop();
   void probe(Texel texel);
-  /// Shows each frame of the settings' rearrangement in turn, as fast as they are made.
-  void play() { played_ = 0; }
-  /// The frame that is being played, if one is.
-  [[nodiscard]] std::optional<int64_t> played() const { return played_; }
+  [[nodiscard]] Timeline& timeline() { return timeline_; }
 
   [[nodiscard]] const std::filesystem::path& settings_file() const { return settings_file_; }
   /// These two ask before they replace a file, other than the settings file that is open.
@@ -93,10 +91,11 @@ class Workbench {
   void open_exported(Exported exported, Settings& settings);
   void confirm_quitting();
   void confirm_replacing(const Paths& files, std::function<void()> act);
-  void start_export(Product product, const std::filesystem::path& output, const Settings& settings);
+  void start_export(Product product, const std::filesystem::path& output, const Request& shown);
   [[nodiscard]] std::shared_ptr<const Scene> scene_of(const Settings& settings) const;
   [[nodiscard]] Paths inputs() const;
   bool watch_files();
+  bool follow_timeline();
   void submit();
   bool collect_results();
   void welcome(const LoadedScene& loaded);
@@ -114,7 +113,6 @@ class Workbench {
   std::optional<Settings> example_;  ///< The latest example's.
   std::optional<Exported> exported_;
   bool quit_ = false;
-  std::optional<int64_t> played_;
   /// The wavelengths, if nobody chose them: the default, the sample's or a list's. While the settings still have them,
   /// a list of sources that is opened brings its own.
   std::optional<std::vector<double>> unchosen_wavelengths_;
@@ -123,6 +121,8 @@ class Workbench {
   Stopwatch since_watch_;
 
   Board board_;
+  Timeline timeline_{board_.playhead, wake_};
+  Playhead::State played_;  ///< As it was last drawn.
   Results results_;
   std::optional<Request> submitted_;
   int64_t submitted_number_ = -1;

@@ -43,10 +43,11 @@ void Worker::serve() {
     const Stopwatch clock;
     try {
       if (task == Task::kRender) render();
+      if (task == Task::kPlay) play();
       if (task == Task::kRefine) refine();
       serve_probe();
     } catch (const Cancelled&) {
-      if (task == Task::kRender) wasted_ms_ += clock.elapsed_ms();
+      if (task == Task::kRender || task == Task::kPlay) wasted_ms_ += clock.elapsed_ms();
     } catch (const DeviceLost& loss) {
       if (gpu_lost_) {
         fail(task, loss.what());
@@ -69,15 +70,16 @@ Worker::Task Worker::await_task() {
   task_ = Task::kNone;
   const auto must_render = [&] { return retry_ || running_number_ != wanted_number_; };
   const auto called = [&] { return closing_ || probe_ || must_render(); };
-  if (refine_at_) {
-    wake_.wait_until(lock, *refine_at_, called);
+  const bool plays = wanted_.motion == Motion::kPlayed;
+  if (const std::optional<Clock::time_point> due = plays ? board_->playhead.next_cue() : refine_at_) {
+    wake_.wait_until(lock, *due, called);
   } else {
     wake_.wait(lock, called);
   }
   if (closing_) return Task::kNone;
 
   stop_ = {};
-  if (!must_render()) return task_ = probe_ ? Task::kProbe : Task::kRefine;
+  if (!must_render()) return task_ = probe_ ? Task::kProbe : plays ? Task::kPlay : Task::kRefine;
   running_ = wanted_;
   running_number_ = wanted_number_;
   retry_ = false;
@@ -86,15 +88,35 @@ Worker::Task Worker::await_task() {
 
 void Worker::render() {
   refine_at_.reset();
-  if (!running_.stopped) {
+  if (running_.motion == Motion::kPlayed) return;  // The change waits for the next frame's cue.
+  if (running_.stopped) return answer(Activity::kStopped);
+  open_device();
+  renderer_->render(running_, stop_.get_token());
+  refine_at_ = Clock::now() + kPause;
+  answer(Activity::kRefining);
+}
+
+void Worker::play() {
+  const std::optional<Playhead::Cue> cue = board_->playhead.cue(Clock::now());
+  // The window may have given the playhead another reel, whose request is on its way.
+  if (cue && cue->frame < running_.reel->frames) {
+    Request request = running_;
+    request.frame = cue->frame;
+    request.frame_ms = cue->frame_ms;
     open_device();
-    renderer_->render(running_, stop_.get_token());
-    refine_at_ = Clock::now() + kPause;
+    renderer_->render(request, stop_.get_token());
+    std::vector<SlmImage> images;
+    board_->note([&](const Results& results) { images = results.slm_images; });
+    board_->playhead.finish(*cue, std::move(images), Clock::now());
   }
+  answer(Activity::kPlaying);
+}
+
+void Worker::answer(Activity activity) {
   wasted_ms_ = 0;
   board_->post([&](Results& results) {
     results.answered = running_number_;
-    results.activity = running_.stopped ? Activity::kStopped : Activity::kRefining;
+    results.activity = activity;
     results.error.clear();
   });
 }
@@ -135,10 +157,12 @@ void Worker::lose_device(const std::string& what) {
 // The hologram is already there when refining fails otherwise, most likely for want of memory, so that is only a note.
 void Worker::fail(Task task, const std::string& what) {
   refine_at_.reset();
+  if (running_.motion == Motion::kPlayed)
+    board_->playhead.change([](Playhead::State& state) { state.playing = false; });
   board_->post([&](Results& results) {
     results.answered = running_number_;
     results.activity = Activity::kIdle;
-    if (task == Task::kRender) {
+    if (task == Task::kRender || task == Task::kPlay) {
       results.error = what;
     } else {
       results.notes.push_back(what);
@@ -152,8 +176,9 @@ void Worker::between_launches(std::optional<Progress> progress) {
     return;
   }
   const std::scoped_lock lock(mutex_);
-  if (!same_through(Stage::kModulate, wanted_, running_) && worth_restarting(*progress, wasted_ms_))
-    stop_.request_stop();
+  const bool outdated = !same_through(Stage::kModulate, wanted_, running_) ||
+                        (wanted_.frame != running_.frame && running_.motion != Motion::kPlayed);
+  if (outdated && worth_restarting(*progress, wasted_ms_)) stop_.request_stop();
 }
 
 }  // namespace holosum::viewer

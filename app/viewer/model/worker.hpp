@@ -24,12 +24,14 @@ class Worker {
   void probe(Texel texel);
 
  private:
-  enum class Task { kNone, kRender, kProbe, kRefine };
+  enum class Task { kNone, kRender, kPlay, kProbe, kRefine };
   using Clock = std::chrono::steady_clock;
 
   void serve();
   Task await_task();
   void render();
+  void play();
+  void answer(Activity activity);
   void refine();
   void serve_probe();
   void open_device();

@@ -54,6 +54,7 @@ void save(Workbench& workbench, FileDialog& files, bool then_quit) {
 }
 
 void ask_to_export(Workbench& workbench, FileDialog& files, Product product) {
+  workbench.timeline().pause();
   const bool hologram = product == Product::kHologram;
   std::vector<std::string> formats{".png", ".bmp", ".tif", ".npy", ".mat"};
   if (hologram) formats.emplace_back(".csv");
@@ -66,6 +67,13 @@ std::vector<Command> commands(Workbench& workbench, Arrangement& layout, Setting
                               FileDialog& files) {
   History& history = workbench.history;
   const bool can_export = workbench.running_export() == nullptr;
+  Timeline& timeline = workbench.timeline();
+  const bool has_reel = timeline.reel() != nullptr;
+  const auto step = [&timeline](int64_t by) {
+    timeline.pause();
+    timeline.seek(timeline.state().frame.value_or(0) + by);
+  };
+  const std::shared_ptr<const Sketch>& sketch = workbench.results().sketch;
   std::vector<Command> all{
       {"File", "Open…", kCtrl | ImGuiKey_O, [&] { fields.browse_scenes(); }},
       {"File", "Reload", ImGuiKey_F5, [&] { workbench.reload(); }},
@@ -83,7 +91,7 @@ std::vector<Command> commands(Workbench& workbench, Arrangement& layout, Setting
       {"Edit", "Find a setting", kCtrl | ImGuiKey_F, [&] { settings.focus_search(); }, true, false, true},
       {"Edit", "Copy as command line", kCtrlShift | ImGuiKey_C, [&] { copy_command_line(workbench); }},
       {"Edit", "Stop summing", ImGuiKey_Escape, [&] { workbench.stop(); },
-       !workbench.is_answered() || workbench.results().activity == Activity::kOptimising},
+       !workbench.is_answered() || timeline.is_playing() || workbench.results().activity == Activity::kOptimising},
 
       show_views(layout, "All views", ImGuiKey_1, ShownPanels::kAll),
       show_views(layout, "Scene only", ImGuiKey_2, ShownPanels::kScene),
@@ -94,6 +102,12 @@ std::vector<Command> commands(Workbench& workbench, Arrangement& layout, Setting
        layout.shows_device()},
       flip("Tiles on the hologram", ImGuiKey_T, layout.tiles),
       flip("SLM output", ImGuiKey_F11, workbench.slm.on),
+      {"View", "Play or pause", ImGuiKey_Space, [&] { timeline.is_playing() ? timeline.pause() : timeline.play(); },
+       has_reel, false, true},
+      {"", "", ImGuiKey_LeftArrow, [step] { step(-1); }, has_reel},
+      {"", "", ImGuiKey_RightArrow, [step] { step(1); }, has_reel},
+      {"View", "Turntable", 0, [&] { timeline.set_turntable(!timeline.is_turntable()); },
+       timeline.is_turntable() || (sketch && !sketch->is_physical()), timeline.is_turntable()},
       {"View", "Larger interface", kCtrl | ImGuiKey_Equal, [&] { zoom_interface(workbench, 0.125); }, true, false,
        true},
       {"View", "Smaller interface", kCtrl | ImGuiKey_Minus, [&] { zoom_interface(workbench, -0.125); }},

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "app/viewer/model/performance_log.hpp"
 #include "app/viewer/ui/device_plots.hpp"
 
 namespace holosum::viewer::ui {
@@ -46,15 +45,19 @@ void draw_controls(const Results& results, SettingFields& fields) {
           : results.why_not_gpu);
 }
 
-void draw_kernel(const KernelReport& kernel) {
+void draw_kernel(const KernelUse& kernel) {
+  fact(fmt::format("{} launches", kernel.launches), duration(kernel.total_ms),
+       "Their time in all. The longest took " + duration(kernel.longest_ms) + ".");
+  if (!has_occupancy(kernel))
+    return wrapped("This call runs several kernels, whose occupancy is not known.", colour::kDim);
   fact("Block, grid", shape(kernel.block) + ", " + shape(kernel.grid),
-       "Threads per block and blocks, in its latest launch.");
-  fact("Registers", std::to_string(kernel.registers), "Per thread.");
-  fact("Shared memory", bytes(kernel.shared_bytes), "Per block.");
+       "Threads per block and blocks, in its longest launch.");
+  fact("Registers, shared", fmt::format("{}, {}", kernel.registers, bytes(kernel.shared_bytes)),
+       "Registers per thread, and shared memory per block.");
   fact("Theoretical", percent(kernel.theoretical_occupancy), "The share of a multiprocessor's warps that fit on it.",
        colour::kSecond);
   fact("Limited by", kernel.limiter, "What runs out first.", colour::kWarning);
-  fact("Achieved", kernel.achieved_occupancy ? percent(*kernel.achieved_occupancy) : "not run",
+  fact("Achieved", kernel.achieved_occupancy ? percent(*kernel.achieved_occupancy) : "not measured",
        "The share that was really resident, from the warps' own clocks.", colour::kAccent);
 }
 
@@ -96,8 +99,9 @@ void draw_stages(const Workbench& workbench) {
 
 void draw_launches(const Workbench& workbench) {
   const Performance& performance = workbench.results().performance;
-  fact(fmt::format("{} launches, ms", performance.launch_count), "≤ " + duration(performance.longest_launch_ms),
-       "Each launch of the latest sum, when it began and how long it took; and the longest.");
+  fact(fmt::format("{} launches, ms", performance.launches.launches), "≤ " + duration(performance.launches.longest_ms),
+       "The launches for the latest hologram, end to end, and the longest. A bar for several is as tall as its "
+       "longest.");
   plot_launches(performance, 1e3 * workbench.settings().engine.launch_budget);
 }
 
@@ -119,18 +123,18 @@ void DevicePanel::draw(const Workbench& workbench, SettingFields& fields, Rect b
     draw();
   };
   if (on_gpu) {
-    const KernelReport* kernel = nullptr;
+    const KernelUse* kernel = nullptr;
     column("kernel", 1, [&] {
       kernel = choose_kernel(results.performance);
       if (kernel != nullptr) draw_kernel(*kernel);
     });
     column("by block size", 1, [&] {
       text("Occupancy by block size", colour::kDim);
-      if (kernel != nullptr) plot_occupancy_by_block_size(*kernel);
+      if (kernel != nullptr && has_occupancy(*kernel)) plot_occupancy_by_block_size(*kernel);
     });
     column("over time", 1, [&] {
       text("Occupancy over time", colour::kDim);
-      tooltip("Of the kernel that took most of each sum's time.");
+      tooltip("The mean over the kernels that were measured, each weighted by its time.");
       plot_occupancy_over_time(results.performance.occupancy);
     });
   } else {
@@ -140,17 +144,18 @@ void DevicePanel::draw(const Workbench& workbench, SettingFields& fields, Rect b
   column("stages", 1, [&] { draw_stages(workbench); });
 }
 
-const KernelReport* DevicePanel::choose_kernel(const Performance& performance) {
-  const std::vector<KernelReport>& kernels = performance.kernels;
-  if (kernels.empty()) return nullptr;
-  const auto chosen = std::ranges::find(kernels, chosen_kernel_, &KernelReport::name);
-  const KernelReport* kernel = chosen != kernels.end() ? &*chosen : busiest_kernel(performance);
-  if (kernel == nullptr) kernel = &kernels.front();
+const KernelUse* DevicePanel::choose_kernel(const Performance& performance) {
+  const std::vector<KernelUse>& kernels = performance.launches.kernels;
+  auto chosen = std::ranges::find(kernels, chosen_kernel_, &KernelUse::name);
+  if (chosen == kernels.end()) chosen = std::ranges::find_if(kernels, has_occupancy);
+  if (chosen == kernels.end()) return nullptr;
+  const KernelUse* kernel = &*chosen;
 
   if (dropdown("kernel", kernel->name, ImGui::GetContentRegionAvail().x)) {
     if (option("Whichever is busiest", chosen_kernel_.empty())) chosen_kernel_.clear();
-    for (const KernelReport& each : kernels) {
-      if (option(each.name, each.name == chosen_kernel_)) chosen_kernel_ = each.name;
+    for (const KernelUse& each : kernels) {
+      const std::string share = percent(each.total_ms / performance.launches.total_ms);
+      if (option(each.name + ", " + share, each.name == chosen_kernel_)) chosen_kernel_ = each.name;
     }
     ImGui::EndCombo();
   }

@@ -10,7 +10,7 @@ class DevicePanel {
   void draw(const Workbench& workbench, SettingFields& fields, Rect box);
 
  private:
-  const KernelReport* choose_kernel(const Performance& performance);
+  const KernelUse* choose_kernel(const Performance& performance);
 
   std::string chosen_kernel_;  ///< Empty for the busiest.
 };

@@ -76,25 +76,22 @@ void plot_occupancy_over_time(const std::deque<OccupancySample>& samples) {
 }
 
 void plot_launches(const Performance& performance, double budget_ms) {
-  const std::deque<Launch>& launches = performance.launches;
-  const bool all_kept = std::ssize(launches) == performance.launch_count;
-  const double first = all_kept ? 0 : launches.front().start_ms;
-  const double last = launches.empty() ? 0 : launches.back().start_ms + launches.back().duration_ms;
-  const double end = std::max(last, first + 0.01);
-  const double top = 1.3 * std::max(budget_ms, performance.longest_launch_ms);
+  const double end = std::max(performance.launches.total_ms, 0.01);
+  const double top = 1.3 * std::max(budget_ms, performance.launches.longest_ms);
 
   if (!begin_plot("launches")) return;
-  ImPlot::SetupAxisLimits(ImAxis_X1, first, end + 0.08 * (end - first), ImPlotCond_Always);
+  ImPlot::SetupAxisLimits(ImAxis_X1, 0, 1.08 * end, ImPlotCond_Always);
   ImPlot::SetupAxisLimits(ImAxis_Y1, 0, top, ImPlotCond_Always);
   ImPlot::SetupAxisFormat(ImAxis_X1, end < 100 ? "%.3g" : "%.0f");
-  ImPlot::SetupAxisTicks(ImAxis_X1, first, end, 3);
+  ImPlot::SetupAxisTicks(ImAxis_X1, 0, end, 3);
   ImPlot::PushPlotClipRect();
-  for (const Launch& launch : launches) {
-    const ImVec2 from = ImPlot::PlotToPixels(launch.start_ms, launch.duration_ms);
-    const ImVec2 to = ImPlot::PlotToPixels(launch.start_ms + launch.duration_ms, 0);
+  double start_ms = 0;
+  for (const LaunchBar& bar : performance.bars) {
+    const ImVec2 from = ImPlot::PlotToPixels(start_ms, bar.longest_ms);
+    const ImVec2 to = ImPlot::PlotToPixels(start_ms += bar.total_ms, 0);
     ImPlot::GetPlotDrawList()->AddRectFilled({from.x, std::min(from.y, to.y - 1)},
                                              {std::max(to.x - 1, from.x + 1), to.y},
-                                             launch.duration_ms > 2 * budget_ms ? colour::kError : colour::kAccent);
+                                             bar.longest_ms > 2 * budget_ms ? colour::kError : colour::kAccent);
   }
   ImPlot::PopPlotClipRect();
   ImPlot::SetNextLineStyle(floats(colour::kWarning), em() / 16);

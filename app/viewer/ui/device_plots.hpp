@@ -11,7 +11,7 @@ void plot_occupancy_by_block_size(const KernelReport& kernel);
 /// Theoretical and achieved, over the seconds up to the latest sample.
 void plot_occupancy_over_time(const std::deque<OccupancySample>& samples);
 
-/// A timeline of launches, each as tall as it was long, against the budget.
+/// The launches end to end, each as tall as it was long, against the budget.
 void plot_launches(const Performance& performance, double budget_ms);
 
 }  // namespace holosum::viewer::ui

@@ -132,11 +132,9 @@ void HologramPanel::draw_tiles(const Workbench& workbench) const {
     for (int x = tile; x < size[0]; x += tile) list->AddLine(place(x, 0), place(x, size[1]), line, em(0.06F));
     for (int y = tile; y < size[1]; y += tile) list->AddLine(place(0, y), place(size[0], y), line, em(0.06F));
   }
-  constexpr int64_t kShownLaunches = 24;
-  const int64_t count = std::ssize(performance.launches);
-  for (int64_t i = std::max<int64_t>(0, count - kShownLaunches); i < count; ++i) {
-    const auto [column, row, width, height] = performance.launches[i].region;
-    const float strength = 1 - static_cast<float>(count - 1 - i) / kShownLaunches;
+  float strength = 0;
+  for (const auto [column, row, width, height] : performance.regions) {
+    strength = std::min(1.0F, strength + 1.0F / static_cast<float>(performance.regions.size()));
     list->AddRect(place(column, row), place(column + width, row + height), colour::faded(colour::kAccent, strength), 0,
                   0, em(0.1F));
   }

@@ -2,6 +2,7 @@
 
 #include "app/viewer/ui/figures_panel.hpp"
 #include "app/viewer/ui/menu_bar.hpp"
+#include "app/viewer/ui/timeline_panel.hpp"
 
 namespace holosum::viewer::ui {
 
@@ -29,6 +30,7 @@ void Interface::draw(const std::vector<std::string>& slm_warnings) {
   draw_figures_panel(workbench, sidebar.cut_bottom(em(11.5F), gap));
   settings_.draw(workbench, fields_, slm_warnings, sidebar);
   if (layout_.shows_device()) device_.draw(workbench, fields_, rest.cut_bottom(bottom_height, gap));
+  if (workbench.timeline().reel()) draw_timeline(workbench.timeline(), rest.cut_bottom(em(2.1F), gap));
   draw_errors(workbench, rest, gap);
   draw_views(rest, gap);
 

@@ -43,9 +43,6 @@ void plot_shares(const SpotSurvey& survey, ImVec2 corner) {
 void draw_spots(const Workbench& workbench, const PictureView& view, const PictureView::Pointer& pointer, Rect canvas) {
   const Results& results = workbench.results();
   const Rect inside = canvas.inset(em(0.4F));
-  if (const std::optional<int64_t> frame = workbench.played()) {
-    return draw_badge(inside.min, {0, 0}, fmt::format("Frame {} of the rearrangement", *frame));
-  }
   if (!results.spots || results.spots->spots.empty()) return;
   plot_shares(*results.spots, inside.min + ImVec2(0, results.averaged_frames > 1 ? em(1.6F) : 0));
   const SeenSpot* spot = spot_under(workbench, view, pointer);
@@ -84,12 +81,7 @@ void follow_framing(Workbench& workbench, const PictureView& view, const Picture
 
   const SmallText small;
   const float gap = em(0.2F);
-  const bool plays = !workbench.settings().rearrange.target.empty() && !workbench.shows_exported();
-  place_in_corner(canvas, (plays ? button_width("Play") + gap : 0) + button_width("Fit") + gap + button_width("Field"));
-  if (plays) {
-    if (button("Play", "Show the frames of the rearrangement in turn")) workbench.play();
-    ImGui::SameLine(0, gap);
-  }
+  place_in_corner(canvas, button_width("Fit") + gap + button_width("Field"));
   const bool fit = button("Fit", "Show the scene (F). Scroll to zoom, drag to pan, and double-click a spot to see it.");
   ImGui::SameLine(0, gap);
   const bool whole = button("Field", "Show all that light can reach");

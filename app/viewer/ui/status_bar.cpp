@@ -6,9 +6,9 @@ namespace holosum::viewer::ui {
 namespace {
 
 std::string_view describe(Activity activity) {
-  constexpr std::array kWords{
-      "Ready",          "Starting the device", "Reading the scene",       "Preparing the scene",     "Summing",
-      "Reconstructing", "Optimising",          "Verifying and averaging", "Stopped. F5 starts again"};
+  constexpr std::array kWords{"Ready",   "Starting the device",     "Reading the scene", "Preparing the scene",
+                              "Summing", "Reconstructing",          "Optimising",        "Verifying and averaging",
+                              "Playing", "Stopped. F5 starts again"};
   return kWords.at(static_cast<size_t>(activity));
 }
 
@@ -48,7 +48,10 @@ void StatusBar::draw(Workbench& workbench, const std::vector<std::string>& slm_w
   const double rate = holograms_per_second(results.holograms);
   ImGui::AlignTextToFramePadding();
   if (rate > 0 && !workbench.is_idle()) {
-    text(fmt::format("{:.0f} holograms a second", rate), colour::kAccent);
+    const std::string steps = results.live_steps ? fmt::format(", with {} step{} each", *results.live_steps,
+                                                               results.live_steps == 1 ? "" : "s")
+                                                 : "";
+    text(fmt::format("{:.0f} holograms a second{}", rate, steps), colour::kAccent);
   } else {
     text(describe(results.activity), colour::kDim);
     if ((results.activity == Activity::kSumming || results.activity == Activity::kOptimising) && results.done > 0) {

@@ -144,7 +144,7 @@ void time_frames_during_direct_sum(User& user) {
       "{:.1f} s of a direct sum: {} frames; ms at the median {:.1f}, 99% {:.1f}, longest {:.1f}; longest launch "
       "{:.1f}\n",
       watch.elapsed_ms() / 1e3, frame_ms.size(), frame_ms[frame_ms.size() / 2], frame_ms[frame_ms.size() * 99 / 100],
-      frame_ms.back(), user.results().performance.longest_launch_ms);
+      frame_ms.back(), user.results().performance.launches.longest_ms);
 }
 
 void run(int64_t points, int64_t width, int64_t height) {

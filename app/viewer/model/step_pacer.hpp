@@ -1,0 +1,27 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+namespace holosum::viewer {
+
+/// Finds how many of the optimiser's steps fit in a frame's time, from how long the latest frames took.
+class StepPacer {
+ public:
+  /// At most `most`. None where not even one fits, and the frame must be plain.
+  [[nodiscard]] std::optional<int> steps_within(double frame_ms, int most) const;
+
+  /// `other_ms` went to all but the optimiser.
+  void record(int steps, double optimise_ms, double other_ms);
+  void record_plain(double ms) { plain_ms_ = ms; }
+
+ private:
+  struct Cost {
+    double step_ms, other_ms;
+  };
+
+  std::deque<Cost> costs_;
+  std::optional<double> plain_ms_;
+};
+
+}  // namespace holosum::viewer
