@@ -67,6 +67,13 @@ LaunchTimer::Known& LaunchTimer::know(const char* name, const LaunchShape& shape
     for (const int size : {32, 64, 128, 256, 512})
       report.by_block_size.push_back(theoretical_occupancy(card, attributes, size));
   }
+  // Versions of one kernel whose resources differ must not share their figures.
+  const auto clashes = [&](const auto& entry) {
+    const KernelReport& other = entry.second.report;
+    return other.name == report.name && other.theoretical_occupancy != report.theoretical_occupancy;
+  };
+  for (int version = 2; std::ranges::any_of(known_, clashes); ++version)
+    report.name = std::string(name) + " " + std::to_string(version);
   return known_[key] = {std::move(report)};
 }
 

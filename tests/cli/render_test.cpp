@@ -111,6 +111,38 @@ TEST_F(Render, ReportsTheCpusOwnFigures) {
   }
 }
 
+TEST_F(Render, ReportsEverySolversLaunchesOnAGpu) {
+  if (std::getenv("HOLOSUM_REQUIRE_GPU") == nullptr &&
+      json::parse(succeed("holosum devices --json").out).contains("why_no_gpu"))
+    GTEST_SKIP() << "there is no GPU";
+  for (const std::string scene : {"model.xyz", "shape:disc --fill 0.3", "array:square --spots 3x3 --spacing 60um",
+                                  "array:square --spots 3x3 --fourier-lens 100mm"}) {
+    const auto launches_with = [&](int steps) {
+      const std::string command =
+          "holosum render --size 256x256 --device cuda --optimise " + std::to_string(steps) + " " + scene;
+      succeed(command + " -o bare.png");
+      succeed(command + " -o timed.png --report r.json");
+      EXPECT_TRUE(folder_.read("bare.png") == folder_.read("timed.png")) << scene;
+      const json report = json::parse(folder_.read("r.json"));
+      int launches = 0, measured = 0;
+      for (const json& kernel : report.at("kernels")) {
+        launches += kernel.at("launches").get<int>();
+        EXPECT_LE(kernel.at("longest_ms"), report.at("longest_launch_ms"));
+        if (kernel.at("name").get<std::string>().starts_with("cuFFT")) {
+          EXPECT_FALSE(kernel.contains("achieved_occupancy"));
+        }
+        if (kernel.value("achieved_occupancy", json()).is_null()) continue;
+        ++measured;
+        EXPECT_LE(kernel.at("achieved_occupancy"), kernel.at("theoretical_occupancy")) << kernel.at("name");
+      }
+      EXPECT_EQ(report.at("launches"), launches);
+      EXPECT_GT(measured, 3) << scene;
+      return launches;
+    };
+    EXPECT_GT(launches_with(6), launches_with(2) + 4) << scene;
+  }
+}
+
 using Info = test::Program;
 
 TEST_F(Info, GivesTheSceneAsItIsStored) {

@@ -8,6 +8,9 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
+/// The last frame stays for this many, so that a refresh is sure to find it.
+constexpr int kLastTurns = 2;
+
 Playhead::Clock::duration lasting(double seconds) {
   return std::chrono::ceil<Playhead::Clock::duration>(Seconds(seconds));
 }
@@ -38,7 +41,7 @@ std::optional<Playhead::Time> Playhead::next_cue() const {
   const std::scoped_lock lock(mutex_);
   if (!state_.playing || state_.frames == 0) return std::nullopt;
   if (!origin_) return Time();
-  return *origin_ + lasting(static_cast<double>(cued_ + (is_at_end() ? 1 : 0) - first_turn_) / state_.rate);
+  return *origin_ + lasting(static_cast<double>(cued_ + (is_at_end() ? kLastTurns : 0) - first_turn_) / state_.rate);
 }
 
 std::optional<Playhead::Cue> Playhead::cue(Time now) {
@@ -68,6 +71,10 @@ void Playhead::finish(const Cue& cue, std::vector<SlmImage> images, Time now) {
   if (cue.run != state_.run) return;
   if (!origin_) {
     origin_ = images.empty() ? now : now + lasting(1 / state_.rate);
+    first_turn_ = cue.turn;
+  }
+  if (is_at_end() && turn_after(Seconds(now - *origin_).count()) >= cue.turn) {
+    origin_ = now;
     first_turn_ = cue.turn;
   }
   if (images.empty()) return count(cue.turn);
