@@ -6,23 +6,19 @@
 #include "core/base/portable.hpp"
 #include "cuda/runtime/check.hpp"
 #include "cuda/runtime/context.hpp"
-#include "cuda/runtime/warp_clock.cuh"
 
 namespace holosum::cuda {
 
 inline constexpr int kExecutorBlock = 256;
 
 template <class Body>
-__global__ void __launch_bounds__(kExecutorBlock) each_index(int64_t count, Body body, WarpRecord* records) {
-  const WarpClock clock(records);
+__global__ void __launch_bounds__(kExecutorBlock) each_index(int64_t count, Body body) {
   const int64_t i = int64_t{blockIdx.x} * kExecutorBlock + threadIdx.x;
   if (i < count) body(i);
 }
 
 template <class Body>
-__global__ void __launch_bounds__(kExecutorBlock)
-    each_texel(int64_t width, int64_t height, Body body, WarpRecord* records) {
-  const WarpClock clock(records);
+__global__ void __launch_bounds__(kExecutorBlock) each_texel(int64_t width, int64_t height, Body body) {
   const int64_t column = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (column >= width) return;
   for (int64_t row = blockIdx.y * blockDim.y + threadIdx.y; row < height; row += gridDim.y * blockDim.y) {
@@ -32,8 +28,7 @@ __global__ void __launch_bounds__(kExecutorBlock)
 
 template <class T, class Term, class Combine>
 __global__ void __launch_bounds__(kExecutorBlock)
-    reduce_blocks(int64_t count, T total, Term term, Combine combine, T* per_block, WarpRecord* records) {
-  const WarpClock clock(records);
+    reduce_blocks(int64_t count, T total, Term term, Combine combine, T* per_block) {
   for (int64_t i = blockIdx.x * kExecutorBlock + threadIdx.x; i < count; i += gridDim.x * kExecutorBlock) {
     total = combine(total, term(i));
   }

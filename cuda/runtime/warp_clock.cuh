@@ -5,7 +5,8 @@
 namespace holosum::cuda {
 
 /// Lives for the length of a kernel, and records when its warp came and went. With no records it does nothing.
-/// The block's first side must be a whole number of warps.
+/// The block's first side must be a whole number of warps. Even unused, it may cost a kernel registers, so the
+/// executor's small ones go without.
 class WarpClock {
  public:
   __device__ explicit WarpClock(WarpRecord* records) : records_(records) {

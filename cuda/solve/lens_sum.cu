@@ -3,6 +3,7 @@
 #include "cuda/engine/residency.cuh"
 #include "cuda/optics/cufft_transform.hpp"
 #include "cuda/runtime/executor.cuh"
+#include "cuda/runtime/warp_clock.cuh"
 #include "cuda/stages.hpp"
 
 namespace holosum::cuda {

@@ -111,9 +111,12 @@ TEST(PerformanceLog, WeighsOnlyMeasuredOccupancyByItsTime) {
   log.sample(2);
   log.add_launch({.name = "cuFFT"}, 0.25);
   log.sample(3);
-  EXPECT_THAT(log.now.occupancy, ElementsAre(testing::FieldsAre(2, 0.625, testing::DoubleEq(0.525))));
+  log.add_launch({.name = "step", .theoretical_occupancy = 0.75}, 0.5);
+  log.sample(4);
+  EXPECT_THAT(log.now.occupancy, ElementsAre(testing::FieldsAre(2, 0.625, testing::DoubleEq(0.525)),
+                                             testing::FieldsAre(4, 0.75, testing::IsNan())));
   const std::vector<KernelUse>& kernels = log.now.launches.kernels;
-  ASSERT_EQ(kernels.size(), 3);
+  ASSERT_EQ(kernels.size(), 4);
   EXPECT_EQ(kernels[0].name, "direct");
   EXPECT_EQ(kernels[0].launches, 2);
   EXPECT_EQ(kernels[0].longest_ms, 2);

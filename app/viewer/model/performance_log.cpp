@@ -1,7 +1,7 @@
 #include "app/viewer/model/performance_log.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
 
 namespace holosum::viewer {
 namespace {
@@ -59,15 +59,24 @@ void PerformanceLog::add_evaluations(const std::vector<Evaluation>& channels) {
 }
 
 void PerformanceLog::sample(double seconds) {
-  double ms = 0, theoretical = 0, achieved = 0;
+  struct Sums {
+    double ms = 0, theoretical = 0, achieved = 0;
+  } known, measured;
   for (const KernelUse& kernel : unsampled_.kernels) {
-    if (!kernel.achieved_occupancy) continue;
-    ms += kernel.total_ms;
-    theoretical += kernel.total_ms * kernel.theoretical_occupancy;
-    achieved += kernel.total_ms * *kernel.achieved_occupancy;
+    const auto add_to = [&](Sums& sums) {
+      sums.ms += kernel.total_ms;
+      sums.theoretical += kernel.total_ms * kernel.theoretical_occupancy;
+      sums.achieved += kernel.total_ms * kernel.achieved_occupancy.value_or(0);
+    };
+    if (has_occupancy(kernel)) add_to(known);
+    if (kernel.achieved_occupancy) add_to(measured);
   }
   unsampled_ = {};
-  if (ms > 0) push_bounded(now.occupancy, {seconds, theoretical / ms, achieved / ms}, kMostSamples);
+  if (known.ms == 0) return;
+  const bool mostly_measured = 2 * measured.ms > known.ms;
+  const Sums& sums = mostly_measured ? measured : known;
+  push_bounded(now.occupancy, {seconds, sums.theoretical / sums.ms, mostly_measured ? sums.achieved / sums.ms : NAN},
+               kMostSamples);
 }
 
 }  // namespace holosum::viewer

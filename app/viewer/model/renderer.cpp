@@ -61,7 +61,10 @@ void Renderer::render(const Request& asked, const std::stop_token& stop) {
   request_ = request;
   opened_ = asked.settings.file;
   // The window shows one image of a focal stack or a sweep.
-  pipeline_.set_settings(with_one_image(request.stored.empty() ? request.settings : as_rendered(request.settings), 0));
+  Settings settings = with_one_image(request.stored.empty() ? request.settings : as_rendered(request.settings), 0);
+  // The card breaks off a launch to draw the window, and that time must fit in the budget too.
+  if (double& budget = settings.engine.launch_budget; backend_->description().gpu && budget >= 1e-3) budget /= 2;
+  pipeline_.set_settings(settings);
   pipeline_.monitor = {stop, [this](const Launch& launch, double done) { on_launch(launch, done); }};
   pipeline_.allows_darkness = request.reel || is_film(opened_.scene);
   sum_clock_ = {};

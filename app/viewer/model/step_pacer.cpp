@@ -9,11 +9,18 @@ namespace {
 /// The optimiser's start and its last look cost about this many steps. An error here fades as frames are measured.
 constexpr int kFixedSteps = 2;
 
+template <class T>
+void remember(std::deque<T>& latest, const T& time) {
+  constexpr size_t kRemembered = 4;
+  if (latest.size() == kRemembered) latest.pop_front();
+  latest.push_back(time);
+}
+
 }  // namespace
 
 std::optional<int> StepPacer::steps_within(double frame_ms, int most) const {
   constexpr double kUsedShare = 0.9, kWorthATrialMs = 150;
-  if (costs_.empty()) return plain_ms_ && *plain_ms_ < kWorthATrialMs ? std::optional(1) : std::nullopt;
+  if (costs_.empty()) return !plain_ms_.empty() && plain_ms_.back() < kWorthATrialMs ? std::optional(1) : std::nullopt;
   // Whatever disturbs a frame makes it slower, so the least times are the true ones.
   const double step_ms = std::ranges::min(costs_, {}, &Cost::step_ms).step_ms;
   const double other_ms = std::ranges::min(costs_, {}, &Cost::other_ms).other_ms;
@@ -21,14 +28,15 @@ std::optional<int> StepPacer::steps_within(double frame_ms, int most) const {
   const double spare_ms = other_ms > frame_ms ? other_ms / 2 : kUsedShare * frame_ms - other_ms;
   const double steps = std::floor(spare_ms / step_ms) - kFixedSteps;
   if (steps >= 1) return static_cast<int>(std::min<double>(steps, most));
-  // The first time includes the optimiser's start-up.
-  return costs_.size() == 1 && step_ms < kWorthATrialMs ? std::optional(1) : std::nullopt;
+  // The first time of either kind includes a start-up.
+  const bool beats_plain = plain_ms_.size() > 1 && other_ms + (1 + kFixedSteps) * step_ms < std::ranges::min(plain_ms_);
+  return beats_plain || (costs_.size() == 1 && step_ms < kWorthATrialMs) ? std::optional(1) : std::nullopt;
 }
 
 void StepPacer::record(int steps, double optimise_ms, double other_ms) {
-  constexpr size_t kRemembered = 4;
-  if (costs_.size() == kRemembered) costs_.pop_front();
-  costs_.push_back({optimise_ms / (steps + kFixedSteps), other_ms});
+  remember(costs_, {optimise_ms / (steps + kFixedSteps), other_ms});
 }
+
+void StepPacer::record_plain(double ms) { remember(plain_ms_, ms); }
 
 }  // namespace holosum::viewer

@@ -8,12 +8,12 @@ namespace holosum::viewer {
 /// Finds how many of the optimiser's steps fit in a frame's time, from how long the latest frames took.
 class StepPacer {
  public:
-  /// At most `most`. None where not even one fits, and the frame must be plain.
+  /// At most `most`. None where not even one fits, and a plain frame is quicker.
   [[nodiscard]] std::optional<int> steps_within(double frame_ms, int most) const;
 
   /// `other_ms` went to all but the optimiser.
   void record(int steps, double optimise_ms, double other_ms);
-  void record_plain(double ms) { plain_ms_ = ms; }
+  void record_plain(double ms);
 
  private:
   struct Cost {
@@ -21,7 +21,7 @@ class StepPacer {
   };
 
   std::deque<Cost> costs_;
-  std::optional<double> plain_ms_;
+  std::deque<double> plain_ms_;
 };
 
 }  // namespace holosum::viewer

@@ -234,7 +234,9 @@ void Workbench::export_to(Product product, const fs::path& output) {
         throw InputError("Pause on a frame, and let it be made, before you export it.");
       shown = *results_.still;
     }
-    check_export(shown.settings, product, {output}, inputs());
+    Paths kept = inputs();
+    if (wanted.reel) kept.insert(kept.end(), wanted.reel->files.begin(), wanted.reel->files.end());
+    check_export(shown.settings, product, {output}, kept);
     // The files that were asked about are those of these settings, whatever happens before the answer.
     confirm_replacing(files_written(shown.settings, product, {output}),
                       [this, product, output, shown, asked = settings()] {

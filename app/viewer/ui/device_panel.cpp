@@ -134,7 +134,8 @@ void DevicePanel::draw(const Workbench& workbench, SettingFields& fields, Rect b
     });
     column("over time", 1, [&] {
       text("Occupancy over time", colour::kDim);
-      tooltip("The mean over the kernels that were measured, each weighted by its time.");
+      tooltip(
+          "The mean over the kernels, each weighted by its time. Achieved is shown where most of that was measured.");
       plot_occupancy_over_time(results.performance.occupancy);
     });
   } else {

@@ -69,9 +69,8 @@ void plot_occupancy_over_time(const std::deque<OccupancySample>& samples) {
   set_up_percent_axis();
   const bool low = !samples.empty() && samples.back().theoretical < 0.6;
   ImPlot::SetupLegend(low ? ImPlotLocation_NorthWest : ImPlotLocation_SouthWest, ImPlotLegendFlags_NoButtons);
-  const bool dots = samples.size() < 32;
-  plot_curve("theoretical", seconds, theoretical, colour::kSecond, dots);
-  plot_curve("achieved", seconds, achieved, colour::kAccent, dots);
+  plot_curve("theoretical", seconds, theoretical, colour::kSecond, samples.size() < 32);
+  plot_curve("achieved", seconds, achieved, colour::kAccent, true);
   ImPlot::EndPlot();
 }
 

@@ -22,9 +22,8 @@ void draw_timeline(Timeline& timeline, Rect box) {
   int64_t frame = state.frame.value_or(reel.kind == Reel::Kind::kMoves ? last : 0);
   ImGui::SetNextItemWidth(
       std::max(em(4), ImGui::GetContentRegionAvail().x - button_width("Loop") - rate_width - count_width - 3 * gap));
-  const bool moved =
-      ImGui::SliderScalar("##frame", ImGuiDataType_S64, &frame, &first, &last,
-                          fmt::format("frame %lld of 0 to {}", last).c_str(), ImGuiSliderFlags_AlwaysClamp);
+  const bool moved = ImGui::SliderScalar("##frame", ImGuiDataType_S64, &frame, &first, &last,
+                                         fmt::format("frame %lld / {}", last).c_str(), ImGuiSliderFlags_AlwaysClamp);
   mark("Frame");
   if (ImGui::IsItemActivated()) timeline.pause();
   if (moved) timeline.seek(frame);

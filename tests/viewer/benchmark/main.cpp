@@ -73,6 +73,7 @@ void time_drag(User& user, const char* what, const char* control) {
         what, per_second(user.results().holograms - finished), per_second(texture.pictures_taken() - shown),
         per_second(frames), times.prepare_ms, times.sum_ms, times.encode_ms);
     if (user.workbench().wanted.reconstruction) fmt::print(", reconstruct {:.1f}", times.reconstruct_ms);
+    if (const auto steps = user.results().live_steps) fmt::print(", {} steps {:.1f}", *steps, times.optimise_ms);
     fmt::print(" {}\n", user.results().error);
   }
   xdotool({"mouseup", "1"});
@@ -97,7 +98,7 @@ void time_examples(User& user) {
   user.workbench().open(viewer::examples()[0]);
   user.wait_until_idle();
   time_drag(user, "the knot, with the reconstruction", "scene view");
-  user.workbench().open(viewer::examples()[2]);
+  user.workbench().open(viewer::examples()[3]);
   user.wait_until_idle();
   user.click("Move");
   time_drag(user, "400 tweezers, with the reconstruction", "scene view");
