@@ -80,11 +80,11 @@ TEST(Playhead, DelaysARearrangementAndDropsNothing) {
 TEST(StepPacer, SettlesOnTheStepsThatFit) {
   const auto settled = [](double step_ms, double other_ms, int most, double plain_ms = 10) {
     StepPacer pacer;
-    pacer.record(most, 400 + (most + 1) * step_ms, other_ms);  // With the start-up.
+    pacer.record(most, 400 + (most + 1) * step_ms, other_ms, false);  // With the start-up.
     std::optional<int> steps;
     for (int frame = 0; frame < 12; ++frame) {
       steps = pacer.steps_within(33, most);
-      if (steps) pacer.record(*steps, (*steps + 1) * step_ms, other_ms);
+      if (steps) pacer.record(*steps, (*steps + 1) * step_ms, other_ms, true);
       if (!steps) pacer.record_plain(plain_ms);
     }
     return steps;
@@ -93,6 +93,7 @@ TEST(StepPacer, SettlesOnTheStepsThatFit) {
   EXPECT_EQ(settled(4, 5, 10), 5);
   EXPECT_EQ(settled(20, 5, 10), std::nullopt);
   EXPECT_EQ(settled(1, 130, 10), 10);
+  EXPECT_GT(settled(2, 31, 10, 35), 3);
   EXPECT_EQ(settled(2000, 130, 10), std::nullopt);
   EXPECT_EQ(settled(2000, 130, 10, 20'000), 1);
 }

@@ -81,7 +81,7 @@ void Renderer::render(const Request& asked, const std::stop_token& stop) {
       make_frame(!framed_ || !same_through(Stage::kModulate, *framed_, request), in_motion, stop);
   show_frame(stop);
   const double ms = clock.elapsed_ms(), optimise_ms = pipeline_.log.times.optimise_ms;
-  steps ? pacer_.record(*steps, optimise_ms, ms - optimise_ms) : pacer_.record_plain(ms);
+  steps ? pacer_.record(*steps, optimise_ms, ms - optimise_ms, true) : pacer_.record_plain(ms);
 }
 
 Request Renderer::still_of(const Request& request, const std::stop_token& stop) {
@@ -317,7 +317,7 @@ void Renderer::take_steps(const std::stop_token& stop) {
   const Recipe& recipe = pipeline_.recipe();
   if (recipe.method == Method::kSpots) solve_ms_ = times.optimise_ms;
   if (recipe.method == Method::kPicture)
-    pacer_.record(recipe.steps(), times.optimise_ms, times.prepare_ms + times.reconstruct_ms);
+    pacer_.record(recipe.steps(), times.optimise_ms, times.prepare_ms + times.reconstruct_ms, false);
 }
 
 void Renderer::add_slm_frame(const DeviceFrame& frame) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <optional>
 
@@ -12,7 +13,7 @@ class StepPacer {
   [[nodiscard]] std::optional<int> steps_within(double frame_ms, int most) const;
 
   /// `other_ms` went to all but the optimiser.
-  void record(int steps, double optimise_ms, double other_ms);
+  void record(int steps, double optimise_ms, double other_ms, bool in_motion);
   void record_plain(double ms);
 
  private:
@@ -22,6 +23,7 @@ class StepPacer {
 
   std::deque<Cost> costs_;
   std::deque<double> plain_ms_;
+  int64_t in_motion_ = 0;  ///< How many such frames have been measured.
 };
 
 }  // namespace holosum::viewer
