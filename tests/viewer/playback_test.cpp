@@ -12,10 +12,10 @@ class PlaybackTest : public WorkbenchTest {
   /// Its right half is a ramp of depth, whose range grows from frame to frame.
   void write_film() {
     scene = scratch / "film.mkv";
-    Ffmpeg encoder({"-f", "lavfi", "-i",
-                    "testsrc=size=48x32:rate=25,format=gbrp[a];"
-                    "color=size=48x32:rate=25,format=gray,geq=lum=X*(1+N/3),format=gbrp[b];[a][b]hstack",
-                    "-frames:v", "12", "-c:v", "ffv1", Ffmpeg::url_of(scene)});
+    const std::string picture = "testsrc=size=48x32:rate=25,format=gbrp[a];";
+    const std::string depth = "color=size=48x32:rate=25,format=gray,geq=lum=X*(1+N/3),format=gbrp[b];";
+    Ffmpeg encoder({"-f", "lavfi", "-i", picture + depth + "[a][b]hstack", "-frames:v", "12", "-c:v", "ffv1",
+                    Ffmpeg::url_of(scene)});
     ASSERT_EQ(encoder.finish({}), "");
   }
   void write_scenes() {
@@ -23,10 +23,10 @@ class PlaybackTest : public WorkbenchTest {
       scene = scratch.write(fmt::format("coil-{}.csv", i), test::helix() + fmt::format("{},0,0,9,9,9\n", 0.8 * i));
     }
   }
-  void render(const std::string& options) {
-    const std::string command = fmt::format("'{}' render '{}' -o '{}' --size 192x128 --distance 20mm --quiet {}",
-                                            test::program(), scene.string(), (scratch / "out.png").string(), options);
-    ASSERT_EQ(std::system(command.c_str()), 0);
+  void render(test::Words words) {
+    words.insert(words.begin(), {test::program(), "render", scene, "-o", scratch / "out.png", "--size", "192x128",
+                                 "--distance", "20mm", "--quiet"});
+    ASSERT_EQ(test::Child(words).wait(), 0);
   }
   /// What the SLM is given at rest, and what an export writes.
   void expect_to_show(const std::string& rendered) {
@@ -51,7 +51,7 @@ class PlaybackTest : public WorkbenchTest {
 
 TEST_F(PlaybackTest, AFilmKeepsTheDepthAndPlaceThatRenderGivesIt) {
   write_film();
-  render("--depth-in right");
+  render({"--depth-in", "right"});
   start();
   workbench->slm.on = true;
   workbench->edit([](Settings& settings) { settings.file.depth_in = DepthIn::kRight; });
@@ -84,7 +84,7 @@ TEST_F(PlaybackTest, ADamagedFilmPlaysAsFarAsItIsWhole) {
 
 TEST_F(PlaybackTest, NumberedScenesAndTheirExportedFramesPlayAsTheyAreRendered) {
   write_scenes();
-  render("--sequence");
+  render({"--sequence"});
   start();
   workbench->slm.on = true;
   timeline().play();
@@ -112,7 +112,7 @@ TEST_F(PlaybackTest, StopsAtASceneThatCannotBeRead) {
 }
 
 TEST_F(PlaybackTest, ATurntableLoopsAndRestsOnTheRenderedFrame) {
-  render("--turntable 4");
+  render({"--turntable", "4"});
   start();
   workbench->slm.on = true;
   timeline().set_turntable(true);
@@ -136,7 +136,7 @@ TEST_F(PlaybackTest, ADragTakesStepsAndItsEndGivesTheRenderedFrame) {
   });
   EXPECT_TRUE(results().score);
   workbench->dragging = false;
-  render(fmt::format("--seed {}", seed));
+  render({"--seed", std::to_string(seed)});
   expect_to_show("out.png");
   EXPECT_FALSE(results().live_steps);
 }
