@@ -46,11 +46,24 @@ class Executor {
   [[nodiscard]] Memory& memory() const { return *context_; }
   [[nodiscard]] Context& context() const { return *context_; }
 
+  /// Launches a kernel under a name, which must be a literal. One that has a last parameter for a WarpClock's records,
+  /// beyond the arguments, has its occupancy measured.
+  template <class... Parameters, class... Arguments>
+  void launch(const char* name, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+              const Arguments&... arguments) const {
+    const TimedLaunch timed(*context_, name, kernel, grid, block);
+    if constexpr (sizeof...(Parameters) > sizeof...(Arguments)) {
+      kernel<<<grid, block, 0, context_->stream()>>>(arguments..., timed.records());
+    } else {
+      kernel<<<grid, block, 0, context_->stream()>>>(arguments...);
+    }
+    check(cudaGetLastError(), name);
+  }
+
   template <class Body>
   void for_each(const char* name, int64_t count, Body body) const {
-    if (count == 0) return;
-    each_index<<<ceil_div<int64_t>(count, kExecutorBlock), kExecutorBlock, 0, context_->stream()>>>(count, body);
-    check(cudaGetLastError(), name);
+    if (count > 0)
+      launch(name, each_index<Body>, ceil_div<int64_t>(count, kExecutorBlock), kExecutorBlock, count, body);
   }
 
   template <class Body>
@@ -58,8 +71,7 @@ class Executor {
     if (width == 0 || height == 0) return;
     const dim3 block(64, kExecutorBlock / 64);
     const dim3 grid(ceil_div<int64_t>(width, block.x), std::min<int64_t>(ceil_div<int64_t>(height, block.y), 65535));
-    each_texel<<<grid, block, 0, context_->stream()>>>(width, height, body);
-    check(cudaGetLastError(), name);
+    launch(name, each_texel<Body>, grid, block, width, height, body);
   }
 
   template <class T, class Term, class Combine>
@@ -86,9 +98,8 @@ class Executor {
   template <class T, class Term, class Combine>
   void start_reduce(const char* name, int64_t count, T identity, Term term, Combine combine,
                     DeviceSpan<T> parts) const {
-    reduce_blocks<<<parts.size(), kExecutorBlock, 0, context_->stream()>>>(count, identity, term, combine,
-                                                                           parts.data());
-    check(cudaGetLastError(), name);
+    launch(name, reduce_blocks<T, Term, Combine>, parts.size(), kExecutorBlock, count, identity, term, combine,
+           parts.data());
   }
 
   Context* context_;

@@ -73,6 +73,7 @@ void time_drag(User& user, const char* what, const char* control) {
         what, per_second(user.results().holograms - finished), per_second(texture.pictures_taken() - shown),
         per_second(frames), times.prepare_ms, times.sum_ms, times.encode_ms);
     if (user.workbench().wanted.reconstruction) fmt::print(", reconstruct {:.1f}", times.reconstruct_ms);
+    if (const auto steps = user.results().live_steps) fmt::print(", {} steps {:.1f}", *steps, times.optimise_ms);
     fmt::print(" {}\n", user.results().error);
   }
   xdotool({"mouseup", "1"});
@@ -97,7 +98,7 @@ void time_examples(User& user) {
   user.workbench().open(viewer::examples()[0]);
   user.wait_until_idle();
   time_drag(user, "the knot, with the reconstruction", "scene view");
-  user.workbench().open(viewer::examples()[2]);
+  user.workbench().open(viewer::examples()[3]);
   user.wait_until_idle();
   user.click("Move");
   time_drag(user, "400 tweezers, with the reconstruction", "scene view");
@@ -144,7 +145,7 @@ void time_frames_during_direct_sum(User& user) {
       "{:.1f} s of a direct sum: {} frames; ms at the median {:.1f}, 99% {:.1f}, longest {:.1f}; longest launch "
       "{:.1f}\n",
       watch.elapsed_ms() / 1e3, frame_ms.size(), frame_ms[frame_ms.size() / 2], frame_ms[frame_ms.size() * 99 / 100],
-      frame_ms.back(), user.results().performance.longest_launch_ms);
+      frame_ms.back(), user.results().performance.launches.longest_ms);
 }
 
 void run(int64_t points, int64_t width, int64_t height) {
