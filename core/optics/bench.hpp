@@ -19,6 +19,7 @@ struct Illumination {
 
   [[nodiscard]] HOLOSUM_HD float at(int64_t column, int64_t row) const {
     if (measured != nullptr) return measured[row * width + column];
+    if (per_radius[0] == 0 && per_radius[1] == 0) return peak;
     return peak * expf(-square((static_cast<float>(column) - middle[0]) * per_radius[0]) -
                        square((static_cast<float>(row) - middle[1]) * per_radius[1]));
   }

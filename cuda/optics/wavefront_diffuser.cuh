@@ -62,13 +62,11 @@ struct WavefrontDiffuser {
   void operator()(const Executor& executor, const Diffusion& job) const {
     const int64_t strips = ceil_div<int64_t>(job.rows, kStripRows);
     const int64_t tiles = ceil_div<int64_t>(job.width + kRowLag * (kStripRows - 1), kTileSteps);
-    cudaStream_t stream = executor.context().stream();
     for (int64_t wave = 0; wave < tiles + kStripLag * (strips - 1); ++wave) {
       const int64_t first = wave < tiles ? 0 : (wave - tiles) / kStripLag + 1;
       const int64_t last = std::min(strips - 1, wave / kStripLag);
       if (first > last) continue;
-      diffuse_tiles<<<last - first + 1, kDiffusionBlock, 0, stream>>>(job, wave, first);
-      check(cudaGetLastError(), "diffusing errors");
+      executor.launch("diffusing errors", diffuse_tiles, last - first + 1, kDiffusionBlock, job, wave, first);
     }
   }
 };

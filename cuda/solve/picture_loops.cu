@@ -6,6 +6,7 @@
 
 #include "cuda/engine/fragments.cuh"
 #include "cuda/runtime/executor.cuh"
+#include "cuda/runtime/warp_clock.cuh"
 #include "cuda/solve/picture_loops.hpp"
 
 namespace holosum::cuda {
@@ -50,7 +51,11 @@ __device__ void multiply(unsigned meets, uint2 taps, const uint2 (&values)[kCoun
 }
 
 template <class Work, int kFromStep, int kToStep>
-__global__ void __launch_bounds__(kWarps* kWarp, 3) spread_tiles(Work work, TapTable table) {
+__global__ void __launch_bounds__(kWarps* kWarp, 3) spread_tiles(Work work, TapTable table, WarpRecord* records) {
+  const WarpClock clock(records);
+  // Known steps turn the divisions by them into products.
+  work.window.step = Work::kReturning ? kToStep : kFromStep;
+  work.cells.shift = (Work::kReturning ? kFromStep : kToStep) == 2 ? 1 : 0;
   const int unit = static_cast<int>(blockIdx.x * kWarps + threadIdx.x / kWarp);
   if (unit >= work.units() || work.skips(unit)) return;
   const auto lane = static_cast<int>(threadIdx.x % kWarp);
@@ -122,8 +127,9 @@ void PictureLoops::add_up(DeviceSpan<uint64_t> values) const {
   const auto count = static_cast<int>(values.size());
   size_t bytes = 0;
   check(cub::DeviceScan::InclusiveSum(nullptr, bytes, values.data(), count), "planning running sums");
-  check(cub::DeviceScan::InclusiveSum(context_->scratch(bytes), bytes, values.data(), count, context_->stream()),
-        "running sums");
+  void* const room = context_->scratch(bytes);
+  const TimedLaunch timed(*context_, "running sums");
+  check(cub::DeviceScan::InclusiveSum(room, bytes, values.data(), count, context_->stream()), "running sums");
 }
 
 void PictureLoops::set_taps(const picture::Taps& taps, int slab_step, int tile_step) {
@@ -147,9 +153,8 @@ void PictureLoops::launch(const char* name, const Work& work) const {
   if (work.units() == 0) return;
   const auto start = [&]<int kSlabStep, int kTileStep>() {
     constexpr bool kBack = Work::kReturning;
-    spread_tiles<Work, kBack ? kTileStep : kSlabStep, kBack ? kSlabStep : kTileStep>
-        <<<ceil_div(work.units(), kWarps), kWarps * kWarp, 0, context_->stream()>>>(work,
-                                                                                    kBack ? returning_ : outward_);
+    Executor(*context_).launch(name, spread_tiles < Work, kBack ? kTileStep : kSlabStep, kBack ? kSlabStep : kTileStep >
+                               , ceil_div(work.units(), kWarps), kWarps * kWarp, work, kBack ? returning_ : outward_);
   };
   // A beam that needs more than one sample to a texel in a slab needs two in a tile.
   if (work.window.step == 3) {
@@ -159,7 +164,6 @@ void PictureLoops::launch(const char* name, const Work& work) const {
   } else {
     start.template operator()<4, 4>();
   }
-  check(cudaGetLastError(), name);
 }
 
 void PictureLoops::spread(const picture::ToPlanes& work) const { launch("to planes", work); }

@@ -64,6 +64,12 @@ void Renderer::render(const Request& asked, const std::stop_token& stop) {
   Settings settings = with_one_image(request.stored.empty() ? request.settings : as_rendered(request.settings), 0);
   // The card breaks off a launch to draw the window, and that time must fit in the budget too.
   if (double& budget = settings.engine.launch_budget; backend_->description().gpu && budget >= 1e-3) budget /= 2;
+  const bool streams = request.motion == Motion::kPlayed && projector_ && projector_->can_stream(settings);
+  if (streams) settings.file.film_frame.reset();
+  if (std::exchange(streams_, streams) != streams) {
+    pipeline_.set_scene(nullptr);
+    framed_.reset();
+  }
   pipeline_.set_settings(settings);
   pipeline_.monitor = {stop, [this](const Launch& launch, double done) { on_launch(launch, done); }};
   pipeline_.allows_darkness = request.reel || is_film(opened_.scene);
@@ -95,7 +101,7 @@ Request Renderer::still_of(const Request& request, const std::stop_token& stop) 
     projector_.reset();
     return request;
   }
-  if (!projector_) projector_.emplace(*backend_);
+  if (!projector_) projector_.emplace(pipeline_);
   const auto still = std::make_shared<const Request>(projector_->still_of(request, opened, stop));
   board_->note([&](Results& results) { results.still = still; });
   return *still;
@@ -186,7 +192,8 @@ void Renderer::post_performance() {
 }
 
 void Renderer::load_scene() {
-  if (request_.settings.file != opened_) return projector_->load(pipeline_);
+  if (streams_) return projector_->stream(request_.settings.file);
+  if (request_.settings.file != opened_) return projector_->load();
   LoadedScene loaded;
   board_->note([&](const Results& results) { loaded = results.loaded; });
   if (loaded.scene && loaded.file == request_.settings.file && loaded.reloads == request_.reloads) {

@@ -72,8 +72,9 @@ class Renderer {
   std::optional<Projector> projector_;  ///< While there is a reel.
   StepPacer pacer_;
 
-  Request request_;      ///< For a still.
-  FileSettings opened_;  ///< The file that the user chose, of which the request may be for another frame.
+  bool streams_ = false;  ///< The pipeline's scene is the blank one of a PictureStream.
+  Request request_;       ///< For a still.
+  FileSettings opened_;   ///< The file that the user chose, of which the request may be for another frame.
   /// The requests that the board's frame, hologram, reconstruction and target answer.
   std::optional<Request> framed_, painted_, reconstructed_, targeted_;
   const DeviceFrame* frame_ = nullptr;

@@ -14,11 +14,10 @@ class CpuLoops {
   /// The taps in the order in which a row of results takes them: by the offset's remainder, and then by its quotient.
   struct Table {
     std::vector<float> re, im;
+    std::vector<int> places;  ///< In a line, of each offset from -middle on.
     int middle = 0, step = 1, length = 0;
 
-    [[nodiscard]] int index(int line, int offset) const {
-      return (line * step + (offset + middle) % step) * length + (offset + middle) / step;
-    }
+    [[nodiscard]] int index(int line, int offset) const { return line * length + places[offset + middle]; }
   };
 
   explicit CpuLoops(const CpuExecutor& executor) : pool_(&executor.pool()) {}

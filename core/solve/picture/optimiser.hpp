@@ -43,7 +43,8 @@ struct PictureJob {
   /// A picture's frames start from this channel's last ones where that helps, and are kept for its next. Those had the
   /// same setup, unless the optimiser has been told to forget them.
   bool continues = false;
-  std::optional<int> steps_when_ahead;  ///< In place of `steps`, where the last frames are clearly better than fresh ones.
+  std::optional<int>
+      steps_when_ahead;  ///< In place of `steps`, where the last frames are clearly better than fresh ones.
 };
 
 /// How well frames show their target, with each texel's column in focus. All 0 where the target is black.
@@ -77,8 +78,8 @@ struct PictureMonitor {
 struct PictureResult {
   /// Empty for a picture that takes no steps. It is not looked at, so `best` has only estimates of its light and power.
   std::vector<PictureScore> steps;
-  PictureScore best;           ///< Of the step whose frames were kept. With a camera, it is as that sees them.
-  bool has_gained = false;     ///< They are noticeably better than the first.
+  PictureScore best;        ///< Of the step whose frames were kept. With a camera, it is as that sees them.
+  bool has_gained = false;  ///< They are noticeably better than the first.
 };
 
 /// Of the channels that are not black: the mean of their squared errors and of their shares of the light, and the worst

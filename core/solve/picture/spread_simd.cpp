@@ -15,6 +15,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, 16>;
 using Vec = hn::Vec<Floats>;
 constexpr Floats kFloats;
+constexpr hn::RebindToUnsigned<Floats> kWords;
 constexpr int kLanes = hn::MaxLanes(kFloats), kRows = 4;
 
 struct alignas(64) Planar {
@@ -54,10 +55,11 @@ struct Panel {
 
 void unpack(const Square& from, Planar& to) {
   for (int row = 0; row < from.rows; ++row) {
-    for (int column = 0; column < from.columns; ++column) {
-      const Complex value = from.first[row * from.stride + column].value();
-      to.re[row][column] = value.re;
-      to.im[row][column] = value.im;
+    for (int column = 0; column < from.columns; column += kLanes) {
+      const auto* const first = reinterpret_cast<const uint32_t*>(from.first + row * from.stride + column);
+      const auto pairs = hn::LoadN(kWords, first, from.columns - column);
+      hn::Store(hn::BitCast(kFloats, hn::ShiftLeft<16>(pairs)), kFloats, &to.re[row][column]);
+      hn::Store(hn::BitCast(kFloats, hn::And(pairs, hn::Set(kWords, 0xFFFF0000U))), kFloats, &to.im[row][column]);
     }
   }
 }
@@ -68,10 +70,8 @@ void add_patch(const Patch& patch, const CpuLoops::Table& taps, int from_step, P
   const Square& own = patch.samples;
   unpack(own, samples);
   std::array<int, kTile> across, down;
-  for (int k = 0; k < kTile; ++k) {
-    across[k] = taps.index(2 * patch.plane, patch.x - k * from_step);
-    down[k] = taps.index(2 * patch.plane + 1, patch.y - k * from_step);
-  }
+  for (int k = 0; k < own.columns; ++k) across[k] = taps.index(2 * patch.plane, patch.x - k * from_step);
+  for (int k = 0; k < own.rows; ++k) down[k] = taps.index(2 * patch.plane + 1, patch.y - k * from_step);
   const auto reaching = [&](int offset, int first, int results, int count) {
     return within_reach(offset + first * taps.step, (results - 1) * taps.step, patch.reach, from_step, count);
   };
@@ -144,8 +144,10 @@ void share_out(ThreadPool& pool, const Work& work, const CpuLoops::Table& taps, 
 }
 
 CpuLoops::Table table_of(const Taps& taps, int step, bool returning) {
-  CpuLoops::Table table{.middle = taps.middle(), .step = step, .length = 2 * taps.middle() / step + 1};
-  table.re.resize(static_cast<size_t>(taps.lines()) * step * table.length);
+  const int each = 2 * taps.middle() / step + 1;
+  CpuLoops::Table table{.middle = taps.middle(), .step = step, .length = step * each};
+  for (int place = 0; place <= 2 * table.middle; ++place) table.places.push_back(place % step * each + place / step);
+  table.re.resize(static_cast<size_t>(taps.lines()) * table.length);
   table.im.resize(table.re.size());
   for (int line = 0; line < taps.lines(); ++line) {
     for (int offset = -taps.longest; offset <= taps.longest; ++offset) {

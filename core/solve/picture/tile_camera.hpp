@@ -21,7 +21,7 @@ struct AxisTransfer {
     const float inner = std::min(frequency, passband), beyond = frequency - inner, own = square(inner * sine) + other;
     return phasor(-wavelengths * (lag(own) - lag(both) / 2 + inner * square(sine) * beyond / cosine(own))) *
            (0.5F + 0.5F * phasor(0.5F * beyond / (copy - passband)).re) *
- std::max(0.0F, 1 - square(square(frequency * per_taper)));
+           std::max(0.0F, 1 - square(square(frequency * per_taper)));
   }
 };
 
@@ -46,7 +46,8 @@ class TileCamera {
   TileCamera(const Executor& executor, Loops& loops) : executor_(executor), loops_(&loops) {}
 
   /// The light fades out toward the frequencies of `taper`, so that its edges ring less.
-  void plan(Schedule schedule, const Cells& cells, const Planes& planes, const Beam& beam, int frames, float beside, Pair taper) {
+  void plan(Schedule schedule, const Cells& cells, const Planes& planes, const Beam& beam, int frames, float beside,
+            Pair taper) {
     schedule_ = std::move(schedule);
     cells_ = cells;
     frames_ = frames;
@@ -140,7 +141,7 @@ class TileCamera {
     const Pair means{square(sines[0] * beam.passband[0]) / 3, square(sines[1] * beam.passband[1]) / 3};
     const auto along = [&](int axis) {
       return AxisTransfer{static_cast<float>(beam.passband[axis]), static_cast<float>(rate - beam.passband[axis]),
-                          static_cast<float>(sines[axis]), static_cast<float>(means[1 - axis]),
+                          static_cast<float>(sines[axis]),         static_cast<float>(means[1 - axis]),
                           static_cast<float>(means[0] + means[1]), static_cast<float>(1 / taper[axis])};
     };
     const AxisTransfer across = along(0), down = along(1);
