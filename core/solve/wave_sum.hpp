@@ -51,6 +51,10 @@ class WaveSum {
   virtual Misfit verify_adjoint(DeviceSpan<const Complex> field, DeviceSpan<const Complex> values,
                                 const std::stop_token& stop) = 0;
   virtual DeviceSpan<const Source> weighed(DeviceSpan<const Complex> weights) = 0;
+
+  /// For the steps of a search, whose weights and light have magnitudes near 1. While it is rough, a sum may give up
+  /// the tolerance for speed: its waves may have a faint aberration, and its products half precision.
+  virtual void set_rough(bool /*rough*/) {}
 };
 
 std::unique_ptr<WaveSum> make_free_space_sum(engine::Kernels& kernels, Propagator& propagator);

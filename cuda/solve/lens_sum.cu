@@ -1,6 +1,7 @@
-// The hot loops of the sum behind a lens. All are in single precision, and need no tensor cores.
+// The hot loops of the sum behind a lens. Only a rough product uses tensor cores, and it can do without.
 #include "core/solve/lens/lens_sum_on.hpp"
-#include "cuda/engine/residency.cuh"
+#include "cuda/engine/async_copy.cuh"
+#include "cuda/engine/fragments.cuh"
 #include "cuda/optics/cufft_transform.hpp"
 #include "cuda/runtime/executor.cuh"
 #include "cuda/stages.hpp"
@@ -11,16 +12,23 @@ namespace {
 using lens::kTile;
 using lens::Patch;
 using lens::Product;
+using lens::PatchAxis;
 using lens::Sheet;
-using lens::wrapped;
 
-constexpr int kProductWarps = 4, kSheetWarps = 8, kManyLines = 32;
+constexpr int kProductWarps = 4, kSheetWarps = 4, kSheetThreads = kSheetWarps * kWarp, kManyLines = 32;
+constexpr int kSquare = 2 * kWarp;
 static_assert(kTile == kWarp);
 
 /// sum += a b, in four fused operations.
-__device__ void multiply_add(Complex& sum, Complex a, Complex b) {
+__device__ void add_product(Complex& sum, Complex a, Complex b) {
   sum = {fmaf(-a.im, b.im, fmaf(a.re, b.re, sum.re)), fmaf(a.im, b.re, fmaf(a.re, b.im, sum.im))};
 }
+
+/// Neighbours that are loaded or stored at once.
+struct alignas(16) Two {
+  Complex values[2];
+};
+__device__ Two& two_at(Complex& first) { return reinterpret_cast<Two&>(first); }
 
 /// A thread takes kRowGrain rows of kColumns columns. A warp reads the same values of `left`, and a block those of
 /// `right`. Four columns make the most of each value that is read, and two give a small product more threads.
@@ -51,8 +59,8 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, kColumns == 4 ? 5 : 4) m
       const float4 pair = __ldg(left + r / 2);
 #pragma unroll
       for (int c = 0; c < kColumns; ++c) {
-        multiply_add(sums[r][c], {pair.x, pair.y}, {own[c].x, own[c].y});
-        multiply_add(sums[r + 1][c], {pair.z, pair.w}, {own[c].x, own[c].y});
+        add_product(sums[r][c], {pair.x, pair.y}, {own[c].x, own[c].y});
+        add_product(sums[r + 1][c], {pair.z, pair.w}, {own[c].x, own[c].y});
       }
     }
   }
@@ -67,69 +75,212 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, kColumns == 4 ? 5 : 4) m
   }
 }
 
-/// A block takes a tile, and its patches kWarp at a time: first their taps, and then each thread's cells of them.
-__global__ void __launch_bounds__(kWarp* kSheetWarps) spread_patches(Sheet sheet, const Complex* weights) {
-  constexpr int kRows = kTile / kSheetWarps;
-  __shared__ Complex across[kWarp][kTile];
-  __shared__ __align__(16) Complex down[kWarp][kTile];
-  const auto tile_column = static_cast<int>(blockIdx.x % sheet.across.tiles());
-  const auto tile_row = static_cast<int>(blockIdx.x / sheet.across.tiles());
-  const auto lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
-  Complex sums[kRows] = {};
-  sheet.for_each_home(tile_column, tile_row, [&](uint32_t first, uint32_t end) {
-    for (; first < end; first += kWarp) {
-      const auto count = static_cast<int>(std::min<uint32_t>(end - first, +kWarp));
-      for (int i = warp; i < count; i += kSheetWarps) {
-        const Patch patch = sheet.patches[first + i];
-        const int x = patch.across.cells_to(tile_column * kTile + lane, sheet.across.cells);
-        const int y = patch.down.cells_to(tile_row * kTile + lane, sheet.down.cells);
-        const Complex weight = patch.scale * weights[patch.source];
-        across[i][lane] = abs(x) <= patch.across.radius ? patch.across.tap(x) * weight : Complex{};
-        down[i][lane] = abs(y) <= patch.down.radius ? patch.down.tap(y) : Complex{};
-      }
-      __syncthreads();
-      for (int i = 0; i < count; ++i) {
+/// The same on tensor cores, where a complex value is two of an instruction's depth of 16. A block takes a square, and
+/// each warp a quarter of it. Its columns are in such an order that four lanes store neighbours.
+__global__ void __launch_bounds__(kWarp* kProductWarps, 5) multiply_roughly(Product product) {
+  constexpr int kDepth = 8, kStages = 3;
+  constexpr float kLargestHalf = 65504;
+  __shared__ Complex left[kStages][kDepth][kSquare + 4], right[kStages][kDepth][kSquare + 4];
+  const auto rows = static_cast<int>(product.rows), columns = static_cast<int>(product.columns);
+  const auto block = static_cast<int>(blockIdx.x), lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
+  const int strips = ceil_div(columns, kSquare), bands = ceil_div(rows, kSquare), slice = block / bands / strips;
+  const int top = block % bands * kSquare, side = block / bands % strips * kSquare;
+  const int row = warp / 2 * kWarp, column = warp % 2 * kWarp, g = lane / 4, t = lane % 4;
+  const int64_t first = slice * product.slice_depth, stride = Product::padded(rows);
+  const auto depth = static_cast<int>(std::min(product.slice_depth, product.depth - first));
+  const Complex* const own_left = product.left + first * stride + min(top + column + lane, rows - 1);
+  const Complex* const own_right = product.right + first * columns + min(side + column + lane, columns - 1);
+  const auto fetch = [&](int step) {
 #pragma unroll
-        for (int r = 0; r < kRows; ++r) multiply_add(sums[r], across[i][lane], down[i][warp * kRows + r]);
+    for (int i = 0; i < kDepth; i += 2) {
+      const int k = i + warp / 2, line = step * kDepth + k;
+      Complex &to_left = left[step % kStages][k][column + lane], &to_right = right[step % kStages][k][column + lane];
+      if (line < depth) {
+        start_copy(to_left, own_left[line * stride]);
+        start_copy(to_right, own_right[int64_t{line} * columns]);
+      } else {
+        to_left = to_right = {};
       }
-      __syncthreads();
+    }
+    end_copy_group();
+  };
+
+  for (int step = 0; step < kStages - 1; ++step) fetch(step);
+  WarpMatrix sum{};
+  for (int step = 0; step * kDepth < depth; ++step) {
+    await_copies<kStages - 2>();
+    __syncthreads();
+    fetch(step + kStages - 1);
+    if (top + row >= rows) continue;
+    unsigned a[2][4];
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      const Complex value = left[step % kStages][t + i / 4 * 4][row + 8 * (i % 4) + g];
+      a[i % 4 / 2][i / 4 * 2 + i % 2] = pack(value.re, value.im);
+    }
+#pragma unroll
+    for (int n = 0; n < 4; ++n) {
+      unsigned to_re[2], to_im[2];
+#pragma unroll
+      for (int i = 0; i < 2; ++i) {
+        const Complex value = right[step % kStages][t + 4 * i][column + 8 * n + g / 2 + g % 2 * 4];
+        const __half2 most = __float2half2_rn(kLargestHalf);
+        const __half2 held = __hmax2(__hmin2(__floats2half2_rn(value.re, value.im), most), __hneg2(most));
+        to_re[i] = bits(held) ^ 0x80000000U;
+        to_im[i] = bits(__lowhigh2highlow(held));
+      }
+#pragma unroll
+      for (int m = 0; m < 2; ++m) {
+        multiply_add(sum.re[m][n], a[m], to_re[0], to_re[1]);
+        multiply_add(sum.im[m][n], a[m], to_im[0], to_im[1]);
+      }
+    }
+  }
+  WarpMatrix::for_each([&](int m, int n, int e) {
+    const int y = top + row + WarpMatrix::row(m), x = side + column + 8 * n + 4 * e + t;
+    if (y >= rows || x >= columns) return;
+    Complex& to = product.to[(int64_t{slice} * rows + y) * columns + x];
+    to = product.add ? to + sum.get(m, n, e) : sum.get(m, n, e);
+  });
+}
+
+/// A block's tile of the sheet, and the taps there of kWarp of its patches at a time. It belongs in shared memory.
+struct TileTaps {
+  static constexpr int kStride = kTile + 2;  // So that lanes that each take a patch meet different banks.
+  static constexpr int kMostRuns = 2 * lens::SheetAxis{.radius = lens::kWidestRadius}.span();
+
+  /// A patch whose `centre`s are counted from the tile's first cell.
+  struct alignas(16) Met {
+    PatchAxis across, down;
+    Complex factor;  ///< Of its taps across.
+    uint32_t index, part;
+  };
+
+  alignas(16) Complex across[kWarp][kStride], down[kWarp][kStride];
+  Met met[kWarp + kSheetThreads];  ///< A ring.
+  Sheet::Run runs[kMostRuns];
+  int found[kSheetWarps];
+
+  static __device__ int column(const Sheet& sheet) { return static_cast<int>(blockIdx.x / sheet.down.tiles()); }
+  static __device__ int row(const Sheet& sheet) { return static_cast<int>(blockIdx.x % sheet.down.tiles()); }
+
+  [[nodiscard]] __device__ Met& at(int number) { return met[static_cast<unsigned>(number) % (kWarp + kSheetThreads)]; }
+
+  /// take(first, count) once the taps of the patches at(first) and on are there. `weights` may be null.
+  template <class Take>
+  __device__ void for_each_batch(const Sheet& sheet, const Complex* weights, Take take) {
+    const auto lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y), thread = warp * kWarp + lane;
+    if (thread < sheet.runs()) runs[thread] = sheet.run(column(sheet), row(sheet), thread);
+    __syncthreads();
+    uint32_t candidates = 0;
+    for (int run = 0; run < sheet.runs(); ++run) candidates += runs[run].end - runs[run].first;
+    int taken = 0, listed = 0;
+    for (uint32_t seen = 0; seen < candidates; seen += kSheetThreads) {
+      listed = list(sheet, weights, seen + thread, candidates, listed);
+      while (listed - taken >= (seen + kSheetThreads < candidates ? kWarp : 1)) {
+        const int count = min(listed - taken, kWarp);
+        for (int i = warp; i < count; i += kSheetWarps) {
+          const Met own = at(taken + i);
+          const int x = lane - own.across.centre, y = lane - own.down.centre;
+          across[i][lane] = abs(x) <= own.across.radius ? own.across.tap(x) * own.factor : Complex{};
+          down[i][lane] = abs(y) <= own.down.radius ? own.down.tap(y) : Complex{};
+        }
+        __syncthreads();
+        take(taken, count);
+        __syncthreads();
+        taken += count;
+      }
+    }
+  }
+
+ private:
+  /// Each thread tries one patch of the runs, and those that meet the tile join the ring in order.
+  __device__ int list(const Sheet& sheet, const Complex* weights, uint32_t number, uint32_t candidates, int listed) {
+    Met own{};
+    bool meets = false;
+    if (number < candidates) {
+      const Sheet::Run* run = runs;
+      for (; number >= run->end - run->first; ++run) number -= run->end - run->first;
+      const Patch patch = sheet.patches[run->first + number];
+      own = {patch.across, patch.down, patch.scale, run->first + number,
+             static_cast<uint32_t>(patch.down.part_in(row(sheet), sheet.down) * patch.across.tiles(sheet.across) +
+                                   patch.across.part_in(column(sheet), sheet.across))};
+      own.across.centre = -patch.across.cells_to(column(sheet), sheet.across);
+      own.down.centre = -patch.down.cells_to(row(sheet), sheet.down);
+      meets = -own.across.centre <= own.across.radius && -own.down.centre <= own.down.radius;
+      if (meets && weights != nullptr) own.factor = own.factor * weights[patch.source];
+    }
+    const unsigned votes = __ballot_sync(kWholeWarp, meets);
+    if (threadIdx.x == 0) found[threadIdx.y] = __popc(votes);
+    __syncthreads();
+    int place = listed + __popc(votes & ((1U << threadIdx.x) - 1));
+    for (unsigned warp = 0; warp < kSheetWarps; ++warp) {
+      place += warp < threadIdx.y ? found[warp] : 0;
+      listed += found[warp];
+    }
+    if (meets) at(place) = own;
+    __syncthreads();
+    return listed;
+  }
+};
+
+constexpr int kWarpColumns = kTile / kSheetWarps;
+
+/// A warp takes a few columns of the tile, and each thread two rows of half of those.
+__global__ void __launch_bounds__(kSheetThreads) spread_patches(Sheet sheet, const Complex* weights) {
+  constexpr int kColumns = kWarpColumns / 2;
+  __shared__ TileTaps taps;
+  const auto x = static_cast<int>(threadIdx.y * kWarpColumns + threadIdx.x / 16 * kColumns);
+  const auto y = static_cast<int>(threadIdx.x % 16 * 2);
+  Complex sums[kColumns][2] = {};
+  taps.for_each_batch(sheet, weights, [&](int /*first*/, int count) {
+#pragma unroll 2
+    for (int i = 0; i < count; ++i) {
+      const Two down = two_at(taps.down[i][y]);
+#pragma unroll
+      for (int c = 0; c < kColumns; c += 2) {
+        const Two across = two_at(taps.across[i][x + c]);
+        for (int k = 0; k < 4; ++k) add_product(sums[c + k / 2][k % 2], across.values[k / 2], down.values[k % 2]);
+      }
     }
   });
 #pragma unroll
-  for (int r = 0; r < kRows; ++r) {
-    sheet.cells[int64_t{tile_row * kTile + warp * kRows + r} * sheet.across.cells + (tile_column * kTile + lane)] =
-        sums[r];
+  for (int c = 0; c < kColumns; ++c) {
+    two_at(sheet.column(TileTaps::column(sheet) * kTile + x + c)[TileTaps::row(sheet) * kTile + y]) = {sums[c][0], sums[c][1]};
   }
 }
 
-/// A warp takes a patch, in squares of kWarp cells. Each lane has a column of the square, and the tap of one row.
-__global__ void __launch_bounds__(kWarp* kSheetWarps)
-    gather_patches(Sheet sheet, int64_t first, int64_t end, Complex* values) {
-  const int64_t own = first + int64_t{blockIdx.x} * kSheetWarps + threadIdx.y;
-  if (own >= end) return;
-  const Patch patch = sheet.patches[own];
-  const auto lane = static_cast<int>(threadIdx.x);
-  Complex total{};
-  for (int top = -patch.down.radius; top <= patch.down.radius; top += kWarp) {
-    const Complex tap = conjugate(patch.down.tap(top + lane));
-    const int rows = std::min(+kWarp, patch.down.radius + 1 - top);
-    for (int left = -patch.across.radius; left <= patch.across.radius; left += kWarp) {
-      const int x = std::min(left + lane, patch.across.radius);
-      const Complex* const column = sheet.cells + wrapped(patch.across.centre + x, sheet.across.cells);
-      Complex sum{};
-#pragma unroll 4
-      for (int r = 0; r < rows; ++r) {
-        const int64_t row = wrapped(patch.down.centre + top + r, sheet.down.cells);
-        multiply_add(sum, column[row * sheet.across.cells],
-                     {__shfl_sync(kWholeWarp, tap.re, r), __shfl_sync(kWholeWarp, tap.im, r)});
-      }
-      if (x == left + lane) multiply_add(total, sum, conjugate(patch.across.tap(x)));
+/// A warp takes a few columns of the tile, and each lane a patch. Its part in this tile goes to parts[part][patch].
+__global__ void __launch_bounds__(kSheetThreads) gather_patches(Sheet sheet, int64_t first_patch, int64_t patches, Complex* parts) {
+  __shared__ TileTaps taps;
+  __shared__ __align__(16) Complex cells[kSheetWarps][kWarpColumns][kTile], totals[kSheetWarps][kWarp];
+  const auto lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
+  taps.for_each_batch(sheet, nullptr, [&](int first, int count) {
+    if (first == 0) {
+      const Complex* const own = sheet.column(TileTaps::column(sheet) * kTile + warp * kWarpColumns) + (TileTaps::row(sheet) * kTile + lane);
+#pragma unroll
+      for (int c = 0; c < kWarpColumns; ++c) cells[warp][c][lane] = conjugate(own[c * sheet.down.cells]);
+      __syncwarp();
     }
-  }
-  for (int apart = kWarp / 2; apart > 0; apart /= 2) {
-    total = total + Complex{__shfl_xor_sync(kWholeWarp, total.re, apart), __shfl_xor_sync(kWholeWarp, total.im, apart)};
-  }
-  if (lane == 0) values[patch.source] = total * conjugate(patch.scale);
+    Complex sums[kWarpColumns] = {}, total{};
+#pragma unroll 2
+    for (int y = 0; y < kTile; y += 2) {
+      const Two down = two_at(taps.down[lane][y]);
+#pragma unroll
+      for (int c = 0; c < kWarpColumns; ++c) {
+        const Two light = two_at(cells[warp][c][y]);
+        for (int k = 0; k < 2; ++k) add_product(sums[c], light.values[k], down.values[k]);
+      }
+    }
+#pragma unroll
+    for (int c = 0; c < kWarpColumns; ++c) add_product(total, sums[c], taps.across[lane][warp * kWarpColumns + c]);
+    totals[warp][lane] = total;
+    __syncthreads();
+    if (warp > 0 || lane >= count) return;
+    for (int other = 1; other < kSheetWarps; ++other) total = total + totals[other][lane];
+    const TileTaps::Met& own = taps.at(first + lane);
+    parts[own.part * patches + (own.index - first_patch)] = conjugate(total);
+  });
 }
 
 }  // namespace
@@ -137,14 +288,23 @@ __global__ void __launch_bounds__(kWarp* kSheetWarps)
 /// lens::CpuLoops's twin: see there.
 struct LensLoops {
   static constexpr lens::Costs kCosts{
-      .phasor = 5, .transform = 160, .texel = 4, .layer = 60, .cell = 1.5, .padding = 48};
+      .phasor = 5, .transform = 145, .texel = 4, .layer = 30, .cell = 0.55, .padding = 64};
 
   static void multiply(const Executor& executor, const Product& product) {
-    const int64_t units = product.slices() * ceil_div<int64_t>(product.rows, Product::kRowGrain);
-    const int64_t columns = std::min(product.rows, product.depth) >= kManyLines ? 4 : 2;
-    const int64_t blocks = ceil_div(product.columns, columns * kWarp) * ceil_div<int64_t>(units, kProductWarps);
-    const auto kernel = columns == 4 ? multiply_lines<4> : multiply_lines<2>;
-    kernel<<<blocks, dim3(kWarp, kProductWarps), 0, executor.context().stream()>>>(product);
+    const dim3 block(kWarp, kProductWarps);
+    cudaStream_t stream = executor.context().stream();
+    const bool many = std::min(product.rows, product.depth) >= kManyLines;
+    // Some cards before sm_80 only emulate tensor cores.
+    if (product.rough && many && executor.context().properties().major >= 8) {
+      const int64_t blocks = ceil_div<int64_t>(product.rows, kSquare) * ceil_div<int64_t>(product.columns, kSquare);
+      multiply_roughly<<<product.slices() * blocks, block, 0, stream>>>(product);
+    } else {
+      const int64_t units = product.slices() * ceil_div<int64_t>(product.rows, Product::kRowGrain);
+      const int64_t columns = many ? 4 : 2;
+      const int64_t blocks = ceil_div(product.columns, columns * kWarp) * ceil_div<int64_t>(units, kProductWarps);
+      const auto kernel = many ? multiply_lines<4> : multiply_lines<2>;
+      kernel<<<blocks, block, 0, stream>>>(product);
+    }
     check(cudaGetLastError(), "multiplying lines");
   }
 
@@ -156,9 +316,20 @@ struct LensLoops {
 
   static void gather(const Executor& executor, const Sheet& sheet, int64_t first, int64_t end, Complex* values) {
     if (first == end) return;
-    const auto blocks = ceil_div<int64_t>(end - first, kSheetWarps);
-    gather_patches<<<blocks, dim3(kWarp, kSheetWarps), 0, executor.context().stream()>>>(sheet, first, end, values);
+    const int tiles = sheet.across.tiles() * sheet.down.tiles();
+    const int64_t patches = end - first;
+    auto* const parts = static_cast<Complex*>(
+        executor.context().scratch(patches * sheet.across.span() * sheet.down.span() * sizeof(Complex)));
+    gather_patches<<<tiles, dim3(kWarp, kSheetWarps), 0, executor.context().stream()>>>(sheet, first, patches, parts);
     check(cudaGetLastError(), "gathering patches");
+    executor.for_each("adding up patches", patches, [=] __device__(int64_t i) {
+      const Patch patch = sheet.patches[first + i];
+      const int count = patch.across.tiles(sheet.across) * patch.down.tiles(sheet.down);
+      Complex total{};
+#pragma unroll 8
+      for (int part = 0; part < count; ++part) total = total + parts[part * patches + i];
+      values[patch.source] = total;
+    });
   }
 };
 

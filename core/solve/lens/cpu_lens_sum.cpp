@@ -10,8 +10,8 @@ namespace {
 
 /// The part of a patch's axis that lies in a tile.
 struct Overlap {
-  Overlap(const PatchAxis& axis, int tile, int length)
-      : start(axis.cells_to(tile * kTile + kTile / 2, length) - kTile / 2),
+  Overlap(const PatchAxis& axis, int tile, const SheetAxis& sheet)
+      : start(axis.cells_to(tile, sheet)),
         first(std::max(0, -axis.radius - start)),
         end(std::min(kTile, axis.radius + 1 - start)) {}
 
@@ -21,45 +21,45 @@ struct Overlap {
 
 void spread_tile(const Sheet& sheet, const Complex* weights, int column, int row) {
   std::array<std::array<float, kTile>, kTile> re{}, im{};
-  sheet.for_each_home(column, row, [&](uint32_t first, uint32_t end) {
+  for (int run = 0; run < sheet.runs(); ++run) {
+    const auto [first, end] = sheet.run(column, row, run);
     for (const Patch& patch : std::span(sheet.patches + first, end - first)) {
-      const Overlap x(patch.across, column, sheet.across.cells), y(patch.down, row, sheet.down.cells);
+      const Overlap x(patch.across, column, sheet.across), y(patch.down, row, sheet.down);
       if (x.first >= x.end || y.first >= y.end) continue;
       std::array<float, kTile> tap_re, tap_im;
-      for (int i = x.first; i < x.end; ++i) {
-        const Complex tap = patch.across.tap(x.start + i);
-        tap_re[i] = tap.re;
-        tap_im[i] = tap.im;
-      }
       for (int j = y.first; j < y.end; ++j) {
-        const Complex factor = patch.down.tap(y.start + j) * (patch.scale * weights[patch.source]);
-        for (int i = x.first; i < x.end; ++i) {
-          re[j][i] += factor.re * tap_re[i] - factor.im * tap_im[i];
-          im[j][i] += factor.re * tap_im[i] + factor.im * tap_re[i];
+        const Complex tap = patch.down.tap(y.start + j);
+        tap_re[j] = tap.re;
+        tap_im[j] = tap.im;
+      }
+      for (int i = x.first; i < x.end; ++i) {
+        const Complex factor = patch.across.tap(x.start + i) * (patch.scale * weights[patch.source]);
+        for (int j = y.first; j < y.end; ++j) {
+          re[i][j] += factor.re * tap_re[j] - factor.im * tap_im[j];
+          im[i][j] += factor.re * tap_im[j] + factor.im * tap_re[j];
         }
       }
     }
-  });
-  for (int j = 0; j < kTile; ++j) {
-    Complex* const cells = sheet.cells + (int64_t{row} * kTile + j) * sheet.across.cells + int64_t{column} * kTile;
-    for (int i = 0; i < kTile; ++i) cells[i] = {re[j][i], im[j][i]};
+  }
+  for (int i = 0; i < kTile; ++i) {
+    Complex* const cells = sheet.column(column * kTile + i) + int64_t{row} * kTile;
+    for (int j = 0; j < kTile; ++j) cells[j] = {re[i][j], im[i][j]};
   }
 }
 
-/// `sums` is room for a value for each of the patch's columns.
+/// `sums` is room for a value for each of the patch's rows.
 Complex gather_patch(const Sheet& sheet, const Patch& patch, std::vector<Complex>& sums) {
-  const int width = 2 * patch.across.radius + 1, length = sheet.across.cells;
-  const int left = wrapped(patch.across.centre - patch.across.radius, length),
-            unwrapped = std::min(width, length - left);
-  sums.assign(width, {});
-  for (int j = -patch.down.radius; j <= patch.down.radius; ++j) {
-    const Complex* const row = sheet.cells + int64_t{wrapped(patch.down.centre + j, sheet.down.cells)} * length;
-    const Complex factor = conjugate(patch.down.tap(j));
-    for (int i = 0; i < unwrapped; ++i) sums[i] = sums[i] + row[left + i] * factor;
-    for (int i = unwrapped; i < width; ++i) sums[i] = sums[i] + row[i - unwrapped] * factor;
+  const int height = 2 * patch.down.radius + 1, top = patch.down.first_cell(sheet.down);
+  const int unwrapped = std::min(height, sheet.down.cells - top);
+  sums.assign(height, {});
+  for (int i = -patch.across.radius; i <= patch.across.radius; ++i) {
+    const Complex* const column = sheet.column(wrapped(patch.across.centre + i, sheet.across.cells));
+    const Complex factor = conjugate(patch.across.tap(i));
+    for (int j = 0; j < unwrapped; ++j) sums[j] = sums[j] + column[top + j] * factor;
+    for (int j = unwrapped; j < height; ++j) sums[j] = sums[j] + column[j - unwrapped] * factor;
   }
   Complex total{};
-  for (int i = 0; i < width; ++i) total = total + sums[i] * conjugate(patch.across.tap(i - patch.across.radius));
+  for (int j = 0; j < height; ++j) total = total + sums[j] * conjugate(patch.down.tap(j - patch.down.radius));
   return total * conjugate(patch.scale);
 }
 

@@ -101,23 +101,25 @@ class LensSumOn final : public WaveSum {
     return weighed_.span();
   }
 
+  void set_rough(bool rough) override { lines_.rough = rough_ = rough; }
+
   // The rest is public only because CUDA allows no device lambda in a private function.
 
   /// to = from times each source's share of a layer, added to what is there if `add`.
   void share_out(int layer, const Complex* from, Complex* to, bool add) {
-    const Layers layers = plan_->layers;
-    const auto place = static_cast<float>(layers.place(layer));
+    const Layers all = layers();
+    const auto place = static_cast<float>(all.place(layer));
     const Placed own = placed();
     executor_.for_each("share out", std::ssize(order_), [=] HOLOSUM_HD(int64_t k) {
       const uint32_t i = own.order[k];
-      to[i] = (add ? to[i] : Complex{}) + from[i] * layers.share(place, own.sources[i].z);
+      to[i] = (add ? to[i] : Complex{}) + from[i] * all.share(place, own.sources[i].z);
     });
   }
 
   /// The same with the rest of the wave at a layer's Z, or its conjugate for a `sign` of -1.
   void apply_rest(int layer, float sign, const Complex* from, Complex* to, bool add) {
     const LensAxes axes = plan_->axes;
-    const float z = sign * static_cast<float>(plan_->layers.middle + plan_->layers.half * plan_->layers.place(layer));
+    const float z = sign * static_cast<float>(layers().middle + layers().half * layers().place(layer));
     executor_.for_each("rest of wave", axes.x.texels, axes.y.texels, [=] HOLOSUM_HD(int64_t column, int64_t row) {
       const int64_t i = row * axes.x.texels + column;
       to[i] = (add ? to[i] : Complex{}) + from[i] * axes.rest(column, row, z);
@@ -143,6 +145,7 @@ class LensSumOn final : public WaveSum {
 
  private:
   [[nodiscard]] Placed placed() const { return {sources_.data(), order_.data(), starts_.data()}; }
+  [[nodiscard]] const Layers& layers() const { return rough_ ? plan_->rough_layers : plan_->layers; }
   /// call(the sum of the plan's way).
   template <class Call>
   auto by_way(Call call) {
@@ -194,23 +197,25 @@ class LensSumOn final : public WaveSum {
 
   /// For a layer. Returns whether there are any.
   bool make_room() {
-    const bool layered = plan_->layers.count > 0;
+    const bool layered = layers().count > 0;
     layer_.resize(layered ? sum_.grid.texels() : 0);
     shared_.resize(layered ? sources_.size() : 0);
     return layered;
   }
 
   /// Each piece counts as a launch. A caller that queues is still waited for now and then, so that it can stop.
+  /// A search may queue one run after another, so the count goes on through those that are rough.
   Evaluation run(const char* name, const Monitor& monitor, const std::function<void(int layer, int64_t part)>& work) {
     constexpr int64_t kMostQueued = 16;
     Evaluation result = counts();
     const Stopwatch watch;
-    const int64_t each = parts(), pieces = each * std::max(plan_->layers.count, 1);
+    const int64_t each = parts(), pieces = each * std::max(layers().count, 1);
+    if (!rough_) queued_ = 0;
     for (int64_t piece = 0; piece < pieces; ++piece) {
       if (monitor.stop.stop_requested()) throw Cancelled();
       const double start_ms = watch.elapsed_ms();
       work(static_cast<int>(piece / each), piece % each);
-      if (monitor.queue && (piece + 1) % kMostQueued != 0) continue;
+      if (monitor.queue && ++queued_ % kMostQueued != 0) continue;
       executor_.memory().finish();
       result.launches.push_back(
           {name, start_ms, watch.elapsed_ms() - start_ms, std::nullopt, {0, 0, sum_.grid.width, sum_.grid.height}});
@@ -224,6 +229,8 @@ class LensSumOn final : public WaveSum {
   Planner planner_{Loops::kCosts};
   const Plan* plan_ = nullptr;
   Sum sum_;
+  bool rough_ = false;
+  int64_t queued_ = 0;
   LineSum<Executor, Loops> lines_{executor_};
   SheetSum<Executor, Transform, Loops> sheet_{executor_};
   TexelSum<Executor> texels_{executor_};

@@ -18,6 +18,8 @@ class LineSum {
  public:
   explicit LineSum(const Executor& executor) : executor_(executor) {}
 
+  bool rough = false;  ///< See WaveSum::set_rough().
+
   /// The plan must last while it is used.
   void set_points(const Plan& plan, const Placed& placed) {
     plan_ = &plan;
@@ -53,14 +55,16 @@ class LineSum {
       }
       sums[line * x.texels + column] = sum;
     });
-    Loops::multiply(executor_, {down_.data(), sums, field, plan_->axes.y.texels, x.texels, lines, kLines, add});
+    Loops::multiply(executor_, {down_.data(), sums, field, plan_->axes.y.texels, x.texels, lines, kLines, add, rough});
   }
 
   void adjoint(int64_t piece, const Complex* field, Complex* values) {
     const int64_t lines = tabulate(piece);
     const LensAxis x = plan_->axes.x;
     // Few lines need many slices to keep a GPU busy. All slices together are at most as large as the field.
-    Product product{up_.data(), field, nullptr, lines, x.texels, plan_->axes.y.texels, std::max<int64_t>(lines, 32)};
+    Product product{up_.data(), field, nullptr, lines, x.texels, plan_->axes.y.texels, 
+ ceil_div<int64_t>(lines, 32) * 32};
+    product.rough = rough;
     const int64_t slices = product.slices(), each = lines * x.texels;
     slices_.resize(slices * each);
     const Complex* const parts = product.to = slices_.data();

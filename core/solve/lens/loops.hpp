@@ -15,11 +15,17 @@ struct Product {
   int64_t rows, columns, depth;
   int64_t slice_depth = kDeepestSlice;
   bool add = false;
+  bool rough = false;  ///< The operands may be rounded to half precision.
 
   /// The length of a row of `left`, which is filled up with anything finite.
   HOLOSUM_HD static int64_t padded(int64_t rows) { return ceil_div<int64_t>(rows, kRowGrain) * kRowGrain; }
   [[nodiscard]] HOLOSUM_HD int64_t slices() const { return ceil_div(depth, slice_depth); }
 };
+
+/// For an index that is less than `length` outside [0, length).
+HOLOSUM_HD inline int wrapped(int index, int length) {
+  return index < 0 ? index + length : index >= length ? index - length : index;
+}
 
 /// Along one axis, the transform of a chirp under the sheet's Gaussian. With B = fade - i bend, at u cells from the
 /// chirp's frequency, it is  sqrt(pi / B) exp(-pi^2 u^2 / B).
@@ -46,17 +52,21 @@ struct PatchAxis {
     const float u_squared = square(static_cast<float>(cells) - offset);
     return phasor(turns * u_squared) * expf(-decay * u_squared);
   }
-  /// From the centre to a cell, the short way round a sheet of `length`.
-  [[nodiscard]] HOLOSUM_HD int cells_to(int cell, int length) const {
-    const int ahead = cell - centre;
-    return 2 * ahead > length ? ahead - length : 2 * ahead < -length ? ahead + length : ahead;
+
+  [[nodiscard]] HOLOSUM_HD int first_cell(const SheetAxis& sheet) const { return wrapped(centre - radius, sheet.cells); }
+  /// How many tiles it lies in.
+  [[nodiscard]] HOLOSUM_HD int tiles(const SheetAxis& sheet) const {
+    return (first_cell(sheet) % kTile + 2 * radius) / kTile + 1;
+  }
+  /// Which of those a tile of the sheet is. For any other it is their number or more.
+  [[nodiscard]] HOLOSUM_HD int part_in(int tile, const SheetAxis& sheet) const {
+    return wrapped(tile - first_cell(sheet) / kTile, sheet.tiles());
+  }
+  /// From the centre to a tile's first cell. For a tile that it does not lie in, that is over the radius.
+  [[nodiscard]] HOLOSUM_HD int cells_to(int tile, const SheetAxis& sheet) const {
+    return part_in(tile, sheet) * kTile - first_cell(sheet) % kTile - radius;
   }
 };
-
-/// For an index that is less than `length` outside [0, length).
-HOLOSUM_HD inline int wrapped(int index, int length) {
-  return index < 0 ? index + length : index >= length ? index - length : index;
-}
 
 /// One source on the sheet.
 struct alignas(8) Patch {
@@ -65,22 +75,27 @@ struct alignas(8) Patch {
   uint32_t source;
 };
 
-/// One slab's sheet, row by row.
+/// One slab's sheet. It lies column by column, so that both of its transforms are along memory.
 struct Sheet {
+  /// Consecutive patches.
+  struct Run {
+    uint32_t first, end;
+  };
+
   SheetAxis across, down;
   const Patch* patches;
   const uint32_t* starts;  ///< Of its tiles' patches.
   Complex* cells;
 
-  /// body(first, end) for the patches of each tile from which some may reach this one.
-  template <class Body>
-  HOLOSUM_HD void for_each_home(int column, int row, Body body) const {
-    for (int up = 0; up < down.span(); ++up) {
-      for (int left = 0; left < across.span(); ++left) {
-        const int tile = wrapped(row - up, down.tiles()) * across.tiles() + wrapped(column - left, across.tiles());
-        body(starts[tile], starts[tile + 1]);
-      }
-    }
+  [[nodiscard]] HOLOSUM_HD Complex* column(int x) const { return cells + int64_t{x} * down.cells; }
+
+  /// The patches that may reach a tile are so many runs: each row of home tiles, before and after the sheet wraps.
+  [[nodiscard]] HOLOSUM_HD int runs() const { return 2 * down.span(); }
+  [[nodiscard]] HOLOSUM_HD Run run(int tile_column, int tile_row, int index) const {
+    const uint32_t* const row = starts + int64_t{wrapped(tile_row - index / 2, down.tiles())} * across.tiles();
+    const int left = tile_column + 1 - across.span();
+    if (index % 2 == 0) return {row[left > 0 ? left : 0], row[tile_column + 1]};
+    return {row[across.tiles() + (left < 0 ? left : 0)], row[across.tiles()]};
   }
 };
 

@@ -16,7 +16,8 @@ namespace {
 constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr int kDepthBins = 1024;
 constexpr int kMostLayers = 256;
-constexpr int kWidestRadius = 128;
+constexpr double kLayersShare = 0.4;  // Of the tolerance.
+constexpr double kRoughError = 0.03;  // In radians. It takes under 0.1% of a spot's light.
 constexpr int kShortestPeriod = 4 * kTile;
 constexpr int kColumnGrain = 4 * kTile;  // A GPU plans a transform for each number of columns, so there are few.
 constexpr int kBatchBits = 21;           // A slab takes 2^21 sources at a time, so that no launch is long.
@@ -75,7 +76,8 @@ const Plan& Planner::plan(std::span<const Source> sources, const Sum& sum, const
   planned_.clear();
   plan_.axes = LensAxes(sum);
   survey(sources, sum);
-  lay_layers(options.tolerance);
+  plan_.layers = layers_within(kLayersShare * options.tolerance);
+  plan_.rough_layers = layers_within(std::max(kLayersShare * options.tolerance, kRoughError));
   const auto count = static_cast<double>(counted_.size()), texels = static_cast<double>(sum.grid.texels());
   const double sheet =
       options.engine == Engine::kDirect || count == 0 ? kNever : lay_sheet(sources, options, hints.moved);
@@ -90,7 +92,7 @@ const Plan& Planner::plan(std::span<const Source> sources, const Sum& sum, const
   if (!hints.shapes.empty() || plan_.layers.count > kMostLayers ||
       (may_choose && options.tolerance >= kTightestByTexels && costs_.texel * count * texels < layered)) {
     plan_.way = Way::kTexels;
-    plan_.layers = {};
+    plan_.layers = plan_.rough_layers = {};
     plan_.order = counted_;
   }
   if (plan_.way == Way::kSheet) find_tiles(sources);
@@ -151,16 +153,13 @@ void Planner::survey(std::span<const Source> sources, const Sum& sum) {
 }
 
 // Through m of Chebyshev's points, exp(i a t) is met on [-1, 1] to within 2 (a / 2)^m / m!.
-void Planner::lay_layers(double tolerance) {
-  constexpr double kShare = 0.4;  // Of the tolerance.
+Layers Planner::layers_within(double error) const {
   const double least = box_.least[2], most = box_.most[2];
-  Layers& layers = plan_.layers = {};
-  if (counted_.empty() || !plan_.axes.has_rest(std::max(-least, most), kShare * tolerance)) return;
-  layers = {1, (least + most) / 2, (most - least) / 2};
+  if (counted_.empty() || !plan_.axes.has_rest(std::max(-least, most), error)) return {};
+  Layers layers{1, (least + most) / 2, (most - least) / 2};
   const double radians = kTwoPi * plan_.axes.widest_rest * layers.half;
-  for (double error = radians; error > kShare * tolerance && layers.count <= kMostLayers;) {
-    error *= radians / (2 * ++layers.count);
-  }
+  for (double left = radians; left > error && layers.count <= kMostLayers;) left *= radians / (2 * ++layers.count);
+  return layers;
 }
 
 double Planner::lay_sheet(std::span<const Source> sources, const EngineOptions& options, bool moving) {
@@ -221,11 +220,13 @@ double Planner::cut_slabs(std::span<const Source> sources) {
       thickest = std::max(thickest, slabs.back().most - slabs.back().least);
       slab_of_bin[i] = static_cast<uint32_t>(slabs.size() - 1);
     }
+    const double transforms = costs_.transform * slabs.size() * x.texels * y.texels;
+    if (transforms >= least_cost) break;
     const double across = radius_at(plan_.across, x, thickest / 2), down = radius_at(plan_.down, y, thickest / 2);
     const auto fits = [](double radius, const SheetAxis& axis) {
-      return radius <= std::min(kWidestRadius, axis.period / 2 - kTile - 2);
+      return radius <= std::min(+kWidestRadius, axis.period / 2 - kTile - 2);
     };
-    const double cost = costs_.transform * slabs.size() * x.texels * y.texels +
+    const double cost = transforms +
                         costs_.cell * counted_.size() * (2 * across + costs_.padding) * (2 * down + costs_.padding);
     if (!fits(across, plan_.across) || !fits(down, plan_.down) || cost >= least_cost) continue;
     least_cost = cost;

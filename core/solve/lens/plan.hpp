@@ -21,6 +21,8 @@ namespace holosum::lens {
 
 /// The side of a tile of the sheet, in cells.
 inline constexpr int kTile = 32;
+/// No patch reaches further from its centre, in cells.
+inline constexpr int kWidestRadius = 256;
 
 /// What a device takes for each part, as a multiple of its time for one line at one texel.
 struct Costs {
@@ -42,7 +44,7 @@ struct SheetAxis {
 
   [[nodiscard]] HOLOSUM_HD int tiles() const { return cells / kTile; }
   /// A patch lies in its home tile and in the ones after it: this many in all.
-  [[nodiscard]] HOLOSUM_HD int span() const { return (kTile + 2 * radius + 2) / kTile + 1; }
+  [[nodiscard]] HOLOSUM_HD constexpr int span() const { return (kTile + 2 * radius + 2) / kTile + 1; }
 
   /// The imaginary part that a curvature gives to `fade`.
   [[nodiscard]] HOLOSUM_HD float bend(double curvature) const {
@@ -80,7 +82,7 @@ enum class Way { kLines, kSheet, kTexels };
 struct Plan {
   LensAxes axes;
   Way way = Way::kLines;
-  Layers layers;
+  Layers layers, rough_layers;  ///< See WaveSum::set_rough().
   /// The sources that count: line by line, or slab by slab and, within each, tile by tile.
   std::vector<uint32_t> order;
   std::vector<uint32_t> starts;  ///< Of each line or tile in that order, and the end of the last.
@@ -111,7 +113,8 @@ class Planner {
 
   [[nodiscard]] bool still_fits(std::span<const Source> sources) const;
   void survey(std::span<const Source> sources, const Sum& sum);
-  void lay_layers(double tolerance);
+  /// As few as leave no wave wrong by more than this many radians.
+  [[nodiscard]] Layers layers_within(double error) const;
   /// Returns the cost, which is infinite if no sheet will do.
   double lay_sheet(std::span<const Source> sources, const EngineOptions& options, bool moving);
   double cut_slabs(std::span<const Source> sources);

@@ -57,12 +57,16 @@ class SheetSum {
     const int period = sheet.across.period;
     Complex* const rows = rows_.data();
     Loops::spread(executor_, sheet, weights);
-    transform_.columns(sheet.cells, {sheet.across.cells, sheet.down.cells}, sheet.down.cells, Direction::kInverse);
-    executor_.for_each("from sheet", period, height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      const int64_t from = wrapped(static_cast<int>(row) - top, sheet.down.cells);
-      rows[row * period + column] = column < sheet.across.cells
-                                        ? sheet.cells[from * sheet.across.cells + column] * factors[width + row]
-                                        : Complex{};
+    transform_.rows(sheet.cells, sheet.down.cells, sheet.across.cells, Direction::kInverse);
+    executor_.for_each("from sheet", period, ceil_div(height, kRun), [=] HOLOSUM_HD(int64_t column, int64_t run) {
+      Complex own[kRun] = {};
+      for (int k = 0; k < kRun && column < sheet.across.cells; ++k) {
+        own[k] = sheet.column(static_cast<int>(column))[wrapped(static_cast<int>(run * kRun) + k - top, sheet.down.cells)];
+      }
+      for (int k = 0; k < kRun; ++k) {
+        const int64_t row = run * kRun + k;
+        if (row < height) rows[row * period + column] = own[k] * factors[width + row];
+      }
     });
     transform_.rows(rows, period, height, Direction::kInverse);
     executor_.for_each("to field", width, height, [=] HOLOSUM_HD(int64_t column, int64_t row) {
@@ -83,16 +87,22 @@ class SheetSum {
       rows[row * period + at] = column < width ? field[row * width + column] * conjugate(factors[column]) : Complex{};
     });
     transform_.rows(rows, period, height, Direction::kForward);
-    executor_.for_each("to sheet", sheet.across.cells, sheet.down.cells, [=] HOLOSUM_HD(int64_t column, int64_t at) {
+    executor_.for_each("to sheet", sheet.down.cells, sheet.across.cells / kRun, [=] HOLOSUM_HD(int64_t at, int64_t run) {
       const int64_t row = wrapped(static_cast<int>(at) + top, sheet.down.cells);
-      sheet.cells[at * sheet.across.cells + column] =
-          row < height ? rows[row * period + column] * conjugate(factors[width + row]) : Complex{};
+      Complex own[kRun] = {};
+      for (int k = 0; k < kRun && row < height; ++k) {
+        own[k] = rows[row * period + run * kRun + k] * conjugate(factors[width + row]);
+      }
+      for (int k = 0; k < kRun; ++k) sheet.column(static_cast<int>(run * kRun) + k)[at] = own[k];
     });
-    transform_.columns(sheet.cells, {sheet.across.cells, sheet.down.cells}, sheet.down.cells, Direction::kForward);
+    transform_.rows(sheet.cells, sheet.down.cells, sheet.across.cells, Direction::kForward);
     Loops::gather(executor_, sheet, first_patch(slab), first_patch(slab + 1), values);
   }
 
  private:
+  /// Between the two transforms, a thread turns so many neighbours from a column into a row, or back.
+  static constexpr int64_t kRun = 4;
+
   [[nodiscard]] int64_t first_patch(int64_t slab) const { return plan_->starts[slab * plan_->tiles()]; }
   [[nodiscard]] Complex* factors_of(int64_t slab) const {
     return factors_.data() + slab * (plan_->axes.x.texels + plan_->axes.y.texels);

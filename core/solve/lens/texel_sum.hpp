@@ -137,10 +137,11 @@ class TexelSum {
         });
   }
 
-  // A thread takes a few sources down a part of one column. Two more passes add up those parts.
+  // A thread takes a few sources down a part of one column. Its neighbours take the other sources, so the
+  // field is read once. Two more passes add up those parts.
   void adjoint(int64_t piece, const Complex* field, Complex* values) {
     const int64_t width = width_, height = height_, count = count_of(piece);
-    const int64_t strips = ceil_div(height, +kStrip), parts = strips * width;
+    const int64_t strips = ceil_div(height, +kStrip), parts = strips * width, groups = ceil_div<int64_t>(count, kRun);
     const TexelWave* const waves = waves_.data() + piece * kPiece;
     const uint32_t* const order = order_ + piece * kPiece;
     const TexelPhases* const phases = phases_.data();
@@ -148,8 +149,8 @@ class TexelSum {
     lanes_.resize(count * kLanes);
     Complex *const sums = parts_.data(), *const lanes = lanes_.data();
     executor_.for_each(
-        "from texels", width, strips * ceil_div<int64_t>(count, kRun), [=] HOLOSUM_HD(int64_t column, int64_t unit) {
-          const int64_t strip = unit % strips, first = unit / strips * kRun;
+        "from texels", width, strips * groups, [=] HOLOSUM_HD(int64_t column, int64_t unit) {
+          const int64_t strip = unit / groups, first = unit % groups * kRun;
           uint32_t tilt[kRun], down[kRun];
           float z[kRun], charge[kRun], radius[kRun], re[kRun] = {}, im[kRun] = {};
           for (int k = 0; k < kRun; ++k) {
@@ -160,11 +161,18 @@ class TexelSum {
             charge[k] = wave.charge;
             radius[k] = wave.radius;
           }
-          for (uint32_t step = 0; step < kStrip && strip * kStrip + step < height; ++step) {
-            const int64_t i = (strip * kStrip + step) * width + column;
-            const TexelPhases own = phases[i];
+          // Each texel is on its way from memory while the one before it is used.
+          const auto steps = static_cast<uint32_t>(std::min(+kStrip, height - strip * kStrip));
+          int64_t next = strip * kStrip * width + column;
+          TexelPhases next_phases = phases[next];
+          Complex next_light = field[next];
+          for (uint32_t step = 0; step < steps; ++step) {
+            const TexelPhases own = next_phases;
+            const Complex light = next_light;
+            next += step + 1 < steps ? width : 0;
+            next_phases = phases[next];
+            next_light = field[next];
             if (own.passes == 0) continue;
-            const Complex light = field[i];
             HOLOSUM_SIDE_BY_SIDE
             for (int k = 0; k < kRun; ++k) {
               const Complex term = light * conjugate(wave_at(tilt[k] + step * down[k], z[k], charge[k], radius[k],

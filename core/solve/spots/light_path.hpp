@@ -16,6 +16,9 @@
 
 namespace holosum::spots {
 
+/// See WaveSum::set_rough(). Any sum that is near the spots' waves can make a frame, so only its measure has to be exact.
+enum class Care { kRough, kExact };
+
 template <class Executor>
 class LightPath {
  public:
@@ -23,6 +26,7 @@ class LightPath {
       : executor_(executor),
         optics_(&parts.optics),
         modulator_(parts.optics.make_modulator()),
+        lens_(parts.lens.get()),
         waves_(parts.kernels, *parts.optics.propagator, std::move(parts.lens)) {}
 
   void set(const Setup& setup, const EngineOptions& options) {
@@ -76,10 +80,10 @@ class LightPath {
   /// Sends the spots' sum to the modulator, and finds their `values`. With no `frame`, it shows any phase exactly.
   /// With a `ceiling`, a texel passes on only the share of its light that the sum's magnitude has of that.
   void show(DeviceSpan<const Complex> weights, float ceiling, DeviceFrame* frame, DeviceSpan<Complex> values,
-            const std::stop_token& stop) {
+            Care care, const std::stop_token& stop) {
     // Behind a lens every texel lights every spot, so none is too dark to keep its phase.
     constexpr double kFaint = 1e-6;
-    forward(weights, field_.span(), stop);
+    forward(weights, field_.span(), stop, Care::kRough);
     if (ceiling > 0) scatter_surplus(ceiling);
     if (frame != nullptr) {
       frame->reshape(setup_.frame_shape());
@@ -95,12 +99,12 @@ class LightPath {
         field[i] = field[i] * (beam[i] / sqrtf(intensity(field[i]) + 1e-30F));
       });
     }
-    adjoint(field_.span(), values, stop);
+    adjoint(field_.span(), values, stop, care);
   }
 
   /// The ceiling that goes with these weights: for a phase frame, so many times the rms of their sum.
   float ceiling_for(DeviceSpan<const Complex> weights, double rms_values, const std::stop_token& stop) {
-    forward(weights, field_.span(), stop);
+    forward(weights, field_.span(), stop, Care::kRough);
     return static_cast<float>((is_phase() ? rms_values : kFullScale) * optics_->encoder->add_up(field_.span()).rms());
   }
   /// After show() with a ceiling: the share of the spots' amplitude that grows with their weights.
@@ -116,7 +120,8 @@ class LightPath {
     return field_.span();
   }
 
-  void forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, const std::stop_token& stop) {
+  void forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, const std::stop_token& stop, Care care = Care::kExact) {
+    lens_->set_rough(care == Care::kRough);
     waves_.forward(weights, is_far_field() ? field : fine_.span(), {.stop = stop, .queue = true});
     if (is_far_field()) return;
     const BandLimit limit = sum_.band_limit.value_or(BandLimit{});
@@ -127,7 +132,8 @@ class LightPath {
       field[row * width + column] = framed[(row + kMargin) * (width + 2 * kMargin) + column + kMargin];
     });
   }
-  void adjoint(DeviceSpan<const Complex> field, DeviceSpan<Complex> values, const std::stop_token& stop) {
+  void adjoint(DeviceSpan<const Complex> field, DeviceSpan<Complex> values, const std::stop_token& stop, Care care = Care::kExact) {
+    lens_->set_rough(care == Care::kRough);
     const Grid grid = sum_.grid, outer = framed_grid();
     Complex* const framed = framed_.data();
     const auto add_margin = [=] HOLOSUM_HD(int64_t column, int64_t row) {
@@ -153,7 +159,7 @@ class LightPath {
       return (shares[i] * conjugate(values[i])).re;
     };
     const double apart = executor_.reduce("spots apart", std::ssize(values), 0.0F, share_out, std::plus{});
-    forward(shares_.span(), field_.span(), stop);
+    forward(shares_.span(), field_.span(), stop, Care::kRough);
     const float per_value = per_value_;
     const auto of_texel = [=] HOLOSUM_HD(int64_t i) { return beam[i] * intensity(field[i] * per_value); };
     const double together = executor_.reduce("spots together", std::ssize(field_), 0.0F, of_texel, std::plus{});
@@ -270,6 +276,7 @@ class LightPath {
   Executor executor_;
   Optics* optics_;
   std::unique_ptr<Modulator> modulator_;
+  WaveSum* lens_;  ///< The operator owns it.
   Operator waves_;
   Setup setup_;
   EngineOptions options_;

@@ -69,10 +69,9 @@ class Neighbours {
   std::vector<uint32_t> latest_, earlier_;  ///< Numbers from 1.
 };
 
-/// The first two spots within an ellipsoid of these radii.
-std::optional<std::pair<size_t, size_t>> first_pair(std::span<const Source> spots, const Triple& radii) {
-  constexpr double kCell = 32;
-  Neighbours before(spots, radii, kCell);
+/// The first two spots within an ellipsoid of these radii. Cells that hold about one spot find them soonest.
+std::optional<std::pair<size_t, size_t>> first_pair(std::span<const Source> spots, const Triple& radii, double cell) {
+  Neighbours before(spots, radii, cell);
   for (size_t i = 0; i < spots.size(); ++i) {
     if (!is_on(spots[i])) continue;
     if (const std::optional<size_t> other = before.near(i)) return std::pair(*other, i);
@@ -173,8 +172,8 @@ void require_reach(const SpotList& list, const Sum& sum) {
 }
 
 void require_apart(const SpotList& list, const Sum& sum) {
-  constexpr double kCoincide = 1e-3;
-  if (const auto pair = first_pair(list.spots, times(spot_size(list.spots, sum), kCoincide))) {
+  constexpr double kCoincide = 1e-3, kCell = 1024;
+  if (const auto pair = first_pair(list.spots, times(spot_size(list.spots, sum), kCoincide), kCell)) {
     refuse("{}: spots {} and {} coincide, at {}. Leave one out, or check the unit", list.name, pair->first + 1,
            pair->second + 1, place_of(list.spots[pair->first]));
   }
@@ -200,11 +199,11 @@ std::vector<uint8_t> find_dark(const SpotList& list, const Triple& size) {
 }
 
 std::vector<std::string> notes_on(const SpotList& list, const Modulation& modulation, int channel) {
-  constexpr double kZeroOrderSizes = 2;
+  constexpr double kZeroOrderSizes = 2, kCell = 8;
   const Sum sum = modulation.sum(channel);
   const Triple size = spot_size(list.spots, sum);
   std::vector<std::string> notes;
-  if (const auto pair = first_pair(list.spots, size)) {
+  if (const auto pair = first_pair(list.spots, size, kCell)) {
     notes.push_back(
         fmt::format("Spots {} and {} overlap, and others may: a spot measures {} by {} from its peak to its edge.",
                     pair->first + 1, pair->second + 1, length(size[0]), length(size[1])));

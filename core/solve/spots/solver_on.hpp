@@ -74,7 +74,7 @@ class SolverOn final : public SpotSolver {
       show(weights_, monitor.stop);
     }
     return counted_once(
-        settle({steps - gathering}, view(list_.holds_phases), monitor, starts * gathering / work).score);
+        settle({steps - gathering, kPerfectlyEven}, view(list_.holds_phases), monitor, starts * gathering / work).score);
   }
 
   SpotScore move(SpotList list, const SpotGoal& goal, const SpotMonitor& monitor) override {
@@ -236,6 +236,19 @@ class SolverOn final : public SpotSolver {
     return executor_.reduce("tally spots", count(), Tally{}, of_spot, std::plus{});
   }
 
+  /// The same for a kernel to read, so that the host need not wait.
+  const Tally* tally_on_device(const SpotsView& spots) {
+    const auto of_spot = [=] HOLOSUM_HD(int64_t i) { return Tally::of(spots, i); };
+    executor_.reduce_to_parts("tally spots", count(), Tally{}, of_spot, std::plus{}, tallies_);
+    while (tallies_.size() > 1) {
+      std::swap(tallies_, tally_parts_);
+      const Tally* const parts = tally_parts_.data();
+      const auto of_part = [=] HOLOSUM_HD(int64_t i) { return parts[i]; };
+      executor_.reduce_to_parts("tally parts", std::ssize(tally_parts_), Tally{}, of_part, std::plus{}, tallies_);
+    }
+    return tallies_.data();
+  }
+
   /// The first phases and weights. With `may_be_ordered`, evenly spaced rows get a quadratic phase.
   void set_out(uint64_t seed, bool may_be_ordered) {
     std::vector<Complex> phases(count());
@@ -255,13 +268,13 @@ class SolverOn final : public SpotSolver {
 
   void gather(int step, const std::stop_token& stop) {
     constexpr float kEvening = 0.6F, kMomentum = 0.7F;
-    path_.show(weights_.span(), 0, path_.can_be_ideal() ? nullptr : &trial_, values_.span(), stop);
+    path_.show(weights_.span(), 0, path_.can_be_ideal() ? nullptr : &trial_, values_.span(), Care::kRough, stop);
     const SpotsView spots = view(false);
-    const Tally all = tally(spots);
-    const float usual = all.shortfall / all.count, momentum = step > 0 ? kMomentum : 0;
-    const float scale = std::sqrt(all.aims / all.weights);
+    const Tally* const all = tally_on_device(spots);
+    const float momentum = step > 0 ? kMomentum : 0;
     executor_.for_each("gather light", count(), [=] HOLOSUM_HD(int64_t i) {
       if (spots.aims[i] == 0) return;
+      const float usual = all->shortfall / all->count, scale = sqrtf(all->aims / all->weights);
       const Complex phase = spots.own_phase(i), turned = phase * conjugate(spots.phases[i]);
       const float growth = expf(kEvening * std::min(1.0F, std::max(-1.0F, spots.shortfall(i) - usual)));
       spots.weights[i] =
@@ -305,7 +318,7 @@ class SolverOn final : public SpotSolver {
       // the drift repeats it: a whole one would overshoot.
       const float stride = last ? 0.7F : spots.holding ? 1.0F : 1.2F;
       if (!last || (moves && better)) improve(spots, all, levelling, stride * scale, anderson, last);
-      if (monitor.on_step) monitor.on_step(std::lerp(done, 1.0, (step + 1.0) / std::max(goal.steps, 1)));
+      if (monitor.on_step) monitor.on_step(last ? 1 : std::lerp(done, 1.0, (step + 1.0) / goal.steps));
       if (!last) continue;
       if (!better) weights_.copy(kept_weights_.span());
       if (!spots.holding) hold_phases();
@@ -441,6 +454,7 @@ class SolverOn final : public SpotSolver {
 
  private:
   static constexpr double kGatheringShare = 0.45;
+  static constexpr double kPerfectlyEven = 0.99995;  ///< To the four places that a uniformity is given to.
 
   /// Coarse levels leave a search in the first hollow that it meets, and the hollows of a few spots differ widely. So
   /// it starts several times, and goes on with the best.
@@ -465,7 +479,7 @@ class SolverOn final : public SpotSolver {
   }
 
   void show(const Buffer<Complex>& weights, const std::stop_token& stop) {
-    path_.show(weights.span(), scales_.ceiling, &trial_, values_.span(), stop);
+    path_.show(weights.span(), scales_.ceiling, &trial_, values_.span(), Care::kExact, stop);
   }
 
   [[nodiscard]] bool aims_change(const Motion& motion) const {
@@ -547,6 +561,7 @@ class SolverOn final : public SpotSolver {
   Buffer<float> aims_{executor_.memory()}, new_aims_{executor_.memory()};
   Buffer<uint8_t> dark_{executor_.memory()};
   Buffer<Complex> weights_{executor_.memory()}, values_{executor_.memory()}, phases_{executor_.memory()};
+  Buffer<Tally> tallies_{executor_.memory()}, tally_parts_{executor_.memory()};
   /// Anderson's: each one's relative misses, then each one's next weights.
   Buffer<Complex> guesses_{executor_.memory()};
   // A camera's, and their arrays.
