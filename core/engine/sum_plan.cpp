@@ -137,9 +137,9 @@ SumPlan::KeptJobs SumPlan::list_jobs(const SlabView& view) {
   }
   std::vector<EnvelopeLists> steps;
   int pencils = 0;
-  list_envelope_jobs(view, census_, [&](EnvelopeLists& step) {
+  list_envelope_jobs(view, census_, runners_.listed, [&](EnvelopeLists& step) {
     pencils = std::max(pencils, step.most_pencils);
-    steps.push_back(std::move(step));
+    steps.push_back(step);
   });
   pencils_ += pencils;
   return steps;
@@ -224,7 +224,7 @@ void SumPlan::list_and_run(const SlabRun& run) {
     return list_tile_jobs(run.view, listed_starts_, [&](TileLists& step) { runners_.tiles.run(run, step); });
   }
   runners_.envelopes.make_weights(run);
-  list_envelope_jobs(run.view, census_,
+  list_envelope_jobs(run.view, census_, runners_.listed,
                      [&](EnvelopeLists& step) { runners_.envelopes.run(run, census_.tables(), step); });
 }
 

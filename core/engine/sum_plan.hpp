@@ -19,6 +19,7 @@ struct Runners {
 
   TileRunner tiles;
   EnvelopeRunner envelopes;
+  EnvelopeLists listed;
 };
 
 /// A plan for one batch of sources, of at most batch_sources(). It depends on their positions and not on their

@@ -4,6 +4,7 @@
 //
 // as a matrix product on tensor cores. core/engine/maths/node_wave.hpp has X and Y. One instruction's depth of 16 takes
 // four sources, times two ranks, times a real and an imaginary part; the operands never leave the registers.
+// Where the second rank is too faint to matter, its place takes four more sources.
 // In two parts, a second instruction takes the low part of X with the high part of Y, and the reverse.
 #include "cuda/engine/node_batches.cuh"
 
@@ -99,6 +100,24 @@ __device__ Operands<kParts> make_operands(const NodeWave& wave, const Nodes& nod
   return out;
 }
 
+/// Two sources of one rank each, which light their tile evenly.
+struct TwoWaves {
+  engine::EnvelopeWave waves[2];
+};
+
+template <int kParts, bool kWindowX, bool kWindowY>
+__device__ Operands<1> make_operands(const TwoWaves& two, const EnvelopeNodes& nodes, int half) {
+  Operands<1> out = make_operands<kParts, kWindowX, kWindowY>(two.waves[0], nodes, half);
+  const Operands<1> other = make_operands<kParts, kWindowX, kWindowY>(two.waves[1], nodes, half);
+#pragma unroll
+  for (int i = 0; i < 2; ++i) {
+    out.y[0][i + 2] = other.y[0][i];
+    out.x[0][i][1] = other.x[0][i][0];
+    out.x[0][i][3] = other.x[0][i][2];
+  }
+  return out;
+}
+
 /// An odd number of 16 bytes long, so that neighbours fall in different banks of shared memory.
 template <class NodeWave>
 struct alignas(16) Staged {
@@ -108,11 +127,19 @@ struct alignas(16) Staged {
   };
 };
 
-template <int kParts, bool kWindowX, bool kWindowY, class NodeWave, class Nodes>
+template <int kParts, bool kWindowX, bool kWindowY, int kRanks = 2, class NodeWave, class Nodes>
 __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int count, const Nodes& nodes) {
   if (count == 0) return;
   staged += threadIdx.x % 4;
-  NodeWave wave = staged->wave;
+  constexpr int kSources = 8 / kRanks;
+  const auto load = [&] {
+    if constexpr (kRanks == 1) {
+      return TwoWaves{staged[0].wave, staged[4].wave};
+    } else {
+      return staged->wave;
+    }
+  };
+  auto wave = load();
   Operands<kParts> first = make_operands<kParts, kWindowX, kWindowY>(wave, nodes, 0);
   // Each half of the operands is made while the tensor cores work on what is ready.
 #pragma unroll 1
@@ -120,13 +147,13 @@ __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int 
     const Operands<kParts> second = make_operands<kParts, kWindowX, kWindowY>(wave, nodes, 1);
     add_quarter(sum, first, 0, first, 0);
     add_quarter(sum, second, 1, first, 0);
-    count -= 4;
+    count -= kSources;
     if (count <= 0) {
       add_quarter(sum, first, 0, second, 1);
       return add_quarter(sum, second, 1, second, 1);
     }
-    staged += 4;
-    wave = staged->wave;
+    staged += kSources;
+    wave = load();
     add_quarter(sum, first, 0, second, 1);
     first = make_operands<kParts, kWindowX, kWindowY>(wave, nodes, 0);
     add_quarter(sum, second, 1, second, 1);
@@ -134,16 +161,21 @@ __device__ void add_staged(WarpMatrix& sum, const Staged<NodeWave>* staged, int 
 }
 
 /// Adds each lane's wave, where it is `present` and lights the tile. `note` sees that wave, and the batch's windows.
+/// If it returns anything, that is whether one rank will do.
 template <int kParts, class NodeWave, class Nodes, class Note>
 __device__ void add_batch(WarpMatrix& sum, NodeWave wave, bool present, const Nodes& nodes, Note note) {
   __shared__ Staged<NodeWave> staged[kWarp];
   const Batch batch(wave, present);
-  if (!batch.lit) wave.amplitude = 0;  // The unlit ones go last and dark, to fill up the last four.
+  if (!batch.lit) wave.amplitude = 0;  // The unlit ones go last and dark, to fill up the last few.
   __syncwarp();
   staged[batch.place].wave = wave;
   __syncwarp();
   batch.with_windows<NodeWave, kParts>([&](auto x, auto y) {
-    note(wave, x, y);
+    if constexpr (std::is_void_v<decltype(note(wave, x, y))>) {
+      note(wave, x, y);
+    } else if (note(wave, x, y)) {
+      return add_staged<kParts, false, false, 1>(sum, staged, batch.count, nodes);
+    }
     add_staged<kParts, decltype(x)::value, decltype(y)::value>(sum, staged, batch.count, nodes);
   });
 }
@@ -192,9 +224,14 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts>)
           expected.add(wave, wave.amplitude, work.interpolator->probe, work.allowance, veil);
         for_each_round<kVeils>(wave, veil, any, [&]<class Term>(const Term& term, bool present) {
           add_batch<kParts>(sum, term, present, nodes, [&](const Term& own, auto x, auto y) {
-            if (!kVeils)
-              expected.add<decltype(x)::value, decltype(y)::value>(own, own.amplitude, work.interpolator->probe,
-                                                                   work.allowance);
+            constexpr bool kWindowX = decltype(x)::value, kWindowY = decltype(y)::value;
+            if (!kVeils) expected.add<kWindowX, kWindowY>(own, own.amplitude, work.interpolator->probe, work.allowance);
+            if constexpr (!kVeils && !kWindowX && !kWindowY) {
+              const float power = square(own.amplitude);
+              const bool will_do = warp_sum(power * work.allowance.spare_in_one_rank(own)) > 0;
+              if (will_do) expected.excess += power * own.second_rank();
+              return will_do;
+            }
           });
         });
       });

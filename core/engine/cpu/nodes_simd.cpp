@@ -22,8 +22,9 @@ class NodeSum {
     for_each_term(wave, veil, [&](const auto& term) HWY_ATTR { add(term, nodes); });
   }
 
-  template <class NodeWave>
+  template <int kRanks = 2, class NodeWave>
   HWY_INLINE void add(const NodeWave& wave, const float (&nodes)[kNodes]) {
+    if (held_ + kRanks > kBatch) multiply();
     NodeValues x;
     NodeValues y;
     for (int i = 0; i < kNodes; ++i) x.set(i, wave.template along_x<true>(nodes[i]));
@@ -31,15 +32,15 @@ class NodeSum {
     for (int i = 0; i < kNodes; i += kWidth) {
       const Phasors along_x = x.load(i);
       const Phasors along_y = y.load(i);
-      const Vec cross_x = hn::Load(kFloats, x.cross + i);
-      const Vec cross_y = hn::Load(kFloats, y.cross + i);
       put(x_, held_, i, along_x.re, along_x.im);
       put(y_, held_, i, along_y.re, along_y.im);
+      if constexpr (kRanks == 1) continue;
+      const Vec cross_x = hn::Load(kFloats, x.cross + i);
+      const Vec cross_y = hn::Load(kFloats, y.cross + i);
       put(x_, held_ + 1, i, hn::Mul(along_x.re, cross_x), hn::Mul(along_x.im, cross_x));
       put(y_, held_ + 1, i, hn::Neg(hn::Mul(along_y.im, cross_y)), hn::Mul(along_y.re, cross_y));
     }
-    held_ += 2;
-    if (held_ == kBatch) multiply();
+    held_ += kRanks;
   }
 
   /// Rows are x nodes.
@@ -122,7 +123,12 @@ void sum_envelope(const EnvelopeWork& work, int64_t unit, Operands operands) {
     const EnvelopeWave wave = see_from_pencil(source, work.pass.space, tile, job.pencil.view);
     if (!wave.window[0].lit() || !wave.window[1].lit()) return;
     const Veil veil = work.pass.veil(index, source, tile);
-    sum.add(wave, veil, nodes);
+    if (!work.pass.has_veils() && wave.window[0].flat() && wave.window[1].flat() && work.allowance.spare_in_one_rank(wave) > 0) {
+      sum.add<1>(wave, nodes);
+      expected.excess += square(wave.amplitude) * wave.second_rank();
+    } else {
+      sum.add(wave, veil, nodes);
+    }
     expected.add(wave, wave.amplitude, work.interpolator->probe, work.allowance, veil);
   });
   work.chirps[unit] = job.pencil.chirp;

@@ -92,10 +92,12 @@ void Census::add(const SlabView& view) {
     }
     // A row's curvature falls with the stretch, so it takes the middle of that range.
     const auto nearness = static_cast<float>((1 / stretch.low + 1 / stretch.high) / 2 / tier.depth);
+    fans.row_chirps.reserve(tier.lines[1]);
     for (const PencilLine& row : std::span(lines_).last(tier.lines[1])) {
       const float upright = 1 / std::sqrt(1 + square(row.middle()));
-      fans.row_chirps.push_back(
-          ChirpShape::of(-row.middle() * upright, square(upright) * upright * nearness, view.space.axis[1].step));
+      const double step = view.space.axis[1].step;
+      const ChirpShape shape = ChirpShape::of(-row.middle() * upright, square(upright) * upright * nearness, step);
+      fans.row_chirps.emplace_back(shape, shape.wrapped(step));
     }
     tier.fans_across = static_cast<int>(fans.along[0].size());
     const int pencils = tier.lines[0] * tier.lines[1];

@@ -20,7 +20,7 @@ class Census {
   struct Fans {
     std::array<int, 2> first_tile{};  ///< The first that sees any source. The others follow it.
     std::array<std::vector<Fan>, 2> along;
-    std::vector<ChirpShape> row_chirps;
+    std::vector<std::pair<ChirpShape, Chirp>> row_chirps;
   };
 
   explicit Census(Memory& memory);

@@ -24,11 +24,11 @@ Load add_strips(const SlabView& view, const Census& census, int column, int row,
     for (int line = rows.first; line < rows.first + rows.count; ++line) {
       const StripTally tally = census.tally(tier, line, across);
       for (int skip = 0; skip < tally.chunks(); skip += kMostStripEnvelopes) {
-        const ChirpShape shape = fans.row_chirps[line];
+        const auto& [shape, chirp] = fans.row_chirps[line];
         const int count = std::min(tally.chunks() - skip, int{kMostStripEnvelopes});
         step.strips.push_back({.tile = {column, row},
                                .shape = shape,
-                               .chirp = shape.wrapped(view.space.axis[1].step),
+                               .chirp = chirp,
                                .tier = index,
                                .row = tier.first_line[1] + line,
                                .first_column = tier.first_line[0] + columns.first,
@@ -67,17 +67,21 @@ void add_tile(const SlabView& view, const std::array<int, 2>& groups, const Tile
 
 }  // namespace
 
-void list_envelope_jobs(const SlabView& view, const Census& census, const std::function<void(EnvelopeLists&)>& take) {
+void list_envelope_jobs(const SlabView& view, const Census& census, EnvelopeLists& step, const std::function<void(EnvelopeLists&)>& take) {
   const int across = view.tiling(0).blocks(), block_bytes = view.products().block_bytes;
   const std::array groups = {view.grouping(0).groups, view.grouping(1).groups};
   // The adjoint stores no envelopes, but stages the tiles' texels.
   const int64_t staged_bytes =
       view.use == Use::kOnce ? 0 : int64_t{across} * view.tiling(1).blocks() * EnvelopeAdjointStep::kStagedBytes;
-  EnvelopeLists step;
+  const auto begin_step = [&](double done) {
+    step.strips.clear();
+    step = {.strips = std::move(step.strips), .share = {done}};
+  };
+  begin_step(0);
   const auto end_step = [&](double done) {
     step.share.to = done;
     take(step);
-    step = {.share = {done}};
+    begin_step(done);
   };
   for (int row = 0; row < view.tiling(1).count; ++row) {
     for (int column = 0; column < view.tiling(0).count; ++column) {

@@ -64,6 +64,9 @@ struct NodeEdge {
   [[nodiscard]] HOLOSUM_HD bool lit() const { return inside + fabsf(slope) > 0; }
 };
 
+/// The mean square of bow(t), over that of t.
+inline constexpr float kBowPower = 4.0F / 15;
+
 /// t^2, less its mean over the tile.
 HOLOSUM_HD inline float bow(float t) { return fmaf(t, t, -1.0F / 3); }
 
@@ -86,6 +89,11 @@ struct alignas(16) EnvelopeWave {
             fmaf(s, cross[1][0], bow(s) * cross[1][1])};
   }
 
+  /// The mean square of the second rank, over the first's. Its factor along y has the mean square of s.
+  [[nodiscard]] HOLOSUM_HD float second_rank() const {
+    return (square(cross[0][0]) + kBowPower * square(cross[0][1])) * (1.0F / 9);
+  }
+
   [[nodiscard]] HOLOSUM_HD NodeSlopes slopes(const Bearing& bearing, const TileExtent& tile) const {
     return {bearing, tile.half, -bearing.offset[1] * tile.half[1] * square(bearing.inverse_r) * cross[1][0]};
   }
@@ -93,9 +101,6 @@ struct alignas(16) EnvelopeWave {
 
 /// The rms of (t s)^2 / 2, which is left of exp(i t s) by 1 + i t s.
 inline constexpr float kCrossError = 0.1F;
-
-/// The mean square of bow(t), over that of t.
-inline constexpr float kBowPower = 4.0F / 15;
 
 // A source's phase differs from the centre's by c t s + a t bow(s) + b s bow(t), and by separable terms. The second
 // rank takes c s + a bow(s) along y, which holds the first two, and as much of the third as lies along that. Mostly c

@@ -23,6 +23,13 @@ struct Allowance {
   float shadows;      ///< Their edges for each view's width of light.
   float per_view[2];  ///< An edge's width, over a view's.
 
+  /// What a source of amplitude 1 has to spare without its second rank, on a tile that it lights evenly. Sources that
+  /// together have any can do without. Some of the allowance stays for the tiles that hold edges.
+  [[nodiscard]] HOLOSUM_HD float spare_in_one_rank(const EnvelopeWave& wave) const {
+    constexpr float kShare = 0.8F;
+    return kShare * of_light - wave.left_out - wave.second_rank();
+  }
+
   /// What one source of amplitude 1 spends beyond that on one tile, where its windows leave these shares of its light.
   template <bool kEdgeX, bool kEdgeY, bool kShadows>
   [[nodiscard]] HOLOSUM_HD float excess(const EnvelopeWave& wave, float lit_x, float lit_y) const {
