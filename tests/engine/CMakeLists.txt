@@ -7,5 +7,5 @@ endif()
 
 add_executable(engine_benchmark EXCLUDE_FROM_ALL benchmark/main.cpp)
 target_link_libraries(engine_benchmark PRIVATE holosum_library)
-add_executable(sweep_benchmark EXCLUDE_FROM_ALL benchmark/sweep.cpp)
+add_executable(sweep_benchmark EXCLUDE_FROM_ALL benchmark/sweep.cpp benchmark/solvers.cpp)
 target_link_libraries(sweep_benchmark PRIVATE holosum_library)

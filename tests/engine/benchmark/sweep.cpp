@@ -1,4 +1,4 @@
-// Looks for cliffs in the sum's time and its adjoint's:  sweep_benchmark cpu|cuda [PART OF A NAME ...]
+// Looks for cliffs in the times of the sum, its adjoint and the solvers:  sweep_benchmark cpu|cuda [PART OF A NAME ...]
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include "core/backends/open.hpp"
 #include "core/engine/standard_scenes.hpp"
 #include "core/solve/benchmark.hpp"
+#include "tests/engine/benchmark/solvers.hpp"
 
 namespace holosum {
 namespace {
@@ -104,10 +105,14 @@ void run(const std::vector<std::string>& arguments) {
   const auto backend = !arguments.empty() && arguments[0] == "cuda" ? open_gpu(0) : open_cpu();
   fmt::print("{}: times in ms, and errors over the tolerance\n{:<22}{:>9}{:>6}{:>9}{:>6}{:>6}  the sum's kernels\n",
              backend->description().name, "", "sum", "error", "adjoint", "error", "tile");
+  const auto wanted = [&](const std::string& name) {
+    const auto is_named = [&](const std::string& part) { return name.find(part) != std::string::npos; };
+    return arguments.size() < 2 || std::any_of(arguments.begin() + 1, arguments.end(), is_named);
+  };
   for (const Case& one : cases()) {
-    const auto is_named = [&](const std::string& part) { return one.name.find(part) != std::string::npos; };
-    if (arguments.size() < 2 || std::any_of(arguments.begin() + 1, arguments.end(), is_named)) measure(*backend, one);
+    if (wanted(one.name)) measure(*backend, one);
   }
+  sweep_solvers(*backend, wanted);
 }
 
 }  // namespace
