@@ -3,7 +3,7 @@
 //   out(texel, n) = sum over blocks of  chirp(texel) sum over nodes of  weights(texel, node) block(node, n).
 //
 // The weights are real and the same for every block, so they stay in registers, and the tensor cores do half the work
-// that a complex matrix would take. The chirp is applied in float.
+// that a complex matrix would take. Folding halves it again. The chirp is applied in float.
 #include "cuda/engine/async_copy.cuh"
 #include "cuda/engine/fragments.cuh"
 
@@ -24,16 +24,18 @@ struct Stage {
 
 template <int kParts>
 struct Weights {
-  unsigned a[kParts][2][2][4];  // [part][texels / 16][nodes / 16]
+  unsigned even[kParts][4], odd[kParts][4];
 
+  /// From those of the first half of a folded block.
   __device__ explicit Weights(const float* weights) {
 #pragma unroll
-    for (int i = 0; i < 16; ++i) {
-      const int m = i / 4;
-      const int k = i % 4;
-      const float2 pair =
-          *reinterpret_cast<const float2*>(weights + WarpMatrix::row(m) * kNodes + WarpMatrix::column(k, 0));
-      for (int part = 0; part < kParts; ++part) a[part][m / 2][k / 2][m % 2 + k % 2 * 2] = pack(pair.x, pair.y, part);
+    for (int i = 0; i < 4; ++i) {
+      const float* const own = weights + WarpMatrix::row(i % 2) * kNodes + WarpMatrix::column(i / 2 * 2, 0);
+      const float2 pair = *reinterpret_cast<const float2*>(own), mirrored = *reinterpret_cast<const float2*>(own + 8);
+      for (int part = 0; part < kParts; ++part) {
+        even[part][i] = pack(pair.x + mirrored.x, pair.y + mirrored.y, part);
+        odd[part][i] = pack(pair.x - mirrored.x, pair.y - mirrored.y, part);
+      }
     }
   }
 };
@@ -45,14 +47,16 @@ __device__ void add_stage(WarpMatrix& sum, const Weights<kParts>& weights, const
   for (int m = 0; m < 4; ++m) chirp[m] = stage.chirp[threadIdx.x / kWarp * kNodes + WarpMatrix::row(m)];
 #pragma unroll
   for (int n = 0; n < 4; ++n) {
-    float value[2][2][4]{};  // [real or imaginary][texels / 16]
+    float value[2][2][4];  // [real or imaginary][texels / 16]
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
-      for_each_product<kParts>([&](int i, int j) {
-        const Fragment in = stage.block[j * kBlockFragments + (2 * n + side) * kWarp + threadIdx.x % kWarp];
-        for (int half = 0; half < 2; ++half) multiply_add(value[side][half], weights.a[i][half][0], in.x, in.y);
-        for (int half = 0; half < 2; ++half) multiply_add(value[side][half], weights.a[i][half][1], in.z, in.w);
-      });
+      Fragment in[kParts];
+      for (int j = 0; j < kParts; ++j) in[j] = stage.block[j * kBlockFragments + (2 * n + side) * kWarp + threadIdx.x % kWarp];
+      float odd[4]{};
+      for_each_product<kParts>([&](int i, int j) { multiply_add(odd, weights.odd[i], in[j].z, in[j].w); });
+      for (int k = 0; k < 4; ++k) value[side][0][k] = odd[k];
+      for_each_product<kParts>([&](int i, int j) { multiply_add(value[side][0], weights.even[i], in[j].x, in[j].y); });
+      for (int k = 0; k < 4; ++k) value[side][1][k] = fmaf(-2, odd[k], value[side][0][k]);
     }
 #pragma unroll
     for (int index = 0; index < 8; ++index) {
@@ -69,7 +73,8 @@ __device__ void add_stage(WarpMatrix& sum, const Weights<kParts>& weights, const
 
 template <int kParts>
 __device__ void deliver(const engine::ColumnWork& work, const engine::Interpolation& job, int block,
-                        const WarpMatrix& sum) {
+                        WarpMatrix& sum) {
+  sum.fold();
   sum.store<kParts>(work.columns, job.output + block);
 }
 
@@ -85,7 +90,7 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
       texels[i] =
-          work.pass.texel(job.tile, job.output + WarpMatrix::column(n, i % 2), block * kNodes + WarpMatrix::row(i / 2));
+          work.pass.texel(job.tile, work.pass.tiling[0].folded(job.output, WarpMatrix::column(n, i % 2)), work.pass.tiling[1].folded(block, WarpMatrix::row(i / 2)));
       before[i] = texels[i] != nullptr && !work.pass.overwrites ? *texels[i] : Complex{};
     }
 #pragma unroll
@@ -113,7 +118,7 @@ __global__ void __maxnreg__(kParts == 1 ? 128 : 168)
 
   const Fragment* input =
       reinterpret_cast<const Fragment*>(work.input()) + int64_t{job.input} * kFragments + threadIdx.x;
-  const int texel = block * kNodes + static_cast<int>(threadIdx.x % kWarp);
+  const int texel = work.pass.tiling[kAxis].folded(block, static_cast<int>(threadIdx.x % kWarp));
   const auto chirp_of = [&](int term) { return work.chirp(job.first_term + min(term, job.terms - 1)); };
   const auto fetch = [&](int term, engine::Chirp chirp) {
     if (term < job.terms) {
@@ -130,7 +135,7 @@ __global__ void __maxnreg__(kParts == 1 ? 128 : 168)
   engine::Chirp chirps[kStages];
   for (int term = 0; term < kStages; ++term) chirps[term] = chirp_of(term);
   for (int term = 0; term < kStages - 1; ++term) fetch(term, chirps[term]);
-  const Weights<kParts> weights(work.weights[kAxis] + block * kNodes * kNodes);
+  const Weights<kParts> weights(work.weights[kAxis] + block * (kNodes / 2) * kNodes);
   WarpMatrix sum{};
   engine::Chirp next_chirp = chirps[kStages - 1];
   for (int term = 0; term < job.terms; ++term) {

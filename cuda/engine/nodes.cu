@@ -237,6 +237,7 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts>)
       });
   const float power = job.powers(exposed_power(sum, *work.interpolator));
   job.apply_shared_factor<1, false>(sum, *work.interpolator, 1);
+  sum.fold();
   sum.store<kParts>(work.envelopes, envelope);
   if (threadIdx.x == 0) work.chirps[envelope] = shared.pencil.chirp;
   if (const int which = static_cast<int>(threadIdx.x); which < engine::Watch::kPowers)

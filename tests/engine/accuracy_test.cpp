@@ -185,6 +185,22 @@ TEST_P(Accuracy, SourcesThatOnlyGrazeTheGrid) {
   }
 }
 
+// The rounding of folded values carries a little of the overhang's light to its mirror image on the grid.
+TEST_P(Accuracy, AFringeBesideABrightOverhang) {
+  constexpr double kDepth = 0.06, kTolerance = 6e-4;
+  for (const int64_t width : {700, 1031, 1500, 2100, 2900}) {
+    SCOPED_TRACE(width);
+    Draw draw(width);
+    const Sum sum{{width, 64}};
+    const double reach = kDepth * light_cone(sum.grid, sum.wavelength, sum.band_limit).tan_x;
+    auto sources = draw.cloud(20'000, sum.grid, 1, -kDepth, -kDepth);
+    for (Source& source : sources) source = {sum.grid.x(0) - reach * draw.uniform(0.5, 0.89), source.y, -kDepth, 1e-20F};
+    const Source bright = sources.emplace_back(sum.grid.x(0) - 0.89 * reach, 0, -kDepth, 1, 0);
+    const Result result = evaluate(sources, sum, {.engine = Engine::kEnvelope, .tolerance = kTolerance});
+    expect_error(exact_error({bright}, sum, result.field), kTolerance);
+  }
+}
+
 TEST_P(Accuracy, OneSourceAMillionTimesBrighterLeavesTheRestIntact) {
   Draw draw(4);
   const Sum sum{{1600, 128}};

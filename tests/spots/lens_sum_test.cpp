@@ -134,6 +134,35 @@ TEST_P(LensSums, ServeANarrowSheetABandAndTinyGrids) {
   }
 }
 
+TEST_P(LensSums, ServePatchesThatAreManyTilesWide) {
+  for (const Grid& grid : {Grid{610, 21, 8e-6, 8e-6}, Grid{21, 610, 8e-6, 8e-6}}) {
+    sum.grid = grid;
+    scatter(12, 1, 0.04);
+    expect_within({.engine = Engine::kEnvelope});
+  }
+}
+
+TEST_P(LensSums, AreNearlyRightWhileRoughAndExactAfterwards) {
+  sum.grid = {171, 141, 20e-6, 25e-6};
+  sum.fourier_lens = 0.03;
+  scatter(77, 0.9, 1e-3);
+  for (Source& source : sources) source = {source.x, source.y, source.z, 1, 0};
+  const std::unique_ptr<WaveSum> waves = backend().make_lens_sum();
+  waves->copy_points(sources, sum, {.engine = Engine::kDirect, .tolerance = 1e-4}, {});
+  Buffer<Complex> weights(backend().memory()), values(backend().memory(), sources.size());
+  weights.assign(std::vector(sources.size(), Complex{1, 0}));
+  field.emplace(backend().memory(), sum.grid.texels());
+  for (const bool rough : {true, false}) {
+    waves->set_rough(rough);
+    waves->forward(weights.span(), field->span(), {});
+    waves->adjoint(field->span(), {values.span()}, {});
+    const double error = error_of_field(field->to_host());
+    EXPECT_LT(error, rough ? 0.03 : 1e-4);
+    EXPECT_EQ(error > 1e-4, rough);
+    EXPECT_LT(waves->verify_adjoint(field->span(), values.span(), {}).error(), rough ? 0.03 : 1e-4);
+  }
+}
+
 TEST_P(LensSums, HoldWhereCrowdedSourcesSendTheirLightPastTheEdge) {
   scatter(1500, 0.02, 0);
   for (const double beyond : {0.55, 0.8, 1.0, 1.5}) {

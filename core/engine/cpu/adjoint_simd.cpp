@@ -37,7 +37,7 @@ void read_texels(const Pass& pass, const int (&tile)[2], int column, int row, Bl
 void to_nodes(const EnvelopeAdjointStep& step, int axis, const Block* in, Chirp chirp, Operands operands, Block& out) {
   Block sum{};
   for (int block = 0; block < step.blocks(axis); ++block) {
-    const BlockChirp turns(chirp, block, step.pass.tiling[axis].size);
+    const BlockChirp turns(chirp, [&](int i) HWY_ATTR { return block * kNodes + i; }, step.pass.tiling[axis].size);
     Block plain;
     for (int texel = 0; texel < kNodes; ++texel) {
       const Phasors turn{all(turns.re[texel]), all(turns.im[texel])};

@@ -12,29 +12,34 @@ HWY_BEFORE_NAMESPACE();
 namespace holosum::engine::cpu::HWY_NAMESPACE {
 namespace {
 
+constexpr int kHalf = kNodes / 2;
+
 class BlockSum {
  public:
+  /// The weights are those of the first half of a folded block.
   BlockSum(const float* weights, Operands operands) {
-    for (int texel = 0; texel < kNodes; ++texel) {
+    for (int texel = 0; texel < kHalf; ++texel) {
       for (int node = 0; node < kNodes; ++node) by_node_[node][texel] = weights[texel * kNodes + node];
     }
-    round_all(&by_node_[0][0], kNodes * kNodes, operands);
+    fold<kNodes>(&by_node_[0][0], 1, operands);
   }
 
   void add(const Block& in, const BlockChirp& chirp) {
-    for (int texel = 0; texel < kNodes; texel += kPanelRows) {
+    for (int texel = 0; texel < kHalf; texel += kPanelRows) {
       for (int n = 0; n < kNodes; n += kWidth) {
-        Vec panel[kPanelRows][2];
+        Vec panel[kPanelRows][2], odd[kPanelRows][2];
+        const auto add_part = [&](int first) HWY_ATTR {
+          for (const int node : {first, first + kHalf})
+            multiply_panel(panel, &by_node_[node][texel], &in.at[node][0][n], kNodes, 2 * kNodes, 8);
+        };
         for (auto& row : panel) row[0] = row[1] = all(0);
-        multiply_panel(panel, &by_node_[0][texel], &in.at[0][0][n], kNodes, 2 * kNodes, kNodes);
+        add_part(8);
+        for (int i = 0; i < 2 * kPanelRows; ++i) odd[i / 2][i % 2] = panel[i / 2][i % 2];
+        add_part(0);
         for (int r = 0; r < kPanelRows; ++r) {
-          const Vec cosine = all(chirp.re[texel + r]);
-          const Vec sine = all(chirp.im[texel + r]);
-          float* const re = &sum_.at[texel + r][0][n];
-          float* const im = &sum_.at[texel + r][1][n];
-          hn::Store(hn::NegMulAdd(sine, panel[r][1], hn::MulAdd(cosine, panel[r][0], hn::Load(kFloats, re))), kFloats,
-                    re);
-          hn::Store(hn::MulAdd(sine, panel[r][0], hn::MulAdd(cosine, panel[r][1], hn::Load(kFloats, im))), kFloats, im);
+          add_turned(texel + r, n, panel[r][0], panel[r][1], chirp);
+          add_turned(kHalf + texel + r, n, hn::NegMulAdd(all(2), odd[r][0], panel[r][0]),
+                     hn::NegMulAdd(all(2), odd[r][1], panel[r][1]), chirp);
         }
       }
     }
@@ -43,8 +48,14 @@ class BlockSum {
   [[nodiscard]] Complex at(int texel, int n) const { return {sum_.at[texel][0][n], sum_.at[texel][1][n]}; }
 
  private:
+  HWY_INLINE void add_turned(int texel, int n, Vec re, Vec im, const BlockChirp& chirp) {
+    const Vec cosine = all(chirp.re[texel]), sine = all(chirp.im[texel]);
+    const Phasors before = load(sum_, texel, n);
+    store({hn::NegMulAdd(sine, im, hn::MulAdd(cosine, re, before.re)), hn::MulAdd(sine, re, hn::MulAdd(cosine, im, before.im))}, sum_, texel, n);
+  }
+
   Block sum_{};
-  alignas(64) float by_node_[kNodes][kNodes];
+  alignas(64) float by_node_[kNodes][kNodes]{};
 };
 
 /// deliver(job, block, sum) for each block of the unit.
@@ -55,9 +66,11 @@ HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Operands operand
   const Block* const input = reinterpret_cast<const Block*>(work.input()) + job.input;
   const int end = std::min(job.first_block + work.together[kAxis], work.blocks(kAxis));
   for (int block = job.first_block; block < end; ++block) {
-    BlockSum sum(work.weights[kAxis] + block * kNodes * kNodes, operands);
+    BlockSum sum(work.weights[kAxis] + block * kHalf * kNodes, operands);
+    int texels[kNodes];
+    for (int i = 0; i < kNodes; ++i) texels[i] = work.pass.tiling[kAxis].folded(block, i);
     for (int i = 0; i < job.terms; ++i) {
-      sum.add(input[i * job.stride], {work.chirp(job.first_term + i), block, work.pass.tiling[kAxis].size});
+      sum.add(input[i * job.stride], {work.chirp(job.first_term + i), [&](int k) HWY_ATTR { return texels[k]; }, work.pass.tiling[kAxis].size});
     }
     deliver(job, block, sum);
   }
@@ -72,15 +85,18 @@ void to_columns(const ColumnWork& work, int64_t unit, Operands operands) {
         out.at[node][1][column] = sum.at(column, node).im;
       }
     }
-    round_all(out, operands);
+    fold(out, operands);
   });
 }
 
 void to_texels(const TexelWork& work, int64_t unit, Operands operands) {
   const float gain = work.pass.gauge->gain;
   interpolate(work, unit, operands, [&](const Interpolation& job, int block, const BlockSum& sum) HWY_ATTR {
+    int columns[kNodes];
+    for (int i = 0; i < kNodes; ++i) columns[i] = work.pass.tiling[0].folded(job.output, i);
     for (int j = 0; j < kNodes; ++j) {
-      for (int i = 0; i < kNodes; ++i) work.pass.add(job.tile, job.output + i, block * kNodes + j, sum.at(j, i), gain);
+      const int row = work.pass.tiling[1].folded(block, j);
+      for (int i = 0; i < kNodes; ++i) work.pass.add(job.tile, columns[i], row, sum.at(j, i), gain);
     }
   });
 }

@@ -34,8 +34,9 @@ struct alignas(64) NodeValues {
 struct alignas(64) BlockChirp {
   float re[kNodes], im[kNodes];
 
-  HWY_INLINE BlockChirp(Chirp chirp, int block, int tile_size) {
-    for (int i = 0; i < kNodes; ++i) re[i] = chirp.turns(block * kNodes + i, tile_size);
+  template <class TexelAt>
+  HWY_INLINE BlockChirp(Chirp chirp, TexelAt texel_at, int tile_size) {
+    for (int i = 0; i < kNodes; ++i) re[i] = chirp.turns(texel_at(i), tile_size);
     for (int i = 0; i < kNodes; i += kWidth) {
       const Phasors turn = phasors(hn::Load(kFloats, re + i));
       hn::Store(turn.re, kFloats, re + i);
@@ -43,6 +44,21 @@ struct alignas(64) BlockChirp {
     }
   }
 };
+
+/// Makes rows i and i + 8, whose nodes mirror each other, their sum and their difference times `gain`, and rounds them.
+template <int kLength>
+HWY_INLINE void fold(float* rows, float gain, Operands operands) {
+  for (int pair = 0; pair < kNodes / 2; ++pair) {
+    float *const first = rows + (pair + pair / 8 * 8) * kLength, *const second = first + 8 * kLength;
+    for (int i = 0; i < kLength; i += kWidth) {
+      const Vec a = hn::Load(kFloats, first + i), b = hn::Load(kFloats, second + i);
+      hn::Store(rounded(hn::Mul(hn::Add(a, b), all(gain)), operands), kFloats, first + i);
+      hn::Store(rounded(hn::Mul(hn::Sub(a, b), all(gain)), operands), kFloats, second + i);
+    }
+  }
+}
+/// To its even and odd parts.
+HWY_INLINE void fold(Block& block, Operands operands) { fold<2 * kNodes>(&block.at[0][0][0], 0.5F, operands); }
 
 /// One envelope's chunk and tile.
 struct EnvelopeJob {

@@ -140,7 +140,7 @@ void sum_envelope(const EnvelopeWork& work, int64_t unit, Operands operands) {
   for (int which = 0; which < Watch::kPowers; ++which)
     work.watch->add(which, values[which % 4], unit, job.chunk.siblings, work.tile_texels());
   apply_shared_factor(block, job.pencil.view, tile, nodes, 0, 1);
-  round_all(block, operands);
+  fold(block, operands);
 }
 
 }  // namespace

@@ -87,6 +87,12 @@ struct Tiling {
 
   [[nodiscard]] HOLOSUM_HD int blocks() const { return ceil_div(size, int{kNodes}); }  ///< The last may not be full.
   [[nodiscard]] HOLOSUM_HD int first_texel(int tile) const { return tile * size - overhang; }
+  /// Texel `i` of a block that is folded: its first half counts from the tile's start, and its second from the end.
+  /// Where they would pass each other, it is `size`.
+  [[nodiscard]] HOLOSUM_HD int folded(int block, int i) const {
+    const int inward = block * (kNodes / 2) + i % (kNodes / 2);
+    return 2 * inward >= size ? size : i < kNodes / 2 ? inward : size - 1 - inward;
+  }
   [[nodiscard]] HOLOSUM_HD double centre(int tile) const { return first_texel(tile) + 0.5 * (size - 1); }
 };
 

@@ -168,6 +168,7 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     : swarm_(swarm),
       space_(space),
       design_(design_for(tolerance)),
+      rounding_(rounding),
       patch_budget_(remaining(kMargin * tolerance, kPatchRoundings * square(rounding))),
       envelope_budget_(remaining(kMargin * tolerance,
                                  (use == Use::kOnce ? kForwardRoundings : kAdjointRoundings) * square(rounding) +
@@ -189,7 +190,10 @@ Accuracy::Accuracy(const Swarm& swarm, const Space& space, double tolerance, dou
     const double overlap = std::max<double>(least_overlap(swarm.grade), kEdgesPerReach - outside / (edge * growth));
     const double length = (axis.whole_length() + axis.step) / edge;
     if (overlap < least_overlap(1)) envelope_budget_ = 0;
-    if (overlap < least_overlap(0)) rim_factor_ = kRimFactor;
+    if (overlap < least_overlap(0)) {
+      rim_factor_ = kRimFactor;
+      fringe_[a] = overlap;
+    }
     exposure_[a] = 1 / (lit_length(overlap) - lit_length(overlap - length));
     const double tiled_length = 1.4 * length + 2 * kNodes * axis.step / edge;  // With both overhangs.
     if (tiled_length > 2 * (kEdgesPerReach - 1))
@@ -272,6 +276,9 @@ bool Accuracy::holds_patches() const {
 //
 // Of the centre's own terms, the shared factor leaves out the fifth order, those of the fourth that have four cosines,
 // and the second order of 1 / r.
+//
+// Along each axis, two roundings are of folded values, and half of their error lands at the light's mirror image. That
+// matters where a source lights the hologram with a fringe, and a tile's overhang with more.
 Accuracy::Separation Accuracy::separation_of(const Sight& sight) const {
   const double phase = kTwoPi * swarm_.depth.low;
   const auto& angle = sight.angle;
@@ -307,6 +314,10 @@ Accuracy::Separation Accuracy::separation_of(const Sight& sight) const {
     out.spread2[kInTier] += fading2 * square(over_p2(usual[a]));
     out.spread2[kInLayer] += fading2 * square(2 * over_p2(usual[a]));
     out.fixed2 += square(kFloat * phase * square(angle[a])) + square(kRmsSquare * square(angle[a] * over_p2(steep[a])));
+    if (fringe_[a] == 0) continue;
+    const Axis& axis = space_.axis[a];
+    const double overhang = (sight.tiling[a].overhang + 1) * axis.step * kEdgesPerReach / (swarm_.depth.low * axis.tangent);
+    out.fixed2 += square(rounding_ / rim_factor_) * exposure_[a] * (lit_length(fringe_[a] + overhang) - lit_length(fringe_[a]));
   }
   const double shared = angle[0] * angle[1] * oblique;
   const double fourth = phase * shared *

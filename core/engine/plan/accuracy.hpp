@@ -39,8 +39,10 @@ class Accuracy {
   const Swarm& swarm_;
   const Space& space_;
   int design_;
+  double rounding_;
   double patch_budget_, envelope_budget_;  ///< The error left after rounding and interpolation. 0 if none is.
   std::array<double, 2> exposure_{};       ///< An edge's width, over the least length that a source lights.
+  std::array<double, 2> fringe_{};  ///< The least edge widths that a source lights, if it may light only a fringe.
   Allowance shadows_{};
   std::array<double, 2> lost_{};       ///< The cycles per texel of a tile that all edges cost, given all that budget.
   std::array<double, 2> least_lit_{};  ///< The shortest stretch that a source lights.

@@ -17,7 +17,7 @@ struct Products {
   double patch_source;   ///< One source on one patch.
   double pencil_source;  ///< One source on one envelope.
   double envelope;       ///< Starting, finishing and storing one envelope.
-  double block_product;  ///< Interpolating one block of 32 x 32 values.
+  double block_product;  ///< Interpolating one block of 32 x 32 values, in the adjoint. The sum takes less.
   double rounding;       ///< The relative error of storing one operand.
   int most_sources;      ///< In one job. Tensor cores truncate as they add, and float sums of equal terms drift.
   int block_bytes;       ///< Of 32 x 32 stored values.

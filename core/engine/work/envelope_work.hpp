@@ -1,4 +1,7 @@
 // The envelope method. Values travel in blocks of 32 x 32, in a format that is the back end's own.
+//
+// Nodes and weights are symmetric about a tile's centre. So the sum stores the even and the odd part of each two nodes
+// that mirror each other, and its blocks of texels are folded. Half the products then give a texel and its mirror image.
 #pragma once
 
 #include <cstddef>
@@ -134,7 +137,7 @@ struct TexelWork : EnvelopeStep {
 
   [[nodiscard]] HOLOSUM_HD const std::byte* input() const { return columns; }
   [[nodiscard]] HOLOSUM_HD Chirp chirp(int term) const { return strips[term].chirp; }
-  /// `output` is the first of those columns in the tile.
+  /// `output` is the block of those columns in the tile.
   [[nodiscard]] HOLOSUM_HD Interpolation locate(unsigned unit) const {
     const TileStrips& tile = tiles[unit / groups[1] / blocks(0)];
     const auto column = static_cast<int>(unit / groups[1] % blocks(0));
@@ -144,7 +147,7 @@ struct TexelWork : EnvelopeStep {
             tile.count,
             tile.first * blocks(0) + column,
             blocks(0),
-            column * kNodes};
+            column};
   }
 };
 
