@@ -51,7 +51,8 @@ __device__ void add_stage(WarpMatrix& sum, const Weights<kParts>& weights, const
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
       Fragment in[kParts];
-      for (int j = 0; j < kParts; ++j) in[j] = stage.block[j * kBlockFragments + (2 * n + side) * kWarp + threadIdx.x % kWarp];
+      for (int j = 0; j < kParts; ++j)
+        in[j] = stage.block[j * kBlockFragments + (2 * n + side) * kWarp + threadIdx.x % kWarp];
       float odd[4]{};
       for_each_product<kParts>([&](int i, int j) { multiply_add(odd, weights.odd[i], in[j].z, in[j].w); });
       for (int k = 0; k < 4; ++k) value[side][0][k] = odd[k];
@@ -72,8 +73,7 @@ __device__ void add_stage(WarpMatrix& sum, const Weights<kParts>& weights, const
 }
 
 template <int kParts>
-__device__ void deliver(const engine::ColumnWork& work, const engine::Interpolation& job, int block,
-                        WarpMatrix& sum) {
+__device__ void deliver(const engine::ColumnWork& work, const engine::Interpolation& job, int block, WarpMatrix& sum) {
   sum.fold();
   sum.store<kParts>(work.columns, job.output + block);
 }
@@ -89,8 +89,8 @@ __device__ void deliver(const engine::TexelWork& work, const engine::Interpolati
     Complex before[8];
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      texels[i] =
-          work.pass.texel(job.tile, work.pass.tiling[0].folded(job.output, WarpMatrix::column(n, i % 2)), work.pass.tiling[1].folded(block, WarpMatrix::row(i / 2)));
+      texels[i] = work.pass.texel(job.tile, work.pass.tiling[0].folded(job.output, WarpMatrix::column(n, i % 2)),
+                                  work.pass.tiling[1].folded(block, WarpMatrix::row(i / 2)));
       before[i] = texels[i] != nullptr && !work.pass.overwrites ? *texels[i] : Complex{};
     }
 #pragma unroll

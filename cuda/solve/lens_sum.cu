@@ -11,8 +11,8 @@ namespace {
 
 using lens::kTile;
 using lens::Patch;
-using lens::Product;
 using lens::PatchAxis;
+using lens::Product;
 using lens::Sheet;
 
 constexpr int kProductWarps = 4, kSheetWarps = 4, kSheetThreads = kSheetWarps * kWarp, kManyLines = 32;
@@ -82,7 +82,8 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, 5) multiply_roughly(Prod
   constexpr float kLargestHalf = 65504;
   __shared__ Complex left[kStages][kDepth][kSquare + 4], right[kStages][kDepth][kSquare + 4];
   const auto rows = static_cast<int>(product.rows), columns = static_cast<int>(product.columns);
-  const auto block = static_cast<int>(blockIdx.x), lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
+  const auto block = static_cast<int>(blockIdx.x), lane = static_cast<int>(threadIdx.x),
+             warp = static_cast<int>(threadIdx.y);
   const int strips = ceil_div(columns, kSquare), bands = ceil_div(rows, kSquare), slice = block / bands / strips;
   const int top = block % bands * kSquare, side = block / bands % strips * kSquare;
   const int row = warp / 2 * kWarp, column = warp % 2 * kWarp, g = lane / 4, t = lane % 4;
@@ -246,18 +247,21 @@ __global__ void __launch_bounds__(kSheetThreads) spread_patches(Sheet sheet, con
   });
 #pragma unroll
   for (int c = 0; c < kColumns; ++c) {
-    two_at(sheet.column(TileTaps::column(sheet) * kTile + x + c)[TileTaps::row(sheet) * kTile + y]) = {sums[c][0], sums[c][1]};
+    two_at(sheet.column(TileTaps::column(sheet) * kTile + x + c)[TileTaps::row(sheet) * kTile + y]) = {sums[c][0],
+                                                                                                       sums[c][1]};
   }
 }
 
 /// A warp takes a few columns of the tile, and each lane a patch. Its part in this tile goes to parts[part][patch].
-__global__ void __launch_bounds__(kSheetThreads) gather_patches(Sheet sheet, int64_t first_patch, int64_t patches, Complex* parts) {
+__global__ void __launch_bounds__(kSheetThreads)
+    gather_patches(Sheet sheet, int64_t first_patch, int64_t patches, Complex* parts) {
   __shared__ TileTaps taps;
   __shared__ __align__(16) Complex cells[kSheetWarps][kWarpColumns][kTile], totals[kSheetWarps][kWarp];
   const auto lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
   taps.for_each_batch(sheet, nullptr, [&](int first, int count) {
     if (first == 0) {
-      const Complex* const own = sheet.column(TileTaps::column(sheet) * kTile + warp * kWarpColumns) + (TileTaps::row(sheet) * kTile + lane);
+      const Complex* const own =
+          sheet.column(TileTaps::column(sheet) * kTile + warp * kWarpColumns) + (TileTaps::row(sheet) * kTile + lane);
 #pragma unroll
       for (int c = 0; c < kWarpColumns; ++c) cells[warp][c][lane] = conjugate(own[c * sheet.down.cells]);
       __syncwarp();

@@ -194,7 +194,8 @@ TEST_P(Accuracy, AFringeBesideABrightOverhang) {
     const Sum sum{{width, 64}};
     const double reach = kDepth * light_cone(sum.grid, sum.wavelength, sum.band_limit).tan_x;
     auto sources = draw.cloud(20'000, sum.grid, 1, -kDepth, -kDepth);
-    for (Source& source : sources) source = {sum.grid.x(0) - reach * draw.uniform(0.5, 0.89), source.y, -kDepth, 1e-20F};
+    for (Source& source : sources)
+      source = {sum.grid.x(0) - reach * draw.uniform(0.5, 0.89), source.y, -kDepth, 1e-20F};
     const Source bright = sources.emplace_back(sum.grid.x(0) - 0.89 * reach, 0, -kDepth, 1, 0);
     const Result result = evaluate(sources, sum, {.engine = Engine::kEnvelope, .tolerance = kTolerance});
     expect_error(exact_error({bright}, sum, result.field), kTolerance);

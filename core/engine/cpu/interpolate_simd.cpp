@@ -51,7 +51,9 @@ class BlockSum {
   HWY_INLINE void add_turned(int texel, int n, Vec re, Vec im, const BlockChirp& chirp) {
     const Vec cosine = all(chirp.re[texel]), sine = all(chirp.im[texel]);
     const Phasors before = load(sum_, texel, n);
-    store({hn::NegMulAdd(sine, im, hn::MulAdd(cosine, re, before.re)), hn::MulAdd(sine, re, hn::MulAdd(cosine, im, before.im))}, sum_, texel, n);
+    store({hn::NegMulAdd(sine, im, hn::MulAdd(cosine, re, before.re)),
+           hn::MulAdd(sine, re, hn::MulAdd(cosine, im, before.im))},
+          sum_, texel, n);
   }
 
   Block sum_{};
@@ -70,7 +72,8 @@ HWY_INLINE void interpolate(const AxisWork& work, int64_t unit, Operands operand
     int texels[kNodes];
     for (int i = 0; i < kNodes; ++i) texels[i] = work.pass.tiling[kAxis].folded(block, i);
     for (int i = 0; i < job.terms; ++i) {
-      sum.add(input[i * job.stride], {work.chirp(job.first_term + i), [&](int k) HWY_ATTR { return texels[k]; }, work.pass.tiling[kAxis].size});
+      sum.add(input[i * job.stride], {work.chirp(job.first_term + i), [&](int k) HWY_ATTR { return texels[k]; },
+                                      work.pass.tiling[kAxis].size});
     }
     deliver(job, block, sum);
   }

@@ -123,7 +123,8 @@ void sum_envelope(const EnvelopeWork& work, int64_t unit, Operands operands) {
     const EnvelopeWave wave = see_from_pencil(source, work.pass.space, tile, job.pencil.view);
     if (!wave.window[0].lit() || !wave.window[1].lit()) return;
     const Veil veil = work.pass.veil(index, source, tile);
-    if (!work.pass.has_veils() && wave.window[0].flat() && wave.window[1].flat() && work.allowance.spare_in_one_rank(wave) > 0) {
+    if (!work.pass.has_veils() && wave.window[0].flat() && wave.window[1].flat() &&
+        work.allowance.spare_in_one_rank(wave) > 0) {
       sum.add<1>(wave, nodes);
       expected.excess += square(wave.amplitude) * wave.second_rank();
     } else {

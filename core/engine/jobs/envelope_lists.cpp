@@ -67,7 +67,8 @@ void add_tile(const SlabView& view, const std::array<int, 2>& groups, const Tile
 
 }  // namespace
 
-void list_envelope_jobs(const SlabView& view, const Census& census, EnvelopeLists& step, const std::function<void(EnvelopeLists&)>& take) {
+void list_envelope_jobs(const SlabView& view, const Census& census, EnvelopeLists& step,
+                        const std::function<void(EnvelopeLists&)>& take) {
   const int across = view.tiling(0).blocks(), block_bytes = view.products().block_bytes;
   const std::array groups = {view.grouping(0).groups, view.grouping(1).groups};
   // The adjoint stores no envelopes, but stages the tiles' texels.

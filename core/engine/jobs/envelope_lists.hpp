@@ -19,6 +19,7 @@ struct EnvelopeLists {
 
 /// Hands over each step as soon as it is full, so that the device can run it while the next is listed. Each is made
 /// in `step`, which keeps its room for strips: fresh memory would take longer than the listing does.
-void list_envelope_jobs(const SlabView& view, const Census& census, EnvelopeLists& step, const std::function<void(EnvelopeLists&)>& take);
+void list_envelope_jobs(const SlabView& view, const Census& census, EnvelopeLists& step,
+                        const std::function<void(EnvelopeLists&)>& take);
 
 }  // namespace holosum::engine

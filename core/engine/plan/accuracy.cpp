@@ -316,8 +316,10 @@ Accuracy::Separation Accuracy::separation_of(const Sight& sight) const {
     out.fixed2 += square(kFloat * phase * square(angle[a])) + square(kRmsSquare * square(angle[a] * over_p2(steep[a])));
     if (fringe_[a] == 0) continue;
     const Axis& axis = space_.axis[a];
-    const double overhang = (sight.tiling[a].overhang + 1) * axis.step * kEdgesPerReach / (swarm_.depth.low * axis.tangent);
-    out.fixed2 += square(rounding_ / rim_factor_) * exposure_[a] * (lit_length(fringe_[a] + overhang) - lit_length(fringe_[a]));
+    const double overhang =
+        (sight.tiling[a].overhang + 1) * axis.step * kEdgesPerReach / (swarm_.depth.low * axis.tangent);
+    out.fixed2 +=
+        square(rounding_ / rim_factor_) * exposure_[a] * (lit_length(fringe_[a] + overhang) - lit_length(fringe_[a]));
   }
   const double shared = angle[0] * angle[1] * oblique;
   const double fourth = phase * shared *

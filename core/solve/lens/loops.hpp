@@ -53,7 +53,9 @@ struct PatchAxis {
     return phasor(turns * u_squared) * expf(-decay * u_squared);
   }
 
-  [[nodiscard]] HOLOSUM_HD int first_cell(const SheetAxis& sheet) const { return wrapped(centre - radius, sheet.cells); }
+  [[nodiscard]] HOLOSUM_HD int first_cell(const SheetAxis& sheet) const {
+    return wrapped(centre - radius, sheet.cells);
+  }
   /// How many tiles it lies in.
   [[nodiscard]] HOLOSUM_HD int tiles(const SheetAxis& sheet) const {
     return (first_cell(sheet) % kTile + 2 * radius) / kTile + 1;

@@ -226,8 +226,8 @@ double Planner::cut_slabs(std::span<const Source> sources) {
     const auto fits = [](double radius, const SheetAxis& axis) {
       return radius <= std::min(+kWidestRadius, axis.period / 2 - kTile - 2);
     };
-    const double cost = transforms +
-                        costs_.cell * counted_.size() * (2 * across + costs_.padding) * (2 * down + costs_.padding);
+    const double cost =
+        transforms + costs_.cell * counted_.size() * (2 * across + costs_.padding) * (2 * down + costs_.padding);
     if (!fits(across, plan_.across) || !fits(down, plan_.down) || cost >= least_cost) continue;
     least_cost = cost;
     plan_.across.radius = static_cast<int>(across);

@@ -61,7 +61,8 @@ class SheetSum {
     executor_.for_each("from sheet", period, ceil_div(height, kRun), [=] HOLOSUM_HD(int64_t column, int64_t run) {
       Complex own[kRun] = {};
       for (int k = 0; k < kRun && column < sheet.across.cells; ++k) {
-        own[k] = sheet.column(static_cast<int>(column))[wrapped(static_cast<int>(run * kRun) + k - top, sheet.down.cells)];
+        own[k] =
+            sheet.column(static_cast<int>(column))[wrapped(static_cast<int>(run * kRun) + k - top, sheet.down.cells)];
       }
       for (int k = 0; k < kRun; ++k) {
         const int64_t row = run * kRun + k;
@@ -87,14 +88,15 @@ class SheetSum {
       rows[row * period + at] = column < width ? field[row * width + column] * conjugate(factors[column]) : Complex{};
     });
     transform_.rows(rows, period, height, Direction::kForward);
-    executor_.for_each("to sheet", sheet.down.cells, sheet.across.cells / kRun, [=] HOLOSUM_HD(int64_t at, int64_t run) {
-      const int64_t row = wrapped(static_cast<int>(at) + top, sheet.down.cells);
-      Complex own[kRun] = {};
-      for (int k = 0; k < kRun && row < height; ++k) {
-        own[k] = rows[row * period + run * kRun + k] * conjugate(factors[width + row]);
-      }
-      for (int k = 0; k < kRun; ++k) sheet.column(static_cast<int>(run * kRun) + k)[at] = own[k];
-    });
+    executor_.for_each("to sheet", sheet.down.cells, sheet.across.cells / kRun,
+                       [=] HOLOSUM_HD(int64_t at, int64_t run) {
+                         const int64_t row = wrapped(static_cast<int>(at) + top, sheet.down.cells);
+                         Complex own[kRun] = {};
+                         for (int k = 0; k < kRun && row < height; ++k) {
+                           own[k] = rows[row * period + run * kRun + k] * conjugate(factors[width + row]);
+                         }
+                         for (int k = 0; k < kRun; ++k) sheet.column(static_cast<int>(run * kRun) + k)[at] = own[k];
+                       });
     transform_.rows(sheet.cells, sheet.down.cells, sheet.across.cells, Direction::kForward);
     Loops::gather(executor_, sheet, first_patch(slab), first_patch(slab + 1), values);
   }

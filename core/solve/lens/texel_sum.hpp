@@ -148,43 +148,42 @@ class TexelSum {
     parts_.resize(count * parts);
     lanes_.resize(count * kLanes);
     Complex *const sums = parts_.data(), *const lanes = lanes_.data();
-    executor_.for_each(
-        "from texels", width, strips * groups, [=] HOLOSUM_HD(int64_t column, int64_t unit) {
-          const int64_t strip = unit / groups, first = unit % groups * kRun;
-          uint32_t tilt[kRun], down[kRun];
-          float z[kRun], charge[kRun], radius[kRun], re[kRun] = {}, im[kRun] = {};
-          for (int k = 0; k < kRun; ++k) {
-            const TexelWave wave = waves[first + k < count ? first + k : first];
-            tilt[k] = wave.tilt(column, strip * kStrip);
-            down[k] = wave.down;
-            z[k] = wave.z;
-            charge[k] = wave.charge;
-            radius[k] = wave.radius;
-          }
-          // Each texel is on its way from memory while the one before it is used.
-          const auto steps = static_cast<uint32_t>(std::min(+kStrip, height - strip * kStrip));
-          int64_t next = strip * kStrip * width + column;
-          TexelPhases next_phases = phases[next];
-          Complex next_light = field[next];
-          for (uint32_t step = 0; step < steps; ++step) {
-            const TexelPhases own = next_phases;
-            const Complex light = next_light;
-            next += step + 1 < steps ? width : 0;
-            next_phases = phases[next];
-            next_light = field[next];
-            if (own.passes == 0) continue;
-            HOLOSUM_SIDE_BY_SIDE
-            for (int k = 0; k < kRun; ++k) {
-              const Complex term = light * conjugate(wave_at(tilt[k] + step * down[k], z[k], charge[k], radius[k],
-                                                             own.depth, own.angle, own.spreading));
-              re[k] += term.re;
-              im[k] += term.im;
-            }
-          }
-          for (int k = 0; k < kRun; ++k) {
-            if (first + k < count) sums[(first + k) * parts + strip * width + column] = {re[k], im[k]};
-          }
-        });
+    executor_.for_each("from texels", width, strips * groups, [=] HOLOSUM_HD(int64_t column, int64_t unit) {
+      const int64_t strip = unit / groups, first = unit % groups * kRun;
+      uint32_t tilt[kRun], down[kRun];
+      float z[kRun], charge[kRun], radius[kRun], re[kRun] = {}, im[kRun] = {};
+      for (int k = 0; k < kRun; ++k) {
+        const TexelWave wave = waves[first + k < count ? first + k : first];
+        tilt[k] = wave.tilt(column, strip * kStrip);
+        down[k] = wave.down;
+        z[k] = wave.z;
+        charge[k] = wave.charge;
+        radius[k] = wave.radius;
+      }
+      // Each texel is on its way from memory while the one before it is used.
+      const auto steps = static_cast<uint32_t>(std::min(+kStrip, height - strip * kStrip));
+      int64_t next = strip * kStrip * width + column;
+      TexelPhases next_phases = phases[next];
+      Complex next_light = field[next];
+      for (uint32_t step = 0; step < steps; ++step) {
+        const TexelPhases own = next_phases;
+        const Complex light = next_light;
+        next += step + 1 < steps ? width : 0;
+        next_phases = phases[next];
+        next_light = field[next];
+        if (own.passes == 0) continue;
+        HOLOSUM_SIDE_BY_SIDE
+        for (int k = 0; k < kRun; ++k) {
+          const Complex term = light * conjugate(wave_at(tilt[k] + step * down[k], z[k], charge[k], radius[k],
+                                                         own.depth, own.angle, own.spreading));
+          re[k] += term.re;
+          im[k] += term.im;
+        }
+      }
+      for (int k = 0; k < kRun; ++k) {
+        if (first + k < count) sums[(first + k) * parts + strip * width + column] = {re[k], im[k]};
+      }
+    });
     executor_.for_each("add up columns", kLanes, count, [=] HOLOSUM_HD(int64_t lane, int64_t i) {
       Complex sum{};
       for (int64_t part = lane; part < parts; part += kLanes) sum = sum + sums[i * parts + part];

@@ -16,7 +16,8 @@
 
 namespace holosum::spots {
 
-/// See WaveSum::set_rough(). Any sum that is near the spots' waves can make a frame, so only its measure has to be exact.
+/// See WaveSum::set_rough(). Any sum that is near the spots' waves can make a frame, so only its measure has to be
+/// exact.
 enum class Care { kRough, kExact };
 
 template <class Executor>
@@ -79,8 +80,8 @@ class LightPath {
 
   /// Sends the spots' sum to the modulator, and finds their `values`. With no `frame`, it shows any phase exactly.
   /// With a `ceiling`, a texel passes on only the share of its light that the sum's magnitude has of that.
-  void show(DeviceSpan<const Complex> weights, float ceiling, DeviceFrame* frame, DeviceSpan<Complex> values,
-            Care care, const std::stop_token& stop) {
+  void show(DeviceSpan<const Complex> weights, float ceiling, DeviceFrame* frame, DeviceSpan<Complex> values, Care care,
+            const std::stop_token& stop) {
     // Behind a lens every texel lights every spot, so none is too dark to keep its phase.
     constexpr double kFaint = 1e-6;
     forward(weights, field_.span(), stop, Care::kRough);
@@ -120,7 +121,8 @@ class LightPath {
     return field_.span();
   }
 
-  void forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, const std::stop_token& stop, Care care = Care::kExact) {
+  void forward(DeviceSpan<const Complex> weights, DeviceSpan<Complex> field, const std::stop_token& stop,
+               Care care = Care::kExact) {
     lens_->set_rough(care == Care::kRough);
     waves_.forward(weights, is_far_field() ? field : fine_.span(), {.stop = stop, .queue = true});
     if (is_far_field()) return;
@@ -132,7 +134,8 @@ class LightPath {
       field[row * width + column] = framed[(row + kMargin) * (width + 2 * kMargin) + column + kMargin];
     });
   }
-  void adjoint(DeviceSpan<const Complex> field, DeviceSpan<Complex> values, const std::stop_token& stop, Care care = Care::kExact) {
+  void adjoint(DeviceSpan<const Complex> field, DeviceSpan<Complex> values, const std::stop_token& stop,
+               Care care = Care::kExact) {
     lens_->set_rough(care == Care::kRough);
     const Grid grid = sum_.grid, outer = framed_grid();
     Complex* const framed = framed_.data();

@@ -74,7 +74,8 @@ class SolverOn final : public SpotSolver {
       show(weights_, monitor.stop);
     }
     return counted_once(
-        settle({steps - gathering, kPerfectlyEven}, view(list_.holds_phases), monitor, starts * gathering / work).score);
+        settle({steps - gathering, kPerfectlyEven}, view(list_.holds_phases), monitor, starts * gathering / work)
+            .score);
   }
 
   SpotScore move(SpotList list, const SpotGoal& goal, const SpotMonitor& monitor) override {

@@ -68,7 +68,8 @@ Job picture(const std::string& name, double distance, double depth, const Size& 
 std::vector<Job> jobs() {
   std::vector<Job> all;
   for (const int count : {3, 40, 170, 400, 2500, 30'000}) {
-    for (const double depth : {0.0, 15e-3}) all.push_back(spots(fmt::format("{}/{:g}mm", count, 1e3 * depth), count, depth));
+    for (const double depth : {0.0, 15e-3})
+      all.push_back(spots(fmt::format("{}/{:g}mm", count, 1e3 * depth), count, depth));
   }
   for (const double depth : {1e-3, 5e-3, 30e-3, 50e-3})
     all.push_back(spots(fmt::format("2500/{:g}mm", 1e3 * depth), 2500, depth));
