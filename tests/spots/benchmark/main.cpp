@@ -26,12 +26,12 @@ Points lattice(int side, double jitter = 0) {
   return points;
 }
 
-/// At random in the same 6 mm square, and up to `depth` from the focal plane.
-Points cloud(int count, double depth) {
+/// At random in a square about (centre, centre), and up to `depth` from the focal plane.
+Points cloud(int count, double depth, double side = 6e-3, double centre = 3.6e-3) {
   Points points;
   for (int i = 0; i < count; ++i) {
-    points.insert(points.end(), {0.6e-3 + 6e-3 * random_unit(0, i), 0.6e-3 + 6e-3 * random_unit(1, i),
-                                 depth * (2 * random_unit(2, i) - 1)});
+    const auto draw = [i](int stream) { return random_unit(stream, i) - 0.5; };
+    points.insert(points.end(), {centre + side * draw(0), centre + side * draw(1), 2 * depth * draw(2)});
   }
   return points;
 }
@@ -61,7 +61,9 @@ int main(int argc, char** argv) try {
                                                    {"100 x 100", lattice(100)},
                                                    {"10,000 off a lattice", lattice(100, 10e-6)},
                                                    {"1,000 within 5 mm of the focus", cloud(1000, 5e-3)},
-                                                   {"100,000 within 5 mm of the focus", cloud(100'000, 5e-3)}}) {
+                                                   {"100,000 within 5 mm of the focus", cloud(100'000, 5e-3)},
+                                                   {"100 in 12 x 12 x 20 mm", cloud(100, 10e-3, 12e-3, 0)},
+                                                   {"10,000 in 12 x 12 x 20 mm", cloud(10'000, 10e-3, 12e-3, 0)}}) {
     std::vector<double> times;
     std::optional<api::SpotSolver> solver;
     for (int i = 0; i < repeats; ++i) {
