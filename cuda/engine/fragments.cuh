@@ -84,12 +84,12 @@ struct WarpMatrix {
   [[nodiscard]] static __device__ int row(int m) { return 8 * m + static_cast<int>(threadIdx.x % kWarp / 4); }
   [[nodiscard]] static __device__ int column(int n, int e) { return 8 * n + static_cast<int>(threadIdx.x % 4 * 2) + e; }
 
-  /// Where the columns are nodes: puts the even parts of those that mirror each other first, and then the odd parts.
+  /// Where the columns are nodes: puts the sums of those that mirror each other first, and then their differences.
   __device__ void fold() {
     const WarpMatrix whole = *this;
     for_each([&](int m, int n, int e) {
-      const Complex half = whole.get(m, n % 2 * 2, e) * 0.5F, other = whole.get(m, n % 2 * 2 + 1, e);
-      set(m, n, e, half + other * (n < 2 ? 0.5F : -0.5F));
+      const Complex own = whole.get(m, n % 2 * 2, e), mirrored = whole.get(m, n % 2 * 2 + 1, e);
+      set(m, n, e, n < 2 ? own + mirrored : own - mirrored);
     });
   }
 

@@ -33,8 +33,8 @@ struct Weights {
       const float* const own = weights + WarpMatrix::row(i % 2) * kNodes + WarpMatrix::column(i / 2 * 2, 0);
       const float2 pair = *reinterpret_cast<const float2*>(own), mirrored = *reinterpret_cast<const float2*>(own + 8);
       for (int part = 0; part < kParts; ++part) {
-        even[part][i] = pack(pair.x + mirrored.x, pair.y + mirrored.y, part);
-        odd[part][i] = pack(pair.x - mirrored.x, pair.y - mirrored.y, part);
+        even[part][i] = pack(0.5F * (pair.x + mirrored.x), 0.5F * (pair.y + mirrored.y), part);
+        odd[part][i] = pack(0.5F * (pair.x - mirrored.x), 0.5F * (pair.y - mirrored.y), part);
       }
     }
   }

@@ -228,7 +228,8 @@ __global__ void __launch_bounds__(kWarp, kWarpsPerMultiprocessor<kParts>)
             if (!kVeils) expected.add<kWindowX, kWindowY>(own, own.amplitude, work.interpolator->probe, work.allowance);
             if constexpr (!kVeils && !kWindowX && !kWindowY) {
               const float power = square(own.amplitude);
-              const bool will_do = warp_sum(power * work.allowance.spare_in_one_rank(own)) > 0;
+              // The vote tells the compiler that the warp stays together.
+              const bool will_do = __any_sync(kWholeWarp, warp_sum(power * work.allowance.spare_in_one_rank(own)) > 0);
               if (will_do) expected.excess += power * own.second_rank();
               return will_do;
             }

@@ -89,16 +89,18 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, 5) multiply_roughly(Prod
   const int row = warp / 2 * kWarp, column = warp % 2 * kWarp, g = lane / 4, t = lane % 4;
   const int64_t first = slice * product.slice_depth, stride = Product::padded(rows);
   const auto depth = static_cast<int>(std::min(product.slice_depth, product.depth - first));
-  const Complex* const own_left = product.left + first * stride + min(top + column + lane, rows - 1);
-  const Complex* const own_right = product.right + first * columns + min(side + column + lane, columns - 1);
-  const auto fetch = [&](int step) {
+  // A warp fetches half of every other line.
+  int line = warp / 2;
+  const Complex* next_left = product.left + (first + line) * stride + min(top + column + lane, rows - 1);
+  const Complex* next_right = product.right + (first + line) * columns + min(side + column + lane, columns - 1);
+  const auto fetch = [&](int stage) {
 #pragma unroll
-    for (int i = 0; i < kDepth; i += 2) {
-      const int k = i + warp / 2, line = step * kDepth + k;
-      Complex &to_left = left[step % kStages][k][column + lane], &to_right = right[step % kStages][k][column + lane];
+    for (int i = 0; i < kDepth; i += 2, line += 2, next_left += 2 * stride, next_right += 2 * product.columns) {
+      Complex &to_left = left[stage][i + warp / 2][column + lane],
+              &to_right = right[stage][i + warp / 2][column + lane];
       if (line < depth) {
-        start_copy(to_left, own_left[line * stride]);
-        start_copy(to_right, own_right[int64_t{line} * columns]);
+        start_copy(to_left, *next_left);
+        start_copy(to_right, *next_right);
       } else {
         to_left = to_right = {};
       }
@@ -106,17 +108,18 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, 5) multiply_roughly(Prod
     end_copy_group();
   };
 
-  for (int step = 0; step < kStages - 1; ++step) fetch(step);
+  for (int stage = 0; stage < kStages - 1; ++stage) fetch(stage);
   WarpMatrix sum{};
-  for (int step = 0; step * kDepth < depth; ++step) {
+  for (int done = 0, stage = kStages - 1; done < depth; done += kDepth) {
     await_copies<kStages - 2>();
     __syncthreads();
-    fetch(step + kStages - 1);
+    fetch(stage);
+    stage = stage + 1 < kStages ? stage + 1 : 0;
     if (top + row >= rows) continue;
     unsigned a[2][4];
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      const Complex value = left[step % kStages][t + i / 4 * 4][row + 8 * (i % 4) + g];
+      const Complex value = left[stage][t + i / 4 * 4][row + 8 * (i % 4) + g];
       a[i % 4 / 2][i / 4 * 2 + i % 2] = pack(value.re, value.im);
     }
 #pragma unroll
@@ -124,7 +127,7 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, 5) multiply_roughly(Prod
       unsigned to_re[2], to_im[2];
 #pragma unroll
       for (int i = 0; i < 2; ++i) {
-        const Complex value = right[step % kStages][t + 4 * i][column + 8 * n + g / 2 + g % 2 * 4];
+        const Complex value = right[stage][t + 4 * i][column + 8 * n + g / 2 + g % 2 * 4];
         const __half2 most = __float2half2_rn(kLargestHalf);
         const __half2 held = __hmax2(__hmin2(__floats2half2_rn(value.re, value.im), most), __hneg2(most));
         to_re[i] = bits(held) ^ 0x80000000U;
@@ -137,10 +140,11 @@ __global__ void __launch_bounds__(kWarp* kProductWarps, 5) multiply_roughly(Prod
       }
     }
   }
+  const int y = top + row + g, x = side + column + t;
+  Complex* const corner = product.to + (int64_t{slice} * rows + y) * columns + x;
   WarpMatrix::for_each([&](int m, int n, int e) {
-    const int y = top + row + WarpMatrix::row(m), x = side + column + 8 * n + 4 * e + t;
-    if (y >= rows || x >= columns) return;
-    Complex& to = product.to[(int64_t{slice} * rows + y) * columns + x];
+    if (y + 8 * m >= rows || x + 8 * n + 4 * e >= columns) return;
+    Complex& to = (corner + 8 * m * product.columns)[8 * n + 4 * e];
     to = product.add ? to + sum.get(m, n, e) : sum.get(m, n, e);
   });
 }

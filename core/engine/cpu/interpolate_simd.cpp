@@ -21,7 +21,7 @@ class BlockSum {
     for (int texel = 0; texel < kHalf; ++texel) {
       for (int node = 0; node < kNodes; ++node) by_node_[node][texel] = weights[texel * kNodes + node];
     }
-    fold<kNodes>(&by_node_[0][0], 1, operands);
+    fold<kNodes>(&by_node_[0][0], 0.5F, operands);
   }
 
   void add(const Block& in, const BlockChirp& chirp) {

@@ -57,8 +57,7 @@ HWY_INLINE void fold(float* rows, float gain, Operands operands) {
     }
   }
 }
-/// To its even and odd parts.
-HWY_INLINE void fold(Block& block, Operands operands) { fold<2 * kNodes>(&block.at[0][0][0], 0.5F, operands); }
+HWY_INLINE void fold(Block& block, Operands operands) { fold<2 * kNodes>(&block.at[0][0][0], 1, operands); }
 
 /// One envelope's chunk and tile.
 struct EnvelopeJob {

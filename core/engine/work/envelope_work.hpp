@@ -1,8 +1,8 @@
 // The envelope method. Values travel in blocks of 32 x 32, in a format that is the back end's own.
 //
-// Nodes and weights are symmetric about a tile's centre. So the sum stores the even and the odd part of each two nodes
-// that mirror each other, and its blocks of texels are folded. Half the products then give a texel and its mirror
-// image.
+// Nodes and weights are symmetric about a tile's centre. So going forward, a block holds the sum and the difference of
+// each two nodes that mirror each other, and blocks of texels are folded. Half the products then give a texel and its
+// mirror image.
 #pragma once
 
 #include <cstddef>

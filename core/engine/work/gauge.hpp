@@ -60,8 +60,8 @@ struct SortedWaves {
     return counts ? exponent : kNotCounted;
   }
 
-  // With every source in phase the sum stays under 2^13, and interpolation overshoots it by at most 3.5 times, so
-  // nothing overflows half precision. A source keeps all its digits down to 1e-8 of that total.
+  // With every source in phase the sum stays under 2^13, interpolation overshoots it by at most 3.5 times and folding
+  // by 2, so nothing overflows half precision. A source keeps all its digits down to 1e-8 of that total.
   HOLOSUM_HD void settle(const Exponents& counts, Gauge& gauge) const {
     double total = 0;
     for (int exponent = 0; exponent < kExponents; ++exponent) {

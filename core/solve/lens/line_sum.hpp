@@ -62,9 +62,8 @@ class LineSum {
     const int64_t lines = tabulate(piece);
     const LensAxis x = plan_->axes.x;
     // Few lines need many slices to keep a GPU busy. All slices together are at most as large as the field.
-    Product product{
-        up_.data(), field, nullptr, lines, x.texels, plan_->axes.y.texels, ceil_div<int64_t>(lines, 32) * 32};
-    product.rough = rough;
+    const int64_t slice_depth = rough ? ceil_div<int64_t>(lines, 32) * 32 : std::max<int64_t>(lines, 32);
+    Product product{up_.data(), field, nullptr, lines, x.texels, plan_->axes.y.texels, slice_depth, false, rough};
     const int64_t slices = product.slices(), each = lines * x.texels;
     slices_.resize(slices * each);
     const Complex* const parts = product.to = slices_.data();
