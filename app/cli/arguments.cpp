@@ -89,6 +89,7 @@ void add_outputs(CLI::App& app, Arguments& arguments, const std::string& help) {
 void add_long_jobs(CLI::App& app, Arguments& arguments) {
   constexpr int64_t kMostTurntableFrames = 100'000;
   app.add_flag("--resume", arguments.resume, "Go on from where a large hologram or a sequence was stopped.");
+  app.add_flag("--afresh", arguments.afresh, "Optimise each frame of a sequence by itself, not from the one before.");
   CLI::Option* sequence = app.add_flag("--sequence", arguments.sequence,
                                        "Render FILE and the files that are numbered after it, to numbered outputs.");
   app.add_option("--turntable", arguments.turntable, "Render one turn of a model in N steps, to numbered outputs.")

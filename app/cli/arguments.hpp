@@ -35,7 +35,7 @@ struct Arguments {
   std::filesystem::path report;
   int64_t turntable = 0;
   double fps = 0;  ///< Of a video, or 0 for that of its source.
-  bool sequence = false, resume = false;
+  bool sequence = false, resume = false, afresh = false;
   bool verify = false, json = false, quiet = false;
 };
 

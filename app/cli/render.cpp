@@ -116,6 +116,8 @@ class Render {
     if (!is_pattern(settings_)) scene = load_scene(resolved);
     Pipeline& pipeline = batch_.open_pipeline(settings_);
     pipeline.allows_darkness = !shots_.empty();
+    // Which shots fall to a member of a team is chance, so each starts afresh there.
+    pipeline.live.continues = !shots_.empty() && !arguments_.afresh && team_.size() == 1;
     if (scene) place(pipeline, scene);
     batch_.report().recipe = pipeline.recipe().record;
     if (wants_every_move(settings_)) plan_moves(pipeline, *scene);

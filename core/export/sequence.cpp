@@ -319,8 +319,6 @@ Paths export_sequence(Stages& stages, std::span<const Shot> shots, const ExportJ
   Team& team = job.team != nullptr && !shares_bands ? *job.team : alone;
   const bool names_files = !shares_bands || job.team == nullptr || job.team->leads();
   Dealer dealer(team);
-  // Which shots fall to a member of a team is chance, so each starts afresh there.
-  pipeline.live.continues = team.size() == 1;
   int64_t turn = 0;
   ShotInputs inputs{.loaded = pipeline.settings().file, .scene = pipeline.log.scene};
   std::future<ShotInputs> reading;  // Not valid() where the next shot has the same inputs.

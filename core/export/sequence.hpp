@@ -6,7 +6,7 @@
 
 namespace holosum {
 
-/// One hologram of a sequence. Its settings alone repeat it.
+/// One hologram of a sequence. Its settings alone repeat it, unless it goes on from the one before.
 struct Shot {
   Settings settings;
   Paths outputs;

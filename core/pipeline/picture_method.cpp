@@ -31,7 +31,7 @@ struct Lineage {
 
 class PictureMethod final : public FrameMethod {
  public:
-  explicit PictureMethod(Backend& backend) : optimiser_(backend.make_picture_optimiser()) {}
+  explicit PictureMethod(Backend& backend) : backend_(&backend) {}
 
   FrameFigures make(Pipeline& target, const Setup& setup, int64_t number, const StepWatch& watch) override {
     const Settings& settings = target.recipe().settings;
@@ -58,7 +58,7 @@ class PictureMethod final : public FrameMethod {
       job.continues = continues && job.steps > 0;
       if (target.live.steps == Liveness::kFew) job.steps_when_ahead = job.smooth ? 2 : 3;
       const PictureResult& result = figures.pictures.emplace_back(
-          optimiser_->optimise(job, frames, {target.monitor.stop, on_progress, on_step, watch.camera}));
+          optimise(job, frames, {target.monitor.stop, on_progress, on_step, watch.camera}));
       // The score is of the light on each of the scene's texels, which behind a lens are larger for longer waves.
       const Grid grid = geometry_of(setup.modulation).scene_grid(setup.modulation.sum(channel));
       figures.strengths.push_back({.laser_power = result.best.laser_power * grid.pitch_x * grid.pitch_y});
@@ -75,6 +75,19 @@ class PictureMethod final : public FrameMethod {
   [[nodiscard]] const DeviceFrame& frame(int64_t index) const override { return frames_[index]; }
 
  private:
+  /// If the device runs out of memory, this and all later jobs go a slower way that needs less.
+  PictureResult optimise(PictureJob& job, std::span<DeviceFrame> frames, const PictureMonitor& monitor) {
+    for (;;) {
+      job.is_frugal = is_frugal_;
+      try {
+        return optimiser_->optimise(job, frames, monitor);
+      } catch (const OutOfDeviceMemory&) {
+        optimiser_ = backend_->make_picture_optimiser();
+        if (std::exchange(is_frugal_, true)) throw;
+      }
+    }
+  }
+
   static PictureJob job_for(Pipeline& target, const Setup& setup, int channel, int64_t first) {
     const Recipe& recipe = target.recipe();
     const SceneSettings& scene = recipe.settings.scene;
@@ -108,7 +121,9 @@ class PictureMethod final : public FrameMethod {
     return job;
   }
 
-  std::unique_ptr<PictureOptimiser> optimiser_;
+  Backend* backend_;
+  std::unique_ptr<PictureOptimiser> optimiser_ = backend_->make_picture_optimiser();
+  bool is_frugal_ = false;
   std::vector<DeviceFrame> frames_;
   std::optional<Lineage> lineage_;
 };

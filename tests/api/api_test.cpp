@@ -163,6 +163,26 @@ TEST_P(Api, ReportsProgressAndStops) {
   EXPECT_THROW(evaluator.evaluate(Sources{points}, settings, field, 0, {stop.get_token()}), Cancelled);
 }
 
+TEST_P(Api, AStoppedStreamGoesOnAsIfItHadNotBeen) {
+  settings.set("distance", 0.002).set("fill", 1);
+  std::vector<uint8_t> levels(97 * 65);
+  for (size_t i = 0; i < levels.size(); ++i) levels[i] = static_cast<uint8_t>(i % 97 / 8 * 20);
+  const Pixels picture{levels, {65, 97}};
+  std::vector<uint8_t> stopped(settings.frames().count()), whole(stopped.size());
+  PictureSolver one(evaluator, settings), other(evaluator, settings);
+  const double first = one.update(picture, {}, stopped).psnr_db.value_or(0);
+  other.update(picture, {}, whole);
+
+  const std::stop_source stop;
+  const auto on_progress = [&](double done) {
+    if (done > 0.3) std::stop_source(stop).request_stop();
+  };
+  EXPECT_THROW(one.update(picture, {}, stopped, 4, {stop.get_token(), on_progress}), Cancelled);
+  EXPECT_GT(one.update(picture, {}, stopped, 4).psnr_db.value_or(0), first);
+  other.update(picture, {}, whole, 4);
+  EXPECT_EQ(stopped, whole);
+}
+
 TEST_P(Api, RearrangesAtoms) {
   settings.set("fourier-lens", 0.1);
   const std::vector<double> traps{1e-3, 1e-3, 0, 1.6e-3, 1e-3, 0, 2.2e-3, 1.1e-3, 0}, loaded{1, 0, 1};

@@ -95,11 +95,21 @@ def test_a_film_gives_the_frames_of_its_pictures_and_depths():
         assert Path(f"a-00{number}.bmp").read_bytes() == Path(f"b-{number}.bmp").read_bytes()
     assert not Path("a-004.bmp").exists()
 
-    run("render", "a-002.bmp.toml", "-o", "again.bmp")
-    assert Path("again.bmp").read_bytes() == Path("a-002.bmp").read_bytes()
+    run("render", f"./{name}", "--depth=depth.mkv", "--afresh", "-o", "c.bmp", *same)
+    run("render", "a-003.bmp.toml", "-o", "again.bmp")
+    assert Path("again.bmp").read_bytes() == Path("c-003.bmp").read_bytes()
     alone = holosum.render(name, depth="depth.mkv", film_frame=3, size=(WIDTH, HEIGHT), optimise=0, device="cpu")
     given = holosum.render(colours[3], depth=depths[3], size=(WIDTH, HEIGHT), optimise=0, device="cpu")
     np.testing.assert_array_equal(alone, given)
+
+
+def test_a_films_frames_go_on_from_the_last_unless_each_starts_afresh():
+    film("a.mkv", np.repeat(moving_square(1), 3, 0))
+    for name, more in (("on", ()), ("afresh", ("--afresh",))):
+        run("render", "a.mkv", "-o", f"{name}.bmp", *SMALL, *more)
+    on, afresh = ([Path(f"{name}-00{number}.bmp").read_bytes() for number in range(3)] for name in ("on", "afresh"))
+    assert afresh == [on[0]] * 3
+    assert len(set(on)) == 3
 
 
 def test_depth_may_lie_beside_the_pictures_of_a_compressed_film():

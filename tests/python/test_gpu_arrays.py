@@ -1,6 +1,7 @@
 """PyTorch's and CuPy's arrays. These need a GPU, and those libraries."""
 
 import gc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import holosum
 
 SIZE = (201, 120)
+KNOT = Path(__file__).parents[2] / "assets/scenes/knot.ply"
 
 
 class Torch:
@@ -124,3 +126,37 @@ def test_plans_and_colours_stay_on_the_gpu(library, table):
     assert np.array_equal(
         library.download(field), holosum.evaluate(table[:, :3], colours=colours, size=SIZE, laser="rgb")
     )
+
+
+@pytest.mark.filterwarnings("ignore::holosum.Note")
+def test_a_streams_pictures_stay_and_give_numpys_bytes(library):
+    random = np.random.default_rng(0)
+    picture, depth = random.integers(0, 256, (60, 100, 3), np.uint8), random.uniform(1, 2, (6, 10))
+    ours, numpys = (holosum.PictureSolver(size=SIZE, laser="rgb", depth_range=(2e-3, 3e-3)) for _ in range(2))
+    for _ in range(2):
+        with library.stream():
+            library.dawdle()
+            frames = ours.update(library.upload(picture), library.upload(depth))
+            assert library.is_ours(frames)
+            assert np.array_equal(library.download(frames), numpys.update(picture, depth))
+
+
+@pytest.mark.filterwarnings("ignore::holosum.Note")
+def test_a_card_that_is_short_of_memory_still_optimises_4k_in_colour(gpu):
+    cupy = pytest.importorskip("cupy")
+    settings = {"size": (3840, 2160), "pitch": 3.74e-6, "distance": 0.2, "laser": "rgb", "device": "cuda"}
+
+    def render():
+        free = cupy.cuda.runtime.memGetInfo()[0]
+        with holosum.Evaluator(**settings) as evaluator:
+            evaluator.render(KNOT)
+            return evaluator.report.psnr_db, free - cupy.cuda.runtime.memGetInfo()[0]
+
+    usual_db, usual_bytes = render()
+    assert usual_bytes < 6e9
+    taken = cupy.cuda.runtime.malloc(cupy.cuda.runtime.memGetInfo()[0] - int(0.8 * usual_bytes))
+    try:
+        assert render()[0] > usual_db - 0.5
+    finally:
+        cupy.cuda.runtime.free(taken)
+    print(f"{usual_bytes / 1e9:.2f} GB")

@@ -55,9 +55,9 @@ class Lbfgs {
  public:
   explicit Lbfgs(const Executor& executor) : executor_(executor), history_(executor.memory()) {}
 
-  void start(int64_t count, int steps) {
+  void start(int64_t count, int steps, int most_pairs) {
     constexpr int64_t kMostBytes = 1'100'000'000;
-    const auto pairs = static_cast<int>(std::clamp<int64_t>(kMostBytes / (2 * sizeof(Brief) * count), 1, +kPairs));
+    const auto pairs = static_cast<int>(std::clamp<int64_t>(kMostBytes / (2 * sizeof(Brief) * count), 1, most_pairs));
     curvature_ = Curvature(pairs);
     history_.resize(2 * std::min(steps, pairs) * count);
   }

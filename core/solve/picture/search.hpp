@@ -13,9 +13,13 @@ template <class Executor, class Transform>
 class Search {
  public:
   Search(const Executor& executor, Optics& optics, const Appetite& appetite)
-      : executor_(executor), appetite_(appetite), drive_(executor, optics) {}
+      : executor_(executor), usual_(appetite), drive_(executor, optics) {}
 
   void plan(const PictureJob& job, int frames, const std::stop_token& stop) {
+    constexpr int64_t kFrugalSamples = 1 << 22;
+    appetite_ = usual_;
+    is_frugal_ = job.is_frugal;
+    if (is_frugal_) appetite_.batch_samples = appetite_.layer_sums = kFrugalSamples;
     pacer_ = {executor_.memory(), appetite_, job.launch_budget, stop};
     frames_ = frames;
     smooth_shape_ = job.shape && job.smooth;
@@ -46,7 +50,7 @@ class Search {
 
   /// After hop().beams().
   void plan_hop(std::span<const Slab> slabs, const Grid& part, const SlabWindow& window) {
-    hop_->plan(slabs, part, window, frames_ == 1 && slabs.size() > 1);
+    hop_->plan(slabs, part, window, frames_ == 1 && slabs.size() > 1 && !is_frugal_);
   }
 
   /// In each turn, all frames are sent and then brought back.
@@ -68,7 +72,7 @@ class Search {
     using Pace = typename Adam<Executor>::Pace;
     constexpr float kStateRate = 1, kMostState = 1.5F, kPhaseRate = 0.8F, kSmoothRate = 0.18F;
     const int levels = drive_.few_levels();
-    if (levels == 0) return lbfgs_.start(std::ssize(unknowns_), steps);
+    if (levels == 0) return lbfgs_.start(std::ssize(unknowns_), steps, is_frugal_ ? kPairs / 2 : kPairs);
     const float phase_rate = smooth_shape_ ? kSmoothRate / static_cast<float>(levels) : kPhaseRate;
     adam_.start(std::ssize(unknowns_), steps, levels == 2 ? Pace{kStateRate, kMostState} : Pace{phase_rate, HUGE_VALF});
   }
@@ -90,7 +94,7 @@ class Search {
   }
 
   Executor executor_;
-  Appetite appetite_;
+  Appetite usual_, appetite_{};
   Drive<Executor> drive_;
   FreeHop<Executor, Transform> free_hop_{executor_};
   FocalHop<Executor, Transform> focal_hop_{executor_, free_hop_.transform()};
@@ -100,7 +104,7 @@ class Search {
   Adam<Executor> adam_{executor_};
   Pacer pacer_;
   int frames_ = 1;
-  bool smooth_shape_ = false;
+  bool smooth_shape_ = false, is_frugal_ = false;
   Buffer<Complex> field_{executor_.memory()};
   Buffer<float> unknowns_{executor_.memory()}, gradient_{executor_.memory()};
 };
