@@ -83,11 +83,18 @@ void stop_down(Bench& bench, const Sum& sum) {
   const Grid& grid = sum.grid;
   if (grid.texels() > kMostTexels) refuse("na: a pupil that cuts the hologram serves up to {} texels", kMostTexels);
   MeasuredBeam beam{std::vector<float>(grid.texels())};
+  // A Gaussian is the product of its profiles along the two axes.
+  Illumination across = bench.gaussian, down = bench.gaussian;
+  across.per_radius[1] = down.per_radius[0] = 0;
+  down.peak = 1;
+  std::vector<float> profile(grid.width);
+  for (int64_t column = 0; column < grid.width; ++column) profile[column] = across.at(column, 0);
   double total = 0, power = 0;
   for (int64_t row = 0, i = 0; row < grid.height; ++row) {
+    const float of_row = down.at(0, row);
     for (int64_t column = 0; column < grid.width; ++column, ++i) {
       if (!axes.passes(axes.squared_sine(column, row))) continue;
-      const float own = beam.amplitudes[i] = bench.beam ? bench.beam->amplitudes[i] : bench.gaussian.at(column, row);
+      const float own = beam.amplitudes[i] = bench.beam ? bench.beam->amplitudes[i] : profile[column] * of_row;
       total += own;
       power += square(own);
     }
