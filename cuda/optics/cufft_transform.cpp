@@ -71,7 +71,7 @@ void CufftTransform::run(void* data, const Lines& lines, Direction direction) {
   check_cufft(Cufft::library().cufftSetStream(chosen.handle, stream), doing);
   if (chosen.work_bytes > 0) check_cufft(Cufft::library().cufftSetWorkArea(chosen.handle, work_area_.data()), doing);
   const int sign = direction == Direction::kForward ? CUFFT_FORWARD : CUFFT_INVERSE;
-  const TimedLaunch timed(*context_, lines.rank == 2 ? "cuFFT, tiles" : "cuFFT, lines");
+  const TimedLaunch timed(*context_, "cuFFT, lines");
   check_cufft(Cufft::library().cufftXtExec(chosen.handle, data, data, sign), doing);
 }
 

@@ -146,10 +146,10 @@ class Evaluator:
         plan._begin(self._session, overridden(self._settings, settings), points)
         return plan
 
-    def picture_solver(self, **settings: Unpack[Settings]) -> PictureSolver:
+    def picture_solver(self, *, frames: int | None = None, **settings: Unpack[Settings]) -> PictureSolver:
         """A PictureSolver with this evaluator's settings and devices."""
         solver = PictureSolver.__new__(PictureSolver)
-        solver._begin(self._session, overridden(self._settings, settings))
+        solver._begin(self._session, overridden(self._settings, settings), frames)
         return solver
 
     def spot_solver(

@@ -17,10 +17,12 @@ class PictureSolver:
     render(). It works on the GPU that its first picture is on, or else on `device`.
     """
 
-    def __init__(self, **settings: Unpack[Settings]) -> None:
-        self._begin(Session(), overridden(_native.Settings(), settings))
+    def __init__(self, *, frames: int | None = None, **settings: Unpack[Settings]) -> None:
+        self._begin(Session(), overridden(_native.Settings(), settings), frames)
 
-    def _begin(self, session: Session, settings: _native.Settings) -> None:
+    def _begin(self, session: Session, settings: _native.Settings, frames: int | None) -> None:
+        if frames is not None:
+            settings.set("frames", [frames])
         self._session = session
         self._settings = settings
         self._layout = settings.frames()

@@ -27,25 +27,25 @@ def solver_for(place, device, **more):
     return holosum.PictureSolver(depth_range=(place[1], place[0]), device=device, **(SLM | more))
 
 
-def amplitudes(frame, place):
-    """Of each half at its own depth, as a camera's pixel sees it that stands on each texel."""
+def amplitudes(frame, place, depth=None):
+    """Of each texel at its own depth, as a camera's pixel sees it that stands on each texel."""
     side = 256
     fy, fx = np.meshgrid(np.fft.fftfreq(side), np.fft.fftfreq(side), indexing="ij")
     spectrum = np.fft.fft2(np.exp(2j * np.pi * frame / 256), (side, side)) * (
         np.maximum(abs(fx), abs(fy)) <= place[2] / 2
     )
-    halves = []
-    for z, rows in zip(place, (slice(0, HEIGHT // 2), slice(HEIGHT // 2, HEIGHT)), strict=False):
+    planes = []
+    for z in place[:2]:
         there = np.fft.fftshift(spectrum * np.exp(1j * np.pi * WAVELENGTH * z * (fx**2 + fy**2) / PITCH**2))
         light = abs(4 * np.fft.ifft2(np.pad(there, side // 2))) ** 2
         for axis in (0, 1) if place[2] > 0.5 else ():
             light = 0.5 * light + 0.25 * (np.roll(light, 1, axis) + np.roll(light, -1, axis))
-        halves.append(light[::2, ::2][rows, :WIDTH])
-    return np.sqrt(np.concatenate(halves))
+        planes.append(light[::2, ::2][:HEIGHT, :WIDTH])
+    return np.sqrt(np.where(scene()[1] if depth is None else depth, planes[1], planes[0]))
 
 
-def fitted(frame, picture, place):
-    seen = amplitudes(frame, place)
+def fitted(frame, picture, place, depth=None):
+    seen = amplitudes(frame, place, depth)
     return seen * (seen * np.sqrt(picture)).sum() / (seen**2).sum()
 
 
@@ -53,8 +53,8 @@ def decibels(error):
     return -10 * np.log10(np.mean(error**2))
 
 
-def psnr(frame, picture, place):
-    return decibels(fitted(frame, picture, place) - np.sqrt(picture))
+def psnr(frame, picture, place, depth=None):
+    return decibels(fitted(frame, picture, place, depth) - np.sqrt(picture))
 
 
 @ANYWHERE
@@ -135,11 +135,12 @@ def test_a_cut_is_no_worse_than_a_fresh_start(device, place):
         assert psnr(solver.update(picture, depth), picture, place) > psnr(fresh, picture, place) - 0.05
 
 
-def test_frames_with_no_steps_are_cleaner_than_the_plain_sum(device):
+def test_frames_with_no_steps_ring_less_at_steps_in_depth_than_the_plain_sum(device):
     picture, depth = scene()
+    depth[:] = 255 * (np.arange(WIDTH) // 20 % 2)
     plain = holosum.render(picture, depth=depth, depth_range=CLOSE[1::-1], optimise=0, device=device, **SLM)
     frame = solver_for(CLOSE, device, optimise=0).update(picture, depth)
-    assert psnr(frame, picture, CLOSE) > psnr(plain, picture, CLOSE)
+    assert psnr(frame, picture, CLOSE, depth) > psnr(plain, picture, CLOSE, depth) + 0.5
 
 
 @pytest.mark.parametrize(

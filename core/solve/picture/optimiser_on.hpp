@@ -13,7 +13,7 @@ class OptimiserOn final : public PictureOptimiser {
       : executor_(executor), search_(executor, optics, appetite) {}
 
   PictureResult optimise(const PictureJob& job, std::span<DeviceFrame> frames, const PictureMonitor& monitor) override {
-    constexpr double kNoticeable = 0.05, kWorse = 0.2, kAhead = 1.5;  // In dB.
+    constexpr double kNoticeable = 0.05, kWorse = 0.2, kSoonMadeUp = 0.7;  // In dB.
     search_.plan(job, static_cast<int>(frames.size()), monitor.stop);
     const auto keep = [&] {
       for (int frame = 0; frame < search_.frames(); ++frame) {
@@ -59,7 +59,8 @@ class OptimiserOn final : public PictureOptimiser {
       aim.descend(0);
       const Judged resumed = aim.judge();
       record(resumed);
-      if (resumed.merit > first.merit + kAhead) steps = job.steps_when_ahead.value_or(steps);
+      if (resumed.merit > first.merit + fresh_gains_[job.channel] - kSoonMadeUp)
+        steps = job.steps_when_ahead.value_or(steps);
       continued = resumed.merit > first.merit - kWorse;
       if (!continued) aim.start_over();
     }
@@ -71,6 +72,7 @@ class OptimiserOn final : public PictureOptimiser {
     }
     aim.look();
     record(aim.judge());
+    if (!continued) fresh_gains_[job.channel] = best - first.merit;
     result.has_gained = best > first.merit + kNoticeable;
 
     // What the model misses holds only near the frame that was photographed, so a round takes few steps.
@@ -93,6 +95,7 @@ class OptimiserOn final : public PictureOptimiser {
 
  private:
   Executor executor_;
+  std::map<int, double> fresh_gains_;  ///< By channel: what the steps gained after its latest fresh start.
   Search<Executor, Transform> search_;
   SightAim<Executor, Transform, Loops> sight_{executor_, search_};
   ShapeAim<Executor, Transform> shape_{executor_, search_};

@@ -52,20 +52,17 @@ class Sequel {
   [[nodiscard]] Brief* errors() const { return errors_.data(); }
 
   /// After recall(): blends the last unknowns into fresh ones, and has the loss hold the picture where it stands still.
-  /// `reach` is how far smooth light moves, in texels, or 0 if it is random.
-  void resume(const Unknowns& unknowns, float reach, float depth_of_focus, Loss& loss) {
-    measure_changes(depth_of_focus);
-    // A picture that stands still goes on getting cleaner, but by no more than this from one to the next.
-    constexpr double kSteadyDb = 48;
-    const auto hold = static_cast<float>(1 - std::pow(10, std::min(0.0, past_->psnr - kSteadyDb) / 20));
-    const float* const holds = stillness(holds_, 0, hold);
+  void resume(const Unknowns& unknowns, bool is_smooth, float depth_of_focus, Loss& loss) {
+    const float* const stillness = find_stillness(depth_of_focus);
     if (pan_ == Pan{} && past_->errors.size() == errors_.size()) {
-      loss.holds = holds;
+      // A picture that stands still goes on getting cleaner, but by no more than this from one to the next.
+      constexpr double kSteadyDb = 48;
+      loss.stillness = stillness;
+      loss.hold = static_cast<float>(1 - std::pow(10, std::min(0.0, past_->psnr - kSteadyDb) / 20));
       loss.last_errors = past_->errors.data();
       loss.carry = std::sqrt(past_->brightest / brightest_);
     }
-    const int about = static_cast<int>(std::min(std::ceil(reach / static_cast<float>(cells_.texels())), 4.0F));
-    blend(unknowns, reach > 0 ? stillness(shares_, about, 1) : nullptr);
+    blend(unknowns, is_smooth ? stillness : nullptr);
   }
 
   /// The best frames so far have these unknowns, and the errors of the latest look if that has left any.
@@ -122,8 +119,9 @@ class Sequel {
     return found[best] <= kUnlike * found.back();
   }
 
-  /// Adds up the squared change of the amplitude in each cell. A change of depth counts too.
-  void measure_changes(float depth_of_focus) {
+  /// For each cell: 1 if its amplitudes and depths are as they were, and 0 if they have changed much.
+  const float* find_stillness(float depth_of_focus) {
+    constexpr float kSlight = 0.02F;  // The rms of a change that leaves half.
     constexpr float kDefocus = 0.01F;
     tallies_.resize(cells_.count());
     tallies_.zero();
@@ -145,25 +143,13 @@ class Sequel {
       add_shared(tallies[cell_row * cells.columns() + static_cast<int>(column) / side],
                  static_cast<uint32_t>(sum * per_light * kUnit));
     });
-  }
-
-  /// For each cell: `most` if nothing has changed within so many cells of it, and 0 if much has.
-  const float* stillness(Buffer<float>& to, int about, float most) {
-    constexpr float kSlight = 0.02F;  // The rms of a change that leaves half.
-    to.resize(cells_.count());
-    float* const shares = to.data();
-    const uint32_t* const tallies = tallies_.data();
-    const int columns = cells_.columns(), rows = cells_.rows();
-    const float scale = 1 / (kUnit * square(kSlight * static_cast<float>(cells_.texels())));
-    executor_.for_each("stillness", columns, rows, [=] HOLOSUM_HD(int64_t column, int64_t row) {
-      uint32_t worst = 0;
-      for (int y = std::max<int>(row - about, 0); y <= std::min<int>(row + about, rows - 1); ++y) {
-        for (int x = std::max<int>(column - about, 0); x <= std::min<int>(column + about, columns - 1); ++x)
-          worst = std::max(worst, tallies[y * columns + x]);
-      }
-      shares[row * columns + column] = most / (1 + square(static_cast<float>(worst) * scale));
+    stillness_.resize(cells.count());
+    float* const stillness = stillness_.data();
+    const float scale = 1 / (kUnit * square(kSlight * static_cast<float>(cells.texels())));
+    executor_.for_each("stillness", cells.count(), [=] HOLOSUM_HD(int64_t cell) {
+      stillness[cell] = 1 / (1 + square(static_cast<float>(tallies[cell]) * scale));
     });
-    return shares;
+    return stillness;
   }
 
   /// `shares` is null, or has the last unknowns' share in the middle of each cell.
@@ -223,7 +209,7 @@ class Sequel {
   Pan pan_, travelled_;
   double kept_psnr_ = 0;
   Buffer<uint32_t> tallies_{executor_.memory()};
-  Buffer<float> holds_{executor_.memory()}, shares_{executor_.memory()}, kept_unknowns_{executor_.memory()};
+  Buffer<float> stillness_{executor_.memory()}, kept_unknowns_{executor_.memory()};
   Buffer<Brief> errors_{executor_.memory()}, kept_errors_{executor_.memory()};
 };
 

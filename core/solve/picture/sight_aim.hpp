@@ -84,16 +84,15 @@ class SightAim final : public Aim {
   bool resume() override {
     if (!has_past_) return false;
     const Drive<Executor>& drive = search_->drive();
-    const float reach = std::ranges::max(travel_per_metre(cone_)) * std::max(-extent_.back, extent_.front);
     sequel_.resume(
         {search_->unknowns(), static_cast<int>(drive.unknowns_per_frame() / job_->sight.size()), drive.wraps()},
-        job_->smooth ? std::max(reach, 1.0F) : 0, static_cast<float>(depth_of_focus(beam_)), loss_);
+        job_->smooth, static_cast<float>(depth_of_focus(beam_)), loss_);
     search_->show();
     return resumed_ = true;
   }
 
   void start_over() override {
-    loss_.holds = nullptr;
+    loss_.stillness = nullptr;
     resumed_ = false;
     executor_.memory().copy(search_->unknowns().data(), sequel_.kept().data(), sequel_.kept().size_bytes());
     search_->show();

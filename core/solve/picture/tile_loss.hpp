@@ -24,10 +24,11 @@ struct Loss {
   float* seen = nullptr;           ///< Takes the model's amplitude.
   Brief* errors = nullptr;         ///< Takes that amplitude over the gain, less the target.
 
-  /// Null, or the share of each cell's loss that asks instead for the last picture's errors, times `carry`.
-  const float* holds = nullptr;
+  /// Unless it is null, each cell's stillness times `hold` is the share of its loss that asks instead for the last
+  /// picture's errors, times `carry`.
+  const float* stillness = nullptr;
   const Brief* last_errors = nullptr;
-  float carry = 1;
+  float hold = 0, carry = 1;
 };
 
 /// What one thread takes of a tile: 4 x 4 samples.
@@ -125,7 +126,8 @@ struct TileLoss {
     constexpr float kDark = 1e-8F;
     constexpr float kGuardWeight = 1.0F / 3;  // That removes a bright line for 0.1 dB in focus, where 1 would cost 0.7.
     const Cells& cells = batch.cells;
-    const float hold = loss.holds != nullptr ? loss.holds[job.row * cells.columns() + job.column] : 0;
+    const float hold =
+        loss.stillness != nullptr ? loss.hold * loss.stillness[job.row * cells.columns() + job.column] : 0;
     const float per_frame = 1.0F / static_cast<float>(batch.frames), per_gain = loss.gain > 0 ? 1 / loss.gain : 0;
     const bool keeps = loss.missed != nullptr || loss.seen != nullptr || loss.errors != nullptr;
     SightSums sums;
