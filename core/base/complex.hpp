@@ -26,17 +26,11 @@ HOLOSUM_HD inline Polar polar_of(Complex a) { return {hypotf(a.re, a.im), atan2f
 
 /// exp(2 pi i turns).
 HOLOSUM_HD inline Complex phasor(float turns) {
-#ifdef __CUDA_ARCH__
   const float angle = static_cast<float>(kTwoPi) * (turns - rintf(turns));
+#ifdef __CUDA_ARCH__
   return {__cosf(angle), __sinf(angle)};
 #else
-  // Taylor's series about the nearest quarter turn. The library's functions have branches that random phases upset.
-  const float within = 4 * (turns - rintf(turns)), quarters = rintf(within);
-  const float x = static_cast<float>(kPi / 2) * (within - quarters), s = x * x;
-  const float sine = x + x * s * (-1.0F / 6 + s * (1.0F / 120 + s * (-1.0F / 5040 + s * (1.0F / 362880))));
-  const float cosine =
-      1 + s * (-0.5F + s * (1.0F / 24 + s * (-1.0F / 720 + s * (1.0F / 40320 - s * (1.0F / 3628800)))));
-  return Complex{cosine, sine} * Complex{1 - fabsf(quarters), quarters * (2 - fabsf(quarters))};
+  return {std::cos(angle), std::sin(angle)};
 #endif
 }
 

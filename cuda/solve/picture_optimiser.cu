@@ -11,7 +11,7 @@ std::unique_ptr<PictureOptimiser> make_picture_optimiser(Context& context, Optic
   check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, context.description().gpu->index),
         "reading the memory's clock rate");
   // A GTX 1650 moves such a batch or slice in 8 ms. Each line of the bus carries two bits a cycle.
-  const picture::Appetite appetite{1 << 25, 1 << 23, 1 << 25,
+  const picture::Appetite appetite{1 << 25, 1 << 23, 1 << 25, 0,
                                    2e3 * kilohertz * context.properties().memoryBusWidth / 8};
   return std::make_unique<picture::OptimiserOn<Executor, CufftTransform, PictureLoops>>(Executor(context), optics,
                                                                                         appetite);

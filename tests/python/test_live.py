@@ -112,8 +112,7 @@ def test_what_stands_still_is_steady_beside_what_moves(device, place):
         for name, own in (("going on", solver), ("afresh", solver_for(place, device))):
             seen[name].append(fitted(own.update(picture, depth), picture, place)[:, 56:])
     steadiness = {name: min(decibels(change) for change in np.diff(own, axis=0)) for name, own in seen.items()}
-    assert steadiness["going on"] > 45
-    assert place is CLOSE or steadiness["going on"] > steadiness["afresh"] + 5
+    assert steadiness["going on"] > (45 if place is CLOSE else steadiness["afresh"] + 8)
 
 
 @ANYWHERE
@@ -138,9 +137,10 @@ def test_a_cut_is_no_worse_than_a_fresh_start(device, place):
 def test_frames_with_no_steps_ring_less_at_steps_in_depth_than_the_plain_sum(device):
     picture, depth = scene()
     depth[:] = 255 * (np.arange(WIDTH) // 20 % 2)
-    plain = holosum.render(picture, depth=depth, depth_range=CLOSE[1::-1], optimise=0, device=device, **SLM)
-    frame = solver_for(CLOSE, device, optimise=0).update(picture, depth)
-    assert psnr(frame, picture, CLOSE, depth) > psnr(plain, picture, CLOSE, depth) + 0.5
+    deep = (5e-3, *CLOSE[1:])
+    plain = holosum.render(picture, depth=depth, depth_range=deep[1::-1], optimise=0, device=device, **SLM)
+    frame = solver_for(deep, device, optimise=0).update(picture, depth)
+    assert psnr(frame, picture, deep, depth) > psnr(plain, picture, deep, depth) + 2
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ namespace holosum::picture {
 template <class Executor, class Transform>
 class FreeHop final : public SlabHop {
  public:
-  explicit FreeHop(const Executor& executor) : executor_(executor), waves_(executor) {}
+  FreeHop(const Executor& executor, int64_t most_kept) : executor_(executor), waves_(executor), most_kept_(most_kept) {}
 
   Transform& transform() { return waves_.transform(); }
 
@@ -42,6 +42,8 @@ class FreeHop final : public SlabHop {
     const auto passing = static_cast<int64_t>(2 * beam_.passband[0] * static_cast<double>(period.width)) + 2;
     lines_ = std::min(period.width, ceil_div(passing, kGrain) * kGrain);
     shares_ = shares;
+    kept_.resize(slabs.size() == 1 && lines_ * period.height <= most_kept_ ? lines_ * period.height : 0);
+    kept_for_.reset();
     rows_.resize(std::max(frame_.height * period.width, slab_.height * slab_.period.width));
     slab_lines_.resize(lines_ * slab_.period.height);
     sent_.resize(shares || slab_.period != period ? lines_ * period.height : 0);
@@ -54,12 +56,12 @@ class FreeHop final : public SlabHop {
   void forward(const Complex* light, double z, BriefComplex* samples, Turn turn) override {
     Complex *const spectrum = sent_.size() > 0 ? sent_.data() : slab_lines_.data(), *const carried = slab_lines_.data();
     if (turn.first || !shares_) analyse(frame_, [=] HOLOSUM_HD(int64_t i) { return light[i]; }, spectrum);
-    const Transfer transfer = waves_.tabulate(hop_to(z, beam_.passband), frame_.period);
-    const Padding across = among(lines_, frame_.period.width), down = among(frame_.period.height, slab_.period.height);
+    const Gains transfer = gains(z, beam_.passband);
+    const Padding down = among(frame_.period.height, slab_.period.height);
     executor_.for_each("carry", down.padded, lines_, [=] HOLOSUM_HD(int64_t entry, int64_t line) {
       const int64_t from = down.inward(entry);
       carried[line * down.padded + entry] =
-          from < 0 ? Complex{} : spectrum[line * down.length + from] * transfer(across.outward(line), from);
+          from < 0 ? Complex{} : spectrum[line * down.length + from] * transfer(line, from);
     });
     synthesise(slab_, carried, [=] HOLOSUM_HD(int64_t i, Complex value) { samples[i] = BriefComplex::of(value); });
   }
@@ -69,13 +71,13 @@ class FreeHop final : public SlabHop {
                                                                    : sent_.size() > 0 ? sent_.data()
                                                                                       : carried;
     analyse(slab_, [=] HOLOSUM_HD(int64_t i) { return samples[i].value(); }, carried);
-    const Transfer transfer = waves_.tabulate(hop_to(z, passband), frame_.period);
-    const Padding across = among(lines_, frame_.period.width), down = among(frame_.period.height, slab_.period.height);
+    const Gains transfer = gains(z, passband);
+    const Padding down = among(frame_.period.height, slab_.period.height);
     const bool gathers = shares_ && !turn.first, adds = !shares_ && !turn.first;
     executor_.for_each("carry back", down.length, lines_, [=] HOLOSUM_HD(int64_t entry, int64_t line) {
       Complex& sum = spectrum[line * down.length + entry];
       sum = (gathers ? sum : Complex{}) +
-            carried[line * down.padded + down.outward(entry)] * conjugate(transfer(across.outward(line), entry));
+            carried[line * down.padded + down.outward(entry)] * conjugate(transfer(line, entry));
     });
     if (shares_ && !turn.last) return;
     synthesise(frame_, spectrum,
@@ -83,6 +85,31 @@ class FreeHop final : public SlabHop {
   }
 
   // The rest is public only because CUDA allows no device lambda in a private function.
+
+  /// The transfer function at an entry of a line.
+  struct Gains {
+    Transfer transfer;
+    Padding across;
+    const Complex* kept;  ///< Null, or all of them.
+    int64_t length;
+
+    HOLOSUM_HD Complex operator()(int64_t line, int64_t entry) const {
+      return kept != nullptr ? kept[line * length + entry] : transfer(across.outward(line), entry);
+    }
+  };
+
+  Gains gains(double z, Pair passband) {
+    Gains own{waves_.tabulate(hop_to(z, passband), frame_.period), among(lines_, frame_.period.width), nullptr,
+              frame_.period.height};
+    if (kept_.size() == 0) return own;
+    Complex* const kept = kept_.data();
+    const bool is_new = std::exchange(kept_for_, passband) != passband;
+    executor_.for_each("keep transfer", own.length, is_new ? lines_ : 0, [=] HOLOSUM_HD(int64_t entry, int64_t line) {
+      kept[line * own.length + entry] = own(line, entry);
+    });
+    own.kept = kept;
+    return own;
+  }
 
   /// Samples at the top left of a period.
   struct Side {
@@ -146,6 +173,9 @@ class FreeHop final : public SlabHop {
 
   Executor executor_;
   AngularSpectrum<Executor, Transform> waves_;
+  int64_t most_kept_;
+  Buffer<Complex> kept_{executor_.memory()};  ///< The transfer function to a lone slab,
+  std::optional<Pair> kept_for_;              ///< for this passband.
   Beam beam_;
   Grid window_;
   Side frame_{}, slab_{};

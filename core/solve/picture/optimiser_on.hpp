@@ -59,7 +59,7 @@ class OptimiserOn final : public PictureOptimiser {
       aim.descend(0);
       const Judged resumed = aim.judge();
       record(resumed);
-      if (resumed.merit > first.merit + fresh_gains_[job.channel] - kSoonMadeUp)
+      if (resumed.merit > first.merit + fresh_gains_[job.channel] - kSoonMadeUp && !sight_.needs_all_steps())
         steps = job.steps_when_ahead.value_or(steps);
       continued = resumed.merit > first.merit - kWorse;
       if (!continued) aim.start_over();

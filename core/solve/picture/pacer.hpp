@@ -14,7 +14,8 @@ namespace holosum::picture {
 /// number of threads.
 struct Appetite {
   int64_t batch_samples, slice_unknowns, layer_sums;
-  double bytes_per_second;  ///< Of its memory. Infinite where there are no launches to keep short.
+  int64_t transfer_entries;  ///< So many of a transfer function are quicker to keep than to compute again.
+  double bytes_per_second;   ///< Of its memory. Infinite where there are no launches to keep short.
 };
 
 /// For an array whose size follows the picture. In a stream, each allocation would cost a frame's time.

@@ -96,7 +96,7 @@ class Search {
   Executor executor_;
   Appetite usual_, appetite_{};
   Drive<Executor> drive_;
-  FreeHop<Executor, Transform> free_hop_{executor_};
+  FreeHop<Executor, Transform> free_hop_{executor_, usual_.transfer_entries};
   FocalHop<Executor, Transform> focal_hop_{executor_, free_hop_.transform()};
   SlabHop* hop_ = nullptr;
   const Complex* light_ = nullptr;  ///< Of the frame that was sent last.

@@ -59,6 +59,9 @@ class Sequel {
       constexpr double kSteadyDb = 48;
       loss.stillness = stillness;
       loss.hold = static_cast<float>(1 - std::pow(10, std::min(0.0, past_->psnr - kSteadyDb) / 20));
+      // Random light has too little freedom for both, and an error shows less in what moves.
+      constexpr float kYielded = 0.75F;
+      loss.moving = is_smooth ? 1 : 1 - kYielded * loss.hold * mean_of(stillness_.span());
       loss.last_errors = past_->errors.data();
       loss.carry = std::sqrt(past_->brightest / brightest_);
     }
@@ -150,6 +153,11 @@ class Sequel {
       stillness[cell] = 1 / (1 + square(static_cast<float>(tallies[cell]) * scale));
     });
     return stillness;
+  }
+
+  float mean_of(DeviceSpan<const float> values) {
+    const auto value = [=] HOLOSUM_HD(int64_t i) { return values[i]; };
+    return executor_.reduce("mean stillness", std::ssize(values), 0.0F, value, std::plus{}) / values.size();
   }
 
   /// `shares` is null, or has the last unknowns' share in the middle of each cell.

@@ -91,6 +91,9 @@ class SightAim final : public Aim {
     return resumed_ = true;
   }
 
+  /// After resume(). Random light takes longer to keep still than to keep clean.
+  [[nodiscard]] bool needs_all_steps() const { return loss_.stillness != nullptr && !job_->smooth; }
+
   void start_over() override {
     loss_.stillness = nullptr;
     resumed_ = false;

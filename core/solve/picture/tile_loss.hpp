@@ -29,6 +29,7 @@ struct Loss {
   const float* stillness = nullptr;
   const Brief* last_errors = nullptr;
   float hold = 0, carry = 1;
+  float moving = 1;  ///< The weight of a cell that has no stillness.
 };
 
 /// What one thread takes of a tile: 4 x 4 samples.
@@ -126,8 +127,9 @@ struct TileLoss {
     constexpr float kDark = 1e-8F;
     constexpr float kGuardWeight = 1.0F / 3;  // That removes a bright line for 0.1 dB in focus, where 1 would cost 0.7.
     const Cells& cells = batch.cells;
-    const float hold =
-        loss.stillness != nullptr ? loss.hold * loss.stillness[job.row * cells.columns() + job.column] : 0;
+    const bool holds = loss.stillness != nullptr;
+    const float still = holds ? loss.stillness[job.row * cells.columns() + job.column] : 0, hold = loss.hold * still;
+    const float of_cell = holds ? loss.moving + (1 - loss.moving) * still : 1;
     const float per_frame = 1.0F / static_cast<float>(batch.frames), per_gain = loss.gain > 0 ? 1 / loss.gain : 0;
     const bool keeps = loss.missed != nullptr || loss.seen != nullptr || loss.errors != nullptr;
     SightSums sums;
@@ -160,7 +162,7 @@ struct TileLoss {
         sums.amplitude = sums.amplitude + Residue::of(seen[i], target[i], loss.gain);
         if (target[i] >= kLit) sums.lit = sums.lit + Residue::of(square(seen[i]), square(target[i]), square(loss.gain));
       }
-      for (int i = 0; i < Quad::kSide; ++i) values[row][i] = weights[i] * (1 - wanted[i] * values[row][i]);
+      for (int i = 0; i < Quad::kSide; ++i) values[row][i] = of_cell * weights[i] * (1 - wanted[i] * values[row][i]);
     }
     return sums;
   }
