@@ -82,7 +82,9 @@ struct SimulatedBench {
 
   void transform(std::vector<Complex>& values, bool forward) const {
     const int64_t n = side();
-    make_portable_line_transform(n)->run({{values.data(), n, 1, n, n, n}, {values.data(), n, n, 1, n, n}}, forward);
+    const auto lines = make_portable_line_transform(n);
+    lines->run({values.data(), n, 1, n, n, n}, forward);
+    lines->run({values.data(), n, n, 1, n, n}, forward);
   }
 
   [[nodiscard]] std::vector<Complex> light_of(const Frame& frame, double flicker) const {
