@@ -41,7 +41,9 @@ class PictureMethod final : public FrameMethod {
     target.placement(0);
     const Stopwatch clock;
     const bool continues = target.live.continues && group.count == settings.hologram.frames;
-    if (const Lineage lineage(target); std::exchange(lineage_, lineage) != lineage || !continues) optimiser_->forget();
+    const Lineage lineage(target);
+    if (lineage_ != lineage) is_frugal_ = false;
+    if (std::exchange(lineage_, lineage) != lineage || !continues) optimiser_->forget();
     while (std::ssize(frames_) < group.count) frames_.emplace_back(target.backend().memory());
     const std::span frames = std::span(frames_).first(group.count);
     for (DeviceFrame& frame : frames) frame.reshape(setup.frame_shape());
@@ -54,11 +56,13 @@ class PictureMethod final : public FrameMethod {
       const auto on_step = [&](std::span<const PictureScore> scores) {
         if (watch.on_step) watch.on_step(channel, scores);
       };
-      PictureJob job = job_for(target, setup, channel, group.first);
-      job.continues = continues && job.steps > 0;
-      if (target.live.steps == Liveness::kFew) job.steps_when_ahead = job.smooth ? 2 : 3;
-      const PictureResult& result = figures.pictures.emplace_back(
-          optimise(job, frames, {target.monitor.stop, on_progress, on_step, watch.camera}));
+      const PictureResult& result = figures.pictures.emplace_back(within_memory([&] {
+        PictureJob job = job_for(target, setup, channel, group.first);
+        job.is_frugal = is_frugal_;
+        job.continues = continues && job.steps > 0 && !is_frugal_;
+        if (target.live.steps == Liveness::kFew) job.steps_when_ahead = job.smooth ? 2 : 3;
+        return optimiser_->optimise(job, frames, {target.monitor.stop, on_progress, on_step, watch.camera});
+      }));
       // The score is of the light on each of the scene's texels, which behind a lens are larger for longer waves.
       const Grid grid = geometry_of(setup.modulation).scene_grid(setup.modulation.sum(channel));
       figures.strengths.push_back({.laser_power = result.best.laser_power * grid.pitch_x * grid.pitch_y});
@@ -75,15 +79,17 @@ class PictureMethod final : public FrameMethod {
   [[nodiscard]] const DeviceFrame& frame(int64_t index) const override { return frames_[index]; }
 
  private:
-  /// If the device runs out of memory, this and all later jobs go a slower way that needs less.
-  PictureResult optimise(PictureJob& job, std::span<DeviceFrame> frames, const PictureMonitor& monitor) {
+  /// If the device runs out of memory, this and later jobs of the same lineage go a slower way, and leave nothing
+  /// allocated.
+  PictureResult within_memory(const std::function<PictureResult()>& optimise) {
     for (;;) {
-      job.is_frugal = is_frugal_;
       try {
-        return optimiser_->optimise(job, frames, monitor);
+        PictureResult result = optimise();
+        if (is_frugal_) optimiser_ = backend_->make_picture_optimiser();
+        return result;
       } catch (const OutOfDeviceMemory&) {
         optimiser_ = backend_->make_picture_optimiser();
-        if (std::exchange(is_frugal_, true)) throw;
+        if (std::exchange(is_frugal_, !is_frugal_)) throw;
       }
     }
   }

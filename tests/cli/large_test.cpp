@@ -174,7 +174,7 @@ TEST_F(Mpi, AKilledRankIsFollowedByResume) {
 
 TEST_F(Mpi, RanksShareATurntable) {
   const std::string small = "holosum render model.xyz --size 96x64 --distance 20mm --turntable 7 -o ";
-  succeed(small + "one.png");
+  succeed(small + "one.png --afresh");
   succeed(three_ranks(small + "a.png"));
   for (char frame = '0'; frame < '7'; ++frame) {
     const std::string rest = std::string("-00") + frame + ".png";

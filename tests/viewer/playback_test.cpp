@@ -25,7 +25,7 @@ class PlaybackTest : public WorkbenchTest {
   }
   void render(test::Words words) {
     words.insert(words.begin(), {test::program(), "render", scene, "-o", scratch / "out.png", "--size", "192x128",
-                                 "--distance", "20mm", "--quiet"});
+                                 "--distance", "20mm", "--quiet", "--afresh"});
     ASSERT_EQ(test::Child(words).wait(), 0);
   }
   /// What the SLM is given at rest, and what an export writes.

@@ -43,7 +43,7 @@ struct PictureJob {
   /// A picture's frames start from this channel's last ones where that helps, and are kept for its next. Those had the
   /// same setup, unless the optimiser has been told to forget them.
   bool continues = false;
-  bool is_frugal = false;  ///< It takes about half of the memory, and longer.
+  bool is_frugal = false;  ///< It takes less memory, and longer.
   std::optional<int>
       steps_when_ahead;  ///< In place of `steps`, where the last frames are clearly better than fresh ones.
 };

@@ -56,7 +56,7 @@ class Sequel {
     const float* const stillness = find_stillness(depth_of_focus);
     if (pan_ == Pan{} && past_->errors.size() == errors_.size()) {
       // A picture that stands still goes on getting cleaner, but by no more than this from one to the next.
-      constexpr double kSteadyDb = 48;
+      constexpr double kSteadyDb = 50;
       loss.stillness = stillness;
       loss.hold = static_cast<float>(1 - std::pow(10, std::min(0.0, past_->psnr - kSteadyDb) / 20));
       // Random light has too little freedom for both, and an error shows less in what moves.

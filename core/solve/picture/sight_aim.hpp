@@ -44,6 +44,7 @@ class SightAim final : public Aim {
       target_.lay_up({sights, map_.of_texel(), cells_, Shade::kWhite / extent_.brightest}, planes, schedule,
                      camera_.jobs(), cone_, appetite.layer_sums, search_->pacer());
     }
+    if (job.is_frugal) target_.tidy();
     search_->plan_hop(schedule.slabs, beam_.grid, schedule.window);
     resize_roomily(pulls_, frames_ * schedule.window.samples());
     resize_roomily(samples_, pulls_.size());

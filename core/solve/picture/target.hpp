@@ -165,6 +165,13 @@ class Target {
     sample(picture, jobs);
   }
 
+  /// Frees what only lay_up() needs.
+  void tidy() {
+    sums_.release();
+    runs_.release();
+    shades_.release();
+  }
+
   /// A tile for each job.
   [[nodiscard]] const Want* wants() const { return wants_.data(); }
 
@@ -271,7 +278,7 @@ class Target {
     resize_roomily(wants_, jobs.size() * kTileSamples);
     Want* const wants = wants_.data();
     const Shade* const shades = shades_.data();
-    constexpr int kRows = 8, kStrips = kTileSamples / kRows;
+    constexpr int kRows = 2, kStrips = kTileSamples / kRows;
     executor_.for_each("sample target", kStrips, std::ssize(jobs), [=] HOLOSUM_HD(int64_t strip, int64_t i) {
       const Cells& cells = picture.cells;
       const Job job = jobs[i];
