@@ -51,7 +51,7 @@ __device__ void multiply(unsigned meets, uint2 taps, const uint2 (&values)[kCoun
 }
 
 template <class Work, int kFromStep, int kToStep>
-__global__ void __launch_bounds__(kWarps* kWarp, 4) spread_tiles(Work work, TapTable table, WarpRecord* records) {
+__global__ void __launch_bounds__(kWarps* kWarp, 3) spread_tiles(Work work, TapTable table, WarpRecord* records) {
   const WarpClock clock(records);
   // Known steps turn the divisions by them into products.
   work.window.step = Work::kReturning ? kToStep : kFromStep;
