@@ -57,7 +57,7 @@ bool goes_to_a_library(std::string_view bytes) {
 void check_relief(std::string_view bytes, const FileSettings& file) {
   std::optional<FloatPicture> map = decode_map(bytes, file.scene, "");
   const Relief relief(map ? *std::move(map) : floats_of(decode_picture(bytes)), file, 8, 8);
-  for (int i = 0; i < 64; ++i) require(std::abs(relief.z(i % 8, i / 8).value_or(0)) <= 0.501 * relief.extent());
+  for (int i = 0; i < 64; ++i) require(std::abs(relief.z(i % 8, i / 8).value_or(0)) <= 0.501 * relief.scale().extent);
 }
 
 /// A few bytes may rightly hold a huge picture or many instances, so there a large allocation fails as on a small

@@ -134,6 +134,21 @@ def test_a_cut_is_no_worse_than_a_fresh_start(device, place):
         assert psnr(solver.update(picture, depth), picture, place) > psnr(fresh, picture, place) - 0.05
 
 
+def test_the_ground_gathers_no_haze_beside_what_keeps_changing(device):
+    lit = np.zeros((HEIGHT, WIDTH))
+    lit[20:70, 50:110] = 1
+    solver = solver_for(DISTANT, device)
+    for number in range(30):
+        picture, depth = (
+            (0.5 + 0.5 * np.sin(np.arange(WIDTH) / 5 + 0.5 * number * np.sign(np.arange(WIDTH) - 80))) * lit,
+            scene()[1],
+        )
+        frame = solver.update(picture, depth)
+    fresh = solver_for(DISTANT, device).update(picture, depth)
+    haze = [np.mean(fitted(own, picture, DISTANT)[:, :30] ** 2) for own in (frame, fresh)]
+    assert haze[0] < haze[1]
+
+
 def test_frames_with_no_steps_ring_less_at_steps_in_depth_than_the_plain_sum(device):
     picture, depth = scene()
     depth[:] = 255 * (np.arange(WIDTH) // 20 % 2)

@@ -56,9 +56,11 @@ class Sequel {
     const float* const stillness = find_stillness(depth_of_focus);
     if (pan_ == Pan{} && past_->errors.size() == errors_.size()) {
       // A picture that stands still goes on getting cleaner, but by no more than this from one to the next.
-      constexpr double kSteadyDb = 50;
+      // The more of its light moves, the sooner its errors must be let go, or they would add up to a haze.
+      constexpr double kSteadyDb = 50, kLetGo = 12;
+      const double let_go = std::max(std::pow(10, (past_->psnr - kSteadyDb) / 20), kLetGo * change_);
       loss.stillness = stillness;
-      loss.hold = static_cast<float>(1 - std::pow(10, std::min(0.0, past_->psnr - kSteadyDb) / 20));
+      loss.hold = static_cast<float>(std::max(0.0, 1 - let_go));
       // Random light has too little freedom for both, and an error shows less in what moves.
       constexpr float kYielded = 0.75F;
       loss.moving = is_smooth ? 1 : 1 - kYielded * loss.hold * mean_of(stillness_.span());
@@ -119,7 +121,8 @@ class Sequel {
     auto best = static_cast<int>(std::min_element(found.begin(), found.end() - 1) - found.begin());
     if (found[best] >= kClearly * found[pans / 2]) best = pans / 2;
     pan_ = {best % side - furthest, best / side - furthest};
-    return found[best] <= kUnlike * found.back();
+    change_ = found[best] / std::max<double>(found.back(), 1);
+    return change_ <= kUnlike;
   }
 
   /// For each cell: 1 if its amplitudes and depths are as they were, and 0 if they have changed much.
@@ -215,6 +218,7 @@ class Sequel {
   Cells cells_{};
   float brightest_ = 0;
   Pan pan_, travelled_;
+  double change_ = 0;  ///< The squared difference from the last picture after the pan, over the picture's power.
   double kept_psnr_ = 0;
   Buffer<uint32_t> tallies_{executor_.memory()};
   Buffer<float> stillness_{executor_.memory()}, kept_unknowns_{executor_.memory()};
