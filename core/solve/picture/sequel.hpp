@@ -39,6 +39,7 @@ class Sequel {
     cells_ = cells;
     brightest_ = brightest;
     pan_ = {};
+    change_ = 0;
     errors_.resize(sight.size() << 2 * cells.shift);
     const bool is_like = past_->sight.size() == sight.size() && find_pan(may_pan);
     travelled_ = is_like ? Pan{past_->travelled.across + pan_.across, past_->travelled.down + pan_.down} : Pan{};
@@ -87,6 +88,7 @@ class Sequel {
     std::swap(past_->errors, kept_errors_);
     past_->psnr = kept_psnr_;
     past_->brightest = brightest_;
+    past_->change = change_;
     past_->travelled = travelled_;
   }
 
@@ -95,7 +97,7 @@ class Sequel {
   /// Tries every pan on some texels, picked at random. False if even the best leaves the pictures unlike.
   bool find_pan(bool may_pan) {
     constexpr int kFurthest = 24, kGroups = 32, kPicks = 32;
-    constexpr double kClearly = 0.25, kUnlike = 0.25;
+    constexpr double kClearly = 0.25, kUnlike = 0.25, kNewest = 0.15;
     const int width = cells_.width, height = cells_.height;
     const int furthest = may_pan ? std::min({kFurthest, width / 8, height / 8}) : 0, side = 2 * furthest + 1;
     const int pans = square(side);
@@ -121,8 +123,9 @@ class Sequel {
     auto best = static_cast<int>(std::min_element(found.begin(), found.end() - 1) - found.begin());
     if (found[best] >= kClearly * found[pans / 2]) best = pans / 2;
     pan_ = {best % side - furthest, best / side - furthest};
-    change_ = found[best] / std::max<double>(found.back(), 1);
-    return change_ <= kUnlike;
+    const double change = found[best] / std::max<double>(found.back(), 1);
+    change_ = change <= kUnlike ? std::lerp(past_->change, change, kNewest) : 0;
+    return change <= kUnlike;
   }
 
   /// For each cell: 1 if its amplitudes and depths are as they were, and 0 if they have changed much.
@@ -206,7 +209,7 @@ class Sequel {
     Buffer<Seen> sight;
     Buffer<float> unknowns;
     Buffer<Brief> errors;
-    double psnr = 0;
+    double psnr = 0, change = 0;
     float brightest = 0;
     Pan travelled;
   };
@@ -218,7 +221,7 @@ class Sequel {
   Cells cells_{};
   float brightest_ = 0;
   Pan pan_, travelled_;
-  double change_ = 0;  ///< The squared difference from the last picture after the pan, over the picture's power.
+  double change_ = 0;  ///< A running mean of the squared difference between pictures, over their power.
   double kept_psnr_ = 0;
   Buffer<uint32_t> tallies_{executor_.memory()};
   Buffer<float> stillness_{executor_.memory()}, kept_unknowns_{executor_.memory()};
