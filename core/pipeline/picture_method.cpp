@@ -42,8 +42,9 @@ class PictureMethod final : public FrameMethod {
     const Stopwatch clock;
     const bool continues = target.live.continues && group.count == settings.hologram.frames;
     const Lineage lineage(target);
-    if (lineage_ != lineage) is_frugal_ = false;
-    if (std::exchange(lineage_, lineage) != lineage || !continues) optimiser_->forget();
+    const bool is_related = std::exchange(lineage_, lineage) == lineage;
+    if (!is_related) is_frugal_ = false;
+    if (!is_related || !continues) optimiser_->forget();
     while (std::ssize(frames_) < group.count) frames_.emplace_back(target.backend().memory());
     const std::span frames = std::span(frames_).first(group.count);
     for (DeviceFrame& frame : frames) frame.reshape(setup.frame_shape());

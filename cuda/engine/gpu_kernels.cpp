@@ -25,7 +25,7 @@ GpuKernels::GpuKernels(Context& context)
     : context_(context),
       machine_(describe_machine(context)),
       sorter_(context),
-      residency_(context, size_t{kInFlight} * kMostMultiprocessors) {
+      residency_(context, size_t{kInFlight} * kWarpRecords) {
   residency_.zero();
   std::vector<OccupancyPoint> direct_points;
   for (const int size : kBlockSizes) {
@@ -96,7 +96,7 @@ void GpuKernels::start(const engine::Work& work, Range range, cudaEvent_t starte
 
 void GpuKernels::launch(const engine::Work& work, int64_t begin, int64_t end) {
   const int slot = static_cast<int>(launched_ % kInFlight);
-  start(work, {begin, end, residency_.data() + slot * kMostMultiprocessors}, in_flight_[slot].started.get());
+  start(work, {begin, end, residency_.data() + slot * kWarpRecords}, in_flight_[slot].started.get());
   check(cudaEventRecord(in_flight_[slot].ended.get(), context_.stream()), "recording an event");
   submit(cudaEventQuery(in_flight_[slot].ended.get()));
   ++launched_;
@@ -118,25 +118,14 @@ GpuKernels::Timing GpuKernels::wait() {
   return {start_ms, duration_ms, take_occupancy(slot)};
 }
 
-// As Nsight Compute defines it: resident warps per cycle in which a multiprocessor is active, over the most it can
-// hold.
 std::optional<double> GpuKernels::take_occupancy(int slot) {
-  constexpr size_t kBytes = kMostMultiprocessors * sizeof(Residency);
-  Residency* const records = residency_.data() + slot * kMostMultiprocessors;
+  constexpr size_t kBytes = kWarpRecords * sizeof(WarpRecord);
+  WarpRecord* const records = residency_.data() + slot * kWarpRecords;
   check(cudaMemcpyAsync(host_residency_.get(), records, kBytes, cudaMemcpyDeviceToHost, side_stream_.get()),
         "reading occupancy");
   check(cudaMemsetAsync(records, 0, kBytes, side_stream_.get()), "clearing occupancy");
   check(cudaStreamSynchronize(side_stream_.get()), "reading occupancy");
-  double warp_ticks = 0;
-  double active_ticks = 0;
-  for (const Residency& record : std::span(host_residency_.get(), kMostMultiprocessors)) {
-    if (record.last_exit == 0) continue;
-    warp_ticks += static_cast<double>(record.warp_ticks);
-    active_ticks += static_cast<double>(record.last_exit - ~record.first_entry);
-  }
-  const double occupancy = 32 * warp_ticks / active_ticks / context_.properties().maxThreadsPerMultiProcessor;
-  // A warp that was preempted and came back on another multiprocessor leaves a record that means nothing.
-  return occupancy > 0 && occupancy <= 1 ? std::optional(occupancy) : std::nullopt;
+  return achieved_occupancy(host_residency_.get(), context_.properties());
 }
 
 std::vector<KernelReport> GpuKernels::report(std::span<const Launch> launches) {

@@ -69,8 +69,8 @@ class GpuKernels final : public engine::Kernels {
   Event epoch_ = make_event(), mark_ = make_event(cudaEventDisableTiming);
   std::array<InFlight, kInFlight> in_flight_;
   int64_t launched_ = 0, waited_ = 0;
-  Buffer<Residency> residency_;
-  Pinned<Residency> host_residency_ = make_pinned<Residency>(kMostMultiprocessors);
+  Buffer<WarpRecord> residency_;
+  Pinned<WarpRecord> host_residency_ = make_pinned<WarpRecord>(kWarpRecords);
   Stream side_stream_ = make_stream();  ///< Reads one launch's records while the next is running.
 };
 

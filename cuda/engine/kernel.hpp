@@ -4,21 +4,14 @@
 #include <cuda_runtime_api.h>
 
 #include "core/engine/work/work.hpp"
+#include "cuda/runtime/timed_launch.hpp"
 
 namespace holosum::cuda {
-
-/// One multiprocessor's record of one launch, in its own clock's ticks. Starts as zeros.
-struct alignas(32) Residency {
-  unsigned long long warp_ticks;   ///< From entry to exit, over all its warps.
-  unsigned long long first_entry;  ///< Complemented, so that it too is a maximum.
-  unsigned long long last_exit;
-};
-inline constexpr int kMostMultiprocessors = 256;
 
 /// Every kernel takes its work, then this.
 struct Range {
   int64_t begin, end;
-  Residency* residency;  ///< Null if no one is watching.
+  WarpRecord* residency;  ///< Null if no one is watching.
 };
 
 struct Kernel {

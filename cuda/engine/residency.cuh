@@ -53,13 +53,13 @@ class Resident {
     asm volatile("red.global.max.u64 [%0], %1;" ::"l"(&to), "l"(value));
   }
 
-  [[nodiscard]] __device__ Residency& record() const {
+  [[nodiscard]] __device__ WarpRecord& record() const {
     unsigned multiprocessor = 0;
     asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
-    return records_[multiprocessor % kMostMultiprocessors];
+    return records_[multiprocessor % kWarpRecords];
   }
 
-  Residency* records_;
+  WarpRecord* records_;
 };
 
 }  // namespace holosum::cuda

@@ -1,7 +1,6 @@
 #include "cuda/runtime/launch_timer.hpp"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "cuda/runtime/occupancy.hpp"
@@ -14,19 +13,6 @@ constexpr size_t kRecordBytes = kWarpRecords * sizeof(WarpRecord);
 
 std::array<int, 3> sides(dim3 size) {
   return {static_cast<int>(size.x), static_cast<int>(size.y), static_cast<int>(size.z)};
-}
-
-// Resident warps per cycle in which a multiprocessor is active, over the most that it can hold.
-std::optional<double> achieved_occupancy(const WarpRecord* records, const cudaDeviceProp& card) {
-  double warp_ticks = 0, active_ticks = 0;
-  for (const WarpRecord& record : std::span(records, kWarpRecords)) {
-    if (record.last_exit == 0) continue;
-    warp_ticks += static_cast<double>(record.warp_ticks);
-    active_ticks += static_cast<double>(record.last_exit - ~record.first_entry);
-  }
-  const double occupancy = card.warpSize * warp_ticks / active_ticks / card.maxThreadsPerMultiProcessor;
-  // A warp that was preempted and came back on another multiprocessor leaves a record that means nothing.
-  return occupancy > 0 && occupancy <= 1 ? std::optional(occupancy) : std::nullopt;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/base/error.hpp"
 #include "core/base/portable.hpp"
@@ -37,6 +38,19 @@ OccupancyPoint theoretical_occupancy(const cudaDeviceProp& card, const cudaFuncA
   }};
   const auto [blocks, limiter] = std::ranges::min(limits, {}, &std::pair<int, const char*>::first);
   return {block_size, static_cast<double>(blocks * warps) / most_warps, limiter};
+}
+
+// It is defined as Nsight Compute defines it.
+std::optional<double> achieved_occupancy(const WarpRecord* records, const cudaDeviceProp& card) {
+  double warp_ticks = 0, active_ticks = 0;
+  for (const WarpRecord& record : std::span(records, kWarpRecords)) {
+    if (record.last_exit == 0) continue;
+    warp_ticks += static_cast<double>(record.warp_ticks);
+    active_ticks += static_cast<double>(record.last_exit - ~record.first_entry);
+  }
+  const double occupancy = card.warpSize * warp_ticks / active_ticks / card.maxThreadsPerMultiProcessor;
+  // A warp that was preempted and came back on another multiprocessor leaves a record that means nothing.
+  return occupancy > 0 && occupancy <= 1 ? std::optional(occupancy) : std::nullopt;
 }
 
 void check_fit(std::string_view name, const cudaDeviceProp& card, const cudaFuncAttributes& kernel, int block_size) {

@@ -97,8 +97,8 @@ void add_mask(const FloatPicture& mask, int64_t width, int64_t height, std::vect
   float greatest = 0;
   for (const float value : mask.samples) greatest = std::fmax(greatest, value);
   for (int64_t i = 0; i < std::ssize(dumped); ++i) {
-    const int64_t at = (2 * (i / width % height) + 1) * mask.height / (2 * height) * mask.width +
-                       (2 * (i % width) + 1) * mask.width / (2 * width);
+    const int64_t at = nearest_sample(i / width % height, height, mask.height) * mask.width +
+                       nearest_sample(i % width, width, mask.width);
     if (2 * mask.samples[at * mask.channels] > greatest && (mask.alpha.empty() || mask.alpha[at] > 0)) dumped[i] = true;
   }
 }
